@@ -1,0 +1,97 @@
+# make          every cubin, for every architecture      make ARCH=90    for one
+# make demo     lines and stereo on the samples          make DEBUG=1    for cuda-gdb
+# make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
+# make bench    the table of docs/performance.md         make sanitize   compute-sanitizer
+#
+# PYTHON=... uses that interpreter as it is, where the default creates .venv. NVCC=... picks nvcc.
+
+PYTHON ?= .venv/bin/python
+ENVIRONMENT := $(if $(filter .venv/bin/python,$(PYTHON)),.venv/test.installed)
+
+NVCC ?= $(shell command -v nvcc)
+ifeq ($(NVCC),)
+TOOLKIT := $(if $(ENVIRONMENT),.venv/nvcc.installed)
+override NVCC = $(shell "$(PYTHON)" -c 'from importlib.metadata import distribution as d; \
+	print(d("nvidia-cuda-nvcc").locate_file("nvidia/cu13/bin/nvcc"))')
+KNOWN_ARCHS := 75 80 90 100 110 120
+else
+KNOWN_ARCHS := $(subst sm_,,$(shell "$(NVCC)" --list-gpu-code))
+endif
+
+ARCH ?= $(filter $(KNOWN_ARCHS),75 80 90 100 110 120)
+NVCCFLAGS := -std=c++17 $(if $(filter 1,$(DEBUG)),-G,-lineinfo)
+CUDA_INCLUDE = $(shell "$(NVCC)" --dryrun -E -x cu /dev/null 2>&1 \
+	| sed -n 's/.* INCLUDES="-I\([^"]*\)".*/\1/p')
+
+OUT_DIR ?= pyhough/cubins
+LIBRARIES := $(basename $(notdir $(wildcard cuda/*.cu)))
+HEADERS := $(wildcard cuda/*.cuh cuda/*/*.cuh)
+CUBINS := $(foreach arch,$(ARCH),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
+PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
+
+.PHONY: cubins demo test lint bench sanitize standin cuda-include clean always
+.SECONDEXPANSION:
+.DELETE_ON_ERROR:
+
+cubins: $(CUBINS) $(PTX)
+
+$(OUT_DIR)/%.cubin: cuda/$$(*F).cu $(HEADERS) $(OUT_DIR)/built-with
+	@mkdir -p $(@D)
+	"$(NVCC)" $(NVCCFLAGS) -cubin -arch=$(*D) -o $@ $<
+
+$(OUT_DIR)/%.ptx: cuda/$$(*F).cu $(HEADERS) $(OUT_DIR)/built-with
+	@mkdir -p $(@D)
+	"$(NVCC)" $(NVCCFLAGS) -ptx -arch=$(*D) -o $@ $<
+
+# The CUDA version, which pyhough compares with the driver's, and the flags. A change rebuilds all.
+$(OUT_DIR)/built-with: always | $(TOOLKIT)
+	@mkdir -p $(@D)
+	@now="$$("$(NVCC)" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p') $(NVCCFLAGS)"; \
+		[ "$$now" = "$$(cat $@ 2>/dev/null)" ] || echo "$$now" > $@
+
+demo: cubins $(ENVIRONMENT)
+	@mkdir -p build/demo
+	"$(PYTHON)" -m pyhough data/brick.png -o build/demo --max-lines 20
+	"$(PYTHON)" -m pyhough stereo data/motorcycle_left.png data/motorcycle_right.png -n 64 \
+		--truth data/motorcycle_truth.png --truth-scale 256 -o build/demo
+	@echo "The pictures are in build/demo."
+
+test: cubins standin $(ENVIRONMENT)
+	$(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 $(ARGS)
+
+bench: cubins $(ENVIRONMENT)
+	"$(PYTHON)" -m benchmarks.speed $(ARGS)
+
+sanitize: cubins standin $(ENVIRONMENT)
+	for tool in memcheck racecheck; do \
+		compute-sanitizer --tool $$tool --error-exitcode 1 --report-api-errors no \
+			"$(PYTHON)" -m pytest -q -m "not spawns and not gpu" $(ARGS) || exit; \
+	done
+
+C_SOURCES := $(wildcard cuda/*.cu examples/*.c examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu)
+lint: $(ENVIRONMENT:test.installed=dev.installed)
+	"$(PYTHON)" -m ruff check .
+	"$(PYTHON)" -m ruff format --check .
+	"$(PYTHON)" -m mypy
+	"$(dir $(PYTHON))clang-format" --dry-run --Werror $(C_SOURCES) $(HEADERS)
+
+cuda-include: | $(TOOLKIT)
+	@echo "$(CUDA_INCLUDE)"
+
+clean:
+	rm -rf build $(OUT_DIR)
+
+# The environment holds the requirements alone. pyhough itself runs from the checkout.
+.venv/bin/python:
+	python3 -m venv .venv
+
+REQUIREMENTS_test := p["project"]["dependencies"] + p["project"]["optional-dependencies"]["test"]
+REQUIREMENTS_dev := $(REQUIREMENTS_test) + p["project"]["optional-dependencies"]["dev"]
+REQUIREMENTS_nvcc := p["build-system"]["requires"]
+.venv/%.installed: pyproject.toml | .venv/bin/python
+	.venv/bin/python -c 'import tomllib; p = tomllib.load(open("$<", "rb")); \
+		print(*$(REQUIREMENTS_$*), sep="\n")' > .venv/$*.txt
+	flock .venv .venv/bin/python -m pip install --quiet --requirement .venv/$*.txt
+	@touch $@
+
+-include tests/standin/rules.mk

@@ -1,0 +1,142 @@
+// Types, and the warp and block operations that several libraries use.
+#pragma once
+
+using u8 = unsigned char;
+using u16 = unsigned short;
+using u32 = unsigned int;
+using u64 = unsigned long long;
+using i16 = short;
+using i32 = int;
+using i64 = long long;
+
+#define KERNEL extern "C" __global__ void
+#define DEVICE __device__ __forceinline__
+
+constexpr u32 kWarp = 32;
+constexpr u32 kAllLanes = 0xffffffff;
+
+// Adding 1.5 * 2^23 rounds a float half to even, and leaves the integer in the sum's low bits.
+constexpr float kRounder = 12582912.0f;
+constexpr u32 kRounderBits = 0x4B400000;
+
+// These four suit one-dimensional launches.
+DEVICE u32 laneIndex() {
+    return threadIdx.x % kWarp;
+}
+
+DEVICE u32 warpIndex() {
+    return threadIdx.x / kWarp;
+}
+
+DEVICE u32 globalThread() {
+    return blockIdx.x * blockDim.x + threadIdx.x;
+}
+
+DEVICE u32 globalThreads() {
+    return gridDim.x * blockDim.x;
+}
+
+DEVICE int clamp(int value, int low, int high) {
+    return min(max(value, low), high);
+}
+
+template <class T>
+DEVICE T* dynamicShared() {
+#ifdef __CUDACC__
+    extern __shared__ uint4 memory[];
+    return reinterpret_cast<T*>(memory);
+#else
+    return static_cast<T*>(standin::dynamicSharedMemory);
+#endif
+}
+
+// Within one unit in the last place, in one instruction.
+DEVICE float roughSqrt(float value) {
+#ifdef __CUDACC__
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return sqrtf(value);
+#endif
+}
+
+DEVICE float roughInverseSqrt(float value) {
+#ifdef __CUDACC__
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return float(1 / sqrt(double(value)));
+#endif
+}
+
+// One instruction reduces 32-bit integers over a warp, from sm_80 on.
+template <class T>
+constexpr bool kReducesAtOnce =
+#if __CUDA_ARCH__ >= 800
+    sizeof(T) == 4;
+#else
+    false;
+#endif
+
+// The warp reductions give every lane the result.
+template <class T>
+DEVICE T warpSum(T value) {
+    if constexpr (kReducesAtOnce<T>)
+        value = __reduce_add_sync(kAllLanes, value);
+    else
+        for (u32 by = 1; by < kWarp; by *= 2) value += __shfl_xor_sync(kAllLanes, value, by);
+    return value;
+}
+
+template <class T>
+DEVICE T warpMin(T value) {
+    if constexpr (kReducesAtOnce<T>)
+        value = __reduce_min_sync(kAllLanes, value);
+    else
+        for (u32 by = 1; by < kWarp; by *= 2)
+            value = min(value, __shfl_xor_sync(kAllLanes, value, by));
+    return value;
+}
+
+template <class T>
+DEVICE T warpMax(T value) {
+    if constexpr (kReducesAtOnce<T>)
+        value = __reduce_max_sync(kAllLanes, value);
+    else
+        for (u32 by = 1; by < kWarp; by *= 2)
+            value = max(value, __shfl_xor_sync(kAllLanes, value, by));
+    return value;
+}
+
+// The sum over this lane and those before it.
+DEVICE u32 warpPrefixSum(u32 value) {
+    for (u32 by = 1; by < kWarp; by *= 2) {
+        u32 earlier = __shfl_up_sync(kAllLanes, value, by);
+        if (laneIndex() >= by) value += earlier;
+    }
+    return value;
+}
+
+struct Prefix {
+    u32 before;  // the sum over the threads before this one
+    u32 total;
+};
+
+// Has one barrier. Another must pass before the next call.
+DEVICE Prefix blockPrefixSum(u32 value) {
+    __shared__ u32 warpTotals[kWarp];
+    const u32 inclusive = warpPrefixSum(value);
+    if (laneIndex() == kWarp - 1) warpTotals[warpIndex()] = inclusive;
+    __syncthreads();
+    const u32 total = laneIndex() < blockDim.x / kWarp ? warpTotals[laneIndex()] : 0;
+    return {inclusive - value + warpSum(laneIndex() < warpIndex() ? total : 0), warpSum(total)};
+}
+
+// Reserves `count` places for each thread at the end of a list, with one atomic for the block.
+DEVICE u32 blockAppend(u32* length, u32 count) {
+    __shared__ u32 start;
+    const Prefix prefix = blockPrefixSum(count);
+    if (threadIdx.x == 0) start = prefix.total ? atomicAdd(length, prefix.total) : 0;
+    __syncthreads();
+    return start + prefix.before;
+}

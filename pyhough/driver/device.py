@@ -1,0 +1,185 @@
+"""Starting the driver, and one GPU: its attributes, primary context and memory pool."""
+
+import operator
+import os
+import threading
+from functools import cache
+from typing import Any, ClassVar, Self
+
+from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.errors import CudaError, InputError, NoGpuError
+
+_STUB_LIBRARY, _NO_DEVICE = 34, 100
+# The pool keeps freed memory for the next call, up to this share of the GPU's.
+KEPT_SHARE = 1 / 8
+
+_started_in: int | None = None
+_forked = False
+
+
+def _note_fork() -> None:
+    global _forked
+    _forked = _started_in is not None
+
+
+os.register_at_fork(after_in_child=_note_fork)
+
+
+def forked() -> bool:
+    """Whether this process inherited a started driver, which it must not touch."""
+    return _forked
+
+
+def _fork_error() -> CudaError:
+    return CudaError(
+        "CUDA does not survive fork, and the parent process has used it; "
+        "start workers with multiprocessing's 'spawn' method",
+        "cuInit",
+        3,
+    )
+
+
+@cache
+def gpu_count() -> int:
+    """Start the driver and count the GPUs. Raises NoGpuError if there is none."""
+    global _started_in
+    try:
+        call(cu.cuInit, 0)
+    except RuntimeError:
+        raise NoGpuError("no NVIDIA driver was found (libcuda.so.1)", "cuInit", 3) from None
+    except CudaError as error:
+        if error.result in (_STUB_LIBRARY, _NO_DEVICE):
+            raise NoGpuError(f"no GPU was found ({error})", error.call, error.result) from None
+        raise
+    _started_in = os.getpid()
+    if count := call(cu.cuDeviceGetCount):
+        return count
+    raise NoGpuError("no GPU was found", "cuDeviceGetCount", _NO_DEVICE)
+
+
+def driver_version() -> tuple[int, int]:
+    """The newest CUDA version that the driver supports."""
+    version = call(cu.cuDriverGetVersion)
+    return version // 1000, version % 1000 // 10
+
+
+def _name(index: int) -> str:
+    return call(cu.cuDeviceGetName, 256, call(cu.cuDeviceGet, index)).split(b"\0")[0].decode()
+
+
+class Device:
+    """A GPU. `Device(0)` is always the same object, and any thread may use it.
+
+    `with device:` makes its primary context current, which CuPy and PyTorch share, and restores
+    the caller's afterwards.
+    """
+
+    _opened: ClassVar[dict[int, Any]] = {}
+    _lock = threading.Lock()
+
+    def __new__(cls, index: int = 0) -> Self:
+        try:
+            index = operator.index(index)
+        except TypeError:
+            raise InputError(f"a GPU index is an integer, not {index!r}") from None
+        if index not in cls._opened:
+            if _forked:
+                raise _fork_error()
+            with cls._lock:
+                if index not in cls._opened:
+                    device = super().__new__(cls)
+                    device._open(index)
+                    cls._opened[index] = device
+        return cls._opened[index]
+
+    def _open(self, index: int) -> None:
+        if not 0 <= index < gpu_count():
+            present = ", ".join(f"{i} ({_name(i)})" for i in range(gpu_count()))
+            raise InputError(f"there is no GPU {index}; this machine has {present}")
+        self.index = index
+        self.name = _name(index)
+        self._handle = call(cu.cuDeviceGet, index)
+        self.memory: int = call(cu.cuDeviceTotalMem, self._handle)
+        self.capability = (
+            self.attribute("COMPUTE_CAPABILITY_MAJOR"),
+            self.attribute("COMPUTE_CAPABILITY_MINOR"),
+        )
+        self.multiprocessors = self.attribute("MULTIPROCESSOR_COUNT")
+        self.threads_per_multiprocessor = self.attribute("MAX_THREADS_PER_MULTIPROCESSOR")
+        self.shared_per_block = self.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")
+        self.context = call(cu.cuDevicePrimaryCtxRetain, self._handle)
+        self.pool = self._create_pool()
+
+    def _create_pool(self) -> Any:
+        properties = cu.CUmemPoolProps()
+        properties.allocType = cu.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
+        properties.location.type = cu.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
+        properties.location.id = self.index
+        with self:
+            pool = call(cu.cuMemPoolCreate, properties)
+            threshold = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
+            kept = cu.cuuint64_t(int(self.memory * KEPT_SHARE))
+            call(cu.cuMemPoolSetAttribute, pool, threshold, kept)
+        return pool
+
+    def attribute(self, name: str) -> int:
+        """CU_DEVICE_ATTRIBUTE_<name>, such as "WARP_SIZE"."""
+        which = getattr(cu.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}", None)
+        if which is None:
+            raise InputError(f"the driver has no device attribute {name!r}")
+        return call(cu.cuDeviceGetAttribute, which, self._handle)
+
+    def resident_blocks(self, threads: int) -> int:
+        """How many light blocks of this size fill the GPU."""
+        return self.multiprocessors * (self.threads_per_multiprocessor // threads)
+
+    def memory_held(self) -> int:
+        """Bytes in pyhough's live arrays and scratch buffers."""
+        return self._pool_attribute("USED_MEM_CURRENT")
+
+    def memory_free(self) -> int:
+        """Bytes that new arrays could take."""
+        with self:
+            free, _ = call(cu.cuMemGetInfo)
+        return free + self._pool_attribute("RESERVED_MEM_CURRENT") - self.memory_held()
+
+    def _pool_attribute(self, name: str) -> int:
+        which = getattr(cu.CUmemPool_attribute, f"CU_MEMPOOL_ATTR_{name}")
+        return int(call(cu.cuMemPoolGetAttribute, self.pool, which))
+
+    def synchronize(self) -> None:
+        """Wait for all work on this GPU."""
+        with self:
+            call(cu.cuCtxSynchronize)
+
+    def release(self, function: Any, *arguments: Any, subject: object = None) -> None:
+        """Make a clean-up call from any thread, whatever state the GPU is in."""
+        if not _forked:
+            try:
+                with self:
+                    call(function, *arguments, subject=subject)
+            except CudaError:
+                pass
+
+    def __enter__(self) -> Self:
+        if _forked:
+            raise _fork_error()
+        call(cu.cuCtxPushCurrent, self.context)
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        (call_quietly if failure else call)(cu.cuCtxPopCurrent)
+
+    def __reduce__(self) -> tuple[type, tuple[int]]:
+        return Device, (self.index,)
+
+    def __repr__(self) -> str:
+        return f"<Device {self.index}: {self.name}>"
+
+
+def devices() -> list[Device]:
+    """Every GPU of this machine; an empty list if it has none."""
+    try:
+        return [Device(index) for index in range(gpu_count())]
+    except NoGpuError:
+        return []

@@ -1,0 +1,39 @@
+"""Everything that pyhough raises or warns about."""
+
+
+class Error(Exception):
+    """The base of every pyhough error."""
+
+
+class InputError(Error, ValueError):
+    """A bad argument or file."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The host has too little memory for the job."""
+
+
+class CheckError(Error):
+    """`debug.check` found a fault."""
+
+
+class CudaError(Error):
+    """A driver call failed. `call` is its name and `result` its CUresult, as an int."""
+
+    def __init__(self, message: str, call: str = "", result: int = 0) -> None:
+        super().__init__(message)
+        self.call = call
+        self.result = result
+
+    @property
+    def sticky(self) -> bool:
+        """Whether this error leaves the GPU unusable until the process ends."""
+        return self.result in (214, 700, 702, 710, 714, 715, 716, 717, 718, 719)
+
+
+class NoGpuError(CudaError):
+    """This machine has no NVIDIA driver, or no GPU."""
+
+
+class Notice(UserWarning):
+    """The call worked, though perhaps not in the way that its caller expects."""
