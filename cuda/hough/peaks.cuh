@@ -1,0 +1,108 @@
+// Lists of accumulator peaks: adding to one, keeping its strongest, and sorting it.
+#pragma once
+
+#include "../common.cuh"
+
+constexpr u32 kVoteBins = 4096;
+constexpr u32 kSelectThreads = 1024;
+
+// The counts that pass from kernel to kernel, so that the host never has to wait for one.
+struct Tally {
+    u32 edges;
+    u32 bestVotes;
+    u32 peaks;
+    u32 selected;
+    u32 histogram[kVoteBins];  // of the peaks' votes
+};
+
+struct Line {
+    float rho, theta;
+    i32 votes;
+    float x0, y0, x1, y1;
+};
+
+// What the host reads, from pinned memory. The lines follow it.
+struct Report {
+    u32 edges, bestVotes, count, unused;
+
+    DEVICE Line* lines() { return reinterpret_cast<Line*>(this + 1); }
+};
+
+// Keys are unique, and sort by falling votes, then by cell.
+DEVICE u64 peakKey(u32 votes, u32 cell) {
+    return u64(~votes) << 32 | cell;
+}
+
+DEVICE u32 votesOf(u64 key) {
+    return ~u32(key >> 32);
+}
+
+// A bin for each count under 2048, then 128 bins for each doubling.
+DEVICE u32 voteBin(u32 votes) {
+    if (votes < 2048) return votes;
+    const u32 doublings = 20 - __clz(votes);
+    return min(2048 + 128 * doublings + (votes >> (doublings + 4)) % 128, kVoteBins - 1);
+}
+
+DEVICE void addPeak(Tally* tally, u64* peaks, u32 votes, u32 cell) {
+    peaks[atomicAdd(&tally->peaks, 1)] = peakKey(votes, cell);
+    atomicAdd(&tally->histogram[voteBin(votes)], 1);
+}
+
+// Every thread of the block calls this, with the most votes that it has seen.
+DEVICE void noteBestVotes(Tally* tally, u32 votes) {
+    __shared__ u32 warpBest[kWarp];
+    votes = warpMax(votes);
+    if (laneIndex() == 0) warpBest[warpIndex()] = votes;
+    __syncthreads();
+    votes = warpMax(laneIndex() < blockDim.x / kWarp ? warpBest[laneIndex()] : 0);
+    if (threadIdx.x == 0) atomicMax(&tally->bestVotes, votes);
+}
+
+// A key's place in sorted order. The whole warp counts.
+DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
+    u32 smaller = 0;
+#pragma unroll 8
+    for (u32 i = laneIndex(); i < count; i += kWarp) smaller += keys[i] < key;
+    return warpSum(smaller);
+}
+
+// Copies the `wanted` strongest peaks, and any that share the weakest one's bin, in no order.
+// Each block finds that bin for itself, with a thread for four bins.
+KERNEL __launch_bounds__(kSelectThreads)
+    selectPeaks(const u64* peaks, Tally* tally, u32 wanted, u64* selected) {
+    constexpr u32 kBinsEach = kVoteBins / kSelectThreads;
+    __shared__ u32 lowestBin;
+    const u32 count = tally->peaks, topBin = kVoteBins - 1 - kBinsEach * threadIdx.x;
+    u32 counts[kBinsEach], mine = 0;
+    for (u32 i = 0; i < kBinsEach; i++) mine += counts[i] = tally->histogram[topBin - i];
+    if (threadIdx.x == 0) lowestBin = 0;
+    u32 stronger = blockPrefixSum(mine).before;
+    for (u32 i = 0; i < kBinsEach; stronger += counts[i++])
+        if (stronger < wanted && stronger + counts[i] >= wanted) lowestBin = topBin - i;
+    __syncthreads();
+
+    for (u32 start = blockIdx.x * blockDim.x; start < count; start += globalThreads()) {
+        const u32 i = start + threadIdx.x;
+        const bool keep = i < count && voteBin(votesOf(peaks[i])) >= lowestBin;
+        const u32 place = blockAppend(&tally->selected, keep);
+        if (keep) selected[place] = peaks[i];
+    }
+}
+
+// One pass of a merge sort, for lists too long to rank. A thread owns a key, and finds its place
+// among those of the neighbouring run.
+KERNEL mergeRuns(const u64* keys, u32 count, u32 runLength, u64* merged) {
+    const u32 i = globalThread();
+    if (i >= count) return;
+    const u32 run = i / runLength, other = min((run ^ 1) * runLength, count);
+    u32 low = other, high = min(other + runLength, count);
+    while (low < high) {
+        const u32 middle = (low + high) / 2;
+        if (keys[middle] < keys[i])
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    merged[(run & ~1u) * runLength + i % runLength + (low - other)] = keys[i];
+}

@@ -1,0 +1,51 @@
+// Brings arrays of any type and strides into the packed forms that the tuned kernels use, and back.
+// A thread owns a pixel, and blockIdx.y is its row. Strides are in bytes.
+#include <cuda_fp16.h>
+
+#include "elements.cuh"
+
+// `kind` is NumPy's letter for the type: b, u or f.
+DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
+    if (kind == 'b') return *element ? 255 : 0;
+    if (kind == 'u')
+        return size == 1 ? *element : (*reinterpret_cast<const u16*>(element) + 128) / 257;
+    const double value = size == 2   ? __half2float(*reinterpret_cast<const __half*>(element))
+                         : size == 4 ? *reinterpret_cast<const float*>(element)
+                                     : *reinterpret_cast<const double*>(element);
+    return u32(rint(fmin(fmax(value, 0.0), 1.0) * 255));
+}
+
+// Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
+KERNEL toPixels(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels,
+                u32 kind, u32 size, u8* pixels, u32 width) {
+    const u32 x = globalThread(), y = blockIdx.y, colours = min(channels, 3u);
+    if (x >= width) return;
+    const u8* pixel = source + y * strideY + x * strideX;
+    const u32 alpha = channels == 4 ? eightBits(pixel + 3 * strideChannel, kind, size) : 255;
+    for (u32 c = 0; c < colours; c++) {
+        const u32 value = eightBits(pixel + c * strideChannel, kind, size);
+        pixels[(y * width + x) * colours + c] = (value * alpha + 255 * (255 - alpha) + 127) / 255;
+    }
+}
+
+// Writes 1 where any colour channel is not zero.
+KERNEL toMask(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind,
+              u32 size, u8* mask, u32 width) {
+    const u32 x = globalThread(), y = blockIdx.y;
+    if (x >= width) return;
+    const u8* pixel = source + y * strideY + x * strideX;
+    bool set = false;
+    for (u32 c = 0; c < min(channels, 3u); c++)
+        set |= isNonzero(pixel + c * strideChannel, size, kind == 'f');
+    mask[y * width + x] = set;
+}
+
+// Copies a packed plane of elements into a strided one. Here the rows stride over the grid.
+KERNEL scatter(const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX, u32 width,
+               u32 height) {
+    const u32 x = globalThread();
+    if (x >= width) return;
+    for (u32 y = blockIdx.y; y < height; y += gridDim.y)
+        for (u32 i = 0; i < size; i++)
+            target[y * strideY + x * strideX + i] = packed[(u64(y) * width + x) * size + i];
+}

@@ -1,0 +1,93 @@
+"""The standard Hough transform of an edge mask."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.api import arguments
+from pyhough.api.dispatch import DeviceChoice, Job, compute
+from pyhough.errors import InputError
+from pyhough.model.lines import Lines
+from pyhough.model.standard import Grid, grid_for
+from pyhough.pipelines import standard as pipeline
+from pyhough.reference import standard as reference
+
+LINES_IN_MASK = Job(pipeline.lines_in_mask, reference.lines_in_mask, ("mask",))
+_ACCUMULATOR = Job(pipeline.accumulator, reference.accumulator, ("mask",))
+_MOST = 2**31 - 1  # beyond any count of votes or lines
+
+
+def checked_angles(min_theta: Any, max_theta: Any) -> tuple[float, float]:
+    low = arguments.number(min_theta, "min_theta", -1000, 1000)
+    high = arguments.number(max_theta, "max_theta", -1000, 1000)
+    if high < low:
+        raise InputError(f"max_theta ({high:g}) is below min_theta ({low:g})")
+    return low, high
+
+
+def checked_grid(
+    shape: tuple[int, ...], rho: Any, theta: Any, min_theta: Any, max_theta: Any
+) -> Grid:
+    steps = arguments.positive(rho, "rho"), arguments.positive(theta, "theta")
+    return grid_for(shape[0], shape[1], *steps, *checked_angles(min_theta, max_theta))
+
+
+def checked_votes(votes: Any, name: str) -> int:
+    return min(int(arguments.number(votes, name, 0)), _MOST)
+
+
+def checked_max_lines(max_lines: Any) -> int | None:
+    return None if max_lines is None else min(arguments.integer(max_lines, "max_lines", 1), _MOST)
+
+
+def hough_lines(
+    mask: Any,
+    rho: float = 1.0,
+    theta: float = math.pi / 180,
+    threshold: int = 100,
+    *,
+    min_theta: float = 0,
+    max_theta: float = math.pi,
+    max_lines: int | None = None,
+    device: DeviceChoice = None,
+    stream: Any = None,
+) -> Lines:
+    """The lines with more than `threshold` votes, strongest first, as cv2.HoughLines finds them.
+
+    Each nonzero pixel of the (h, w) mask votes. `rho` is the step in pixels and `theta` in radians.
+
+    >>> mask = np.zeros((50, 200), bool)
+    >>> mask[30] = True
+    >>> hough_lines(mask)[["rho", "votes", "x0", "x1"]].tolist()
+    [(30.0, 200, 0.0, 199.0)]
+    """
+    mask = arguments.mask(mask)
+    grid = checked_grid(mask.shape, rho, theta, min_theta, max_theta)
+    settings = grid, checked_votes(threshold, "threshold"), checked_max_lines(max_lines)
+    return compute(LINES_IN_MASK, (mask,), settings, (), device, None, stream).lines
+
+
+def hough_accumulator(
+    mask: Any,
+    rho: float = 1.0,
+    theta: float = math.pi / 180,
+    *,
+    min_theta: float = 0,
+    max_theta: float = math.pi,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> tuple[Any, NDArray[np.float32], NDArray[np.float32]]:
+    """(votes, thetas, rhos), where the int32 votes[i, j] is for thetas[i] and rhos[j].
+
+    >>> votes, thetas, rhos = hough_accumulator(np.ones((1, 9), bool))
+    >>> votes.shape, int(votes[90, rhos == 0][0])
+    ((180, 21), 9)
+    """
+    mask = arguments.mask(mask)
+    grid = checked_grid(mask.shape, rho, theta, min_theta, max_theta)
+    outputs = (("accumulator", (grid.angles, grid.radii), np.dtype(np.int32)),)
+    votes = compute(_ACCUMULATOR, (mask,), (grid,), outputs, device, out, stream)
+    return votes, grid.thetas(), grid.rhos()

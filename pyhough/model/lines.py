@@ -1,0 +1,62 @@
+"""The record of a line, and what a detector returns."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Lines = NDArray[np.void]
+
+LINE = np.dtype(
+    [
+        ("rho", "f4"), ("theta", "f4"), ("votes", "i4"),
+        ("x0", "f4"), ("y0", "f4"), ("x1", "f4"), ("y1", "f4"),
+    ]
+)  # fmt: skip
+
+# With no threshold from the user, the standard and classic methods keep the peaks above this share
+# of the strongest cell, and above this many votes.
+VOTE_SHARE = 0.5
+FEWEST_VOTES = 10
+
+
+class Detection(NamedTuple):
+    """Lines, and the figures that explain why there are none."""
+
+    lines: Lines
+    edges: int
+    best_votes: int
+    frame: NDArray[np.uint8] | None = None
+    """The classic method's rendering."""
+
+
+def default_threshold(best_votes: int) -> int:
+    return max(FEWEST_VOTES, int(VOTE_SHARE * best_votes))
+
+
+def in_angle_range(theta: Any, low: float, high: float) -> Any:
+    """Whether theta, give or take half turns, lies from low to high."""
+    return (theta - low) % np.pi <= high - low
+
+
+def spanning(
+    rho: NDArray[Any], theta: NDArray[Any], votes: NDArray[Any], height: int, width: int
+) -> Lines:
+    """Lines whose end points are on the image's border."""
+    lines = np.empty(len(rho), LINE)
+    lines["rho"], lines["theta"], lines["votes"] = rho, theta, votes
+    rho, theta = lines["rho"].astype(float), lines["theta"].astype(float)
+    cos, sin = np.cos(theta), np.sin(theta)
+    axes = (("x", rho * cos, sin, width), ("y", rho * sin, -cos, height))
+    near, far = np.full(len(rho), -np.inf), np.full(len(rho), np.inf)
+    for _, origin, direction, size in axes:
+        moves = abs(direction) >= 1e-6
+        ends = np.stack([-origin, size - 1 - origin])[:, moves] / direction[moves]
+        near[moves] = np.maximum(near[moves], ends.min(0))
+        far[moves] = np.minimum(far[moves], ends.max(0))
+    missed = near > far  # rounding took the line past a corner
+    near[missed] = far[missed] = (near[missed] + far[missed]) / 2
+    for axis, origin, direction, size in axes:
+        lines[axis + "0"] = np.clip(origin + near * direction, 0, size - 1)
+        lines[axis + "1"] = np.clip(origin + far * direction, 0, size - 1)
+    return lines

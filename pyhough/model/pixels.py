@@ -1,0 +1,53 @@
+"""What a host array's values mean as an image, and as a mask."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+# (red, green, blue, bias, divisor), in the order of toGray's `weights`.
+LUMA = {
+    "bt601": (9798, 19235, 3735, 16384, 32768),
+    "bt709": (1063, 3576, 361, 2500, 5000),
+    "mean": (1, 1, 1, 0, 3),
+}
+
+
+def eight_bits(image: NDArray[Any]) -> NDArray[np.uint8]:
+    if image.dtype == bool:
+        return image * np.uint8(255)
+    if image.dtype == np.uint16:
+        return ((image + np.uint32(128)) // 257).astype(np.uint8)
+    if image.dtype.kind == "f":
+        return np.rint(np.fmin(np.fmax(image, 0), 1).astype(float) * 255).astype(np.uint8)
+    return image
+
+
+def as_pixels(image: NDArray[Any]) -> NDArray[np.uint8]:
+    """8-bit gray or RGB, with alpha laid over white."""
+    image = eight_bits(image)
+    if image.ndim == 3 and image.shape[2] == 4:
+        alpha = image[..., 3:].astype(np.uint16)
+        return ((image[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255).astype(np.uint8)
+    return image
+
+
+def as_gray(image: NDArray[Any], weights: str = "bt601") -> NDArray[np.uint8]:
+    image = as_pixels(image)
+    if image.ndim == 2:
+        return image.copy()
+    red, green, blue, bias, divisor = map(np.uint32, LUMA[weights])
+    total = image[..., 0] * red + image[..., 1] * green + image[..., 2] * blue
+    return ((total + bias) // divisor).astype(np.uint8)
+
+
+def as_mask(image: NDArray[Any]) -> NDArray[np.bool_]:
+    """True where any colour channel is not zero. Alpha is not a colour."""
+    if image.ndim == 2:
+        return image != 0
+    return (image[..., 0] != 0) | (image[..., 1] != 0) | (image[..., 2] != 0)
+
+
+def edge_limit(threshold: float) -> float:
+    """What |gx| + |gy| must exceed, in the C program's float32."""
+    return float(np.float32(2040) * np.float32(threshold))

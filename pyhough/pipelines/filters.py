@@ -1,0 +1,67 @@
+"""Gray and the Sobel filters: one launch each."""
+
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.library import Export
+from pyhough.driver.run import Run
+from pyhough.model.pixels import LUMA, edge_limit
+from pyhough.pipelines import blocks
+from pyhough.pipelines.convert import TO_PIXELS, as_pixels, convert
+
+TO_GRAY = Export("libsobel", "toGray", "const u8* rgb, i64 pitch, u8* gray, i32 width, u32 weights")
+SOBEL = {
+    (name, dimensions): Export(
+        "libsobel",
+        f"{name}Of{source}",
+        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
+        "float limit",
+    )
+    for name in ("gradients", "magnitude", "classic", "edges")
+    for dimensions, source in ((2, "Gray"), (3, "Rgb"))
+}
+_WEIGHTS = {name: number for number, name in enumerate(LUMA)}
+_CHUNK, _STRIP_COLUMNS, _STRIPS_PER_BLOCK, _THREADS = 16, 480, 4, 128
+MOST_STRIP_ROWS = 16
+
+
+def gray(run: Run, image: DeviceArray, weights: str, out: DeviceArray) -> None:
+    if image.ndim == 2:
+        convert(run, TO_PIXELS, image, out)
+        return
+    rgb = as_pixels(run, image)
+    height, width = out.shape
+    if rgb.strides[0] == 3 * width:  # one long row has only two ragged ends
+        height, width = 1, height * width
+    grid = blocks(width + _CHUNK - 1, _CHUNK * _THREADS), height
+    run.launch(TO_GRAY, grid, _THREADS, rgb, rgb.strides[0], out, width, _WEIGHTS[weights])
+
+
+def _filter(
+    run: Run,
+    name: str,
+    image: DeviceArray,
+    out: DeviceArray,
+    out_y: DeviceArray | None = None,
+    limit: float = 0,
+) -> None:
+    image = as_pixels(run, image)
+    height, width = out.shape
+    # The last bytes of an unaligned row fall to the lane after the one that computes them.
+    columns = blocks(width + _CHUNK - 1, _STRIP_COLUMNS)
+    # Short strips load more rows twice, and long ones leave a small image too few warps.
+    rows = max(2, min(MOST_STRIP_ROWS, columns * height // (32 * run.device.multiprocessors)))
+    run.launch(
+        SOBEL[name, len(image.shape)], (columns, blocks(height, rows * _STRIPS_PER_BLOCK)), _THREADS,
+        image, image.strides[0], out, out_y, width, height, rows, limit,
+    )  # fmt: skip
+
+
+def gradients(run: Run, image: DeviceArray, gx: DeviceArray, gy: DeviceArray) -> None:
+    _filter(run, "gradients", image, gx, gy)
+
+
+def sobel(run: Run, image: DeviceArray, mode: str, out: DeviceArray) -> None:
+    _filter(run, mode, image, out)
+
+
+def edges(run: Run, image: DeviceArray, threshold: float, out: DeviceArray) -> None:
+    _filter(run, "edges", image, out, limit=edge_limit(threshold))

@@ -1,0 +1,70 @@
+"""One suite for a real GPU or the stand-in driver. PYHOUGH_STANDIN=FOLDER forces the stand-in."""
+
+import ctypes
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+import pyhough
+from tests.helpers import DATA, ROOT
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=int(os.environ.get("PYHOUGH_EXAMPLES", 25)),
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+def _has_gpu():
+    probe = "import ctypes, sys; sys.exit(ctypes.CDLL('libcuda.so.1').cuInit(0))"
+    return subprocess.run([sys.executable, "-c", probe], capture_output=True).returncode == 0
+
+
+STANDIN = None
+if "PYHOUGH_STANDIN" in os.environ or not _has_gpu():
+    folder = ROOT / os.environ.get("PYHOUGH_STANDIN", "build/standin")
+    if not (folder / "libcuda.so.1").exists():
+        pytest.exit("There is no GPU, and the stand-in driver is not built. Run `make test`.")
+    STANDIN = ctypes.CDLL(folder / "libcuda.so.1", ctypes.RTLD_GLOBAL)
+    os.environ["PYHOUGH_STANDIN"] = os.environ["LD_LIBRARY_PATH"] = str(folder)
+os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), *filter(None, [os.getenv("PYTHONPATH")])])
+
+
+def pytest_report_header():
+    return f"driver: {'the stand-in' if STANDIN else 'a real GPU, ' + pyhough.Device().name}"
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and STANDIN:
+        pytest.skip("needs a real GPU")
+    if item.get_closest_marker("standin") and not STANDIN:
+        pytest.skip("needs the stand-in driver")
+
+
+@pytest.fixture
+def standin():
+    yield STANDIN
+    STANDIN.standinFailCall(ctypes.c_long(-1), 0)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(7)
+
+
+@pytest.fixture
+def photo():
+    return lambda name: pyhough.read_image(DATA / name)
+
+
+@pytest.fixture(params=[0, "cpu"], ids=["gpu", "cpu"])
+def device(request):
+    return request.param

@@ -1,0 +1,76 @@
+"""Inputs and comparisons that several test files use."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+import pyhough
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = ROOT / "data"
+
+seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+layouts = st.sampled_from(
+    ["host", "packed", "pitched", "offset", "flipped", "transposed", "gapped"]
+)
+
+
+def shapes(most_rows, most_columns):
+    return st.tuples(st.integers(1, most_rows), st.integers(1, most_columns))
+
+
+def laid_out(values, layout):
+    """The same values in another layout. Whatever surrounds them is not zero."""
+    if layout == "host":
+        return values
+    if layout == "transposed":
+        return pyhough.DeviceArray.from_host(values.T).T
+    if layout == "flipped":
+        return pyhough.DeviceArray.from_host(values[::-1])[::-1]
+    height, width = values.shape[:2]
+    columns, part = {
+        "packed": (width, np.s_[:]),
+        "pitched": (width + 16 - width % 16, np.s_[:width]),
+        "offset": (width + 7, np.s_[3 : 3 + width]),
+        "gapped": (2 * width, np.s_[::2]),
+    }[layout]
+    whole = np.ones((height, columns, *values.shape[2:]), values.dtype)
+    whole[:, part] = values
+    return pyhough.DeviceArray.from_host(whole)[:, part]
+
+
+def assert_same_lines(found, want):
+    assert found.dtype == want.dtype
+    np.testing.assert_array_equal(found["votes"], want["votes"])
+    np.testing.assert_allclose(found["theta"], want["theta"], atol=1e-6)
+    for field in ("rho", "x0", "y0", "x1", "y1"):
+        np.testing.assert_allclose(found[field], want[field], atol=1e-2, err_msg=field)
+
+
+def ink(shape, degrees, through, width=None, length=np.inf):
+    """0 to 1: an antialiased stroke through a point, or with no width, a step."""
+    y, x = np.mgrid[: shape[0], : shape[1]] - np.reshape(through[::-1], (2, 1, 1))
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    away, along = x * cos + y * sin, x * sin - y * cos
+    inside = away if width is None else width / 2 - abs(away)
+    return np.clip(inside + 0.5, 0, 1) * (abs(along) <= length / 2)
+
+
+def paper(inked, noise=0):
+    grain = np.random.default_rng(0).normal(0, noise, inked.shape)
+    return np.rint(200 - 140 * np.minimum(inked, 1) + grain).clip(0, 255).astype(np.uint8)
+
+
+def python(*arguments, cwd=None, **environment):
+    """Run another interpreter, with these variables added."""
+    return subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=os.environ | {name: str(value) for name, value in environment.items()},
+        capture_output=True,
+        text=True,
+    )
