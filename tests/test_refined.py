@@ -1,0 +1,148 @@
+"""The refined detector: kernels against the reference, and the reference against drawn lines."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import pyhough
+from tests.helpers import assert_same_lines, ink, laid_out, layouts, paper, seeds, shapes
+
+find = partial(pyhough.find_lines, device="cpu")
+SHAPE = 360, 480
+
+
+def off_by(line, degrees, point):
+    theta = float(line["theta"])
+    turn = abs((np.degrees(theta) - degrees + 90) % 180 - 90)
+    return turn, abs(point[0] * np.cos(theta) + point[1] * np.sin(theta) - line["rho"])
+
+
+def lengths(lines):
+    return np.hypot(lines["x1"] - lines["x0"], lines["y1"] - lines["y0"])
+
+
+@pytest.mark.parametrize("name", ["rocket.jpg", "text.png"])
+def test_kernels_equal_the_reference_on_photos(photo, name):
+    want = find(photo(name), max_lines=None)
+    assert len(want) > 10
+    assert_same_lines(pyhough.find_lines(photo(name), max_lines=None), want)
+
+
+@settings(max_examples=10)
+@given(
+    seeds, shapes(110, 140), layouts, st.sampled_from([{}, {"min_length": 8, "min_distance": 1}])
+)
+def test_kernels_equal_the_reference(rng, shape, layout, options):
+    strokes = (
+        ink(shape, rng.uniform(0, 180), rng.random(2) * shape[::-1], w) for w in (None, 2, 5)
+    )
+    image = paper(sum(strokes) / 2, noise=4)
+    assert_same_lines(
+        pyhough.find_lines(laid_out(image, layout), **options), find(image, **options)
+    )
+
+
+@pytest.mark.parametrize("shape", [(300, 1900), (40, 2600)], ids=["shrunk", "coarse_rho"])
+def test_large_images(shape):
+    image = np.stack([paper(ink(shape, 89.7, (900, 20.3), 3), noise=3)] * 3, -1)
+    found = pyhough.find_lines(image)
+    assert_same_lines(found, find(image))
+    assert len(found) == 1 and off_by(found[0], 89.7, (900, 20.3)) < (0.01, 0.1)
+
+
+@given(st.floats(0, 180), st.sampled_from([None, 1, 3, 6]))
+def test_one_accurate_line(degrees, width):
+    (line,) = find(paper(ink(SHAPE, degrees, (250.3, 170.6), width), noise=3))
+    turn, distance = off_by(line, degrees, (250.3, 170.6))
+    assert turn < 0.02 and distance < 0.1 and 0 <= line["theta"] < np.pi
+
+
+@pytest.mark.parametrize("contrast", [0.04, 1])
+def test_dim_and_unevenly_lit(contrast):
+    image = paper(sum(ink(SHAPE, 0, (x, 0), 3) for x in (40, 240, 440)))
+    light = np.linspace(0.1 if contrast == 1 else 1, 1, SHAPE[1]) * contrast
+    lines = find(np.rint(image * light).astype(np.uint8))
+    np.testing.assert_allclose(sorted(abs(lines["rho"])), [40, 240, 440], atol=0.3)
+
+
+def test_a_short_line_beside_a_long_one_and_strays_on_its_way():
+    strays = ink(SHAPE, 90, (300, 200), 3, 14) + ink(SHAPE, 90, (420, 200), 3, 10)
+    image = paper(ink(SHAPE, 90, (0, 100), 3) + ink(SHAPE, 90, (180, 200), 3, 80) + strays, 3)
+    np.testing.assert_allclose(lengths(find(image)), [476, 80], atol=6)
+    assert len(find(image, min_length=100)) == len(find(image, votes=100)) == 1
+
+
+def test_a_lower_min_length_finds_shorter_lines():
+    image = paper(ink(SHAPE, 70, (200, 200), 3, 16))
+    assert (len(find(image)), len(find(image, min_length=10))) == (0, 1)
+
+
+def test_close_parallels_and_min_distance():
+    image = paper(ink(SHAPE, 60, (240, 180), 2) + ink(SHAPE, 60, (240, 190), 2), 2)
+    assert (len(find(image)), len(find(image, min_distance=15))) == (2, 1)
+
+
+def test_a_dashed_line_is_one_line():
+    dashes = np.arange(SHAPE[1]) % 60 < 20
+    (line,) = find(paper(ink(SHAPE, 80, (240, 180), 3) * dashes, 2))
+    assert lengths(line) > 420
+
+
+def test_a_tapering_stroke_gives_its_centre(device):
+    image = np.full(SHAPE, 60, np.uint8)
+    cv2.fillConvexPoly(
+        image, np.array([(239, 20), (241, 20), (244, 340), (236, 340)]), 220, cv2.LINE_AA
+    )
+    (line,) = pyhough.find_lines(image, device=device)
+    assert max(off_by(line, 0, (240, 180))) < 0.3
+
+
+def test_a_chessboard_gives_whole_lines():
+    y, x = np.mgrid[:200, :200] // 40
+    lines = find(paper((x + y) % 2))
+    assert len(lines) == 8 and lengths(lines).min() > 190
+
+
+def test_angle_range_wraps(device):
+    image = paper(sum(ink((150, 150), d, (75, 75), 2) for d in (5, 90, 172)))
+    lines = pyhough.find_lines(image, min_theta=-0.2, max_theta=0.2, device=device)
+    assert sorted(np.rint(np.degrees(lines["theta"]))) == [5, 172]
+
+
+def test_no_lines_in_texture_or_circles(photo, rng):
+    blotches = cv2.GaussianBlur(rng.normal(0, 1, SHAPE), (0, 0), 6) + 0.5
+    disc = cv2.circle(np.zeros(SHAPE, np.uint8), (240, 180), 120, 255, -1, cv2.LINE_AA)
+    for image in (photo("gravel.png"), blotches, disc, rng.random(SHAPE), np.ones(SHAPE)):
+        assert len(find(image)) == 0
+
+
+def test_a_higher_threshold_keeps_only_the_stronger_edge():
+    image = paper(ink(SHAPE, 0, (100, 0)) * 0.1 + ink(SHAPE, 0, (300, 0)) * 0.9)
+    assert (len(find(image)), len(find(image, edge_threshold=0.9))) == (2, 1)
+
+
+def test_skew_of_a_page_of_text():
+    page = np.full((700, 560), 255, np.uint8)
+    for row in range(18):
+        words = (
+            "the quick brown fox jumps over a lazy dog "[row:] + "and runs home across the meadow"
+        )
+        cv2.putText(page, words[:44], (30, 60 + 34 * row), 0, 0.7, 0, 1, cv2.LINE_AA)
+    turned = cv2.warpAffine(
+        page, cv2.getRotationMatrix2D((280, 350), 3.2, 1), (560, 700), borderValue=255
+    )
+    lines = find(turned)
+    assert pyhough.skew(lines) == pytest.approx(3.2, abs=0.1)
+    assert (abs(lines["theta"] - np.pi / 2) < 0.2).all()
+    assert np.isnan(pyhough.skew(lines[:0]))
+
+
+def test_overlay_draws_the_segments_on_a_copy():
+    image = paper(ink(SHAPE, 90, (240, 100), 3, 200))
+    picture = pyhough.draw_lines(image, find(image))
+    assert picture[100, 240].tolist() == [255, 0, 40]
+    assert picture[100, 50].tolist() == [200] * 3 and image[100, 240] == 60
