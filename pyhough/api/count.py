@@ -1,0 +1,24 @@
+"""countNonZero."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhough.api import arguments
+from pyhough.api.dispatch import DeviceChoice, Job, compute
+from pyhough.pipelines import count as pipeline
+from pyhough.reference import filters as reference
+
+_COUNT = Job(pipeline.count_nonzero, reference.count_nonzero, ("array",))
+
+
+def count_nonzero(array: Any, *, device: DeviceChoice = None, stream: Any = None) -> int:
+    """How many elements are not zero, for any shape and size. NaN counts, and -0.0 does not.
+
+    >>> count_nonzero(np.array([0.0, -0.0, 2.5, np.nan]))
+    2
+    """
+    array = arguments.array(array, "array")
+    if isinstance(array, np.ndarray) and array.flags.f_contiguous:
+        array = array.T  # the same elements, with no copy before the upload
+    return compute(_COUNT, (array,), (), (), device, None, stream)
