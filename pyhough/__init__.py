@@ -1,0 +1,29 @@
+"""Hough lines, Sobel, distance transform, countNonZero and stereo through the CUDA driver API.
+
+Every computing function takes `device=`: a GPU index, a Device or "cpu". The default is the GPU
+that holds the input, else GPU 0, else the NumPy reference. Host arrays in give NumPy arrays out,
+and GPU arrays in give DeviceArrays out. `out=` reuses a buffer and `stream=` picks the stream.
+"""
+
+from pyhough.api.count import count_nonzero
+from pyhough.api.distance import distance_transform
+from pyhough.api.filters import edges, gray, sobel, sobel_gradients
+from pyhough.api.hough import hough_accumulator, hough_lines
+from pyhough.api.lines import draw_lines, find_lines, skew
+from pyhough.api.stereo import stereo
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.device import Device, devices
+from pyhough.driver.module import Kernel, Module
+from pyhough.driver.run import release_memory
+from pyhough.driver.streams import Event, Stream
+from pyhough.errors import CheckError, CudaError, Error, InputError, Notice
+from pyhough.images import read_image, write_image
+from pyhough.version import __version__
+
+__all__ = [
+    "CheckError", "CudaError", "Device", "DeviceArray", "Error", "Event", "InputError", "Kernel",
+    "Module", "Notice", "Stream", "__version__", "count_nonzero", "devices",
+    "distance_transform", "draw_lines", "edges", "find_lines", "gray", "hough_accumulator",
+    "hough_lines", "read_image", "release_memory", "skew", "sobel", "sobel_gradients", "stereo",
+    "write_image",
+]  # fmt: skip
