@@ -1,0 +1,137 @@
+"""NPP and CuPy, where installed. Each function prepares a call on device arrays, or gives None."""
+
+import ctypes as c
+from functools import cache
+
+import numpy as np
+from cuda.pathfinder import DynamicLibNotFoundError, load_nvidia_dynamic_lib
+
+import pyhough
+
+try:
+    import cupy
+    import cupyx.scipy.ndimage as cupy_ndimage
+except ImportError:
+    cupy = None
+
+
+class Pair(c.Structure):
+    _fields_ = (("x", c.c_int), ("y", c.c_int))
+
+
+class Polar(c.Structure):
+    _fields_ = (("rho", c.c_float), ("theta", c.c_float))
+
+
+class StreamContext(c.Structure):
+    _fields_ = (
+        ("stream", c.c_void_p), ("device", c.c_int), ("multiprocessors", c.c_int),
+        ("threads_per_multiprocessor", c.c_int), ("threads_per_block", c.c_int),
+        ("shared_per_block", c.c_size_t), ("major", c.c_int), ("minor", c.c_int),
+        ("flags", c.c_uint), ("reserved", c.c_int),
+    )  # fmt: skip
+
+
+@cache
+def _library(name):
+    try:
+        return c.CDLL(load_nvidia_dynamic_lib(name).abs_path)
+    except DynamicLibNotFoundError:
+        return None
+
+
+def has_npp():
+    return _library("nppif") is not None
+
+
+def _npp(library, name, *arguments):
+    """A prepared call. It holds the arrays, which go in as their pointers."""
+    gpu, function = pyhough.Device(), getattr(_library(library), name)
+    plain = [c.c_void_p(a.pointer) if isinstance(a, pyhough.DeviceArray) else a for a in arguments]
+    if name.endswith("_Ctx"):
+        sizes = gpu.multiprocessors, gpu.threads_per_multiprocessor, 1024, 48 * 1024
+        plain.append(StreamContext(None, gpu.index, *sizes, *gpu.capability, 0, 0))
+
+    def call(_held=arguments):
+        if (status := function(*plain)) < 0:
+            raise RuntimeError(f"{name} returned {status}")
+
+    return call
+
+
+def _workspace(library, name, *arguments):
+    size = c.c_size_t()
+    _npp(library, name, *arguments, c.byref(size))()
+    return pyhough.DeviceArray(size.value)
+
+
+def _size(image):
+    return Pair(image.shape[1], image.shape[0])
+
+
+def npp_gray(rgb):
+    out = pyhough.DeviceArray(rgb.shape[:2])
+    arguments = rgb, rgb.strides[0], out, out.strides[0], _size(rgb)
+    return _npp("nppicc", "nppiRGBToGray_8u_C3C1R_Ctx", *arguments)
+
+
+def npp_sobel(gray):
+    out, mask_3x3, l2, replicate = pyhough.DeviceArray(gray.shape, np.int16), 200, 2, 2
+    return _npp(
+        "nppif", "nppiGradientVectorSobelBorder_8u16s_C1R_Ctx", gray, gray.strides[0], _size(gray),
+        Pair(0, 0), None, 0, None, 0, out, out.strides[0], None, 0, _size(gray), mask_3x3, l2,
+        replicate,
+    )  # fmt: skip
+
+
+def npp_count(mask):
+    space = _workspace("nppist", "nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx", _size(mask))
+    arguments = mask, mask.strides[0], _size(mask), pyhough.DeviceArray(1, np.int32), 1, 255, space
+    return _npp("nppist", "nppiCountInRange_8u_C1R_Ctx", *arguments)
+
+
+def npp_distance(mask):
+    space = _workspace("nppif", "nppiDistanceTransformPBAGetBufferSize", _size(mask))
+    out = pyhough.DeviceArray(mask.shape, np.float32)
+    return _npp(
+        "nppif", "nppiDistanceTransformPBA_8u32f_C1R_Ctx", mask, mask.strides[0], 1, 255,
+        None, 0, None, 0, None, 0, out, out.strides[0], _size(mask), space,
+    )  # fmt: skip
+
+
+def npp_hough(mask, threshold):
+    steps, most = Polar(1, np.pi / 180), 4096
+    space = _workspace("nppif", "nppiFilterHoughLineGetBufferSize", _size(mask), steps, most)
+    lines, count = pyhough.DeviceArray((most, 2), np.float32), pyhough.DeviceArray(1, np.int32)
+    launch = _npp(
+        "nppif", "nppiFilterHoughLine_8u32f_C1R_Ctx", mask, mask.strides[0], _size(mask), steps,
+        threshold, lines, most, count, space,
+    )  # fmt: skip
+    return lambda: (launch(), lines[: count.numpy()[0]].numpy())
+
+
+def cupy_gray(rgb):
+    convert = cupy.ElementwiseKernel(
+        "uint8 r, uint8 g, uint8 b",
+        "uint8 y",
+        "y = (9798 * r + 19235 * g + 3735 * b + 16384) >> 15",
+    )
+    rgb, out = cupy.asarray(rgb), cupy.empty(rgb.shape[:2], np.uint8)
+    return lambda: convert(rgb[..., 0], rgb[..., 1], rgb[..., 2], out)
+
+
+def cupy_sobel(gray):
+    gray = cupy.asarray(gray)
+    return lambda: cupy.hypot(
+        *(cupy_ndimage.sobel(gray, axis, np.float32, "nearest") for axis in (0, 1))
+    )
+
+
+def cupy_count(mask):
+    mask = cupy.asarray(mask)
+    return lambda: cupy.count_nonzero(mask)
+
+
+def cupy_distance(mask):
+    background = cupy.asarray(mask) == 0
+    return lambda: cupy_ndimage.distance_transform_edt(background, float64_distances=False)

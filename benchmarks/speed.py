@@ -1,0 +1,51 @@
+"""Checks each job's result, times it beside its peers, and prints docs/performance.md's table."""
+
+import argparse
+import re
+import sys
+from pathlib import Path
+
+import cv2
+
+import pyhough
+from benchmarks import clocks, peers, rows, workloads
+
+
+def microseconds(clock, work):
+    if work is None:
+        return ""
+    time = 1e6 * clock(work)
+    return f"{time:,.1f}" if time < 100 else f"{time:,.0f}"
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pairs", nargs="?", type=Path, help=workloads.pairs.__doc__)
+    parser.add_argument("--photo", type=Path, default=workloads.DATA / "coffee.png")
+    parser.add_argument("--only", default="", help="a regular expression for the rows' names")
+    parser.add_argument("--alone", action="store_true", help="time no peer")
+    options = parser.parse_args()
+    if not pyhough.devices():
+        sys.exit("The benchmark needs a GPU.")
+
+    with pyhough.Device() as device:
+        print(f"{device.name}; OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads; µs\n")
+        print("| Job | Clock | pyhough | NPP | CuPy | NumPy to NumPy | OpenCV CPU | |")
+        print("|---|---|--:|--:|--:|--:|--:|---|")
+        for name, build in rows.all_rows(options.photo, options.pairs).items():
+            if not re.search(options.only, name):
+                continue
+            row = build()
+            npp = row.npp() if row.npp and not options.alone and peers.has_npp() else None
+            cupy = row.cupy() if row.cupy and not options.alone and peers.cupy else None
+            times = [microseconds(row.clock, work) for work in (row.on_device, npp, cupy)]
+            times += [
+                microseconds(clocks.wall, work)
+                for work in (row.on_host, None if options.alone else row.opencv)
+            ]
+            clock = "wall" if row.clock is clocks.wall else "GPU"
+            print(f"| {name} | {clock} | {' | '.join(times)} | {row.remark} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
