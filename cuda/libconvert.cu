@@ -49,3 +49,10 @@ KERNEL scatter(const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX,
         for (u32 i = 0; i < size; i++)
             target[y * strideY + x * strideX + i] = packed[(u64(y) * width + x) * size + i];
 }
+
+// Keeps the stream busy while the profiler queues a launch between two events, so that they time
+// the kernel and not the host.
+KERNEL idle(i64 cycles) {
+    for (const i64 start = clock64(); clock64() - start < cycles;) {
+    }
+}

@@ -5,6 +5,7 @@ that holds the input, else GPU 0, else the NumPy reference. Host arrays in give 
 and GPU arrays in give DeviceArrays out. `out=` reuses a buffer and `stream=` picks the stream.
 """
 
+from pyhough import debug
 from pyhough.api.count import count_nonzero
 from pyhough.api.distance import distance_transform
 from pyhough.api.filters import edges, gray, sobel, sobel_gradients
@@ -22,7 +23,7 @@ from pyhough.version import __version__
 
 __all__ = [
     "CheckError", "CudaError", "Device", "DeviceArray", "Error", "Event", "InputError", "Kernel",
-    "Module", "Notice", "Stream", "__version__", "count_nonzero", "devices",
+    "Module", "Notice", "Stream", "__version__", "count_nonzero", "debug", "devices",
     "distance_transform", "draw_lines", "edges", "find_lines", "gray", "hough_accumulator",
     "hough_lines", "read_image", "release_memory", "skew", "sobel", "sobel_gradients", "stereo",
     "write_image",

@@ -22,6 +22,7 @@ _PILLOW_FORMATS = {
     ".pbm": "PPM", ".pgm": "PPM", ".ppm": "PPM", ".pnm": "PPM", ".pfm": "PPM", ".tif": "TIFF",
     ".tiff": "TIFF", ".jpg": "JPEG", ".jpeg": "JPEG", ".bmp": "BMP", ".webp": "WEBP",
 }  # fmt: skip
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lossless": True}}
 SUFFIXES = (".png", ".npy", *_PILLOW_FORMATS)
 EXACT_SUFFIXES = (".npy", ".tif", ".tiff", ".pfm")
 _BITS_PER_SAMPLE, _PHOTOMETRIC, _WHITE_IS_ZERO = 258, 262, 0
@@ -42,7 +43,7 @@ def read_array(path: FilePath) -> NDArray[Any]:
     if Path(path).suffix.lower() != ".npy":
         return read_image(path)
     try:
-        values = np.lib.format.open_memmap(path, mode="r")  # type: ignore[no-untyped-call]
+        values = np.lib.format.open_memmap(path, mode="r")
     except Exception as error:  # a damaged header can raise nearly anything
         raise _unreadable(path, error) from None
     if values.dtype.kind not in "buif":
@@ -82,7 +83,7 @@ def read_image(path: FilePath) -> NDArray[Any]:
 
 def _samples(picture: Image.Image) -> NDArray[Any]:
     if picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM"):
-        values = np.array(picture).astype(np.uint16)
+        values: NDArray[Any] = np.array(picture).astype(np.uint16)
         tags = getattr(picture, "tag_v2", {})
         if tags.get(_BITS_PER_SAMPLE) == (12,):
             values = values << 4 | values >> 8
@@ -143,9 +144,9 @@ def encode_image(path: FilePath, array: Any) -> memoryview:
         rows = values.astype(values.dtype.newbyteorder(">"), copy=False)
         writer.write_packed(file, (row.tobytes() for row in rows))
     else:
-        options = {".jpg": {"quality": 92}, ".jpeg": {"quality": 92}, ".webp": {"lossless": True}}
         try:
-            Image.fromarray(values).save(file, _PILLOW_FORMATS[suffix], **options.get(suffix, {}))
+            kind = _PILLOW_FORMATS[suffix]
+            Image.fromarray(values).save(file, kind, **_SAVE_OPTIONS.get(kind, {}))
         except (OSError, ValueError) as error:
             raise InputError(f"cannot write {path}: {error}") from None
     return file.getbuffer()

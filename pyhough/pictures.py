@@ -51,7 +51,9 @@ def of_stage(values: NDArray[Any]) -> NDArray[np.uint8]:
     """An 8-bit image as it is; anything else as gray, stretched to its range."""
     if values.dtype.names:
         values = np.stack([values[name] for name in values.dtype.names], -1)
+    if values.dtype == np.uint8 and values.shape[2:] in ((3,), (4,)):
+        return values
     if values.size == 0:
         return np.zeros((1, 1), np.uint8)
-    plane = values.reshape(-1, values.shape[-1])
+    plane = values.reshape(-1, values.shape[-1] if values.ndim else 1)
     return plane if plane.dtype == np.uint8 else _levels(plane, None)

@@ -58,5 +58,6 @@ def distance_transform(
     settings = Distance(to_zero, bool(squared), bool(return_indices), sampling, edge_threshold)
     outputs: tuple[Output, ...] = (("distance", mask.shape[:2], _UINT32 if squared else _FLOAT32),)
     if return_indices:
-        outputs += (("indices", (2, *mask.shape[:2]), np.dtype(np.int32)),)
+        name = "spaced_indices" if sampling else "indices"
+        outputs += ((name, (2, *mask.shape[:2]), np.dtype(np.int32)),)
     return compute(_DISTANCE, (mask,), (settings,), outputs, device, out, stream)

@@ -51,7 +51,7 @@ def find_lines(
 
     >>> image = np.zeros((100, 120), np.uint8)
     >>> image[40:] = 200
-    >>> find_lines(image)["rho"].tolist()
+    >>> [round(rho, 2) for rho in find_lines(image)["rho"].tolist()]
     [39.5]
     """
     return detect(

@@ -63,7 +63,7 @@ class DeviceArray:
         name: str = "array",
     ) -> Self:
         try:
-            shape = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))  # type: ignore[arg-type]
+            shape = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))
             dtype = np.dtype(dtype)
         except TypeError as error:
             raise InputError(f"{name}: bad shape or dtype: {error}") from None

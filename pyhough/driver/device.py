@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 from pyhough.driver.calls import call, call_quietly, cu
 from pyhough.errors import CudaError, InputError, NoGpuError
 
-_STUB_LIBRARY, _NO_DEVICE = 34, 100
+_NOT_INITIALIZED, _STUB_LIBRARY, _NO_DEVICE = 3, 34, 100
 # The pool keeps freed memory for the next call, up to this share of the GPU's.
 KEPT_SHARE = 1 / 8
 
@@ -35,7 +35,7 @@ def _fork_error() -> CudaError:
         "CUDA does not survive fork, and the parent process has used it; "
         "start workers with multiprocessing's 'spawn' method",
         "cuInit",
-        3,
+        _NOT_INITIALIZED,
     )
 
 
@@ -46,10 +46,14 @@ def gpu_count() -> int:
     try:
         call(cu.cuInit, 0)
     except RuntimeError:
-        raise NoGpuError("no NVIDIA driver was found (libcuda.so.1)", "cuInit", 3) from None
+        raise NoGpuError(
+            "no NVIDIA driver was found (libcuda.so.1)", "cuInit", _NOT_INITIALIZED
+        ) from None
     except CudaError as error:
         if error.result in (_STUB_LIBRARY, _NO_DEVICE):
             raise NoGpuError(f"no GPU was found ({error})", error.call, error.result) from None
+        if error.result == _NOT_INITIALIZED:  # another library started it before a fork
+            raise _fork_error() from None
         raise
     _started_in = os.getpid()
     if count := call(cu.cuDeviceGetCount):
@@ -151,15 +155,6 @@ class Device:
         """Wait for all work on this GPU."""
         with self:
             call(cu.cuCtxSynchronize)
-
-    def release(self, function: Any, *arguments: Any, subject: object = None) -> None:
-        """Make a clean-up call from any thread, whatever state the GPU is in."""
-        if not _forked:
-            try:
-                with self:
-                    call(function, *arguments, subject=subject)
-            except CudaError:
-                pass
 
     def __enter__(self) -> Self:
         if _forked:

@@ -35,8 +35,8 @@ class Graph(Owned):
     def launch(self, stream: int) -> None:
         call(cu.cuGraphLaunch, self.handle, stream)
 
-    def _destroy(self) -> None:
-        self.device.release(cu.cuGraphExecDestroy, self.handle)
+    def _destruction(self) -> tuple[Any, ...]:
+        return cu.cuGraphExecDestroy, self.handle
 
 
 def _add_launch(graph: Any, after: list[Any], launch: Launch) -> Any:

@@ -24,12 +24,14 @@ _lock = threading.Lock()
 def cubins(path: str | os.PathLike[str]) -> Iterator[None]:
     """Load pyhough's kernels from your own build, in every thread, until the block ends.
 
-    The folder holds libhough.cubin and its siblings, or sm_XX folders as `make` writes them.
+    The folder holds libhough.cubin or its siblings, or sm_XX folders as `make` writes them.
+    A library that it lacks comes from the package.
     """
     global folder
     chosen = Path(path).resolve()
-    if not chosen.is_dir():
-        raise InputError(f"{path}: no such folder of cubins")
+    patterns = "lib*.cubin", "sm_*/lib*.cubin", "compute_75/lib*.ptx"
+    if not any(any(chosen.glob(pattern)) for pattern in patterns):
+        raise InputError(f"{path} is not a folder with libhough.cubin or its siblings")
     previous, folder = folder, chosen
     try:
         yield
@@ -40,8 +42,13 @@ def cubins(path: str | os.PathLike[str]) -> Iterator[None]:
 def candidates(device: Device, library: str) -> list[Path]:
     """The files that may load, best first. A cubin also runs on later minor versions."""
     major, minor = device.capability
-    paths = [folder / f"sm_{major}{m}" / f"{library}.cubin" for m in range(minor, -1, -1)]
-    paths += [folder / f"{library}.cubin", folder / "compute_75" / f"{library}.ptx"]
+    root = (
+        folder
+        if any(folder.glob(f"{library}.cubin")) or any(folder.glob(f"*/{library}.*"))
+        else BUNDLED
+    )
+    paths = [root / f"sm_{major}{m}" / f"{library}.cubin" for m in range(minor, -1, -1)]
+    paths += [root / f"{library}.cubin", root / "compute_75" / f"{library}.ptx"]
     return [path for path in paths if path.is_file()]
 
 

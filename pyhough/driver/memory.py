@@ -1,6 +1,7 @@
 """Blocks of pooled device memory and of pinned host memory."""
 
 import ctypes
+from typing import Any
 
 from pyhough.driver.calls import OUT_OF_MEMORY, call, cu
 from pyhough.driver.device import Device
@@ -43,8 +44,8 @@ class Allocation(Owned):
             raise
         self.pointer = int(self.handle) + self.guard
 
-    def _destroy(self) -> None:
-        self.device.release(cu.cuMemFreeAsync, self.handle, LEGACY, subject=self)
+    def _destruction(self) -> tuple[Any, ...]:
+        return cu.cuMemFreeAsync, self.handle, LEGACY
 
 
 class PinnedAllocation(Owned):
@@ -58,5 +59,5 @@ class PinnedAllocation(Owned):
         self.pointer = int(self.handle)
         self.bytes = memoryview((ctypes.c_ubyte * size).from_address(self.pointer)).cast("B")
 
-    def _destroy(self) -> None:
-        self.device.release(cu.cuMemFreeHost, self.handle, subject=self)
+    def _destruction(self) -> tuple[Any, ...]:
+        return cu.cuMemFreeHost, self.handle

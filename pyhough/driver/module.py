@@ -21,7 +21,8 @@ Dimensions = int | Sequence[int]
 
 
 def dim3(value: Any) -> Dim3:
-    return (value, 1, 1) if type(value) is int else (*value, 1, 1)[:3]
+    sizes: Any = (value, 1, 1) if type(value) is int else (*value, 1, 1)[:3]
+    return sizes
 
 
 class Module(Owned):
@@ -53,8 +54,8 @@ class Module(Owned):
             kernel.check_signature()
         return kernel
 
-    def _destroy(self) -> None:
-        self.device.release(cu.cuModuleUnload, self.handle, subject=self)
+    def _destruction(self) -> tuple[Any, ...]:
+        return cu.cuModuleUnload, self.handle
 
 
 class Launch(NamedTuple):

@@ -107,15 +107,24 @@ class Run:
             self._left_work_pending = self.others is not None
             # A failed call may leave its scratch in any state.
             if failure or not self._reusable:
-                self._drop_scratch()
-                self._own_stream = self._event = None
+                self._destroy_everything()
             self.device.__exit__(failure)
         if self._reusable:
             _idle[self.device].append(self)
 
-    def _drop_scratch(self) -> None:
-        for kept in (self._graphs, self._tables, self._mailboxes, self._buffers):
-            kept.clear()
+    def _destroy_everything(self) -> None:
+        """At once: a traceback can hold on to the buffers for as long as it likes."""
+        pinned = [mailbox.owner for mailbox in self._mailboxes.values()]
+        for owned in (
+            *self._graphs.values(),
+            *self._buffers.values(),
+            *pinned,
+            self._event,
+            self._own_stream,
+        ):
+            if owned is not None:
+                owned.destroy()
+        self._reusable = False
 
     def allocate(self, name: str, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
         """A new array, which may outlive the call."""

@@ -38,8 +38,8 @@ class Stream(Owned):
     def __cuda_stream__(self) -> tuple[int, int]:
         return 0, int(self.handle)
 
-    def _destroy(self) -> None:
-        self.device.release(cu.cuStreamDestroy, self.handle)
+    def _destruction(self) -> tuple[Any, ...]:
+        return cu.cuStreamDestroy, self.handle
 
 
 class Event(Owned):
@@ -71,8 +71,8 @@ class Event(Owned):
             for second in later:
                 call(cu.cuStreamWaitEvent, second, self.handle, 0)
 
-    def _destroy(self) -> None:
-        self.device.release(cu.cuEventDestroy, self.handle)
+    def _destruction(self) -> tuple[Any, ...]:
+        return cu.cuEventDestroy, self.handle
 
 
 def choose_stream(requested: Any, arrays: Iterable[Any]) -> tuple[int, set[int]]:

@@ -41,7 +41,7 @@ def list_edges(edge: NDArray[np.uint8]) -> NDArray[np.uint32]:
     return (x << 16 | y).astype(np.uint32)
 
 
-def _turn(listed: NDArray[np.int64], settings: Classic) -> NDArray[np.float64]:
+def _turn(listed: NDArray[np.int64], settings: Classic) -> NDArray[np.floating]:
     return listed * float(np.float32(settings.angle_step))
 
 

@@ -49,8 +49,9 @@ def _filter(
     columns = blocks(width + _CHUNK - 1, _STRIP_COLUMNS)
     # Short strips load more rows twice, and long ones leave a small image too few warps.
     rows = max(2, min(MOST_STRIP_ROWS, columns * height // (32 * run.device.multiprocessors)))
+    grid = columns, blocks(height, rows * _STRIPS_PER_BLOCK)
     run.launch(
-        SOBEL[name, len(image.shape)], (columns, blocks(height, rows * _STRIPS_PER_BLOCK)), _THREADS,
+        SOBEL[name, len(image.shape)], grid, _THREADS,
         image, image.strides[0], out, out_y, width, height, rows, limit,
     )  # fmt: skip
 

@@ -83,10 +83,11 @@ class _Level:
         disparity: DeviceArray | None,
     ) -> None:
         height, model = self.shape[0], self.model
+        subpixel = model.subpixel and not self.number
         self.run.launch(
             SWEEP[self.kind], (self.columns, height - 2 if height > 2 else height), _THREADS,
             *self.cost_arguments, slots, *parents, model.step, model.message_cap,
-            1 - iteration % 2, iteration % 2, model.subpixel and not self.number, answers, disparity,
+            1 - iteration % 2, iteration % 2, subpixel, answers, disparity,
         )  # fmt: skip
 
     def propagate(self, parents: Sent, disparity: DeviceArray | None) -> Sent:

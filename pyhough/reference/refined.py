@@ -1,4 +1,4 @@
-"""The refined detector: edges, votes, peaks, a fit of each peak, and one line of those that agree."""
+"""The refined detector: edges, votes, peaks, a fit of each, and one line of those that agree."""
 
 import math
 from typing import Any
@@ -46,6 +46,8 @@ class _Candidate:
         slope = segment.track.slope / k.ONE
         stretch = math.sqrt(1 + slope * slope)
         v = (segment.track.start + segment.track.slope * segment.first) / k.ONE
+        self.x: float
+        self.y: float
         self.x, self.y = (v, segment.first) if segment.steep else (segment.first, v)
         self.dx, self.dy = 1 / stretch, slope / stretch
         if segment.steep:
@@ -55,7 +57,7 @@ class _Candidate:
 
     def line(self, factor: int) -> tuple[float, ...]:
         """In the pixels of the whole image."""
-        x, y = (value * factor + (factor - 1) / 2 for value in (self.x, self.y))
+        x, y = self.x * factor + (factor - 1) / 2, self.y * factor + (factor - 1) / 2
         theta = math.atan2(self.dx, -self.dy) % math.pi
         theta = theta if np.float32(theta) < np.float32(math.pi) else 0.0
         reach, rho = self.length * factor, x * math.cos(theta) + y * math.sin(theta)

@@ -139,7 +139,7 @@ def _other_flank(profile: NDArray[Any], support: int, widest: int) -> int:
 
 
 def _tapering_flank(same: NDArray[Any], opposite: NDArray[Any], support: int, widest: int) -> int:
-    """The mean offset of a flank that is not parallel, as on a lane marking in perspective; or 0."""
+    """The mean offset of a flank that is not parallel, as on a lane marking; or 0."""
     away = np.arange(2, widest + 1)
     for side in (-1, 1):
         counts, clutter = (part[k.SURROUNDINGS + side * away] for part in (opposite, same))

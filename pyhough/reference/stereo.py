@@ -27,7 +27,7 @@ def _smoothed(gray: Array, sigma: float) -> Array:
 def _census(gray: Array) -> Array:
     """A bit for each of the 5x5 neighbours that is darker. The border is replicated."""
     (height, width), padded = gray.shape, np.pad(gray, 2, mode="edge")
-    code = np.zeros(gray.shape, np.uint32)
+    code: Array = np.zeros(gray.shape, np.uint32)
     for y, x in np.ndindex(5, 5):
         code = code << 1 | (padded[y : y + height, x : x + width] < gray)
     return code

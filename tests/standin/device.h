@@ -98,6 +98,7 @@ template <class T, class V> T atomicAdd(T* at, V value) { return std::exchange(*
 template <class T, class V> T atomicMax(T* at, V value) { return std::exchange(*at, std::max(*at, T(value))); }
 template <class T, class V> T atomicMin(T* at, V value) { return std::exchange(*at, std::min(*at, T(value))); }
 
+inline long long clock64() { static long long now; return now += 100000; }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __ffs(unsigned x) { return __builtin_ffs(x); }

@@ -1,0 +1,216 @@
+"""A run as a standalone C program, with its cubins, inputs and expected outputs."""
+
+import shlex
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyhough.debug import c_syntax
+from pyhough.driver.array import Copy, DeviceArray
+from pyhough.driver.memory import Allocation, PinnedAllocation
+from pyhough.driver.module import Kernel, Launch
+from pyhough.errors import InputError
+from pyhough.images import FilePath, write_atomically
+from pyhough.observe import Call, Observer, watch
+
+_PROGRAM = """\
+/* One pyhough run, replayed through the CUDA driver API. `make run` builds and runs it. */
+#include "replay.h"
+
+int main(int argc, char** argv) {{
+    int failures = 0;
+    CUdevice device;
+    CUcontext context;
+    printf("replaying %s\\n", {command});
+    CHECK(cuInit(0));
+    CHECK(cuDeviceGet(&device, argc > 1 ? atoi(argv[1]) : 0));
+    CHECK(cuDevicePrimaryCtxRetain(&context, device));
+    CHECK(cuCtxSetCurrent(context));
+
+{body}
+    CHECK(cuDevicePrimaryCtxRelease(device));
+    return failures != 0;
+}}
+"""
+_SYNC = "CHECK(cuCtxSynchronize());"
+_ALIGNMENT = 256
+
+
+class _Region(NamedTuple):
+    """Addresses in this process, and the C variable that stands for their start."""
+
+    start: int
+    end: int
+    variable: str
+    release: str
+
+
+class _Emitter(Observer):
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.lines: list[str] = []
+        self._uses: Counter[str] = Counter()
+        self._own: dict[int, _Region] = {}
+        self._borrowed: list[_Region] = []
+        self._modules: dict[Path, str] = {}
+        self._kernels: dict[tuple[Path, str], str] = {}
+        self._shared_allowed: Counter[str] = Counter()
+
+    def _fresh(self, wish: str) -> str:
+        name = wish = c_syntax.identifier(wish)[:100]
+        while self._uses[name]:
+            self._uses[wish] += 1
+            name = f"{wish}_{self._uses[wish]}"
+        self._uses[name] += 1
+        return name
+
+    def _save(self, wish: str, content: bytes) -> str:
+        """Write a file, and return its name and size as C arguments."""
+        name = self._fresh(wish) + ".bin"
+        write_atomically(self.folder / name, content)
+        return f'"{name}", {len(content)}'
+
+    def _allocate(self, name: str, start: int, size: int, pinned: bool = False) -> _Region:
+        variable = self._fresh(f"d_{name}")
+        if pinned:
+            host = self._fresh(f"h_{name}")
+            self.lines += [f"void* {host};", f"CHECK(cuMemAllocHost(&{host}, {size}));"]
+            self.lines += [f"CUdeviceptr {variable} = (CUdeviceptr){host};"]
+            return _Region(start, start + size, variable, f"CHECK(cuMemFreeHost({host}));")
+        self.lines += [f"CUdeviceptr {variable};", f"CHECK(cuMemAlloc(&{variable}, {size or 1}));"]
+        return _Region(start, start + size, variable, f"CHECK(cuMemFree({variable}));")
+
+    def _upload(self, target: str, name: str, content: bytes) -> None:
+        host = self._fresh(f"h_{name}")
+        self.lines += [
+            f"u8* {host} = read_file({self._save(f'input_{name}', content)});",
+            f"CHECK(cuMemcpyHtoD({target}, {host}, {len(content)}));",
+            f"free({host});",
+        ]
+
+    def _download(self, source: str, name: str, content: bytes) -> None:
+        host = self._fresh(f"h_{name}")
+        self.lines += [
+            f"u8* {host} = allocate({len(content)});",
+            f"CHECK(cuMemcpyDtoH({host}, {source}, {len(content)}));",
+            f"failures += differs({host}, {self._save(f'expected_{name}', content)});",
+            f"free({host});",
+        ]
+
+    def _address(self, array: DeviceArray) -> str:
+        """An array from before the recording enters the program as an input, aligned as it is."""
+        low, high = array.extent
+        for region in (*self._own.values(), *self._borrowed):
+            if region.start <= low and high <= region.end:
+                return c_syntax.offset_from(region.variable, array.pointer - region.start)
+        lead = low % _ALIGNMENT
+        self._borrowed.append(region := self._allocate(array.name, low - lead, high - low + lead))
+        array.device.synchronize()
+        content = array.raw().numpy().tobytes()
+        self._upload(c_syntax.offset_from(region.variable, lead), array.name, content)
+        return self._address(array)
+
+    def _kernel(self, kernel: Kernel) -> str:
+        path = kernel.module.path
+        if path not in self._modules:
+            file = self._fresh(path.stem) + "." + c_syntax.identifier(path.suffix[1:] or "cubin")
+            write_atomically(self.folder / file, path.read_bytes())
+            module = self._modules[path] = self._fresh(f"module_{path.stem}")
+            self.lines += [f"CUmodule {module};", f'CHECK(cuModuleLoad(&{module}, "{file}"));']
+        if (path, kernel.name) not in self._kernels:
+            variable = self._kernels[path, kernel.name] = self._fresh(f"kernel_{kernel.name}")
+            lookup = f"&{variable}, {self._modules[path]}, {c_syntax.string(kernel.name)}"
+            self.lines += [f"CUfunction {variable};", f"CHECK(cuModuleGetFunction({lookup}));"]
+        return self._kernels[path, kernel.name]
+
+    def _launch(self, launch: Launch) -> None:
+        self.lines.append("")
+        arguments = c_syntax.launch_arguments(launch, self._address)
+        kernel = self._kernel(launch.kernel)
+        if launch.shared > self._shared_allowed[kernel]:
+            self._shared_allowed[kernel] = launch.shared
+            attribute = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"
+            self.lines.append(f"CHECK(cuFuncSetAttribute({kernel}, {attribute}, {launch.shared}));")
+        params = self._fresh(f"params_{launch.kernel.name}")
+        self.lines += [
+            f"void* {params}[] = {{",
+            *(f"    {a}," for a in arguments or ["NULL"]),
+            "};",
+        ]
+        shape = c_syntax.launch_shape(launch)
+        self.lines.append(f"CHECK(cuLaunchKernel({kernel}, {shape}, NULL, {params}, NULL));")
+
+    def _sync(self) -> None:
+        if self.lines and self.lines[-1] != _SYNC and not self.lines[-1].startswith("free("):
+            self.lines.append(_SYNC)
+
+    def before_call(self, call: Call) -> None:
+        # Before, so that a borrowed array is saved as it was, and a launch that faults is kept.
+        subject = call.subject
+        if isinstance(subject, Launch):
+            self._launch(subject)
+        elif isinstance(subject, DeviceArray):
+            self.lines.append(f"CHECK(cuMemsetD8({self._address(subject)}, 0, {subject.nbytes}));")
+        elif call.name == "cuMemcpyHtoDAsync":
+            self._upload(self._address(subject.array), subject.array.name, subject.host.tobytes())
+        elif call.name == "cuStreamSynchronize":
+            self._sync()
+
+    def after_call(self, call: Call) -> None:
+        subject = call.subject
+        if not call.succeeded:
+            return
+        if isinstance(subject, Copy) and "DtoH" in call.name:
+            subject.array.device.synchronize()
+            self._download(self._address(subject.array), subject.array.name, subject.host.tobytes())
+        elif isinstance(subject, Allocation | PinnedAllocation) and "Alloc" in call.name:
+            start, pinned = int(call.results[0]) + subject.guard, "Host" in call.name
+            self._own[start] = self._allocate(subject.name, start, subject.size, pinned)
+        elif isinstance(subject, Allocation | PinnedAllocation) and subject.pointer in self._own:
+            self.lines.append(self._own.pop(subject.pointer).release)
+
+    def job(self, reference: Callable[[], object]) -> None:
+        # The caller may have changed its arrays since the last job.
+        self.lines += [region.release for region in self._borrowed]
+        self._borrowed.clear()
+
+    def result(self, array: Any, size: int) -> None:
+        if isinstance(array.owner, PinnedAllocation):
+            expected = self._save(f"expected_{array.name}", array.owner.bytes[:size].tobytes())
+            self.lines.append(f"failures += differs((void*){self._address(array)}, {expected});")
+        else:
+            self._download(self._address(array), array.name, array.numpy().tobytes())
+
+    def finish(self) -> None:
+        self.lines += ["", _SYNC]
+        self.lines += [region.release for region in (*self._own.values(), *self._borrowed)]
+        self.lines += [f"CHECK(cuModuleUnload({module}));" for module in self._modules.values()]
+        body = "\n".join(f"    {line}".rstrip() for line in self.lines)
+        program = _PROGRAM.format(command=c_syntax.string(shlex.join(sys.argv)), body=body)
+        write_atomically(self.folder / "replay.c", program.encode())
+        for source, target in (("replay.h", "replay.h"), ("replay.mk", "Makefile")):
+            write_atomically(self.folder / target, Path(__file__).with_name(source).read_bytes())
+
+
+@contextmanager
+def emit_c(folder: FilePath) -> Iterator[None]:
+    """Write the block's GPU work into a new or empty folder, for `make -C folder run`.
+
+    A run that fails is written too, up to its failure.
+    """
+    folder = Path(folder)
+    try:
+        folder.mkdir(exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty; name a new folder for the C program")
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+    emitter = _Emitter(folder)
+    try:
+        with watch(emitter):
+            yield
+    finally:
+        emitter.finish()
