@@ -8,8 +8,10 @@ import sys
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
+from PIL import Image
 
 import pyhough
+from pyhough.cli.main import main
 from tests.helpers import DATA, ROOT
 
 settings.register_profile(
@@ -63,6 +65,14 @@ def rng():
 @pytest.fixture
 def photo():
     return lambda name: pyhough.read_image(DATA / name)
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Runs the command in this process, in an empty folder: (status, stdout, stderr)."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", Image.MAX_IMAGE_PIXELS)
+    return lambda *words: (main([str(word) for word in words]), *capsys.readouterr())
 
 
 @pytest.fixture(params=[0, "cpu"], ids=["gpu", "cpu"])

@@ -1,0 +1,45 @@
+"""List the GPUs, and the folder of cubins that each one loads."""
+
+from argparse import ArgumentParser, Namespace
+
+from pyhough.cli import console
+from pyhough.cli import options as shared
+from pyhough.driver import library
+from pyhough.driver.device import Device, driver_version, gpu_count
+from pyhough.driver.memory import readable_size
+from pyhough.errors import NoGpuError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_json(parser)
+
+
+def run(options: Namespace) -> int:
+    try:
+        count = gpu_count()
+    except NoGpuError as error:
+        console.tell(f"{error}; commands will use the NumPy reference")
+        if not options.json:
+            console.show(f"cubins: {library.BUNDLED}")
+        return 0
+    for gpu in map(Device, range(count)):
+        files = library.candidates(gpu, "libhough")
+        about = {
+            "device": gpu.index,
+            "name": gpu.name,
+            "architecture": "sm_{}{}".format(*gpu.capability),
+            "multiprocessors": gpu.multiprocessors,
+            "memory": gpu.memory,
+            "shared_per_block": gpu.shared_per_block,
+            "driver": "{}.{}".format(*driver_version()),
+            "cubins": str(files[0].parent) if files else None,
+        }
+        if options.json:
+            console.show_json(about)
+        else:
+            console.show(
+                f"GPU {gpu.index}: {gpu.name}, {about['architecture']}, {gpu.multiprocessors} "
+                f"multiprocessors, {readable_size(gpu.memory)}, CUDA {about['driver']}\n"
+                f"  cubins: {about['cubins'] or 'none; build them with `make`'}"
+            )
+    return 0

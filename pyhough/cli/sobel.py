@@ -1,0 +1,38 @@
+"""Write the edge strength of images, or their edge mask."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
+
+from pyhough.api.filters import SOBEL_MODES, edges, sobel
+from pyhough.cli import batch, debugging
+from pyhough.cli import options as shared
+from pyhough.images import read_image
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--mode", choices=SOBEL_MODES, help="default magnitude")
+    output.add_argument(
+        "-e", "--edge-threshold", type=shared.share, metavar="THRESHOLD",
+        help="write the mask of the edges above this, 0 to 1",
+    )  # fmt: skip
+    shared.add_image_options(parser, ("sobel", "edge"))
+    shared.add_batch_options(parser, "IMAGE")
+    debugging.add_arguments(parser)
+
+
+def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
+    image = read_image(path)
+    if options.edge_threshold is None:
+        mode = options.mode or "magnitude"
+        result = sobel(image, mode=mode, device=device)
+    else:
+        mode, result = "edges", edges(image, options.edge_threshold, device=device)
+    text = f"{mode}, {image.shape[1]}x{image.shape[0]}"
+    return batch.Result(image.shape, {"mode": mode}, text, picture=lambda _: result)
+
+
+def run(options: Namespace) -> int:
+    stage = "sobel" if options.edge_threshold is None else "edge"
+    return batch.process(batch.Command(_work, "sobel", [stage]), options)

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Installs pyhough in a new environment, and runs all five jobs outside the checkout.
+#   tests/check_install.sh wheel    a wheel built from the sdist
+#   tests/check_install.sh git      the last commit, by its git URL
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+make -s -C "$root" standin .venv/dev.installed
+cd "$work"
+
+python3 -m venv env
+if [ "$1" = wheel ]; then
+    "$root/.venv/bin/python" -m build --outdir dist "$root" > build.log 2>&1 || { cat build.log; exit 1; }
+    env/bin/pip install --quiet dist/*.whl
+else
+    env/bin/pip install --quiet "git+file://$root"
+fi
+
+unset PYTHONPATH
+export LD_LIBRARY_PATH=$root/build/standin
+image=$root/data/text.png
+env/bin/pyhough devices | grep "$work/env/.*/cubins/sm_90"
+ls env/lib/*/site-packages/pyhough/py.typed
+env/bin/hough -g 0 --max-lines 3 --emit-c replay "$image"
+for job in sobel count "distance -e 0.1" "stereo -n 4 $image"; do
+    env/bin/pyhough $job -g 0 "$image"
+done

@@ -1,0 +1,89 @@
+"""Bad arguments, and `out=`."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import pyhough
+from pyhough import DeviceArray
+from tests.helpers import SCENE
+
+GRAY = SCENE[..., 0].copy()
+NAN = float("nan")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pyhough.gray(np.zeros((0, 5))), "image is empty"),
+        (lambda: pyhough.gray(np.zeros((3, 3, 2))), r"not \(3, 3, 2\)"),
+        (lambda: pyhough.gray("photo.png"), "read_image"),
+        (lambda: pyhough.gray([[1, 2], [3]]), "not an array"),
+        (lambda: pyhough.gray(np.full((2, 2), NAN)), "contains NaN"),
+        (lambda: pyhough.gray(np.full((2, 2), 256)), "int64"),
+        (lambda: pyhough.gray(np.zeros((2, 2), complex)), "complex"),
+        (lambda: pyhough.gray(np.broadcast_to(0, (1, 32769))), "32768 a side"),
+        (lambda: pyhough.gray(np.broadcast_to(0, (20000, 20000))), r"2\^28"),
+        (lambda: pyhough.gray(GRAY, weights="bt2020"), "weights must be one of"),
+        (lambda: pyhough.gray(GRAY, device="cuda"), "device must be"),
+        (lambda: pyhough.gray(GRAY, stream="main"), "stream must be"),
+        (lambda: pyhough.edges(GRAY, NAN), "threshold must be"),
+        (lambda: pyhough.edges(GRAY, 1.5), "from 0 to 1"),
+        (lambda: pyhough.hough_lines(GRAY, 0), "rho must be above 0"),
+        (lambda: pyhough.hough_lines(GRAY, 1, NAN), "theta must be"),
+        (lambda: pyhough.hough_lines(GRAY, 1e-9), r"2\^28 cells"),
+        (lambda: pyhough.hough_lines(GRAY, 1, 1e-20), r"2\^28 cells"),
+        (lambda: pyhough.hough_lines(GRAY, min_theta=2, max_theta=1), "below min_theta"),
+        (lambda: pyhough.hough_lines(GRAY, max_lines=2.5), "max_lines must be"),
+        (lambda: pyhough.find_lines(GRAY, rho=2), "standard and classic"),
+        (lambda: pyhough.find_lines(GRAY, min_length=NAN), "min_length"),
+        (lambda: pyhough.find_lines(GRAY, method="classic", theta=1e-5), "65,535"),
+        (lambda: pyhough.skew(np.zeros(3)), "result of find_lines"),
+        (lambda: pyhough.distance_transform(GRAY, sampling=(1, NAN)), "sampling"),
+        (lambda: pyhough.distance_transform(GRAY, sampling=2, squared=True), "cannot take"),
+        (lambda: pyhough.stereo(GRAY, GRAY[1:], 8), "64x48 and right is 64x47"),
+        (lambda: pyhough.stereo(GRAY, GRAY, 513), "from 2 to 512"),
+        (lambda: pyhough.stereo(GRAY, GRAY, 8, levels=2, iterations=[1]), "lists 1 levels"),
+        (lambda: pyhough.gray(GRAY, out=np.zeros((48, 64))), r"\(48, 64\) uint8"),
+        (lambda: pyhough.gray(GRAY, out=DeviceArray((64, 48))), r"\(48, 64\) uint8"),
+        (lambda: pyhough.gray(GRAY, out=np.broadcast_to(GRAY, GRAY.shape)), "read-only"),
+        (lambda: pyhough.gray(GRAY, out=DeviceArray((48, 64)), device="cpu"), "on a GPU"),
+        (lambda: pyhough.sobel_gradients(GRAY, out=GRAY), "tuple of 2"),
+        (lambda: pyhough.sobel(image := DeviceArray((4, 4)), out=image), "overlaps"),
+    ],
+)
+def test_a_bad_argument_is_named(call, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        call()
+    assert isinstance(caught.value, pyhough.Error)
+
+
+@pytest.mark.parametrize("source", [np.asarray, DeviceArray.from_host])
+@pytest.mark.parametrize("target", [np.asarray, DeviceArray.from_host])
+@pytest.mark.parametrize("part", [np.s_[:48, :64], np.s_[1:49, 3:67], np.s_[::-2, ::2]])
+def test_out_of_any_kind_and_strides(source, target, part):
+    whole = np.full((48, 64) if part[0].start is part[0].step else (96, 128), 7, np.int16)
+    first, second = target(whole.copy()), target(whole.copy())
+    out = first[part], second[part]
+    assert pyhough.sobel_gradients(source(SCENE), out=out) is out
+    for written, want in zip(
+        (first, second), pyhough.sobel_gradients(SCENE, device="cpu"), strict=True
+    ):
+        whole[part] = want
+        assert_array_equal(written, whole)
+
+
+def test_the_result_stays_where_the_input_is():
+    assert isinstance(pyhough.sobel(GRAY), np.ndarray)
+    there = pyhough.sobel(DeviceArray.from_host(GRAY))
+    assert isinstance(there, DeviceArray)
+    assert_array_equal(there, pyhough.sobel(DeviceArray.from_host(GRAY), device="cpu"))
+
+
+@pytest.mark.standin
+def test_two_gpus():
+    on_first, on_second = (DeviceArray.from_host(GRAY, gpu) for gpu in (0, 1))
+    assert pyhough.sobel(on_second).device.index == 1
+    assert_array_equal(pyhough.sobel(on_second), pyhough.sobel(on_first))
+    with pytest.raises(pyhough.InputError, match="is on GPU 1, and this call runs on GPU 0"):
+        pyhough.stereo(on_first, on_second, 4)

@@ -1,0 +1,39 @@
+"""The examples in the docstrings and in the manual run."""
+
+import doctest
+import re
+import shutil
+
+import pytest
+
+from pyhough.api import count, distance, filters, hough, lines, stereo
+from tests.helpers import DATA, ROOT, SAXPY
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("module", [count, distance, filters, hough, lines, stereo])
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(module)
+    assert attempted and not failed
+
+
+@pytest.mark.spawns
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.name
+)
+def test_python_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "data").symlink_to(DATA)
+    shutil.copy(SAXPY, tmp_path)
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):
+        if "import cupy" in block:
+            pytest.importorskip("cupy")
+        exec(compile(block, str(page), "exec"), names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
