@@ -5,6 +5,8 @@ import time
 from itertools import pairwise
 
 import pyhough
+from pyhough.debug.profiling import give_head_start
+from pyhough.driver.streams import LEGACY
 
 
 def _repeats(work, budget):
@@ -15,7 +17,7 @@ def _repeats(work, budget):
         taken = time.perf_counter() - start
         if warm_up and taken > budget / 4:
             break
-    return max(3, min(300, int(budget / taken)))
+    return max(3, min(150, int(budget / taken)))
 
 
 def wall(work, budget=0.15):
@@ -33,6 +35,8 @@ def gpu(work, budget=0.1):
     device = pyhough.Device()
     repeats = _repeats(lambda: (work(), device.synchronize()), budget)
     events = [pyhough.Event() for _ in range(repeats + 1)]
+    for _ in events:  # so that the host stays ahead even of the shortest kernels
+        give_head_start(device, LEGACY)
     for event in events:
         work()
         event.record()

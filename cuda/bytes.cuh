@@ -1,5 +1,4 @@
 // Rows of bytes at any address, read and written 16 aligned bytes at a time.
-// Nothing here touches a byte outside the row.
 #pragma once
 
 #include "common.cuh"
@@ -72,23 +71,29 @@ struct Fetched {
     DEVICE Words<4 * Channels> pixels() const { return skipBytes(words, skip); }
 };
 
-// Pixels x to x + 15. Beyond its ends, the row repeats its first and last pixel.
+// Pixels x to x + 15, by aligned loads that may reach 15 bytes beyond them on each side.
 template <int Channels>
-DEVICE Fetched<Channels> fetchPixels(const u8* row, int x, int width) {
-    Fetched<Channels> fetched = {};
+DEVICE Fetched<Channels> fetchChunks(const u8* row, int x) {
+    Fetched<Channels> fetched;
+    fetched.skip = misalignment(row + x * Channels);
+    const uint4* chunks = reinterpret_cast<const uint4*>(row + x * Channels - fetched.skip);
+#pragma unroll
+    for (int i = 0; i < Channels; i++) setChunk(fetched.words, i, chunks[i]);
+    if (fetched.skip != 0) setChunk(fetched.words, Channels, chunks[Channels]);
+    return fetched;
+}
+
+// The same, touching nothing outside the row. Beyond its ends, its first and last pixel repeat.
+template <int Channels>
+DEVICE Fetched<Channels> fetchWithinRow(const u8* row, int x, int width) {
     const int skip = misalignment(row + x * Channels), start = x * Channels - skip;
-    if (start >= 0 && start + kChunk * (Channels + (skip != 0)) <= width * Channels) {
-        const uint4* chunks = reinterpret_cast<const uint4*>(row + start);
+    if (start >= 0 && start + kChunk * (Channels + (skip != 0)) <= width * Channels)
+        return fetchChunks<Channels>(row, x);
+    Fetched<Channels> fetched = {};
 #pragma unroll
-        for (int i = 0; i < Channels; i++) setChunk(fetched.words, i, chunks[i]);
-        if (skip != 0) setChunk(fetched.words, Channels, chunks[Channels]);
-        fetched.skip = skip;
-    } else {
-#pragma unroll
-        for (int i = 0; i < kChunk * Channels; i++) {
-            const int pixel = clamp(x + i / Channels, 0, width - 1);
-            fetched.words.at[i / 4] |= u32(row[pixel * Channels + i % Channels]) << i % 4 * 8;
-        }
+    for (int i = 0; i < kChunk * Channels; i++) {
+        const int pixel = clamp(x + i / Channels, 0, width - 1);
+        fetched.words.at[i / 4] |= u32(row[pixel * Channels + i % Channels]) << i % 4 * 8;
     }
     return fetched;
 }

@@ -17,7 +17,6 @@ constexpr u32 kAllLanes = 0xffffffff;
 
 // Adding 1.5 * 2^23 rounds a float half to even, and leaves the integer in the sum's low bits.
 constexpr float kRounder = 12582912.0f;
-constexpr u32 kRounderBits = 0x4B400000;
 
 // These four suit one-dimensional launches.
 DEVICE u32 laneIndex() {
@@ -66,6 +65,14 @@ DEVICE float roughInverseSqrt(float value) {
     return value;
 #else
     return float(1 / sqrt(double(value)));
+#endif
+}
+
+// In a graph, a kernel that begins with this may start before the previous one has ended, which
+// hides its launch. It must touch no global memory before, and then sees all earlier writes.
+DEVICE void waitForPreviousKernel() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");
 #endif
 }
 

@@ -123,7 +123,7 @@ struct Envelope {
 
     // `slope` is -2x. The result lacks slope * (the quad's first column).
     DEVICE static T lowest(const Quad<T>& q, T slope) {
-        return min(min(q.at[0], q.at[1] + slope), min(q.at[2] + 2 * slope, q.at[3] + 3 * slope));
+        return min(min(q.at[0], q.at[1] + slope), min(q.at[2], q.at[3] + slope) + 2 * slope);
     }
 
     DEVICE void offer(Best& best, const Quad<T>& q, int quad, T slope) const {
@@ -150,14 +150,31 @@ struct Envelope {
         }
     }
 
+    // The least value alone, which takes a third fewer instructions. Going leftwards, each step
+    // moves the running minimum to the new quad's origin.
+    DEVICE Best least(int x, int from, int to) const {
+        const T slope = slopeAt(x);
+        const Quad<T>*quad = f + to, *first = f + from;
+        T value = lowest(*quad, slope);
+        if ((to - from) % 2) value = min(value + 4 * slope, lowest(*--quad, slope));
+#pragma unroll 1
+        for (; quad > first; quad -= 2)
+            value = min(min(value + 4 * slope, lowest(quad[-1], slope)) + 4 * slope,
+                        lowest(quad[-2], slope));
+        return {value + slope * T(4 * from - middle), from};
+    }
+
     // The best quad for each lane's own pixel, of a run of 32 from `left`.
+    template <bool NeedsQuad>
     DEVICE Best scan(int left, int x, int from, int to) const {
         constexpr int kWorthPruning = 16;
         const T slope = slopeAt(x);
         Best best;
         if (to - from < kWorthPruning) {
-#pragma unroll 2
-            for (int quad = from; quad <= to; quad++) offer(best, f[quad], quad, slope);
+            if constexpr (NeedsQuad)
+                for (int quad = from; quad <= to; quad++) offer(best, f[quad], quad, slope);
+            else
+                best = least(x, from, to);
             return best;
         }
         // A long range is a jump from one site to a far one. A quad between them can win somewhere
@@ -192,11 +209,12 @@ struct Envelope {
 
 // The float nearest the root. Floats hold integers exactly only up to 2^24.
 DEVICE float rootOf(int squared) {
-    if (squared > 1 << 24)
-        return squared >= SquarePixels::kNoSite ? INFINITY : float(sqrt(double(squared)));
     // The library's sqrtf, less its slow path, which a zero would take.
     const float value = squared, scale = roughInverseSqrt(fmaxf(value, 1)), root = value * scale;
-    return fmaf(fmaf(-root, root, value), 0.5f * scale, root);
+    float nearest = fmaf(fmaf(-root, root, value), 0.5f * scale, root);
+    if (squared > 1 << 24)
+        nearest = squared >= SquarePixels::kNoSite ? INFINITY : float(sqrt(double(squared)));
+    return nearest;
 }
 
 struct Columns {
@@ -211,18 +229,19 @@ struct Results {
     u32 squared;
 };
 
-template <class Metric, bool WithIndices>
+template <class Metric, bool General>
 DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::Best best, int x,
                        int y, const Columns& in, const Results& out, Metric metric) {
     constexpr bool kSpaced = sizeof(typename Metric::Value) == 8;
     const u32 pixel = y * in.width + x;
     if constexpr (!kSpaced) {
         const int squared = best.value + (x - row.middle) * (x - row.middle);
-        out.distances[pixel] = !out.squared                       ? __float_as_uint(rootOf(squared))
-                               : squared >= SquarePixels::kNoSite ? ~0u
-                                                                  : squared;
+        if (General && out.squared)
+            out.distances[pixel] = squared >= SquarePixels::kNoSite ? ~0u : squared;
+        else
+            out.distances[pixel] = __float_as_uint(rootOf(squared));
     }
-    if constexpr (kSpaced || WithIndices) {
+    if (kSpaced || (General && out.indices)) {
         const int column = row.columnIn(best.quad, x), word = y / kBand * in.columns + column;
         const Vertical g(in.sites[word], in.gaps[word], y % kBand);
         const bool none = g.distance() >= kFar;
@@ -241,7 +260,7 @@ DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::B
 // A block owns a row at a time. It finds the best quad for ever closer anchor pixels, four times
 // closer at each level, searching only between the answers of the anchors around them. So a level
 // costs one pass over the row, whatever the mask. At the last level, a warp takes 128 pixels.
-template <class Metric, bool WithIndices>
+template <class Metric, bool General>
 DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename Metric::Value>* f) {
     using T = typename Metric::Value;
     constexpr int kSpan = 4 * kWarp;
@@ -291,10 +310,10 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
             for (int run = 0; run < 4; run++) {
                 const int left = span * kSpan + run * kWarp, mine = left + laneIndex();
                 const int to = run < 3 ? found[run] : end;
-                if (left >= in.width) break;
-                const auto best = row.scan(left, min(mine, in.width - 1), from, to);
+                const auto best =
+                    row.template scan<General>(left, min(mine, in.width - 1), from, to);
                 if (mine < in.width)
-                    writePixel<Metric, WithIndices>(row, best, mine, y, in, out, metric);
+                    writePixel<Metric, General>(row, best, mine, y, in, out, metric);
                 from = to;
             }
         }
@@ -302,18 +321,19 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
     }
 }
 
-// f is in shared memory; or, for a row too long for that, in this block's part of `spill`.
-#define ROW_KERNEL(name, Metric, withIndices, spills, ...)                                         \
-    KERNEL __launch_bounds__(1024)                                                                 \
-        name(const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared,   \
-             double spacingY, double spacingX, u8* spill, u32* distances, i32* indices) {          \
-        using Q = Quad<Metric::Value>;                                                             \
-        Q* f = spills && spill ? reinterpret_cast<Q*>(spill) + blockIdx.x * (columns / 4)          \
-                               : dynamicShared<Q>();                                               \
-        transformRows<Metric, withIndices>({sites, gaps, columns, width, height},                  \
-                                           {distances, indices, squared}, Metric{__VA_ARGS__}, f); \
+// The general kernels also give squares and indices. f is in shared memory; or, for a row too long
+// for that, in this block's part of `spill`.
+#define ROW_KERNEL(name, Metric, general, ...)                                                   \
+    KERNEL __launch_bounds__(1024)                                                               \
+        name(const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, \
+             double spacingY, double spacingX, u8* spill, u32* distances, i32* indices) {        \
+        using Q = Quad<Metric::Value>;                                                           \
+        Q* f = general && spill ? reinterpret_cast<Q*>(spill) + blockIdx.x * (columns / 4)       \
+                                : dynamicShared<Q>();                                            \
+        transformRows<Metric, general>({sites, gaps, columns, width, height},                    \
+                                       {distances, indices, squared}, Metric{__VA_ARGS__}, f);   \
     }
 
-ROW_KERNEL(distanceRows, SquarePixels, false, false)
-ROW_KERNEL(distanceRowsGeneral, SquarePixels, true, true)
-ROW_KERNEL(distanceRowsSpaced, SpacedPixels, true, true, spacingY, spacingX)
+ROW_KERNEL(distanceRows, SquarePixels, false)
+ROW_KERNEL(distanceRowsGeneral, SquarePixels, true)
+ROW_KERNEL(distanceRowsSpaced, SpacedPixels, true, spacingY, spacingX)

@@ -1,5 +1,7 @@
 // Gray conversion and the 3x3 Sobel filters. Images are 8-bit gray or RGB, at any address and
 // pitch.
+#include <cuda_fp16.h>
+
 #include "luma.cuh"
 
 // A thread converts the 16 pixels of one aligned chunk of output row blockIdx.y.
@@ -10,37 +12,69 @@ KERNEL toGray(const u8* __restrict__ rgb, i64 pitch, u8* __restrict__ gray, i32 
     u8* row = gray + u64(blockIdx.y) * width;
     const int x = int(globalThread()) * kChunk - misalignment(row);
     if (x >= width) return;
-    const Words<12> pixels = fetchPixels<3>(rgb + blockIdx.y * pitch, x, width).pixels();
+    const Words<12> pixels = fetchWithinRow<3>(rgb + blockIdx.y * pitch, x, width).pixels();
     storeChunk(row, x, width, luma.of(pixels).at);
 }
 
-// The Sobel kernels. A warp owns a strip of 480 columns and `stripRows` rows, and walks down it
-// with three rows in registers, so each pixel is loaded about once. A lane owns 16 columns. Lanes 0
-// and 31 write nothing: they load the columns beside the strip, and pass them on by shuffle. The
-// sums are in floats, where they are exact, because a GPU has twice the float units.
+// The Sobel kernels. A block is one warp, which owns a strip of 480 columns and `stripRows` rows,
+// and walks down it with three rows in registers, so each pixel is loaded about once. A lane owns
+// 16 columns. Lanes 0 and 31 write nothing: they load the columns beside the strip, and pass them
+// on by shuffle. The sums are in floats, where they are exact, because a GPU has twice the float
+// units.
 
 constexpr int kStripColumns = (kWarp - 2) * kChunk;
-constexpr int kSobelThreads = 128;
 
 enum class Filter { Gradients, Magnitude, Classic, Edges };
 
-// A lane's 16 pixels and one on each side, each as 32768 + its value. The 32768 cancels out.
+constexpr int kHalfChunk = kChunk / 2;
+
+// A lane's 16 pixels and one on each side. Pair i holds pixels i - 1 and i + 7.
 struct Row {
-    float at[kChunk + 2];
+    __half2 at[kHalfChunk + 2];
 };
 
-DEVICE float byteAsFloat(u32 word, int byte) {
-    return __uint_as_float(__byte_perm(word, 0x47000000, 0x7404 | byte << 4));
+// Two of a word's bytes as halves. Under 0x64, a byte reads as 1024 + its value.
+DEVICE __half2 halvesOf(u32 word, u32 low, u32 high) {
+    const u32 bits = __byte_perm(word, 0x64, 0x4040 | high << 8 | low);
+    return __hsub2(reinterpret_cast<const __half2&>(bits), __float2half2_rn(1024));
 }
 
-DEVICE Row widen(const Words<4>& gray) {
-    Row row;
-    row.at[0] = byteAsFloat(__shfl_up_sync(kAllLanes, gray.at[3], 1), 3);
-#pragma unroll
-    for (int i = 0; i < kChunk; i++) row.at[i + 1] = byteAsFloat(gray.at[i / 4], i % 4);
-    row.at[kChunk + 1] = byteAsFloat(__shfl_down_sync(kAllLanes, gray.at[0], 1), 0);
-    return row;
+DEVICE __half2 smoothed(__half2 before, __half2 at, __half2 after) {
+    return __hfma2(at, __float2half2_rn(2), __hadd2(before, after));
 }
+
+// Makes a lane's Row from its 16 gray pixels, repeating the image's first and last column.
+struct Widener {
+    bool isFirst, isLast;
+    u32 repeatLast[4];  // selectors that copy the last pixel over the one after it
+
+    DEVICE Widener(int x, int width) : isFirst(x == 0), isLast(x + kChunk == width) {
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            const u32 byte = width - x - 4 * i;
+            repeatLast[i] = 0x7654 - (byte < 4 ? 1 << 4 * byte : 0);
+        }
+    }
+
+    DEVICE Row operator()(const Words<4>& gray) const {
+        const u32 before = __shfl_up_sync(kAllLanes, gray.at[3], 1);
+        const u32 after = __shfl_down_sync(kAllLanes, gray.at[0], 1);
+        u32 words[4];
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            words[i] = __byte_perm(gray.at[max(i - 1, 0)], gray.at[i], repeatLast[i]);
+        Row row;
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            const u32 mixed = __byte_perm(words[i / 2], words[i / 2 + 2], i % 2 ? 0x7632 : 0x5410);
+            row.at[2 * i + 1] = halvesOf(mixed, 0, 2), row.at[2 * i + 2] = halvesOf(mixed, 1, 3);
+        }
+        row.at[0] = halvesOf(__byte_perm(isFirst ? words[0] << 24 : before, words[1], 0x73), 0, 1);
+        row.at[kHalfChunk + 1] =
+            halvesOf(__byte_perm(words[2], isLast ? words[3] >> 24 : after, 0x40), 0, 1);
+        return row;
+    }
+};
 
 // The low bits of the result hold the output value.
 template <Filter F>
@@ -95,33 +129,38 @@ template <Filter F, int Channels>
 DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict__ out,
                         u8* __restrict__ outY, int width, int height, int stripRows, float limit) {
     const int x = blockIdx.x * kStripColumns + (int(laneIndex()) - 1) * kChunk;
-    const int top = (blockIdx.y * (kSobelThreads / kWarp) + warpIndex()) * stripRows;
-    const int bottom = min(top + stripRows, height);
-    if (top >= height) return;
+    const int top = blockIdx.y * stripRows, bottom = min(top + stripRows, height);
     const Luma luma = F == Filter::Classic ? channelMean() : bt601();
     const Words<4> inner = innerColumns(x, width);
+    const Widener widen(x, width);
+    // Loads from an inner row may run on into its neighbours, which saves testing for its ends.
+    const u32 innerRows = pitch >= 64 || pitch <= -64 ? max(height - 2, 0) : 0;
+    const int loadX = clamp(x, 0, (width - 1) / kChunk * kChunk);
     auto fetch = [&](int y) {
-        return fetchPixels<Channels>(image + clamp(y, 0, height - 1) * pitch, x, width);
+        if (u32(y - 1) < innerRows) return fetchChunks<Channels>(image + y * pitch, loadX);
+        return fetchWithinRow<Channels>(image + clamp(y, 0, height - 1) * pitch, loadX, width);
     };
 
     const Fetched<Channels> first = fetch(top - 1), second = fetch(top);
     Fetched<Channels> next = fetch(top + 1);
     Row above = widen(luma.of(first.pixels())), level = widen(luma.of(second.pixels()));
-#pragma unroll(F == Filter::Magnitude && Channels == 1 ? 2 : 1)
+#pragma unroll 1
     for (int y = top; y < bottom; y++) {
         const Row below = widen(luma.of(next.pixels()));
         if (y + 1 < bottom) next = fetch(y + 2);
         Row smooth, rise;
 #pragma unroll
-        for (int i = 0; i < kChunk + 2; i++) {
-            smooth.at[i] = fmaf(level.at[i], 2, above.at[i] + below.at[i]);
-            rise.at[i] = below.at[i] - above.at[i];
+        for (int i = 0; i < kHalfChunk + 2; i++) {
+            smooth.at[i] = smoothed(above.at[i], level.at[i], below.at[i]);
+            rise.at[i] = __hsub2(below.at[i], above.at[i]);
         }
         float gx[kChunk], gy[kChunk];
 #pragma unroll
-        for (int i = 0; i < kChunk; i++) {
-            gx[i] = smooth.at[i + 2] - smooth.at[i];
-            gy[i] = fmaf(rise.at[i + 1], 2, rise.at[i] + rise.at[i + 2]);
+        for (int i = 0; i < kHalfChunk; i++) {
+            const __half2 across = __hsub2(smooth.at[i + 2], smooth.at[i]);
+            const __half2 down = smoothed(rise.at[i], rise.at[i + 1], rise.at[i + 2]);
+            gx[i] = __low2float(across), gx[i + kHalfChunk] = __high2float(across);
+            gy[i] = __low2float(down), gy[i + kHalfChunk] = __high2float(down);
         }
         above = level, level = below;
 
@@ -143,11 +182,10 @@ DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict_
 }
 
 // Gradients writes int16 gx to `out` and gy to `outY`. Only Edges reads `limit`.
-#define SOBEL_KERNEL(name, filter, channels)                                                      \
-    KERNEL __launch_bounds__(kSobelThreads)                                                       \
-        name(const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, \
-             float limit) {                                                                       \
-        filterStrip<filter, channels>(image, pitch, out, outY, width, height, stripRows, limit);  \
+#define SOBEL_KERNEL(name, filter, channels)                                                       \
+    KERNEL __launch_bounds__(kWarp) name(const u8* image, i64 pitch, u8* out, u8* outY, i32 width, \
+                                         i32 height, i32 stripRows, float limit) {                 \
+        filterStrip<filter, channels>(image, pitch, out, outY, width, height, stripRows, limit);   \
     }
 
 SOBEL_KERNEL(gradientsOfGray, Filter::Gradients, 1)

@@ -6,6 +6,7 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from pyhough import DeviceArray
+from pyhough.driver import staging
 from tests.helpers import SCENE
 
 GRAY = SCENE[..., 0].copy()
@@ -87,3 +88,14 @@ def test_two_gpus():
     assert_array_equal(pyhough.sobel(on_second), pyhough.sobel(on_first))
     with pytest.raises(pyhough.InputError, match="is on GPU 1, and this call runs on GPU 0"):
         pyhough.stereo(on_first, on_second, 4)
+
+
+@pytest.mark.parametrize("size", [1, 70_000, 1_234_567])
+def test_staged_copies(rng, monkeypatch, size):
+    monkeypatch.setattr(staging, "SMALLEST", 1)
+    monkeypatch.setattr(staging, "SLOT_BYTES", 50_000)
+    monkeypatch.setattr(staging, "_workers", {})
+    values = rng.integers(0, 256, size, np.uint8)
+    there = DeviceArray.from_host(values)
+    assert_array_equal(there, values)
+    assert pyhough.count_nonzero(values) == np.count_nonzero(values)

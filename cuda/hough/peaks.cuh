@@ -61,9 +61,16 @@ DEVICE void noteBestVotes(Tally* tally, u32 votes) {
 
 // A key's place in sorted order. The whole warp counts.
 DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
+    constexpr u32 kInFlight = 16;
     u32 smaller = 0;
-#pragma unroll 8
-    for (u32 i = laneIndex(); i < count; i += kWarp) smaller += keys[i] < key;
+    for (u32 start = laneIndex(); start < count; start += kInFlight * kWarp) {
+        u64 batch[kInFlight];
+#pragma unroll
+        for (u32 k = 0; k < kInFlight; k++)
+            batch[k] = start + k * kWarp < count ? keys[start + k * kWarp] : key;
+#pragma unroll
+        for (u32 k = 0; k < kInFlight; k++) smaller += batch[k] < key;
+    }
     return warpSum(smaller);
 }
 
@@ -73,6 +80,7 @@ KERNEL __launch_bounds__(kSelectThreads)
     selectPeaks(const u64* peaks, Tally* tally, u32 wanted, u64* selected) {
     constexpr u32 kBinsEach = kVoteBins / kSelectThreads;
     __shared__ u32 lowestBin;
+    waitForPreviousKernel();
     const u32 count = tally->peaks, topBin = kVoteBins - 1 - kBinsEach * threadIdx.x;
     u32 counts[kBinsEach], mine = 0;
     for (u32 i = 0; i < kBinsEach; i++) mine += counts[i] = tally->histogram[topBin - i];

@@ -6,6 +6,8 @@
 constexpr int kCandidates = 1024, kClaimCells = 64, kSurroundings = 20;
 constexpr int kSearchBand = 2 * kPixel, kFitBand = 5 * kPixel / 4;
 
+constexpr double kLeastChance = 0.01;
+
 struct Segment {
     Track track;
     u64 cells;  // a bit for each 64th that has support
@@ -22,16 +24,17 @@ struct Moments {
     u32 cells[2];
 };
 
-// `hits` picks the steps to use, or is null for all that have an edge.
+// `support` picks the steps to use, or is null for all that have an edge.
 DEVICE Moments sumMoments(const Walker& walker, Extent extent, int band, int polarity,
-                          const u32* hits) {
+                          const Support* support) {
     __shared__ Moments ofWarp[kFitThreads / kWarp];
     Moments m = {};
     u64 cells = 0;
     for (int t = threadIdx.x; t < extent.steps(); t += kFitThreads) {
         const int at = extent.first + t;
-        if (hits && !(hits[at / 32] >> at % 32 & 1)) continue;
-        const int d = walker.probe(at, band, polarity);
+        if (support && !(support->hits[at / 32] >> at % 32 & 1)) continue;
+        const int d = support && at < kRememberedSteps ? support->distances[at]
+                                                       : walker.probe(at, band, polarity);
         if (d == kNoHit) continue;
         m.n++, m.t += t, m.d += d, m.tt += t * t, m.td += i64(t) * d, m.absD += abs(d);
         if (4 * t >= extent.steps() && 4 * t < 3 * extent.steps()) m.middleN++, m.middleD += d;
@@ -86,17 +89,20 @@ struct Profile {
     DEVICE void measure(const Walker& walker, Extent extent, int polarity) {
         if (threadIdx.x < kBins) same[threadIdx.x] = opposite[threadIdx.x] = 0;
         __syncthreads();
-#pragma unroll 4
-        for (u32 i = threadIdx.x; i < u32(extent.steps() * kBins); i += kFitThreads) {
-            // Neighbouring lanes read along a row of the map.
-            const u32 outer = walker.steep ? i / kBins : i / extent.steps();
-            const int t = extent.first + (walker.steep ? outer : i - outer * extent.steps());
-            const int rows = (walker.steep ? i - outer * kBins : outer) - kSurroundings;
-            const Gradient edge = walker.load(t, rows);
-            if (const int sign = walker.polarityOf(edge)) {
-                const u32 bin =
-                    ((walker.distanceOf(edge, t, rows) + kPixel / 2) >> 8) + kSurroundings;
-                if (bin < kBins) atomicAdd(sign == polarity ? &same[bin] : &opposite[bin], 1);
+        constexpr int kAtOnce = kSurroundings + 1;
+        for (int t = extent.first + threadIdx.x; t <= extent.last; t += kFitThreads) {
+#pragma unroll 1
+            for (int from = -kSurroundings; from <= kSurroundings; from += kAtOnce) {
+                for (u32 rest = walker.occupied<kAtOnce>(t, from, kSurroundings); rest;
+                     rest &= rest - 1) {
+                    const int rows = from + __ffs(rest) - 1;
+                    const Gradient edge = walker.load(t, rows);
+                    const int sign = walker.polarityOf(edge);
+                    const u32 bin =
+                        ((walker.distanceOf(edge, t, rows) + kPixel / 2) >> 8) + kSurroundings;
+                    if (sign && bin < kBins)
+                        atomicAdd(sign == polarity ? &same[bin] : &opposite[bin], 1);
+                }
             }
         }
         __syncthreads();
@@ -133,7 +139,8 @@ struct Profile {
         for (int offset = -kSurroundings; offset <= kSurroundings; offset++)
             if (abs(offset) > 1 && abs(offset - flank) > 1)
                 edges += same[kSurroundings + offset] + opposite[kSurroundings + offset], tracks++;
-        return fmin(fmax(double(edges) / (tracks * steps) * (2.0 * kFitBand / kPixel), 0.01), 0.5);
+        return fmin(
+            fmax(double(edges) / (tracks * steps) * (2.0 * kFitBand / kPixel), kLeastChance), 0.5);
     }
 };
 
@@ -170,7 +177,7 @@ DEVICE Segment centred(Walker walker, Segment segment, Extent extent, int flank,
 
 // Every thread of the block takes the same path, since all see the same sums.
 DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
-    __shared__ u32 hits[kMostHitWords];
+    __shared__ Support support;
     __shared__ Profile profile;
     Extent extent;
     Moments m;
@@ -182,9 +189,9 @@ DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
                          : pass == 1 ? kSearchBand
                                      : kFitBand;
         const int sign = pass < 2 ? polarity : kEitherPolarity;
-        extent = findSupport(walker, band, sign, hits);
+        extent = findSupport(walker, band, sign, support);
         if (2 * extent.hits < demands.peakVotes) return {};
-        m = sumMoments(walker, extent, band, sign, hits);
+        m = sumMoments(walker, extent, band, sign, &support);
         if (!refit(walker, m, extent.first)) return {};
     }
 
@@ -194,6 +201,7 @@ DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
     if ((steps + 4) * stretch < demands.minLength || votes <= demands.minVotes) return {};
     if (3 * m.n < 2 * steps && votes <= demands.minDashedVotes) return {};
     if (isCurved(m, steps, max(walker.length, walker.breadth))) return {};
+    if (evidence(m, steps, kLeastChance) < demands.significance) return {};
     profile.measure(walker, extent, polarity);
     const int widest = min(int(demands.widestStroke * stretch), kSurroundings - 1);
     int flank = profile.otherFlank(m.n, widest);
@@ -213,7 +221,7 @@ DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
 
 // A block owns a peak, and writes segments[its rank]. Fitting every peak before any is accepted
 // leaves the serial part, chooseLines, nothing but geometry.
-KERNEL __launch_bounds__(kFitThreads, 8)
+KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
     fitPeaks(const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables,
              i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes,
              i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,

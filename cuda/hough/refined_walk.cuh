@@ -6,7 +6,7 @@
 
 constexpr int kOne = 1 << 20, kAligned = 48;
 constexpr int kWindow = 16, kWindowHits = 6, kDashScore = 6;
-constexpr int kFitThreads = 128, kMostHitWords = 32768 / 32;
+constexpr int kFitThreads = 256, kMostHitWords = 32768 / 32;
 constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
 
 struct Track {
@@ -37,16 +37,31 @@ struct Walker {
 
     DEVICE int centreAt(int t) const { return int((track.start + i64(track.slope) * t) >> 12); }
 
-    // The pixel `rows` beside the track.
+    // The pixel `rows` beside the track, which must be in the image.
     DEVICE Gradient load(int t, int rows) const {
-        const int v = ((centreAt(t) + kPixel / 2) >> 8) + rows;
-        return u32(v) < u32(breadth) ? edgeMap[t * strideT + v * strideV] : Gradient{0};
+        return edgeMap[t * strideT + (((centreAt(t) + kPixel / 2) >> 8) + rows) * strideV];
+    }
+
+    // A bit for each of N rows from `from` that has an edge, up to `to`. Few have, so this is worth
+    // doing before any arithmetic.
+    template <int N>
+    DEVICE u32 occupied(int t, int from, int to) const {
+        const int first = ((centreAt(t) + kPixel / 2) >> 8) + from;
+        const int low = clamp(-first, 0, N),
+                  high = clamp(min(breadth - first, to - from + 1), 0, N);
+        const u32 inside = ((1u << high) - 1) & (~0u << low);
+        const u32 start = t * strideT + u32(first) * strideV;
+        u32 found = 0;
+#pragma unroll
+        for (int i = 0; i < N; i++)
+            if (inside >> i & 1) found |= (edgeMap[start + i * strideV].bits >> 12 & 1) << i;
+        return found;
     }
 
     // 1 or -1 for an edge that runs along the track, by which side is lighter; otherwise 0.
     DEVICE int polarityOf(Gradient edge) const {
         const int apart = abs(edge.direction() - normal), turn = min(apart, kDirections - apart);
-        return !edge.bits ? 0 : turn <= kAligned ? 1 : turn >= kHalfTurn - kAligned ? -1 : 0;
+        return turn <= kAligned ? 1 : turn >= kHalfTurn - kAligned ? -1 : 0;
     }
 
     DEVICE int distanceOf(Gradient edge, int t, int rows) const {
@@ -62,16 +77,11 @@ struct Walker {
         const int reach = (band + kPixel) >> 8;
         int nearest = 2 * kNoHit + 1;
         for (int from = -reach; from <= reach; from += kAtOnce) {
-            Gradient edges[kAtOnce];
-#pragma unroll
-            for (int i = 0; i < kAtOnce; i++)
-                edges[i] = from + i <= reach ? load(t, from + i) : Gradient{0};
-#pragma unroll
-            for (int i = 0; i < kAtOnce; i++) {
-                const int sign = polarityOf(edges[i]);
-                if (sign == 0 || sign == -polarity) continue;
-                const int distance = distanceOf(edges[i], t, from + i);
-                if (abs(distance) <= band)
+            for (u32 rest = occupied<kAtOnce>(t, from, reach); rest; rest &= rest - 1) {
+                const int rows = from + __ffs(rest) - 1;
+                const Gradient edge = load(t, rows);
+                const int sign = polarityOf(edge), distance = distanceOf(edge, t, rows);
+                if (sign != 0 && sign != -polarity && abs(distance) <= band)
                     nearest = min(nearest, 2 * abs(distance) + (distance > 0));
             }
         }
@@ -128,16 +138,25 @@ DEVICE Extent bestStretch(const u32* hits, int words, int hitScore) {
     return extent;
 }
 
-// Marks the steps with an edge in `hits`, strays aside, and returns how far the line goes.
+constexpr int kRememberedSteps = 2048;
+
+struct Support {
+    u32 hits[kMostHitWords];          // a bit for each step
+    i16 distances[kRememberedSteps];  // of the first steps; the others are probed again
+};
+
+// Marks the steps with an edge, strays aside, and returns how far the line goes.
 // A solid line ends where it stops being solid. Only a dashed one bridges long gaps.
-DEVICE Extent findSupport(const Walker& walker, int band, int polarity, u32* hits) {
+DEVICE Extent findSupport(const Walker& walker, int band, int polarity, Support& support) {
+    u32* hits = support.hits;
     __shared__ u32 raw[kMostHitWords + 2];
     __shared__ Extent solid, dashed;
     const int words = (walker.length + 31) / 32;
     for (int word = warpIndex(); word < words; word += kFitThreads / kWarp) {
         const int t = 32 * word + laneIndex();
-        const bool hit = t < walker.length && walker.probe(t, band, polarity) != kNoHit;
-        const u32 bits = __ballot_sync(kAllLanes, hit);
+        const int distance = t < walker.length ? walker.probe(t, band, polarity) : kNoHit;
+        if (t < kRememberedSteps) support.distances[t] = distance;
+        const u32 bits = __ballot_sync(kAllLanes, distance != kNoHit);
         if (laneIndex() == 0) raw[word + 1] = bits;
     }
     if (threadIdx.x == 0) raw[0] = raw[words + 1] = 0;

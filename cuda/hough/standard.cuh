@@ -15,6 +15,7 @@ struct alignas(16) Angle {
 constexpr u32 kTileSide = 32;
 constexpr u32 kCompactThreads = 256;
 constexpr u32 kVoteThreads = 1024;
+constexpr float kSmallestFloat = 0x1p-149f;
 
 // One bit for each byte that is not zero.
 DEVICE u32 nonzeroBits(const Words<4>& chunk) {
@@ -73,14 +74,15 @@ DEVICE float rhoOf(float2 point, float cos, float sin) {
     return __fadd_rn(__fmul_rn(point.x, cos), __fmul_rn(point.y, sin));
 }
 
-// Adds the block's votes to the accumulator, and leaves its own at zero.
+// Adds the block's votes to the accumulator, two cells at a time, and leaves its own at zero.
 DEVICE void flushVotes(u32* votes, u32 cells, u32* accumulator) {
+    u64* pairs = reinterpret_cast<u64*>(votes);
     __syncthreads();
 #pragma unroll 4
-    for (u32 i = threadIdx.x; i < cells; i += kVoteThreads) {
-        if (const u32 count = votes[i]) {
-            atomicAdd(&accumulator[i], count);
-            votes[i] = 0;
+    for (u32 i = threadIdx.x; i < cells / 2; i += kVoteThreads) {
+        if (const u64 counts = pairs[i]) {
+            atomicAdd(reinterpret_cast<u64*>(accumulator) + i, counts);
+            pairs[i] = 0;
         }
     }
     __syncthreads();
@@ -113,23 +115,26 @@ template <int Angles>
 DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
                        const Angle* __restrict__ table, u32 angles, u32 span, u32* accumulator) {
     constexpr int kInFlight = 4;
-    const u32 count = tally->edges;
     u32* votes = clearedVotes(Angles * span);
+    waitForPreviousKernel();
+    const u32 count = tally->edges;
     shareOut((angles + Angles - 1) / Angles, count, [&](u32 group, u32 first, u32 last) {
-        float cos[Angles], sin[Angles], rounder[Angles];
+        float cos[Angles], sin[Angles], origin[Angles];
 #pragma unroll
         for (int a = 0; a < Angles; a++) {
             const Angle angle = table[min(group * Angles + a, angles - 1)];
             cos[a] = angle.cos, sin[a] = angle.sin;
-            // One addition both rounds and finds the cell. An even offset leaves ties as they are.
-            rounder[a] = kRounder + float(int(a * span) - angle.firstBin);
+            origin[a] = float(int(a * span) - angle.firstBin) * kSmallestFloat;
         }
         auto vote = [&](u32 point) {
             const float2 at = coordinatesOf(point);
 #pragma unroll
             for (int a = 0; a < Angles; a++) {
-                const float cell = __fadd_rn(rhoOf(at, cos[a], sin[a]), rounder[a]);
-                atomicAdd(&votes[__float_as_uint(cell) - kRounderBits], 1);
+                // The bits of a subnormal are the integer that it rounds to, half to even: here,
+                // the cell. An even origin leaves ties as they are.
+                const float cell = fmaf(rhoOf(at, cos[a], sin[a]), kSmallestFloat, origin[a]);
+                const u32 offset = __float_as_uint(cell) << 2;  // which also drops the sign of -0
+                atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(votes) + offset), 1);
             }
         };
         u32 i = first + threadIdx.x;
@@ -154,9 +159,13 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
         voteAngles<count>(points, tally, table, angles, span, accumulator);                   \
     }
 
-VOTE_KERNEL(vote1Angle, 1)
+VOTE_KERNEL(vote1Angles, 1)
 VOTE_KERNEL(vote2Angles, 2)
+VOTE_KERNEL(vote3Angles, 3)
 VOTE_KERNEL(vote4Angles, 4)
+VOTE_KERNEL(vote5Angles, 5)
+VOTE_KERNEL(vote6Angles, 6)
+VOTE_KERNEL(vote7Angles, 7)
 VOTE_KERNEL(vote8Angles, 8)
 
 // For rows too long for shared memory: a block holds `window` cells of one row at a time.
@@ -194,6 +203,7 @@ struct Accumulator {
 KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
                  u32 threshold, Tally* tally, u64* peaks) {
     const Accumulator all = {accumulator, table, angles, span};
+    waitForPreviousKernel();
     u32 best = 0;
     for (u32 quad = globalThread(); quad < angles * span / 4; quad += globalThreads()) {
         Words<4> votes;
@@ -255,6 +265,7 @@ DEVICE Line lineOf(u64 key, u32 radii, float rhoStep, float minTheta, float thet
 KERNEL rankLines(const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted,
                  u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, i32 height,
                  Report* report) {
+    waitForPreviousKernel();
     const u32 count = wasSelected ? tally->selected : tally->peaks;
     if (globalThread() == 0) *report = {tally->edges, tally->bestVotes, count, 0};
     if (count > capacity) return;

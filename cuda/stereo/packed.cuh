@@ -82,6 +82,7 @@ template <Cost Kind>
 DEVICE void sumCosts(Costs costs, Level children, uint4* sums) {
     const Team team = Team::of(children.labels);
     const int x = team.index(), y = blockIdx.y;
+    waitForPreviousKernel();
     if (2 * x >= children.width || team.rank >= team.used) return;
     Pairs total = {};
 #pragma unroll
@@ -133,6 +134,7 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
     const int y = marginY + (backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y);
     const int x = 2 * team.index() + ((y + parity) & 1);
     const bool active = x >= marginX && x < level.width - marginX && team.rank < team.used;
+    waitForPreviousKernel();
     if (!__ballot_sync(kAllLanes, active)) return;
 
     uint4 arrived[4] = {};

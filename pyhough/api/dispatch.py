@@ -2,7 +2,8 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -28,6 +29,7 @@ class Job(NamedTuple):
 
 
 Output = tuple[str, Shape, np.dtype[Any]]
+_is_contiguous = attrgetter("contiguous")
 
 
 @cache
@@ -58,43 +60,43 @@ def _choose(device: Any, arrays: Sequence[DeviceArray]) -> Device | None:
     return chosen
 
 
-def _overlap(first: Array, second: Array) -> bool:
-    if isinstance(first, DeviceArray) and isinstance(second, DeviceArray):
-        if (
-            first.owner is not second.owner
-            and type(first.owner) is type(second.owner) is Allocation
-        ):
-            return False
-        (a, b), (c, d) = first.extent, second.extent
-        return a < d and c < b
-    return False
+def _overlap(first: DeviceArray, second: DeviceArray) -> bool:
+    if first.owner is not second.owner and type(first.owner) is type(second.owner) is Allocation:
+        return False
+    (a, b), (c, d) = first.extent, second.extent
+    return a < d and c < b
 
 
-def _checked_out(out: Any, outputs: Sequence[Output], inputs: Sequence[Array]) -> list[Array]:
-    given = (out,) if len(outputs) == 1 else out
-    if not isinstance(given, tuple | list) or len(given) != len(outputs):
-        raise InputError(f"out must be a tuple of {len(outputs)} arrays")
-    targets: list[Array] = []
-    for target, (name, shape, dtype) in zip(given, outputs, strict=True):
-        if not isinstance(target, DeviceArray | np.ndarray):
-            if not is_foreign(target):
-                raise InputError(f"out must be a NumPy or GPU array, not {type(target).__name__}")
-            target = DeviceArray.view(target, name="out")
-        if target.shape != shape or target.dtype != dtype:
-            raise InputError(
-                f"out must be {shape} {dtype} for {name}, not {target.shape} {target.dtype}"
-            )
-        writable = target.writable if isinstance(target, DeviceArray) else target.flags.writeable
-        repeats = 0 in target.strides and any(
-            length > 1 and stride == 0 for length, stride in zip(shape, target.strides, strict=True)
+def _checked_target(target: Any, output: Output, others: Sequence[Array]) -> Array:
+    name, shape, dtype = output
+    if type(target) is not DeviceArray and not isinstance(target, np.ndarray):
+        if not is_foreign(target):
+            raise InputError(f"out must be a NumPy or GPU array, not {type(target).__name__}")
+        target = DeviceArray.view(target, name="out")
+    if target.shape != shape or target.dtype != dtype:
+        raise InputError(
+            f"out must be {shape} {dtype} for {name}, not {target.shape} {target.dtype}"
         )
-        if repeats or not writable:
-            raise InputError("out is read-only, or a broadcast view")
-        for other in (*inputs, *targets):
-            if _overlap(target, other):
+    if 0 in target.strides and any(
+        n > 1 and not s for n, s in zip(shape, target.strides, strict=True)
+    ):
+        raise InputError("out is read-only, as a broadcast view")
+    if not (target.writable if type(target) is DeviceArray else target.flags.writeable):
+        raise InputError("out is read-only")
+    if type(target) is DeviceArray:
+        for other in others:
+            if type(other) is DeviceArray and _overlap(target, other):
                 raise InputError("out overlaps another array of this call")
-        targets.append(target)
-    return targets
+    return target
+
+
+def _checked_out(out: Any, outputs: Sequence[Output], inputs: Sequence[Array]) -> tuple[Array, ...]:
+    if len(outputs) == 1:
+        return (_checked_target(out, outputs[0], inputs),)
+    if not isinstance(out, tuple | list) or len(out) != 2:
+        raise InputError("out must be a tuple of 2 arrays")
+    first = _checked_target(out[0], outputs[0], inputs)
+    return first, _checked_target(out[1], outputs[1], (*inputs, first))
 
 
 def _run_reference(
@@ -147,7 +149,8 @@ def _run_pipeline(
         if isinstance(target, np.ndarray) or (target is None and not stays):
             results.append(run.download(buffer, target))
             continue
-        run.hand_over(buffer)
+        if observe.observers():
+            run.hand_over(buffer)
         if target is not None and target is not buffer:
             scatter(run, buffer, target)
         results.append(buffer)
@@ -164,10 +167,11 @@ def compute(
     stream: Any,
 ) -> Any:
     """Run a job on validated inputs. With no `outputs`, it returns a value on the host."""
-    targets: Sequence[Any] = (
+    targets: tuple[Any, ...] = (
         (None,) * len(outputs) if out is None else _checked_out(out, outputs, inputs)
     )
-    on_device = [array for array in (*inputs, *targets) if isinstance(array, DeviceArray)]
+    arrays = inputs + targets
+    on_device = [array for array in arrays if type(array) is DeviceArray]
     gpu = _choose(device, on_device)
     if gpu is None:
         if any(isinstance(target, DeviceArray) for target in targets):
@@ -180,6 +184,10 @@ def compute(
         with begin(gpu, on_device, stream) as run:
             if observe.observers():
                 run.wait()
-                observe.announce("job", lambda: _run_reference(job, inputs, settings, outputs))
+                observe.announce("job", partial(_run_reference, job, inputs, settings, outputs))
+            elif len(on_device) == len(arrays) and all(map(_is_contiguous, targets)):
+                # Nothing to copy or allocate: the call that must cost least.
+                result = job.pipeline(run, *inputs, *settings, *targets)
+                return result if out is None else out
             result = _run_pipeline(run, job, inputs, settings, outputs, targets)
     return result if out is None else out

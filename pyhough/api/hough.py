@@ -1,6 +1,7 @@
 """The standard Hough transform of an edge mask."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -42,6 +43,17 @@ def checked_max_lines(max_lines: Any) -> int | None:
     return None if max_lines is None else min(arguments.integer(max_lines, "max_lines", 1), _MOST)
 
 
+def _settings(
+    shape: tuple[int, ...], rho: Any, theta: Any, low: Any, high: Any, threshold: Any, most: Any
+) -> tuple[Grid, int, int | None]:
+    grid = checked_grid(shape, rho, theta, low, high)
+    return grid, checked_votes(threshold, "threshold"), checked_max_lines(most)
+
+
+# Checking these again would be a tenth of a small call's time.
+_remembered_settings = lru_cache(maxsize=16, typed=True)(_settings)
+
+
 def hough_lines(
     mask: Any,
     rho: float = 1.0,
@@ -64,8 +76,11 @@ def hough_lines(
     [(30.0, 200, 0.0, 199.0)]
     """
     mask = arguments.mask(mask)
-    grid = checked_grid(mask.shape, rho, theta, min_theta, max_theta)
-    settings = grid, checked_votes(threshold, "threshold"), checked_max_lines(max_lines)
+    options = mask.shape, rho, theta, min_theta, max_theta, threshold, max_lines
+    try:
+        settings = _remembered_settings(*options)
+    except TypeError:  # an option is not hashable
+        settings = _settings(*options)
     return compute(LINES_IN_MASK, (mask,), settings, (), device, None, stream).lines
 
 

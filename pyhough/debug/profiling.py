@@ -23,7 +23,8 @@ _TRANSFERS = {"cuMemcpyHtoDAsync": "upload", "cuMemcpyDtoHAsync": "download"}
 
 def give_head_start(device: Device, stream: int) -> None:
     """Keep the stream busy while the host queues a launch between two events."""
-    IDLE.on(device).enqueue((1, 1, 1), (1, 1, 1), 0, [_HEAD_START_CYCLES], stream)
+    with device:
+        IDLE.on(device).enqueue((1, 1, 1), (1, 1, 1), 0, [_HEAD_START_CYCLES], stream)
 
 
 class Span(NamedTuple):

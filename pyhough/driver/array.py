@@ -2,27 +2,39 @@
 
 import math
 import operator
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from pyhough.driver import staging
 from pyhough.driver.calls import INVALID_VALUE, call, cu
 from pyhough.driver.device import Device, gpu_count
 from pyhough.driver.memory import Allocation
-from pyhough.driver.streams import LEGACY
+from pyhough.driver.streams import LEGACY, PER_THREAD
 from pyhough.errors import CudaError, InputError
+from pyhough.observe import observers
 
 Shape = tuple[int, ...]
 
 
+@lru_cache(maxsize=64)
 def packed_strides(shape: Shape, itemsize: int) -> Shape:
     strides = []
     for length in reversed(shape):
         strides.append(itemsize)
         itemsize *= length
     return tuple(reversed(strides))
+
+
+def _is_packed(shape: Shape, strides: Shape, itemsize: int) -> bool:
+    packed = packed_strides(shape, itemsize)
+    return strides == packed or all(
+        length == 1 or stride == wanted
+        for length, stride, wanted in zip(shape, strides, packed, strict=True)
+    )
 
 
 class DeviceArray:
@@ -34,6 +46,7 @@ class DeviceArray:
 
     __slots__ = (
         "__weakref__",
+        "contiguous",
         "device",
         "dtype",
         "name",
@@ -44,6 +57,7 @@ class DeviceArray:
         "strides",
         "writable",
     )
+    contiguous: bool
     device: Device
     dtype: np.dtype[Any]
     name: str
@@ -79,7 +93,7 @@ class DeviceArray:
         self = object.__new__(cls)
         self.device, self.name, self.pointer = memory.device, memory.name, memory.pointer
         self.shape, self.dtype, self.strides = shape, dtype, packed_strides(shape, dtype.itemsize)
-        self.owner, self.stream, self.writable = memory, LEGACY, True
+        self.owner, self.stream, self.writable, self.contiguous = memory, LEGACY, True, True
         return self
 
     @classmethod
@@ -106,6 +120,7 @@ class DeviceArray:
         self.shape, self.dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
         itemsize = self.dtype.itemsize
         self.strides = tuple(interface.get("strides") or packed_strides(self.shape, itemsize))
+        self.contiguous = _is_packed(self.shape, self.strides, itemsize)
         self.stream, self.writable = interface.get("stream") or LEGACY, not read_only
         if interface.get("mask") is not None or not self.dtype.isnative:
             raise InputError(f"{name}: masked and big-endian GPU arrays are not supported")
@@ -127,17 +142,10 @@ class DeviceArray:
         return math.prod(self.shape) * self.dtype.itemsize
 
     @property
-    def contiguous(self) -> bool:
-        expected = self.dtype.itemsize
-        for length, stride in zip(self.shape[::-1], self.strides[::-1], strict=True):
-            if stride != expected and length > 1:
-                return False
-            expected *= length
-        return True
-
-    @property
     def extent(self) -> tuple[int, int]:
         """The address of the lowest byte, and one past that of the highest."""
+        if self.contiguous:
+            return self.pointer, self.pointer + self.nbytes
         low, high = self.pointer, self.pointer + self.dtype.itemsize
         for length, stride in zip(self.shape, self.strides, strict=True):
             if length == 0:
@@ -155,6 +163,7 @@ class DeviceArray:
         view.stream, view.writable = self.stream, self.writable
         view.pointer, view.shape, view.strides = pointer, shape, strides
         view.dtype = self.dtype if dtype is None else np.dtype(dtype)
+        view.contiguous = _is_packed(shape, strides, view.dtype.itemsize)
         return view
 
     def raw(self) -> Self:
@@ -246,10 +255,19 @@ def _check_copy(array: DeviceArray, host: NDArray[Any]) -> None:
         raise InputError(f"{array.name}: both sides of a copy must be contiguous")
 
 
+def _is_worth_staging(host: NDArray[Any], stream: int) -> bool:
+    # Observers watch one thread, and the per-thread stream belongs to one.
+    return host.nbytes >= staging.SMALLEST and stream != PER_THREAD and not observers()
+
+
 def upload(array: DeviceArray, host: NDArray[Any], stream: int) -> None:
     """Start a copy to the GPU. The context must be current."""
     _check_copy(array, host)
-    if host.size:
+    if _is_worth_staging(host, stream):
+        staging.copy(
+            array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=False
+        )
+    elif host.size:
         arguments = array.pointer, host.ctypes.data, host.nbytes, stream
         call(cu.cuMemcpyHtoDAsync, *arguments, subject=Copy(array, host))
 
@@ -259,7 +277,11 @@ def download(array: DeviceArray, host: NDArray[Any], stream: int) -> None:
     _check_copy(array, host)
     if not host.flags.writeable:
         raise InputError(f"{array.name}: the host array is read-only")
-    if host.size:
+    if _is_worth_staging(host, stream):
+        staging.copy(
+            array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=True
+        )
+    elif host.size:
         arguments = host.ctypes.data, array.pointer, host.nbytes, stream
         call(cu.cuMemcpyDtoHAsync, *arguments, subject=Copy(array, host))
         call(cu.cuStreamSynchronize, stream)

@@ -5,6 +5,7 @@ caller's synchronised the GPU.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 from pyhough.driver.array import DeviceArray
@@ -24,10 +25,13 @@ class Graph(Owned):
         self.device = device
         graph = call(cu.cuGraphCreate, 0)
         try:
-            last: list[Any] = []
-            for step in steps:
-                add = _add_launch if isinstance(step, Launch) else _add_fill
-                last = [add(graph, last, step)]  # type: ignore[arg-type]
+            nodes = [
+                _add_launch(graph, s) if isinstance(s, Launch) else _add_fill(graph, s)
+                for s in steps
+            ]
+            if len(steps) > 1:
+                edges = [_edge(*pair) for pair in pairwise(steps)]
+                call(cu.cuGraphAddDependencies, graph, nodes[:-1], nodes[1:], edges, len(edges))
             self.handle = call(cu.cuGraphInstantiate, graph, 0)
         finally:
             call_quietly(cu.cuGraphDestroy, graph)
@@ -39,18 +43,26 @@ class Graph(Owned):
         return cu.cuGraphExecDestroy, self.handle
 
 
-def _add_launch(graph: Any, after: list[Any], launch: Launch) -> Any:
+def _edge(earlier: Step, later: Step) -> Any:
+    edge = cu.CUgraphEdgeData()
+    if isinstance(earlier, Launch) and isinstance(later, Launch) and later.kernel.may_start_early:
+        edge.type = int(cu.CUgraphDependencyType.CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC)
+        edge.from_port = cu.CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC
+    return edge
+
+
+def _add_launch(graph: Any, launch: Launch) -> Any:
     node = cu.CUDA_KERNEL_NODE_PARAMS()
     node.func = launch.kernel.handle
     node.gridDimX, node.gridDimY, node.gridDimZ = launch.grid
     node.blockDimX, node.blockDimY, node.blockDimZ = launch.block
     node.sharedMemBytes = launch.shared
     node.kernelParams = launch.kernel.prepare(launch.shared, launch.arguments)
-    return call(cu.cuGraphAddKernelNode, graph, after, len(after), node)
+    return call(cu.cuGraphAddKernelNode, graph, [], 0, node)
 
 
-def _add_fill(graph: Any, after: list[Any], buffer: DeviceArray) -> Any:
+def _add_fill(graph: Any, buffer: DeviceArray) -> Any:
     node = cu.CUDA_MEMSET_NODE_PARAMS()
     node.dst, node.value, node.elementSize = buffer.pointer, 0, 1
     node.width, node.height = buffer.nbytes, 1
-    return call(cu.cuGraphAddMemsetNode, graph, after, len(after), node, buffer.device.context)
+    return call(cu.cuGraphAddMemsetNode, graph, [], 0, node, buffer.device.context)

@@ -16,6 +16,8 @@ _FIRST_DRIVER = {12: 525, 13: 580}
 _WRONG_FOR_THIS_GPU = (200, 209)  # INVALID_IMAGE, NO_BINARY_FOR_GPU
 
 folder = BUNDLED
+generation = 0
+"""Changes with the folder. It is a cheaper key for what depends on that."""
 _modules: dict[tuple[Path, Device, str], Module] = {}
 _lock = threading.Lock()
 
@@ -27,16 +29,17 @@ def cubins(path: str | os.PathLike[str]) -> Iterator[None]:
     The folder holds libhough.cubin or its siblings, or sm_XX folders as `make` writes them.
     A library that it lacks comes from the package.
     """
-    global folder
+    global folder, generation
     chosen = Path(path).resolve()
     patterns = "lib*.cubin", "sm_*/lib*.cubin", "compute_75/lib*.ptx"
     if not any(any(chosen.glob(pattern)) for pattern in patterns):
         raise InputError(f"{path} is not a folder with libhough.cubin or its siblings")
-    previous, folder = folder, chosen
+    previous = folder, generation
+    folder, generation = chosen, hash(chosen)
     try:
         yield
     finally:
-        folder = previous
+        folder, generation = previous
 
 
 def candidates(device: Device, library: str) -> list[Path]:
@@ -84,15 +87,19 @@ def _load(device: Device, library: str) -> Module:
 
 
 class Export:
-    """A kernel that one of our libraries exports, declared as in its source."""
+    """A kernel that one of our libraries exports, declared as in its source.
 
-    def __init__(self, library: str, name: str, parameters: str) -> None:
+    `waits` says that it calls waitForPreviousKernel.
+    """
+
+    def __init__(self, library: str, name: str, parameters: str, *, waits: bool = False) -> None:
+        self._waits = waits
         self.library, self.name, self.signature = library, name, Signature(parameters)
-        self._kernels: dict[tuple[Path, Device], Kernel] = {}
+        self._kernels: dict[tuple[int, Device], Kernel] = {}
 
     def on(self, device: Device) -> Kernel:
         try:
-            return self._kernels[folder, device]
+            return self._kernels[generation, device]
         except KeyError:
             pass
         with _lock:
@@ -102,4 +109,6 @@ class Export:
             kernel = Kernel(_modules[key], self.name, self.signature)
             if folder != BUNDLED:  # the tests check our own build
                 kernel.check_signature()
-            return self._kernels.setdefault((folder, device), kernel)
+            elif self._waits:
+                kernel.may_start_early = kernel.attribute("PTX_VERSION") >= 90
+            return self._kernels.setdefault((generation, device), kernel)

@@ -73,6 +73,7 @@ class Kernel:
 
     def __init__(self, module: Module, name: str, signature: Signature) -> None:
         self.module, self.name, self.signature = module, name, signature
+        self.may_start_early = False
         self._shared_allowed = False
         with module.device:
             try:

@@ -97,8 +97,8 @@ class Run:
                     self.wait()
                 if self.others:
                     self._order([self.stream], self.others)
-        except BaseException as error:
-            failure = error
+        except BaseException:
+            failure = True
             raise
         finally:
             if failure:
@@ -207,10 +207,11 @@ class Run:
         self, export: Export, grid: Dimensions, block: Dimensions, *arguments: Any, shared: int = 0
     ) -> None:
         kernel = export.on(self.device)
-        if self._steps is not None:
-            self._steps.append(Launch(kernel, dim3(grid), dim3(block), shared, arguments))
+        sizes = dim3(grid), dim3(block)
+        if self._steps is None:
+            kernel.enqueue(*sizes, shared, arguments, self.stream)
         else:
-            kernel.enqueue(dim3(grid), dim3(block), shared, arguments, self.stream)
+            self._steps.append(Launch(kernel, *sizes, shared, arguments))
 
     def replay(self, sequence: Callable[..., None], *arguments: Any) -> None:
         """Do `sequence(self, *arguments)`; as one graph, when the same arguments come again.
@@ -221,7 +222,7 @@ class Run:
             return sequence(self, *arguments)
         key = (
             sequence,
-            library.folder,
+            library.generation,
             *[
                 (a.pointer, a.shape, a.strides, a.dtype) if type(a) is DeviceArray else a
                 for a in arguments
@@ -249,7 +250,8 @@ class Run:
 
     def read(self, mailbox: DeviceArray, size: int) -> memoryview:
         """The first bytes of a mailbox, after `wait`. They last until the call ends."""
-        observe.announce("result", mailbox, size)
+        if not self._reusable:
+            observe.announce("result", mailbox, size)
         return mailbox.owner.bytes[:size]
 
     def download(self, array: DeviceArray, into: NDArray[Any] | None = None) -> NDArray[Any]:
@@ -270,6 +272,5 @@ class Run:
 
     def hand_over(self, array: DeviceArray) -> None:
         """Tell the observers that this array is a result which stays on the GPU."""
-        if observe.observers():
-            self.wait()
-            observe.announce("result", array, array.nbytes)
+        self.wait()
+        observe.announce("result", array, array.nbytes)

@@ -10,6 +10,7 @@ from pyhough.errors import InputError
 
 LEGACY = 1
 """CU_STREAM_LEGACY. All asynchronous work of pyhough follows this stream, and then precedes it."""
+PER_THREAD = 2
 
 
 def stream_handle(stream: Any) -> int:

@@ -25,7 +25,7 @@ ROWS = Export("libdistance", "distanceRows", _ROWS)
 ROWS_GENERAL = Export("libdistance", "distanceRowsGeneral", _ROWS)
 ROWS_SPACED = Export("libdistance", "distanceRowsSpaced", _ROWS)
 _ANCHOR_BYTES = 1024
-PIXELS_PER_WARP = 1024
+_PIXELS_PER_WARP = 1024
 
 
 def _launch(
@@ -61,10 +61,10 @@ def _launch(
     if row_bytes + _ANCHOR_BYTES > run.device.shared_per_block:
         grid, shared = min(blocks(height, 4), run.device.multiprocessors), 0
         spill = run.scratch("spill", (grid, row_bytes), np.uint8)
-    kernel = ROWS if indices is None and spill is None else ROWS_GENERAL
+    kernel = ROWS if indices is None and spill is None and not settings.squared else ROWS_GENERAL
     run.launch(
         ROWS_SPACED if settings.sampling else kernel,
-        grid, 32 * min(32, blocks(width, PIXELS_PER_WARP)),
+        grid, 32 * min(32, blocks(width, _PIXELS_PER_WARP)),
         sites, gaps, columns, width, height, settings.squared, *(settings.sampling or (1, 1)),
         spill, distances, indices,
         shared=shared,

@@ -1,5 +1,7 @@
 """Gray and the Sobel filters: one launch each."""
 
+from functools import lru_cache
+
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.library import Export
 from pyhough.driver.run import Run
@@ -19,8 +21,8 @@ SOBEL = {
     for dimensions, source in ((2, "Gray"), (3, "Rgb"))
 }
 _WEIGHTS = {name: number for number, name in enumerate(LUMA)}
-_CHUNK, _STRIP_COLUMNS, _STRIPS_PER_BLOCK, _THREADS = 16, 480, 4, 128
-MOST_STRIP_ROWS = 16
+_CHUNK, _STRIP_COLUMNS, _THREADS = 16, 480, 128
+_MOST_STRIP_ROWS = 12
 
 
 def gray(run: Run, image: DeviceArray, weights: str, out: DeviceArray) -> None:
@@ -35,6 +37,16 @@ def gray(run: Run, image: DeviceArray, weights: str, out: DeviceArray) -> None:
     run.launch(TO_GRAY, grid, _THREADS, rgb, rgb.strides[0], out, width, _WEIGHTS[weights])
 
 
+@lru_cache(maxsize=64)
+def _strips(height: int, width: int, multiprocessors: int) -> tuple[tuple[int, int], int]:
+    """The grid, and the rows of a strip."""
+    # The last bytes of an unaligned row fall to the lane after the one that computes them.
+    columns = blocks(width + _CHUNK - 1, _STRIP_COLUMNS)
+    # Short strips load more rows twice, and long ones leave a small image too few warps.
+    rows = max(2, min(_MOST_STRIP_ROWS, columns * height // (32 * multiprocessors)))
+    return (columns, blocks(height, rows)), rows
+
+
 def _filter(
     run: Run,
     name: str,
@@ -45,13 +57,9 @@ def _filter(
 ) -> None:
     image = as_pixels(run, image)
     height, width = out.shape
-    # The last bytes of an unaligned row fall to the lane after the one that computes them.
-    columns = blocks(width + _CHUNK - 1, _STRIP_COLUMNS)
-    # Short strips load more rows twice, and long ones leave a small image too few warps.
-    rows = max(2, min(MOST_STRIP_ROWS, columns * height // (32 * run.device.multiprocessors)))
-    grid = columns, blocks(height, rows * _STRIPS_PER_BLOCK)
+    grid, rows = _strips(height, width, run.device.multiprocessors)
     run.launch(
-        SOBEL[name, len(image.shape)], grid, _THREADS,
+        SOBEL[name, len(image.shape)], grid, 32,
         image, image.strides[0], out, out_y, width, height, rows, limit,
     )  # fmt: skip
 

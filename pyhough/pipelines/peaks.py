@@ -10,7 +10,10 @@ from pyhough.driver.run import Run
 from pyhough.model.lines import LINE, Lines
 
 SELECT_PEAKS = Export(
-    "libhough", "selectPeaks", "const u64* peaks, Tally* tally, u32 wanted, u64* selected"
+    "libhough",
+    "selectPeaks",
+    "const u64* peaks, Tally* tally, u32 wanted, u64* selected",
+    waits=True,
 )
 TALLY_WORDS = 4 + 4096
 REPORT_LINES = 16384

@@ -103,7 +103,7 @@ def _find(
     )  # fmt: skip
     selected = peaks.select(run, found, tally, CANDIDATES)
     run.launch(
-        FIT_PEAKS, run.device.resident_blocks(128), 128,
+        FIT_PEAKS, 2 * run.device.resident_blocks(_THREADS), _THREADS,
         selected, tally, edge_map, tables, width, height, radii, plan.factor, plan.rho_shift,
         plan.peak_votes, plan.min_votes, plan.min_dashed_votes, plan.widest_stroke,
         plan.min_length, plan.significance, segments,

@@ -23,20 +23,18 @@ COMPACT_EDGES = Export(
     "const u8* mask, i64 pitch, i32 width, i32 height, u32* points, Tally* tally, "
     "uint4* accumulator, u32 cellQuads",
 )
-VOTE_ANGLES = {
-    8: Export("libhough", "vote8Angles", _VOTING),
-    4: Export("libhough", "vote4Angles", _VOTING),
-    2: Export("libhough", "vote2Angles", _VOTING),
-    1: Export("libhough", "vote1Angle", _VOTING),
-}
+VOTE_ANGLES = {n: Export("libhough", f"vote{n}Angles", _VOTING, waits=True) for n in range(1, 9)}
 VOTE_WINDOWS = Export("libhough", "voteWindows", f"{_VOTING}, u32 window")
-FIND_PEAKS = Export("libhough", "findPeaks", f"{_TRIMMED}, u32 threshold, Tally* tally, u64* peaks")
+FIND_PEAKS = Export(
+    "libhough", "findPeaks", f"{_TRIMMED}, u32 threshold, Tally* tally, u64* peaks", waits=True
+)
 SPREAD_ACCUMULATOR = Export("libhough", "spreadAccumulator", f"{_TRIMMED}, u32* votes")
 RANK_LINES = Export(
     "libhough",
     "rankLines",
     "const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted, "
     f"{_GEOMETRY}, Report* report",
+    waits=True,
 )
 MERGE_RUNS = Export(
     "libhough", "mergeRuns", "const u64* keys, u32 count, u32 runLength, u64* merged"
@@ -45,7 +43,6 @@ DESCRIBE_LINES = Export(
     "libhough", "describeLines", f"const u64* keys, u32 count, {_GEOMETRY}, Line* lines"
 )
 _THREADS = 256
-MOST_ANGLES = 8
 
 
 def _geometry(grid: Grid) -> tuple[float, ...]:
@@ -70,9 +67,7 @@ def _vote(
     voting = points, tally, table, grid.angles, grid.span, accumulator
     voters, room = run.device.multiprocessors, run.device.shared_per_block // 16 * 4
     if grid.span <= room:
-        rows = max(
-            count for count in VOTE_ANGLES if count * grid.span <= room and count <= MOST_ANGLES
-        )
+        rows = min(len(VOTE_ANGLES), room // grid.span)
         run.launch(VOTE_ANGLES[rows], voters, 1024, *voting, shared=4 * rows * grid.span)
     else:
         run.launch(VOTE_WINDOWS, voters, 1024, *voting, room, shared=4 * room)

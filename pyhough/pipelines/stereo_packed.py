@@ -18,7 +18,8 @@ _COSTS = (
 _PARENTS = "const uint4* fromEvenParents, const uint4* fromOddParents"
 _KINDS = ("Stored", "Difference", "Census")
 SUM_COSTS = {
-    kind: Export("libstereo", f"sum{kind}Costs", f"{_COSTS}, uint4* sums") for kind in _KINDS
+    kind: Export("libstereo", f"sum{kind}Costs", f"{_COSTS}, uint4* sums", waits=True)
+    for kind in _KINDS
 }
 SWEEP = {
     kind: Export(
@@ -26,6 +27,7 @@ SWEEP = {
         f"sweep{kind}Costs",
         f"{_COSTS}, const uint4* slots, {_PARENTS}, u32 step, u32 cap, u32 parity, u32 backwards, "
         "u32 subpixel, uint4* answers, float* disparity",
+        waits=True,
     )
     for kind in _KINDS
 }

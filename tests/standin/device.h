@@ -120,6 +120,7 @@ inline unsigned __vadd2(unsigned a, unsigned b) { return standin::eachPart(16, a
 inline unsigned __viaddmin_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vadd2(a, b), c); }
 inline unsigned __vimin3_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vminu2(a, b), c); }
 
+inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) { return __hadd2(__hmul2(a, b), c); }  // exact for small integers
 inline float __fadd_rn(float a, float b) { return a + b; }
 inline float __fsub_rn(float a, float b) { return a - b; }
 inline float __fmul_rn(float a, float b) { return a * b; }

@@ -1,0 +1,166 @@
+"""Figures of daily use: batches, start-up, the host's share, memory over time and large images."""
+
+import contextlib
+import io
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+from unittest import mock
+
+import cv2
+import numpy as np
+from PIL import Image
+
+import pyhough
+from benchmarks import clocks, workloads
+from pyhough import DeviceArray
+from pyhough.cli.main import main as command
+from pyhough.driver.calls import cu
+
+PHOTO = workloads.DATA / "coffee.png"
+THREADS = min(16, len(os.sched_getaffinity(0)))
+
+
+def seconds(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def process(*words):
+    line = [sys.executable, "-m", "pyhough", *map(str, words)]
+    return seconds(partial(subprocess.run, line, check=True, capture_output=True))
+
+
+def batches(folder):
+    paths = [folder / f"{number:03}.jpg" for number in range(200)]
+    rgb = workloads.photo(PHOTO, "4K")
+
+    def threaded(work):
+        with ThreadPoolExecutor(THREADS) as pool:
+            for _ in pool.map(work, paths):
+                pass
+
+    def opencv(path):
+        edges = cv2.Canny(cv2.imread(path, cv2.IMREAD_GRAYSCALE), 100, 200)
+        cv2.HoughLines(edges, 1, np.pi / 180, 500)
+
+    def ours():
+        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+            assert command([str(folder), "--no-image", "--json"]) == 0
+
+    threaded(lambda path: pyhough.write_image(path, np.roll(rgb, 7 * int(path.stem), 1)))
+    print(f"200 4K JPEGs on {THREADS} threads, files a second, best of two:")
+    for name, work in {
+        "Pillow's load alone": partial(threaded, lambda path: Image.open(path).load() and None),
+        "read_image alone": partial(threaded, lambda path: pyhough.read_image(path).shape),
+        "pyhough --no-image --json": ours,
+        "the same, with the process's start": partial(process, folder, "--no-image", "--json"),
+        "OpenCV: imread, Canny, HoughLines": partial(threaded, opencv),
+    }.items():
+        print(f"  {name}: {200 / min(seconds(work), seconds(work)):.0f}")
+
+
+def start_up(folder):
+    times = [process(workloads.DATA / "text.png", "-o", folder) for _ in range(5)]
+    bare = "from cuda.bindings import driver as d; d.cuInit(0); d.cuDevicePrimaryCtxRetain(0)"
+    floor = [seconds(partial(subprocess.run, [sys.executable, "-c", bare])) for _ in range(3)]
+    print(f"One small image, start to exit: {statistics.median(times):.2f} s")
+    print(f"  a process that only opens the GPU: {statistics.median(floor):.2f} s")
+
+
+def host_share(_):
+    image, out = DeviceArray.from_host(np.ones((8, 16), np.uint8)), DeviceArray((8, 16))
+    calls = {
+        "sobel, out=": partial(pyhough.sobel, image, out=out),
+        "sobel, new array": partial(pyhough.sobel, image),
+        "count_nonzero": partial(pyhough.count_nonzero, image),
+        "hough_lines": partial(pyhough.hough_lines, image),
+    }
+    names = "cuLaunchKernel", "cuGraphLaunch", "cuStreamSynchronize"
+    print("Host time of a call, less its launch and its wait, in µs:")
+    for name, work in calls.items():
+        work(), work(), image.device.synchronize()
+        with mock.patch.multiple(cu, **dict.fromkeys(names, lambda *_: (0,))):
+            print(f"  {name}: {1e3 * min(timeit.repeat(work, number=1000, repeat=7)):.1f}")
+
+
+def resident():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+
+def jobs(disparities):
+    return {
+        "find_lines": pyhough.find_lines,
+        "hough_lines": partial(pyhough.hough_lines, threshold=10**6),
+        "sobel": pyhough.sobel,
+        "count_nonzero": pyhough.count_nonzero,
+        "distance_transform": pyhough.distance_transform,
+        "stereo": lambda image: pyhough.stereo(image, image, disparities),
+    }
+
+
+def memory_over_time(_):
+    rng, device, mask = np.random.default_rng(0), pyhough.Device(), workloads.mask(PHOTO, "1080p")
+    calls = list(jobs(16).values())
+    pyhough.release_memory()
+    for number in range(5000):
+        height, width = rng.integers(16, 500, 2)
+        image = mask[:height, :width]
+        image = DeviceArray.from_host(image) if number % 5 == 0 else image
+        for _repeat in range(2):  # the second builds a graph
+            calls[number % len(calls)](image)
+        if number + 1 in (1000, 3000, 5000):
+            with device:
+                used = device.memory - cu.cuMemGetInfo()[1]
+            print(
+                f"After {2 * number + 2:,} calls: host {resident() / 1e6:.0f} MB, "
+                f"GPU {used / 1e6:.0f} MB, of which pyhough's {device.memory_held() / 1e6:.1f}"
+            )
+
+
+def large_images(folder):
+    small, device = workloads.mask(PHOTO, "4K"), pyhough.Device()
+    images = [DeviceArray.from_host(image) for image in (small, np.tile(small, (5, 2)))]
+    print("Ten times 4K, as multiples of 4K's time and device memory:")
+    for name, job in jobs(16).items():
+        figures = []
+        for image in images:
+            pyhough.release_memory()
+            before = device.memory_held()
+            taken = clocks.wall(
+                lambda job=job, image=image: (job(image), device.synchronize()), 0.05
+            )
+            result = job(image)
+            figures.append((taken, device.memory_held() - before))
+            del result
+        print("  {}: {:.1f} and {:.1f}".format(name, *np.divide(*figures[::-1])))
+
+    largest = folder / "largest.pgm"
+    pyhough.write_image(largest, np.tile(workloads.gray(PHOTO, "8192²"), (2, 2)))
+    for words in (
+        ("lines", "--no-image"),
+        ("count",),
+        ("sobel", "-o", folder / "out.pgm"),
+        ("distance", "-e", "0.2", "--no-image"),
+    ):
+        print(f"2^28 pixels, pyhough {words[0]}: {process(*words, largest):.1f} s")
+
+
+def main():
+    parts = {f.__name__: f for f in (batches, start_up, host_share, memory_over_time, large_images)}
+    print(pyhough.Device().name)
+    for name in sys.argv[1:] or parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
