@@ -5,6 +5,10 @@
 #
 # PYTHON=... uses that interpreter as it is, where the default creates .venv. NVCC=... picks nvcc.
 
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
 PYTHON ?= .venv/bin/python
 ENVIRONMENT := $(if $(filter .venv/bin/python,$(PYTHON)),.venv/test.installed)
 
@@ -57,12 +61,12 @@ demo: cubins $(ENVIRONMENT)
 	@echo "The pictures are in build/demo."
 
 test: cubins standin $(ENVIRONMENT)
-	$(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 $(ARGS)
+	CUDA_INCLUDE="$(CUDA_INCLUDE)" $(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 $(ARGS)
 
 bench: cubins $(ENVIRONMENT)
 	"$(PYTHON)" -m benchmarks.speed $(ARGS)
 
-sanitize: cubins standin $(ENVIRONMENT)
+sanitize: cubins $$(USER_PTX) $(ENVIRONMENT)
 	for tool in memcheck racecheck; do \
 		compute-sanitizer --tool $$tool --error-exitcode 1 --report-api-errors no \
 			"$(PYTHON)" -m pytest -q -m "not spawns and not gpu" $(ARGS) || exit; \

@@ -69,6 +69,9 @@ def batches(folder):
 
 
 def start_up(folder):
+    # With compiled bytecode, as after pip install. The first run writes it.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
     times = [process(workloads.DATA / "text.png", "-o", folder) for _ in range(5)]
     bare = "from cuda.bindings import driver as d; d.cuInit(0); d.cuDevicePrimaryCtxRetain(0)"
     floor = [seconds(partial(subprocess.run, [sys.executable, "-c", bare])) for _ in range(3)]

@@ -5,4 +5,6 @@
 #include "hough/refined_edges.cuh"
 #include "hough/refined_fit.cuh"
 #include "hough/refined_vote.cuh"
-#include "hough/standard.cuh"
+#include "hough/standard_compact.cuh"
+#include "hough/standard_lines.cuh"
+#include "hough/standard_vote.cuh"

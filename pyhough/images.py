@@ -41,7 +41,7 @@ def _unreadable(path: FilePath, error: Exception) -> InputError:
 def read_array(path: FilePath) -> NDArray[Any]:
     """A .npy file of any shape, mapped read-only; or an image."""
     if Path(path).suffix.lower() != ".npy":
-        return read_image(path)
+        return read_view(path)
     try:
         values = np.lib.format.open_memmap(path, mode="r")
     except Exception as error:  # a damaged header can raise nearly anything
@@ -62,6 +62,14 @@ def read_image(path: FilePath) -> NDArray[Any]:
 
     It is uint8, except that 16-bit and 32-bit gray, and .npy files, keep their type.
     """
+    values = read_view(path)
+    if values.ndim == 2 or values.flags.c_contiguous:
+        return values
+    return np.stack([values[..., channel] for channel in range(3)], -1)
+
+
+def read_view(path: FilePath) -> NDArray[Any]:
+    """`read_image`, less the packing of RGB: a pixel may take four bytes, as in Pillow."""
     if Path(path).suffix.lower() == ".npy":
         values = read_array(path)
         _check_shape(path, values.shape)
@@ -73,6 +81,7 @@ def read_image(path: FilePath) -> NDArray[Any]:
             # A phone's MPO holds previews and depth maps, not pages.
             if getattr(picture, "is_animated", False) and picture.format != "MPO":
                 warnings.warn(f"{path} has several pages; only the first was used", Notice, 2)
+            picture.load()
             ImageOps.exif_transpose(picture, in_place=True)
             return _samples(picture)
     except Error:
@@ -92,7 +101,13 @@ def _samples(picture: Image.Image) -> NDArray[Any]:
         return np.array(picture)
     mode = "L" if picture.mode in ("1", "L") else "RGB"
     mode = "RGBA" if picture.has_transparency_data else mode
-    return np.array(picture if picture.mode == mode else picture.convert(mode))
+    picture = picture if picture.mode == mode else picture.convert(mode)
+    # A paste frees the GIL. np.array(picture) holds it, which slows a batch to a quarter.
+    values = np.empty((picture.height, picture.width, 1 if mode == "L" else 4), np.uint8)
+    layout = "RGBX" if mode == "RGB" else mode
+    target = Image.frombuffer(layout, picture.size, values, "raw", layout, 0, 1)
+    target.im.paste(picture.im, (0, 0, *picture.size))
+    return values[..., 0] if mode == "L" else values[..., : len(mode)]
 
 
 def _exactly(values: NDArray[Any], dtype: type, path: FilePath) -> NDArray[Any]:

@@ -15,7 +15,7 @@ DATA = ROOT / "data"
 
 seeds = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 layouts = st.sampled_from(
-    ["host", "packed", "pitched", "offset", "flipped", "transposed", "gapped"]
+    ["host", "host view", "packed", "pitched", "offset", "flipped", "transposed", "gapped"]
 )
 
 
@@ -27,6 +27,8 @@ def laid_out(values, layout):
     """The same values in another layout. Whatever surrounds them is not zero."""
     if layout == "host":
         return values
+    if layout == "host view":
+        return np.pad(np.flip(values), 1, constant_values=1)[(slice(-2, 0, -1),) * values.ndim]
     if layout == "transposed":
         return pyhough.DeviceArray.from_host(values.T).T
     if layout == "flipped":
@@ -97,5 +99,7 @@ JOBS = {
 
 
 def cuda_include():
+    if "CUDA_INCLUDE" in os.environ:
+        return os.environ["CUDA_INCLUDE"]
     command = ["make", "-s", "--no-print-directory", "-C", ROOT, "cuda-include"]
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()

@@ -4,6 +4,7 @@ import doctest
 import re
 import shutil
 
+import numpy as np
 import pytest
 
 from pyhough.api import count, distance, filters, hough, lines, stereo
@@ -14,7 +15,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize("module", [count, distance, filters, hough, lines, stereo])
 def test_docstrings(module):
-    failed, attempted = doctest.testmod(module)
+    failed, attempted = doctest.testmod(module, extraglobs={"np": np})
     assert attempted and not failed
 
 

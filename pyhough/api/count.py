@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from pyhough.api import arguments
 from pyhough.api.dispatch import DeviceChoice, Job, compute
 from pyhough.pipelines import count as pipeline
@@ -18,7 +16,4 @@ def count_nonzero(array: Any, *, device: DeviceChoice = None, stream: Any = None
     >>> count_nonzero(np.array([0.0, -0.0, 2.5, np.nan]))
     2
     """
-    array = arguments.array(array, "array")
-    if isinstance(array, np.ndarray) and array.flags.f_contiguous:
-        array = array.T  # the same elements, with no copy before the upload
-    return compute(_COUNT, (array,), (), (), device, None, stream)
+    return compute(_COUNT, (arguments.array(array, "array"),), (), (), device, None, stream)

@@ -137,8 +137,9 @@ def skew(lines: Lines) -> float:
     """
     theta = _checked_lines(lines, ("theta",))["theta"].astype(float)
     turns = 90 - np.degrees(theta) % 180
-    turns = turns[abs(turns) <= 45]
-    return float(np.median(turns)) if len(turns) else math.nan
+    turns = np.sort(turns[abs(turns) <= 45])
+    middle = turns[(len(turns) - 1) // 2 : len(turns) // 2 + 1]  # np.median is slow to import
+    return float(middle.mean()) if len(turns) else math.nan
 
 
 def draw_lines(image: Any, lines: Lines) -> NDArray[np.uint8]:

@@ -11,7 +11,7 @@ from pyhough import pictures
 from pyhough.api.distance import TARGETS, distance_transform
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.images import EXACT_SUFFIXES, read_image
+from pyhough.images import EXACT_SUFFIXES, read_view
 from pyhough.model.distance import NO_SITE_SQUARED
 
 _STAGES = ("edge", "above", "below", "distance")
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
     distances = distance_transform(
-        read_image(path),
+        read_view(path),
         to=options.to,
         squared=options.squared,
         sampling=options.sampling and (options.sampling[0], options.sampling[-1]),

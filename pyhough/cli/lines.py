@@ -9,7 +9,7 @@ from pyhough.api.lines import METHODS, detect, draw_lines, skew
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, positive, ranged
-from pyhough.images import read_image
+from pyhough.images import read_view
 from pyhough.model.lines import Detection, Lines
 from pyhough.model.pixels import as_mask
 
@@ -62,7 +62,7 @@ def _table(lines: Lines, turn: float) -> str:
 
 
 def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
-    image = read_image(path)
+    image = read_view(path)
     found = detect(
         image, options.method, options.edge_threshold, options.votes, options.max_lines,
         math.radians(options.min_theta), math.radians(options.max_theta), options.min_length,

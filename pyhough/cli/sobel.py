@@ -7,7 +7,7 @@ from typing import Any
 from pyhough.api.filters import SOBEL_MODES, edges, sobel
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.images import read_image
+from pyhough.images import read_view
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
-    image = read_image(path)
+    image = read_view(path)
     if options.edge_threshold is None:
         mode = options.mode or "magnitude"
         result = sobel(image, mode=mode, device=device)

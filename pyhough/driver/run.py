@@ -3,12 +3,14 @@
 A Run serves one call at a time and then waits for the next, with its scratch buffers and graphs.
 """
 
+import ctypes
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, Self
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 from numpy.typing import DTypeLike, NDArray
 
 from pyhough import observe
@@ -174,10 +176,18 @@ class Run:
                 raise out_of_memory(self.device, sum(sizes.values()), purpose)
 
     def upload(self, name: str, values: NDArray[Any]) -> DeviceArray:
-        """Copy a host array into scratch."""
-        values = np.asarray(values, order="C")
-        array = self.scratch(name, values.shape, values.dtype)
-        upload(array, values, self.stream)
+        """Copy a host array into scratch. A dense view, like bgr[..., ::-1], keeps its strides."""
+        low, high = byte_bounds(values)
+        if values.flags.c_contiguous or not values.flags.aligned or high - low > 2 * values.nbytes:
+            values = np.asarray(values, order="C")
+            array = self.scratch(name, values.shape, values.dtype)
+            upload(array, values, self.stream)
+        else:  # the GPU rearranges it far faster than the host would
+            memory = np.ctypeslib.as_array((ctypes.c_uint8 * (high - low)).from_address(low))
+            raw = self.scratch(name, memory.shape, np.uint8)
+            upload(raw, memory, self.stream)
+            start = raw.pointer + values.ctypes.data - low
+            array = raw.restrided(start, values.shape, values.strides, values.dtype)
         self._in_flight.append(values)
         self._must_wait = True  # the caller's array may be pinned, and then is read late
         return array

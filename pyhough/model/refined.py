@@ -76,7 +76,9 @@ class Plan:
         self.radii = (int(diagonal) >> self.rho_shift) // 4 * 4 + 12
 
         self.edge_share = round(edge_threshold * 1024)
-        shortest = max(20.0, 0.08 * min(self.height, self.width), 0.04 * diagonal)
+        shortest = max(
+            min(20.0, diagonal / 5), 0.08 * min(self.height, self.width), 0.04 * diagonal
+        )
         self.min_length = shortest if min_length is None else max(min_length / factor, WINDOW_HITS)
         self.min_votes = round(0.6 * self.min_length * factor) if votes is None else votes
         self.min_dashed_votes = 3 * self.min_votes if votes is None else votes
@@ -84,7 +86,9 @@ class Plan:
         # Whoever asks for short or weak lines gets them, though chance could explain them.
         asked = max(self.min_length if min_length is not None else 0, (votes or 0) / factor)
         asked = shortest if min_length is None and votes is None else asked
-        self.significance = SIGNIFICANCE * min(1.0, asked / shortest, shortest / 36)
+        self.significance = (
+            SIGNIFICANCE * min(1.0, asked / shortest) * min(1.0, max(shortest, 12) / 36)
+        )
 
         self.widest_stroke = round(min(max(6.0, 0.015 * diagonal), SURROUNDINGS - 2))
         self.min_distance = max(3.0, 0.005 * diagonal)

@@ -11,24 +11,26 @@ STANDIN_ENV := PYHOUGH_STANDIN=$(STANDIN) ASAN_OPTIONS=detect_leaks=0 \
 endif
 STANDIN_HEADERS := $(wildcard tests/standin/*.h)
 USER_KERNELS := $(basename $(notdir $(wildcard tests/*.cu examples/*.cu)))
+USER_PTX := $(USER_KERNELS:%=build/%.ptx)
 vpath %.cu cuda tests examples
 
 standin: $(STANDIN)/libcuda.so.1 $(LIBRARIES:%=$(STANDIN)/%.so) \
-	$(USER_KERNELS:%=$(STANDIN)/%.so) $(USER_KERNELS:%=build/%.ptx)
+	$(USER_KERNELS:%=$(STANDIN)/%.so) $(USER_PTX)
 
 $(STANDIN)/libcuda.so.1: $(wildcard tests/standin/*.cpp) $(STANDIN_HEADERS) | $(TOOLKIT)
 	@mkdir -p $(@D)
-	$(CXX) $(STANDIN_FLAGS) -shared -Wl,-soname,libcuda.so.1,-Bsymbolic -o $@ $(filter %.cpp,$^) -ldl
-	ln -sf libcuda.so.1 $(@D)/libcuda.so
+	@$(CXX) $(STANDIN_FLAGS) -shared -Wl,-soname,libcuda.so.1,-Bsymbolic -o $@ $(filter %.cpp,$^) -ldl
+	@ln -sf libcuda.so.1 $(@D)/libcuda.so
 
 # The preprocessor finds the kernels, some of which macros define; the list becomes a table.
 $(STANDIN)/%.so: %.cu $(HEADERS) $(STANDIN_HEADERS) | $(STANDIN)/libcuda.so.1
-	{ echo '#include "$<"'; echo 'extern "C" const standin::Kernel standinKernels[] = {'; \
+	@echo "stand-in: $<"
+	@{ echo '#include "$<"'; echo 'extern "C" const standin::Kernel standinKernels[] = {'; \
 	  $(CXX) -E -P -x c++ -isystem "$(CUDA_INCLUDE)" \
 	    -include tests/standin/device.h -DSTANDIN_LIST_KERNELS $< | tr '\n' ' ' \
 	  | grep -oE 'STANDIN_KERNEL +void +\w+' | sed -E 's/.* (\w+)$$/standin::describe<\1>("\1"),/'; \
 	  echo '{}};'; } > $(@:.so=.cpp)
-	$(CXX) $(STANDIN_FLAGS) -shared -I. -include tests/standin/device.h -o $@ $(@:.so=.cpp) \
+	@$(CXX) $(STANDIN_FLAGS) -shared -I. -include tests/standin/device.h -o $@ $(@:.so=.cpp) \
 		-L$(@D) -lcuda -Wl,-rpath,'$$ORIGIN'
 
 build/%.ptx: %.cu | $(TOOLKIT)

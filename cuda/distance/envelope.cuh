@@ -1,0 +1,127 @@
+// Searching one row for the column that minimises f(k) - 2xk.
+#pragma once
+
+#include "columns.cuh"
+
+template <class T>
+struct alignas(16) Quad {
+    T at[4];
+};
+
+// Square pixels use exact integers. Columns count from the row's middle, so that sums fit 31 bits.
+struct SquarePixels {
+    using Value = int;
+    static constexpr int kNoSite = 1200000000;  // above any squared distance within the limits
+    static constexpr int kWorst = 0x7fffffff;
+
+    DEVICE int rise(u32 g) const { return min(g, 34642u) * min(g, 34642u); }  // 34642² > kNoSite
+};
+
+struct SpacedPixels {
+    using Value = double;
+    static constexpr double kWorst = INFINITY;
+    double spacingY, spacingX;
+
+    DEVICE double rise(u32 g) const {
+        const double scaled = g * (spacingY / spacingX);
+        return g >= kFar ? INFINITY : scaled * scaled;
+    }
+};
+
+// One row's f, in quads of columns. The best quad never moves left as x grows.
+template <class Metric>
+struct Envelope {
+    using T = typename Metric::Value;
+    Quad<T>* f;
+    int middle;
+
+    struct Best {
+        T value = Metric::kWorst;
+        int quad = 0;
+    };
+
+    // `slope` is -2x. The result lacks slope * (the quad's first column).
+    DEVICE static T lowest(const Quad<T>& q, T slope) {
+        return min(min(q.at[0], q.at[1] + slope), min(q.at[2], q.at[3] + slope) + 2 * slope);
+    }
+
+    DEVICE void offer(Best& best, const Quad<T>& q, int quad, T slope) const {
+        const T value = lowest(q, slope) + slope * T(4 * quad - middle);
+        if (value < best.value) best = {value, quad};
+    }
+
+    DEVICE T slopeAt(int x) const { return T(2 * (middle - x)); }
+
+    // The best quads for three pixels, among `from` to `to`. A warp does this, a lane for each
+    // quad.
+    DEVICE void locate(const int (&x)[3], int from, int to, int (&found)[3]) const {
+        Best best[3];
+#pragma unroll 1
+        for (int quad = from + laneIndex(); quad <= to; quad += kWarp) {
+            const Quad<T> q = f[quad];
+#pragma unroll
+            for (int i = 0; i < 3; i++) offer(best[i], q, quad, slopeAt(x[i]));
+        }
+#pragma unroll
+        for (int i = 0; i < 3; i++) {
+            const int quad = warpMin(best[i].value == warpMin(best[i].value) ? best[i].quad : to);
+            from = found[i] = max(quad, from);  // rounding must not undo the order
+        }
+    }
+
+    // The least value alone, which takes a third fewer instructions. Going leftwards, each step
+    // moves the running minimum to the new quad's origin.
+    DEVICE Best least(int x, int from, int to) const {
+        const T slope = slopeAt(x);
+        const Quad<T>*quad = f + to, *first = f + from;
+        T value = lowest(*quad, slope);
+        if ((to - from) % 2) value = min(value + 4 * slope, lowest(*--quad, slope));
+#pragma unroll 1
+        for (; quad > first; quad -= 2)
+            value = min(min(value + 4 * slope, lowest(quad[-1], slope)) + 4 * slope,
+                        lowest(quad[-2], slope));
+        return {value + slope * T(4 * from - middle), from};
+    }
+
+    // The best quad for each lane's own pixel, of a run of 32 from `left`.
+    template <bool NeedsQuad>
+    DEVICE Best scan(int left, int x, int from, int to) const {
+        constexpr int kWorthPruning = 16;
+        const T slope = slopeAt(x);
+        Best best;
+        if (to - from < kWorthPruning) {
+            if constexpr (NeedsQuad)
+                for (int quad = from; quad <= to; quad++) offer(best, f[quad], quad, slope);
+            else
+                best = least(x, from, to);
+            return best;
+        }
+        // A long range is a jump from one site to a far one. A quad between them can win somewhere
+        // only if it beats the first at the run's right end, and the last at its left end.
+        const T atLeft = slopeAt(left), atRight = slopeAt(left + kWarp - 1);
+        Best first, last;
+        offer(first, f[from], from, atRight), offer(last, f[to], to, atLeft);
+        for (int start = from; start <= to; start += kWarp) {
+            const int mine = min(start + int(laneIndex()), to);
+            Best right, leftmost;
+            offer(right, f[mine], mine, atRight), offer(leftmost, f[mine], mine, atLeft);
+            const bool isEnd = mine == from || start + int(laneIndex()) == to;
+            const bool canWin =
+                mine < to && right.value < first.value && leftmost.value <= last.value;
+            for (u32 rest = __ballot_sync(kAllLanes, isEnd || canWin); rest; rest &= rest - 1) {
+                const int quad = start + __ffs(rest) - 1;
+                offer(best, f[quad], quad, slope);
+            }
+        }
+        return best;
+    }
+
+    DEVICE int columnIn(int quad, int x) const {
+        const T slope = slopeAt(x);
+        int column = 0;
+        T least = f[quad].at[0];
+        for (int i = 1; i < 4; i++)
+            if (const T value = f[quad].at[i] + i * slope; value < least) least = value, column = i;
+        return 4 * quad + column;
+    }
+};

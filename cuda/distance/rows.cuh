@@ -1,0 +1,135 @@
+// From the vertical distances to the result, a row at a time.
+#pragma once
+
+#include "envelope.cuh"
+
+// The float nearest the root. Floats hold integers exactly only up to 2^24.
+DEVICE float rootOf(int squared) {
+    // The library's sqrtf, less its slow path, which a zero would take.
+    const float value = squared, scale = roughInverseSqrt(fmaxf(value, 1)), root = value * scale;
+    float nearest = fmaf(fmaf(-root, root, value), 0.5f * scale, root);
+    if (squared > 1 << 24)
+        nearest = squared >= SquarePixels::kNoSite ? INFINITY : float(sqrt(double(squared)));
+    return nearest;
+}
+
+struct Columns {
+    const u32* __restrict__ sites, * __restrict__ gaps;
+    u32 columns;
+    i32 width, height;
+};
+
+struct Results {
+    u32* distances;
+    i32* indices;
+    u32 squared;
+};
+
+template <class Metric, bool General>
+DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::Best best, int x,
+                       int y, const Columns& in, const Results& out, Metric metric) {
+    constexpr bool kSpaced = sizeof(typename Metric::Value) == 8;
+    const u32 pixel = y * in.width + x;
+    if constexpr (!kSpaced) {
+        const int squared = best.value + (x - row.middle) * (x - row.middle);
+        if (General && out.squared)
+            out.distances[pixel] = squared >= SquarePixels::kNoSite ? ~0u : squared;
+        else
+            out.distances[pixel] = __float_as_uint(rootOf(squared));
+    }
+    if (kSpaced || (General && out.indices)) {
+        const int column = row.columnIn(best.quad, x), word = y / kBand * in.columns + column;
+        const Vertical g(in.sites[word], in.gaps[word], y % kBand);
+        const bool none = g.distance() >= kFar;
+        if constexpr (kSpaced) {
+            const double dy = g.distance() * metric.spacingY, dx = (x - column) * metric.spacingX;
+            out.distances[pixel] =
+                __float_as_uint(none ? INFINITY : float(sqrt(dx * dx + dy * dy)));
+        }
+        if (out.indices) {
+            out.indices[pixel] = none ? -1 : g.up <= g.down ? y - int(g.up) : y + int(g.down);
+            out.indices[in.width * in.height + pixel] = none ? -1 : column;
+        }
+    }
+}
+
+// A block owns a row at a time. It finds the best quad for ever closer anchor pixels, four times
+// closer at each level, searching only between the answers of the anchors around them. So a level
+// costs one pass over the row, whatever the mask. At the last level, a warp takes 128 pixels.
+template <class Metric, bool General>
+DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename Metric::Value>* f) {
+    using T = typename Metric::Value;
+    constexpr int kSpan = 4 * kWarp;
+    __shared__ u16 anchors[32768 / kSpan + 1];
+    const int quads = (in.width + 3) / 4, spans = (in.width + kSpan - 1) / kSpan;
+    const int warps = blockDim.x / kWarp;
+    const Envelope<Metric> row = {f, in.width / 2};
+    for (int y = blockIdx.x; y < in.height; y += gridDim.x) {
+        const u32 band = y / kBand * in.columns;
+#pragma unroll 2
+        for (int quad = threadIdx.x; quad < quads; quad += blockDim.x) {
+            Words<4> sites, gaps;
+            setChunk(sites, 0, reinterpret_cast<const uint4*>(in.sites + band)[quad]);
+            setChunk(gaps, 0, reinterpret_cast<const uint4*>(in.gaps + band)[quad]);
+            Quad<T> q;
+#pragma unroll
+            for (int i = 0; i < 4; i++) {
+                const T k = 4 * quad + i - row.middle;
+                q.at[i] =
+                    metric.rise(Vertical(sites.at[i], gaps.at[i], y % kBand).distance()) + k * k;
+            }
+            f[quad] = q;
+        }
+        if (threadIdx.x == 0) anchors[0] = 0, anchors[spans] = quads - 1;
+        __syncthreads();
+
+        int x[3], found[3];
+        for (int step = spans > 64 ? 64 : spans > 16 ? 16 : spans > 4 ? 4 : 1; step; step /= 4) {
+            for (int left = 4 * step * warpIndex(); left + step < spans; left += 4 * step * warps) {
+                for (int i = 0; i < 3; i++)
+                    x[i] = min((left + (i + 1) * step) * kSpan, in.width - 1);
+                row.locate(x, anchors[left], anchors[min(left + 4 * step, spans)], found);
+                for (int i = 0; i < 3; i++)
+                    if (laneIndex() == 0 && left + (i + 1) * step < spans)
+                        anchors[left + (i + 1) * step] = found[i];
+            }
+            __syncthreads();
+        }
+
+        for (int span = warpIndex(); span < spans; span += warps) {
+            for (int i = 0; i < 3; i++)
+                x[i] = min(span * kSpan + (i + 1) * int(kWarp), in.width - 1);
+            int from = anchors[span];
+            const int end = anchors[span + 1];
+            row.locate(x, from, end, found);
+#pragma unroll
+            for (int run = 0; run < 4; run++) {
+                const int left = span * kSpan + run * kWarp, mine = left + laneIndex();
+                const int to = run < 3 ? found[run] : end;
+                const auto best =
+                    row.template scan<General>(left, min(mine, in.width - 1), from, to);
+                if (mine < in.width)
+                    writePixel<Metric, General>(row, best, mine, y, in, out, metric);
+                from = to;
+            }
+        }
+        __syncthreads();
+    }
+}
+
+// The general kernels also give squares and indices. f is in shared memory; or, for a row too long
+// for that, in this block's part of `spill`.
+#define ROW_KERNEL(name, Metric, general, ...)                                                   \
+    KERNEL __launch_bounds__(1024)                                                               \
+        name(const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, \
+             double spacingY, double spacingX, u8* spill, u32* distances, i32* indices) {        \
+        using Q = Quad<Metric::Value>;                                                           \
+        Q* f = general && spill ? reinterpret_cast<Q*>(spill) + blockIdx.x * (columns / 4)       \
+                                : dynamicShared<Q>();                                            \
+        transformRows<Metric, general>({sites, gaps, columns, width, height},                    \
+                                       {distances, indices, squared}, Metric{__VA_ARGS__}, f);   \
+    }
+
+ROW_KERNEL(distanceRows, SquarePixels, false)
+ROW_KERNEL(distanceRowsGeneral, SquarePixels, true)
+ROW_KERNEL(distanceRowsSpaced, SpacedPixels, true, spacingY, spacingX)
