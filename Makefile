@@ -1,7 +1,7 @@
 # make          every cubin, for every architecture      make ARCH=90    for one
 # make demo     lines and stereo on the samples          make DEBUG=1    for cuda-gdb
 # make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
-# make bench    the table of docs/performance.md         make sanitize   compute-sanitizer
+# make bench    the table of docs/performance.md         make memcheck racecheck
 #
 # PYTHON=... uses that interpreter as it is, where the default creates .venv. NVCC=... picks nvcc.
 
@@ -33,11 +33,13 @@ HEADERS := $(wildcard cuda/*.cuh cuda/*/*.cuh)
 CUBINS := $(foreach arch,$(ARCH),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
 PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
-.PHONY: cubins demo test lint bench sanitize standin cuda-include clean always
+.PHONY: cubins demo test lint bench memcheck racecheck standin cuda-include clean always
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
 cubins: $(CUBINS) $(PTX)
+
+-include tests/standin/rules.mk
 
 $(OUT_DIR)/%.cubin: cuda/$$(*F).cu $(HEADERS) $(OUT_DIR)/built-with
 	@mkdir -p $(@D)
@@ -66,11 +68,14 @@ test: cubins standin $(ENVIRONMENT)
 bench: cubins $(ENVIRONMENT)
 	"$(PYTHON)" -m benchmarks.speed $(ARGS)
 
-sanitize: cubins $$(USER_PTX) $(ENVIRONMENT)
-	for tool in memcheck racecheck; do \
-		compute-sanitizer --tool $$tool --error-exitcode 1 --report-api-errors no \
-			"$(PYTHON)" -m pytest -q -m "not spawns and not gpu" $(ARGS) || exit; \
-	done
+# Without the padding, an overrun into the pool's next buffer goes unseen.
+SANITIZED_TESTS = --error-exitcode 1 --report-api-errors no --show-backtrace device \
+	"$(PYTHON)" -m pytest -q -m "not spawns and not gpu and not lifetimes" $(ARGS)
+memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
+	PYHOUGH_EXACT_BUFFERS=1 compute-sanitizer --tool memcheck --padding 1024 $(SANITIZED_TESTS)
+
+racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
+	compute-sanitizer --tool racecheck $(SANITIZED_TESTS)
 
 C_SOURCES := $(wildcard cuda/*.cu examples/*.c examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
@@ -98,4 +103,3 @@ REQUIREMENTS_nvcc := p["build-system"]["requires"]
 	flock .venv .venv/bin/python -m pip install --quiet --requirement .venv/$*.txt
 	@touch $@
 
--include tests/standin/rules.mk

@@ -8,26 +8,26 @@ import pyhough
 from pyhough.debug.profiling import give_head_start
 from pyhough.driver.streams import LEGACY
 
+SLOW = 0.2
+
+
+def _once(work):
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
 
 def _repeats(work, budget):
     """Warm up, and return how many runs fit the budget."""
-    for warm_up in range(4):
-        start = time.perf_counter()
-        work()
-        taken = time.perf_counter() - start
-        if warm_up and taken > budget / 4:
-            break
+    taken = [_once(work) for _ in range(3)][-1]
     return max(3, min(150, int(budget / taken)))
 
 
 def wall(work, budget=0.15):
-    """A host clock around a call that returns its result complete."""
-    times = []
-    for _ in range(_repeats(work, budget)):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    """A host clock around a call that returns its result complete. A slow one runs only twice."""
+    if (first := _once(work)) > SLOW and (second := _once(work)) > SLOW:
+        return min(first, second)
+    return statistics.median(_once(work) for _ in range(_repeats(work, budget)))
 
 
 def gpu(work, budget=0.1):

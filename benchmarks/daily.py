@@ -57,7 +57,8 @@ def batches(folder):
             assert command([str(folder), "--no-image", "--json"]) == 0
 
     threaded(lambda path: pyhough.write_image(path, np.roll(rgb, 7 * int(path.stem), 1)))
-    print(f"200 4K JPEGs on {THREADS} threads, files a second, best of two:")
+    pyhough.find_lines(rgb)  # the process's start has a row of its own
+    print(f"200 4K JPEGs on {THREADS} threads, files a second:")
     for name, work in {
         "Pillow's load alone": partial(threaded, lambda path: Image.open(path).load() and None),
         "read_image alone": partial(threaded, lambda path: pyhough.read_image(path).shape),
@@ -65,7 +66,7 @@ def batches(folder):
         "the same, with the process's start": partial(process, folder, "--no-image", "--json"),
         "OpenCV: imread, Canny, HoughLines": partial(threaded, opencv),
     }.items():
-        print(f"  {name}: {200 / min(seconds(work), seconds(work)):.0f}")
+        print(f"  {name}: {200 / seconds(work):.0f}")
 
 
 def start_up(folder):

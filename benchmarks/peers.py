@@ -1,4 +1,4 @@
-"""NPP and CuPy, where installed. Each function prepares a call on device arrays, or gives None."""
+"""NPP and CuPy, where installed. Each function prepares a call on device arrays."""
 
 import ctypes as c
 from functools import cache
@@ -100,7 +100,7 @@ def npp_distance(mask):
 
 
 def npp_hough(mask, threshold):
-    steps, most = Polar(1, np.pi / 180), 4096
+    steps, most = Polar(1, 1), 4096  # its angle is in degrees
     space = _workspace("nppif", "nppiFilterHoughLineGetBufferSize", _size(mask), steps, most)
     lines, count = pyhough.DeviceArray((most, 2), np.float32), pyhough.DeviceArray(1, np.int32)
     launch = _npp(

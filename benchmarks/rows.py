@@ -1,5 +1,6 @@
 """The benchmark's rows. Each is built when its turn comes, and checks its result first."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
@@ -21,7 +22,8 @@ class Row(NamedTuple):
     clock: Callable
     on_device: Callable
     on_host: Callable | None = None
-    opencv: Callable | None = None
+    opencv: Callable | float | None = None
+    """Or its time, where the check has run it and it is too slow to run again."""
     npp: Callable | None = None
     """This and `cupy` prepare a call."""
     cupy: Callable | None = None
@@ -30,7 +32,9 @@ class Row(NamedTuple):
 
 def hough(mask, rho, theta, threshold, most=None):
     find = partial(pyhough.hough_lines, rho=rho, theta=theta, threshold=threshold, max_lines=most)
-    there, want = upload(mask), cv2.HoughLinesWithAccumulator(mask, rho, theta, threshold)
+    start = time.perf_counter()
+    want = cv2.HoughLinesWithAccumulator(mask, rho, theta, threshold)
+    taken, there = time.perf_counter() - start, upload(mask)
     want = np.empty((0, 3)) if want is None else want.reshape(-1, 3)[:most]
     for _ in range(3):  # the third is a graph's replay
         found = find(there)
@@ -39,7 +43,7 @@ def hough(mask, rho, theta, threshold, most=None):
         clocks.wall,
         partial(find, there),
         partial(find, mask),
-        partial(cv2.HoughLines, mask, rho, theta, threshold),
+        taken if taken > 1 else partial(cv2.HoughLines, mask, rho, theta, threshold),
         partial(peers.npp_hough, there, threshold) if most is None else None,
         remark=f"{np.count_nonzero(mask):,} edges, {len(found):,} lines",
     )

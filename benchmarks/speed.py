@@ -14,8 +14,16 @@ from benchmarks import clocks, peers, rows, workloads
 def microseconds(clock, work):
     if work is None:
         return ""
-    time = 1e6 * clock(work)
+    time = 1e6 * (clock(work) if callable(work) else work)
     return f"{time:,.1f}" if time < 100 else f"{time:,.0f}"
+
+
+def peer_time(clock, prepare):
+    try:
+        return microseconds(clock, prepare())
+    except RuntimeError as error:
+        print(error, file=sys.stderr)
+        return "fails"
 
 
 def main():
@@ -36,9 +44,13 @@ def main():
             if not re.search(options.only, name):
                 continue
             row = build()
-            npp = row.npp() if row.npp and not options.alone and peers.has_npp() else None
-            cupy = row.cupy() if row.cupy and not options.alone and peers.cupy else None
-            times = [microseconds(row.clock, work) for work in (row.on_device, npp, cupy)]
+            times = [microseconds(row.clock, row.on_device)]
+            for prepare, installed in ((row.npp, peers.has_npp()), (row.cupy, peers.cupy)):
+                times.append(
+                    peer_time(row.clock, prepare)
+                    if prepare and installed and not options.alone
+                    else ""
+                )
             times += [
                 microseconds(clocks.wall, work)
                 for work in (row.on_host, None if options.alone else row.opencv)

@@ -81,13 +81,32 @@ def read_view(path: FilePath) -> NDArray[Any]:
             # A phone's MPO holds previews and depth maps, not pages.
             if getattr(picture, "is_animated", False) and picture.format != "MPO":
                 warnings.warn(f"{path} has several pages; only the first was used", Notice, 2)
-            picture.load()
-            ImageOps.exif_transpose(picture, in_place=True)
-            return _samples(picture)
+            return _decoded(picture)
     except Error:
         raise
     except Exception as error:  # so can Pillow's decoders
         raise _unreadable(path, error) from None
+
+
+def _shared_buffer(mode: str, size: tuple[int, int]) -> tuple[NDArray[np.uint8], Any]:
+    """An array, and Pillow's handle on the same memory.
+
+    np.array(picture) would hold the GIL throughout, which slows a batch to a third.
+    """
+    values = np.empty((size[1], size[0], 1 if mode == "L" else 4), np.uint8)
+    layout = "RGBX" if mode == "RGB" else mode
+    core = Image.frombuffer(layout, size, values, "raw", layout, 0, 1).im
+    return values[..., 0] if mode == "L" else values[..., : len(mode)], core
+
+
+def _decoded(picture: Image.Image) -> NDArray[Any]:
+    core = None
+    if picture.format in ("JPEG", "MPO") and picture.mode == "RGB":  # photos decode in place
+        pixels, core = _shared_buffer("RGB", picture.size)
+        picture.im = core
+    picture.load()
+    ImageOps.exif_transpose(picture, in_place=True)
+    return pixels if picture.im is core else _samples(picture)
 
 
 def _samples(picture: Image.Image) -> NDArray[Any]:
@@ -102,12 +121,9 @@ def _samples(picture: Image.Image) -> NDArray[Any]:
     mode = "L" if picture.mode in ("1", "L") else "RGB"
     mode = "RGBA" if picture.has_transparency_data else mode
     picture = picture if picture.mode == mode else picture.convert(mode)
-    # A paste frees the GIL. np.array(picture) holds it, which slows a batch to a quarter.
-    values = np.empty((picture.height, picture.width, 1 if mode == "L" else 4), np.uint8)
-    layout = "RGBX" if mode == "RGB" else mode
-    target = Image.frombuffer(layout, picture.size, values, "raw", layout, 0, 1)
-    target.im.paste(picture.im, (0, 0, *picture.size))
-    return values[..., 0] if mode == "L" else values[..., : len(mode)]
+    values, core = _shared_buffer(mode, picture.size)
+    core.paste(picture.im, (0, 0, *picture.size))
+    return values
 
 
 def _exactly(values: NDArray[Any], dtype: type, path: FilePath) -> NDArray[Any]:

@@ -4,6 +4,7 @@ import ctypes
 import os
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from PIL import Image
 
 import pyhough
+from pyhough import observe
 from pyhough.cli.main import main
 from tests.helpers import DATA, ROOT
 
@@ -50,6 +52,14 @@ def pytest_runtest_setup(item):
         pytest.skip("needs a real GPU")
     if item.get_closest_marker("standin") and not STANDIN:
         pytest.skip("needs the stand-in driver")
+
+
+@pytest.fixture(autouse=True)
+def _exact_buffers(request):
+    """Scratch left large by an earlier call would hide an overrun from the sanitizers."""
+    fresh = "PYHOUGH_EXACT_BUFFERS" in os.environ and request.node.get_closest_marker("hypothesis")
+    with observe.watch(observe.Observer()) if fresh else nullcontext():
+        yield
 
 
 @pytest.fixture

@@ -92,7 +92,8 @@ def test_two_gpus():
 
 @pytest.mark.parametrize("size", [1, 70_000, 1_234_567])
 def test_staged_copies(rng, monkeypatch, size):
-    monkeypatch.setattr(staging, "SMALLEST", 1)
+    monkeypatch.setattr(staging, "SMALLEST_UPLOAD", 1)
+    monkeypatch.setattr(staging, "SMALLEST_DOWNLOAD", 1)
     monkeypatch.setattr(staging, "SLOT_BYTES", 50_000)
     monkeypatch.setattr(staging, "_workers", {})
     values = rng.integers(0, 256, size, np.uint8)

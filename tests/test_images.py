@@ -24,7 +24,8 @@ def rgb(photo):
     [
         *((mode, "PNG") for mode in ("1", "L", "LA", "P", "RGB", "RGBA")),
         *((mode, "TIFF") for mode in ("1", "P", "CMYK", "RGBA")),
-        ("CMYK", "JPEG"), ("P", "BMP"), ("RGB", "WEBP"), ("1", "PPM"), ("RGB", "PPM"),
+        *((mode, "JPEG") for mode in ("L", "RGB", "CMYK")),
+        ("P", "BMP"), ("RGB", "WEBP"), ("1", "PPM"), ("RGB", "PPM"),
     ],
 )  # fmt: skip
 def test_reads_as_it_looks_whatever_the_suffix(tmp_path, rgb, mode, kind):
@@ -34,6 +35,15 @@ def test_reads_as_it_looks_whatever_the_suffix(tmp_path, rgb, mode, kind):
     )
     found = pyhough.gray(read_image(tmp_path / "bild ä.dat"), device="cpu")
     assert abs(found - np.array(picture.convert("L"), int)).mean() < 1.5
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_is_packed_and_equals_pillows_own_array(tmp_path, rgb, progressive):
+    Image.fromarray(rgb).save(tmp_path / "a.jpg", progressive=progressive)
+    found = read_image(tmp_path / "a.jpg")
+    assert found.flags.c_contiguous and found.flags.writeable
+    with Image.open(tmp_path / "a.jpg") as picture:
+        assert_array_equal(found, picture)
 
 
 def test_a_transparent_palette_entry_shows_white(tmp_path):

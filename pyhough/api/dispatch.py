@@ -11,7 +11,7 @@ import numpy as np
 from pyhough import observe
 from pyhough.api.arguments import Array
 from pyhough.driver.array import DeviceArray, Shape, is_foreign
-from pyhough.driver.device import Device
+from pyhough.driver.device import Device, as_device
 from pyhough.driver.memory import Allocation
 from pyhough.driver.run import Run, begin
 from pyhough.errors import InputError, NoGpuError, Notice, OutOfMemoryError
@@ -50,7 +50,7 @@ def _choose(device: Any, arrays: Sequence[DeviceArray]) -> Device | None:
             raise InputError(f"device must be a GPU index, a Device or 'cpu', not {device!r}")
         return None
     else:
-        chosen = device if isinstance(device, Device) else Device(device)
+        chosen = as_device(device)
     for array in arrays:
         if array.device is not chosen and chosen and array.size:
             raise InputError(

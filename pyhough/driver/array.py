@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pyhough.driver import staging
 from pyhough.driver.calls import INVALID_VALUE, call, cu
-from pyhough.driver.device import Device, gpu_count
+from pyhough.driver.device import Device, as_device, gpu_count
 from pyhough.driver.memory import Allocation
 from pyhough.driver.streams import LEGACY, PER_THREAD
 from pyhough.errors import CudaError, InputError
@@ -83,7 +83,7 @@ class DeviceArray:
             raise InputError(f"{name}: bad shape or dtype: {error}") from None
         if min(shape, default=0) < 0 or dtype.hasobject or not dtype.isnative:
             raise InputError(f"{name}: a GPU cannot hold shape {shape} of {dtype}")
-        with device if isinstance(device, Device) else Device(device) as gpu:
+        with as_device(device) as gpu:
             memory = Allocation(gpu, math.prod(shape) * dtype.itemsize, name, LEGACY)
         return cls.over(memory, shape, dtype)
 
@@ -255,15 +255,15 @@ def _check_copy(array: DeviceArray, host: NDArray[Any]) -> None:
         raise InputError(f"{array.name}: both sides of a copy must be contiguous")
 
 
-def _is_worth_staging(host: NDArray[Any], stream: int) -> bool:
+def _can_stage(stream: int) -> bool:
     # Observers watch one thread, and the per-thread stream belongs to one.
-    return host.nbytes >= staging.SMALLEST and stream != PER_THREAD and not observers()
+    return stream != PER_THREAD and not observers()
 
 
 def upload(array: DeviceArray, host: NDArray[Any], stream: int) -> None:
     """Start a copy to the GPU. The context must be current."""
     _check_copy(array, host)
-    if _is_worth_staging(host, stream):
+    if host.nbytes >= staging.SMALLEST_UPLOAD and _can_stage(stream):
         staging.copy(
             array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=False
         )
@@ -277,7 +277,7 @@ def download(array: DeviceArray, host: NDArray[Any], stream: int) -> None:
     _check_copy(array, host)
     if not host.flags.writeable:
         raise InputError(f"{array.name}: the host array is read-only")
-    if _is_worth_staging(host, stream):
+    if host.nbytes >= staging.SMALLEST_DOWNLOAD and _can_stage(stream):
         staging.copy(
             array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=True
         )

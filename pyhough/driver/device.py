@@ -172,6 +172,10 @@ class Device:
         return f"<Device {self.index}: {self.name}>"
 
 
+def as_device(device: Device | int) -> Device:
+    return device if isinstance(device, Device) else Device(device)
+
+
 def devices() -> list[Device]:
     """Every GPU of this machine; an empty list if it has none."""
     try:

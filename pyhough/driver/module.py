@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from pyhough.driver.array import DeviceArray, is_foreign
 from pyhough.driver.calls import INVALID_VALUE, NOT_FOUND, call, cu
-from pyhough.driver.device import Device
+from pyhough.driver.device import Device, as_device
 from pyhough.driver.handles import Owned
 from pyhough.driver.signature import Signature
 from pyhough.driver.streams import Event, choose_stream
@@ -32,7 +32,7 @@ class Module(Owned):
         self.path = Path(path)
         if not self.path.is_file():
             raise InputError(f"{self.path}: no such file")
-        self.device = device if isinstance(device, Device) else Device(device)
+        self.device = as_device(device)
         with self.device:
             try:
                 self.handle = call(cu.cuModuleLoad, os.fsencode(self.path), subject=self)

@@ -17,7 +17,9 @@ from pyhough.driver.device import Device
 from pyhough.driver.memory import PinnedAllocation
 from pyhough.driver.streams import Event
 
-SMALLEST = 30_000_000  # below this, waking the threads costs what they save
+# Below these sizes, waking the threads costs what they save. A download gains sooner, since they
+# also share the page faults of a new array.
+SMALLEST_UPLOAD, SMALLEST_DOWNLOAD = 48_000_000, 30_000_000
 SLOT_BYTES = 4 << 20
 WORKERS = min(8, len(os.sched_getaffinity(0)))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from pyhough.driver.calls import call, cu
-from pyhough.driver.device import Device
+from pyhough.driver.device import Device, as_device
 from pyhough.driver.handles import Owned
 from pyhough.errors import InputError
 
@@ -27,8 +27,8 @@ def stream_handle(stream: Any) -> int:
 class Stream(Owned):
     """A non-blocking stream."""
 
-    def __init__(self, device: Device | None = None) -> None:
-        self.device = device or Device()
+    def __init__(self, device: Device | int = 0) -> None:
+        self.device = as_device(device)
         with self.device:
             self.handle = call(cu.cuStreamCreate, cu.CUstream_flags.CU_STREAM_NON_BLOCKING)
 
@@ -46,8 +46,8 @@ class Stream(Owned):
 class Event(Owned):
     """A point in a stream, for timing or for ordering."""
 
-    def __init__(self, device: Device | None = None, *, timing: bool = True) -> None:
-        self.device = device or Device()
+    def __init__(self, device: Device | int = 0, *, timing: bool = True) -> None:
+        self.device = as_device(device)
         flags = cu.CUevent_flags
         with self.device:
             self.handle = call(

@@ -1,0 +1,46 @@
+"""Draws docs/speed.svg from the tables of docs/performance.md."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+
+
+def table(heading):
+    """{job: {column: cell}} for the first table under a heading."""
+    section = (DOCS / "performance.md").read_text().split(f"## {heading}\n")[1].split("\n## ")[0]
+    lines = [line for line in section.splitlines() if line.startswith("|")]
+    header, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in lines)
+    return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
+
+
+def number(cell):
+    return float(cell.replace(",", ""))
+
+
+def main():
+    quoted, bars = table("Quoted baselines"), {}
+    for job, row in table("Measured").items():
+        peers = {name: number(row[name]) for name in ("NPP", "CuPy") if row[name][:1].isdigit()}
+        if job in quoted:
+            peers[quoted[job]["Peer"] + "*"] = number(quoted[job]["Time"])
+        if peers and not job.endswith(("corner", "diagonal", "ring", "float32", "float16")):
+            fastest = min(peers, key=peers.get)
+            bars[job] = peers[fastest] / number(row["pyhough"]), fastest
+
+    plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "pyhough"}
+    figure, axis = plt.subplots(figsize=(8, 5), layout="constrained")
+    drawn = axis.barh(
+        list(bars), [ratio - 1 for ratio, _ in bars.values()], left=1, color="#2a7f9e"
+    )
+    axis.bar_label(drawn, [f"{ratio:.1f}× {peer}" for ratio, peer in bars.values()], padding=4)
+    axis.set(xscale="log", xlim=(1, 200), ylim=(len(bars) - 0.4, -0.6))
+    axis.set_xticks([1, 2, 5, 10, 20, 50], ["1×", "2×", "5×", "10×", "20×", "50×"])
+    axis.set_xlabel("Speed over the fastest GPU peer on an H100 (* quoted, not in the same run)")
+    axis.spines[["top", "right"]].set_visible(False)
+    figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    main()
