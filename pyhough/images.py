@@ -33,6 +33,8 @@ def _unreadable(path: FilePath, error: Exception) -> InputError:
     if isinstance(error, UnidentifiedImageError | EOFError):
         empty = Path(path).stat().st_size == 0
         cause = "the file is empty" if empty else "it is damaged, or not in a known image format"
+    elif "mmap length" in cause:
+        cause = "the file is truncated"
     elif isinstance(error, Image.DecompressionBombError):
         cause += " Raise PIL.Image.MAX_IMAGE_PIXELS to read it."
     return InputError(f"cannot read {path}: {cause}")

@@ -1,9 +1,11 @@
 """Many files: order, names, resuming, several GPUs and early ends."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
+import termios
 from pathlib import Path
 
 import numpy as np
@@ -47,6 +49,17 @@ def test_resuming_in_the_inputs_own_folder(cli):
     cli("sobel", "a.png")
     status, out, error = cli("sobel", ".", "--skip-existing", "--json")
     assert status == 0 and [r["file"] for r in records(out)] == ["b.png"] and "1 skipped" in error
+
+
+@pytest.mark.spawns
+def test_a_terminal_gets_a_progress_bar(cli):
+    make("a.png", "b.png")
+    screen, terminal = os.openpty()
+    termios.tcsetwinsize(terminal, (24, 80))
+    command = [sys.executable, "-m", "pyhough", "count", "."]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, text=True)
+    assert done.stdout == "a.png: 1 of 40\nb.png: 2 of 40\n" and b"0/2" in os.read(screen, 9999)
+    os.close(screen), os.close(terminal)
 
 
 def test_an_empty_folder(cli):

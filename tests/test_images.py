@@ -130,6 +130,13 @@ def test_the_command_refuses_a_huge_image_from_its_header(cli, tmp_path):
     assert status == 1 and "huge.png has 100000x100000 pixels" in error and error.count("\n") == 1
 
 
+def test_a_truncated_array(tmp_path):
+    np.save(path := tmp_path / "a.npy", np.zeros((9, 9)))
+    path.write_bytes(path.read_bytes()[:200])
+    with pytest.raises(pyhough.InputError, match=r"a\.npy: the file is truncated"):
+        read_image(path)
+
+
 def test_pickled_arrays_are_refused(tmp_path):
     np.save(tmp_path / "a.npy", np.array([[None]]))
     with pytest.raises(pyhough.InputError, match=r"a\.npy"):
