@@ -68,9 +68,10 @@ test: cubins standin $(ENVIRONMENT)
 bench: cubins $(ENVIRONMENT)
 	"$(PYTHON)" -m benchmarks.speed $(ARGS)
 
-# Without the padding, an overrun into the pool's next buffer goes unseen.
-SANITIZED_TESTS = --error-exitcode 1 --report-api-errors no --show-backtrace device \
-	"$(PYTHON)" -m pytest -q -m "not spawns and not gpu and not lifetimes" $(ARGS)
+# Without the padding, an overrun into the pool's next buffer goes unseen. Backtraces keep
+# Python's frames alive, which the leak tests would report.
+SANITIZED_TESTS = --error-exitcode 1 --report-api-errors no --show-backtrace no \
+	"$(PYTHON)" -m pytest -q -m "not spawns and not gpu" $(ARGS)
 memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
 	PYHOUGH_EXACT_BUFFERS=1 compute-sanitizer --tool memcheck --padding 1024 $(SANITIZED_TESTS)
 

@@ -85,7 +85,6 @@ def test_check_reports_a_wrong_value(monkeypatch):
         JOBS["classic"](SCENE)
 
 
-@pytest.mark.lifetimes
 def test_check_reports_a_leak_and_poisons_fresh_memory():
     with debug.check(log := io.StringIO()) as check:
         forgotten = DeviceArray(3, np.float32, name="forgotten")
@@ -159,7 +158,6 @@ def test_inspect(cli):
     assert status == 1 and "text.cubin does not load" in error
 
 
-@pytest.mark.lifetimes
 def test_run(cli):
     np.save("x.npy", np.arange(100, dtype="f4"))
     launch = "run", SAXPY, "saxpy", "--grid", 2, "--block", 64

@@ -73,7 +73,6 @@ except pyhough.CudaError as error:
     assert done.stdout.endswith("\n423.55756\n")
 
 
-@pytest.mark.lifetimes
 def test_memory_stays_flat_as_sizes_change(rng):
     images = [pyhough.DeviceArray.from_host(rng.random((9, 60)) < 0.1)[:, :w] for w in range(1, 61)]
 

@@ -62,7 +62,8 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
     constexpr int kSpan = 4 * kWarp;
     __shared__ u16 anchors[32768 / kSpan + 1];
     const int quads = (in.width + 3) / 4, spans = (in.width + kSpan - 1) / kSpan;
-    const int warps = blockDim.x / kWarp;
+    // The shuffle tells the compiler that a warp's lanes agree, which thins out its branches.
+    const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
     const Envelope<Metric> row = {f, in.width / 2};
     for (int y = blockIdx.x; y < in.height; y += gridDim.x) {
         const u32 band = y / kBand * in.columns;
@@ -85,7 +86,7 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
 
         int x[3], found[3];
         for (int step = spans > 64 ? 64 : spans > 16 ? 16 : spans > 4 ? 4 : 1; step; step /= 4) {
-            for (int left = 4 * step * warpIndex(); left + step < spans; left += 4 * step * warps) {
+            for (int left = 4 * step * warp; left + step < spans; left += 4 * step * warps) {
                 for (int i = 0; i < 3; i++)
                     x[i] = min((left + (i + 1) * step) * kSpan, in.width - 1);
                 row.locate(x, anchors[left], anchors[min(left + 4 * step, spans)], found);
@@ -96,7 +97,7 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
             __syncthreads();
         }
 
-        for (int span = warpIndex(); span < spans; span += warps) {
+        for (int span = warp; span < spans; span += warps) {
             for (int i = 0; i < 3; i++)
                 x[i] = min(span * kSpan + (i + 1) * int(kWarp), in.width - 1);
             int from = anchors[span];
@@ -120,7 +121,7 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
 // The general kernels also give squares and indices. f is in shared memory; or, for a row too long
 // for that, in this block's part of `spill`.
 #define ROW_KERNEL(name, Metric, general, ...)                                                   \
-    KERNEL __launch_bounds__(1024)                                                               \
+    KERNEL __launch_bounds__(1024, 1)                                                            \
         name(const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, \
              double spacingY, double spacingX, u8* spill, u32* distances, i32* indices) {        \
         using Q = Quad<Metric::Value>;                                                           \

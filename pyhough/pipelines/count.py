@@ -67,7 +67,7 @@ def start(run: Run, array: DeviceArray) -> tuple[DeviceArray, int]:
     data = array.raw() if offset else array
     progress = run.scratch("progress", 1, np.uint64, zeroed=True)
     total = run.mailbox("total", 8)
-    most = run.device.resident_blocks(_THREADS)
+    most = 4 * run.device.resident_blocks(_THREADS)  # several waves end more evenly than one
     if rows:
         sign = is_float * (0x80008000 if size == 2 else 0x80000000)
         grid = min(most, blocks(rows[3], _THREADS // 32))
