@@ -19,8 +19,8 @@ KERNEL toGray(const u8* __restrict__ rgb, i64 pitch, u8* __restrict__ gray, i32 
 // The Sobel kernels. A block is one warp, which owns a strip of 480 columns and `stripRows` rows,
 // and walks down it with three rows in registers, so each pixel is loaded about once. A lane owns
 // 16 columns. Lanes 0 and 31 write nothing: they load the columns beside the strip, and pass them
-// on by shuffle. The sums are in floats, where they are exact, because a GPU has twice the float
-// units.
+// on by shuffle. The sums are in pairs of halves, which are exact up to 2048 and halve the
+// registers, so that enough warps fit to cover the loads.
 
 constexpr int kStripColumns = (kWarp - 2) * kChunk;
 

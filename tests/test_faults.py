@@ -39,20 +39,22 @@ def test_each_driver_call_fails_in_turn(standin, name, on_device):
     gc.collect()
     baseline, start = live_objects(standin), standin.standinCallCount()
     twice()
-    calls, errors = standin.standinCallCount() - start, 0
+    calls, unreported = standin.standinCallCount() - start, 0
     for number in range(calls):
         assert live_objects(standin) == baseline, f"call {number - 1} leaked"
+        failing = standin.standinCallCount() + number
         standin.standinFailCall(ctypes.c_long(number), UNKNOWN)
         try:
-            assert_array_equal(twice(), want)  # only a clean-up call fails with no error
+            assert_array_equal(twice(), want)
+            # A run may end sooner than the first did, if its result's address gives it no graph.
+            unreported += standin.standinCallCount() > failing
         except pyhough.CudaError as error:
             assert (
                 error.result == UNKNOWN and error.call.startswith("cu") and error.call in str(error)
             )
-            errors += 1
         standin.standinFailCall(ctypes.c_long(-1), 0)
         assert standin.standinContextDepth() == 0
-    assert errors >= calls - 8
+    assert unreported <= 8  # only clean-up calls fail with no error
     assert_array_equal(twice(), want)
 
 
