@@ -51,7 +51,9 @@ def test_large_images(shape):
     image = np.stack([paper(ink(shape, 89.7, (900, 20.3), 3), noise=3)] * 3, -1)
     found = pyhough.find_lines(image)
     assert_same_lines(found, find(image))
-    assert len(found) == 1 and off_by(found[0], 89.7, (900, 20.3)) < (0.01, 0.1)
+    assert len(found) == 1
+    turn, shift = off_by(found[0], 89.7, (900, 20.3))
+    assert turn < 0.01 and shift < 0.1
 
 
 @given(st.floats(0, 180), st.sampled_from([None, 1, 3, 6]))
