@@ -11,7 +11,7 @@ from pyhough.driver.streams import LEGACY
 SLOW = 0.2
 
 
-def _once(work):
+def once(work):
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
@@ -19,15 +19,15 @@ def _once(work):
 
 def _repeats(work, budget):
     """Warm up, and return how many runs fit the budget."""
-    taken = [_once(work) for _ in range(3)][-1]
+    taken = [once(work) for _ in range(3)][-1]
     return max(3, min(150, int(budget / taken)))
 
 
 def wall(work, budget=0.15):
     """A host clock around a call that returns its result complete. A slow one runs only twice."""
-    if (first := _once(work)) > SLOW and (second := _once(work)) > SLOW:
+    if (first := once(work)) > SLOW and (second := once(work)) > SLOW:
         return min(first, second)
-    return statistics.median(_once(work) for _ in range(_repeats(work, budget)))
+    return statistics.median(once(work) for _ in range(_repeats(work, budget)))
 
 
 def gpu(work, budget=0.1):

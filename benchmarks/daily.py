@@ -7,7 +7,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -28,15 +27,9 @@ PHOTO = workloads.DATA / "coffee.png"
 THREADS = min(16, len(os.sched_getaffinity(0)))
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
 def process(*words):
     line = [sys.executable, "-m", "pyhough", *map(str, words)]
-    return seconds(partial(subprocess.run, line, check=True, capture_output=True))
+    return clocks.once(partial(subprocess.run, line, check=True, capture_output=True))
 
 
 def batches(folder):
@@ -66,7 +59,7 @@ def batches(folder):
         "the same, with the process's start": partial(process, folder, "--no-image", "--json"),
         "OpenCV: imread, Canny, HoughLines": partial(threaded, opencv),
     }.items():
-        print(f"  {name}: {200 / seconds(work):.0f}")
+        print(f"  {name}: {200 / clocks.once(work):.0f}")
 
 
 def start_up(folder):
@@ -75,7 +68,7 @@ def start_up(folder):
     os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
     times = [process(workloads.DATA / "text.png", "-o", folder) for _ in range(5)]
     bare = "from cuda.bindings import driver as d; d.cuInit(0); d.cuDevicePrimaryCtxRetain(0)"
-    floor = [seconds(partial(subprocess.run, [sys.executable, "-c", bare])) for _ in range(3)]
+    floor = [clocks.once(partial(subprocess.run, [sys.executable, "-c", bare])) for _ in range(3)]
     print(f"One small image, start to exit: {statistics.median(times):.2f} s")
     print(f"  a process that only opens the GPU: {statistics.median(floor):.2f} s")
 

@@ -67,11 +67,10 @@ def paper(inked, noise=0):
     return np.rint(200 - 140 * np.minimum(inked, 1) + grain).clip(0, 255).astype(np.uint8)
 
 
-def python(*arguments, cwd=None, **environment):
+def python(*arguments, **environment):
     """Run another interpreter, with these variables added."""
     return subprocess.run(
         [sys.executable, *map(str, arguments)],
-        cwd=cwd,
         env=os.environ | {name: str(value) for name, value in environment.items()},
         capture_output=True,
         text=True,

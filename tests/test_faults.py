@@ -15,7 +15,7 @@ from numpy.testing import assert_array_equal
 import pyhough
 from tests.helpers import DATA, JOBS, ROOT, SCENE, python
 
-UNKNOWN, OUT_OF_MEMORY = 999, 2
+UNKNOWN = 999
 
 
 def live_objects(standin):

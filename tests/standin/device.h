@@ -70,7 +70,6 @@ template <class A, class B> std::common_type_t<A, B> min(A a, B b) { using T = s
 template <class A, class B> std::common_type_t<A, B> max(A a, B b) { using T = std::common_type_t<A, B>; return std::max<T>(a, b); }
 
 inline void __syncthreads() { standin::blockBarrier(); }
-inline void __syncwarp() { standin::warpExchange(0); }
 template <class T> T __shfl_sync(unsigned, T value, unsigned from) {
     return standin::bitsAs<T>(standin::warpExchange(standin::bitsAs<uint64_t>(value))[from % 32]);
 }
@@ -96,7 +95,6 @@ template <class T> T __reduce_max_sync(unsigned, T);
 // One fiber runs at a time, so plain arithmetic is atomic.
 template <class T, class V> T atomicAdd(T* at, V value) { return std::exchange(*at, *at + T(value)); }
 template <class T, class V> T atomicMax(T* at, V value) { return std::exchange(*at, std::max(*at, T(value))); }
-template <class T, class V> T atomicMin(T* at, V value) { return std::exchange(*at, std::min(*at, T(value))); }
 
 inline long long clock64() { static long long now; return now += 100000; }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
@@ -105,7 +103,6 @@ inline int __ffs(unsigned x) { return __builtin_ffs(x); }
 inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return (uint64_t(high) << 32 | low) >> by % 32; }
-inline unsigned __funnelshift_l(unsigned low, unsigned high, unsigned by) { return (uint64_t(high) << 32 | low) << by % 32 >> 32; }
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
     uint64_t bytes = uint64_t(high) << 32 | low;
     unsigned result = 0;
@@ -122,11 +119,9 @@ inline unsigned __vimin3_u16x2(unsigned a, unsigned b, unsigned c) { return __vm
 
 inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) { return __hadd2(__hmul2(a, b), c); }  // exact for small integers
 inline float __fadd_rn(float a, float b) { return a + b; }
-inline float __fsub_rn(float a, float b) { return a - b; }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fsqrt_rn(float a) { return sqrtf(a); }
-inline double __dadd_rn(double a, double b) { return a + b; }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline int __float2int_rn(float a) { return int(fminf(fmaxf(rintf(a), -2147483648.f), 2147483520.f)); }
 inline unsigned __float_as_uint(float a) { return standin::bitsAs<unsigned>(a); }
