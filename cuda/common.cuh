@@ -68,8 +68,9 @@ DEVICE float roughInverseSqrt(float value) {
 #endif
 }
 
-// In a graph, a kernel that begins with this may start before the previous one has ended, which
-// hides its launch. It must touch no global memory before, and then sees all earlier writes.
+// A kernel whose first statement is this may start before the previous one has ended, which hides
+// its launch. It then sees all earlier writes. Such a kernel must not use __restrict__ or __ldg:
+// they promise that memory stays as it was when the kernel started.
 DEVICE void waitForPreviousKernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");

@@ -100,3 +100,12 @@ def test_a_job_too_large_says_how_much_it_needs():
     image = tiny.restrided(tiny.pointer, (8192, 16384), (0, 0))
     with pytest.raises(pyhough.CudaError, match=r"512 disparities needs 2\d\d\.\d GB"):
         pyhough.stereo(image, image, 512)
+
+
+@pytest.mark.parametrize("options", [{"check": True}, {"iterations": [2, 1, 2]}, {"sigma": 1}])
+def test_replays_follow_their_input(rng, options):
+    """These launch kernels that may not start early among kernels that may."""
+    for _ in range(4):
+        left, right = pair(rng, (11, 60))
+        want = pyhough.stereo(left, right, 16, device="cpu", **options)
+        assert_array_equal(pyhough.stereo(left, right, 16, **options), want)

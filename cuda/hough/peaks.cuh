@@ -80,7 +80,6 @@ KERNEL __launch_bounds__(kSelectThreads)
     selectPeaks(const u64* peaks, Tally* tally, u32 wanted, u64* selected) {
     constexpr u32 kBinsEach = kVoteBins / kSelectThreads;
     __shared__ u32 lowestBin;
-    waitForPreviousKernel();
     const u32 count = tally->peaks, topBin = kVoteBins - 1 - kBinsEach * threadIdx.x;
     u32 counts[kBinsEach], mine = 0;
     for (u32 i = 0; i < kBinsEach; i++) mine += counts[i] = tally->histogram[topBin - i];

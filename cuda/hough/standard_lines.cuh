@@ -21,7 +21,6 @@ struct Accumulator {
 KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
                  u32 threshold, Tally* tally, u64* peaks) {
     const Accumulator all = {accumulator, table, angles, span};
-    waitForPreviousKernel();
     u32 best = 0;
     for (u32 quad = globalThread(); quad < angles * span / 4; quad += globalThreads()) {
         Words<4> votes;
@@ -83,7 +82,6 @@ DEVICE Line lineOf(u64 key, u32 radii, float rhoStep, float minTheta, float thet
 KERNEL rankLines(const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted,
                  u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, i32 height,
                  Report* report) {
-    waitForPreviousKernel();
     const u32 count = wasSelected ? tally->selected : tally->peaks;
     if (globalThread() == 0) *report = {tally->edges, tally->bestVotes, count, 0};
     if (count > capacity) return;

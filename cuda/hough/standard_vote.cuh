@@ -67,7 +67,6 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
                        const Angle* __restrict__ table, u32 angles, u32 span, u32* accumulator) {
     constexpr int kInFlight = 4;
     u32* votes = clearedVotes(Angles * span);
-    waitForPreviousKernel();
     const u32 count = tally->edges;
     shareOut((angles + Angles - 1) / Angles, count, [&](u32 group, u32 first, u32 last) {
         float cos[Angles], sin[Angles], origin[Angles];

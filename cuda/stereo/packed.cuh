@@ -38,9 +38,9 @@ struct Level {
 };
 
 struct Costs {
-    const uint4* __restrict__ stored;
-    const u32* __restrict__ left, * __restrict__ right;
-    const u8* __restrict__ rightGray;
+    const uint4* stored;
+    const u32 *left, *right;
+    const u8* rightGray;
     u32 rightPitch, dataCap;
 
     template <Cost Kind>
@@ -82,7 +82,6 @@ template <Cost Kind>
 DEVICE void sumCosts(Costs costs, Level children, uint4* sums) {
     const Team team = Team::of(children.labels);
     const int x = team.index(), y = blockIdx.y;
-    waitForPreviousKernel();
     if (2 * x >= children.width || team.rank >= team.used) return;
     Pairs total = {};
 #pragma unroll
@@ -97,7 +96,7 @@ DEVICE void sumCosts(Costs costs, Level children, uint4* sums) {
 // Where the messages that arrive at a pixel are. A border pixel only ever sends zeros.
 struct Arrivals {
     const uint4* slots;  // this level's; or null, to take what each neighbour's parent sent
-    const uint4* __restrict__ fromEvenParents, * __restrict__ fromOddParents;  // null for zeros
+    const uint4 *fromEvenParents, *fromOddParents;  // null for zeros
 
     DEVICE uint4 inherited(const Level& level, int x, int y, int side, const Team& team) const {
         const Level parents = level.parent();
@@ -134,7 +133,6 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
     const int y = marginY + (backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y);
     const int x = 2 * team.index() + ((y + parity) & 1);
     const bool active = x >= marginX && x < level.width - marginX && team.rank < team.used;
-    waitForPreviousKernel();
     if (!__ballot_sync(kAllLanes, active)) return;
 
     uint4 arrived[4] = {};
@@ -189,12 +187,14 @@ KERNEL keepInherited(const uint4* fromEvenParents, const uint4* fromOddParents, 
 
 #define PACKED_KERNELS(Kind)                                                                    \
     KERNEL __launch_bounds__(kStereoThreads) sum##Kind##Costs(COST_PARAMETERS, uint4* sums) {   \
+        waitForPreviousKernel();                                                                \
         sumCosts<Cost::Kind>(COST_ARGUMENTS, sums);                                             \
     }                                                                                           \
     KERNEL __launch_bounds__(kStereoThreads) sweep##Kind##Costs(                                \
         COST_PARAMETERS, const uint4* slots, const uint4* fromEvenParents,                      \
         const uint4* fromOddParents, u32 step, u32 cap, u32 parity, u32 backwards,              \
         u32 subpixel, uint4* answers, float* disparity) {                                       \
+        waitForPreviousKernel();                                                                \
         sweep<Cost::Kind>(COST_ARGUMENTS, {slots, fromEvenParents, fromOddParents},             \
                           {step, cap}, parity, backwards, subpixel, answers, disparity);        \
     }

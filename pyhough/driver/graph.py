@@ -29,9 +29,9 @@ class Graph(Owned):
                 _add_launch(graph, s) if isinstance(s, Launch) else _add_fill(graph, s)
                 for s in steps
             ]
-            if len(steps) > 1:
-                edges = [_edge(*pair) for pair in pairwise(steps)]
-                call(cu.cuGraphAddDependencies, graph, nodes[:-1], nodes[1:], edges, len(edges))
+            # One edge a call: given several, driver 580 gives them all the first one's type.
+            for (first, second), pair in zip(pairwise(nodes), pairwise(steps), strict=True):
+                call(cu.cuGraphAddDependencies, graph, [first], [second], [_edge(*pair)], 1)
             self.handle = call(cu.cuGraphInstantiate, graph, 0)
         finally:
             call_quietly(cu.cuGraphDestroy, graph)

@@ -13,7 +13,6 @@ SELECT_PEAKS = Export(
     "libhough",
     "selectPeaks",
     "const u64* peaks, Tally* tally, u32 wanted, u64* selected",
-    waits=True,
 )
 TALLY_WORDS = 4 + 4096
 REPORT_LINES = 16384

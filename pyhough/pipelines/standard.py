@@ -23,18 +23,15 @@ COMPACT_EDGES = Export(
     "const u8* mask, i64 pitch, i32 width, i32 height, u32* points, Tally* tally, "
     "uint4* accumulator, u32 cellQuads",
 )
-VOTE_ANGLES = {n: Export("libhough", f"vote{n}Angles", _VOTING, waits=True) for n in range(1, 9)}
+VOTE_ANGLES = {n: Export("libhough", f"vote{n}Angles", _VOTING) for n in range(1, 9)}
 VOTE_WINDOWS = Export("libhough", "voteWindows", f"{_VOTING}, u32 window")
-FIND_PEAKS = Export(
-    "libhough", "findPeaks", f"{_TRIMMED}, u32 threshold, Tally* tally, u64* peaks", waits=True
-)
+FIND_PEAKS = Export("libhough", "findPeaks", f"{_TRIMMED}, u32 threshold, Tally* tally, u64* peaks")
 SPREAD_ACCUMULATOR = Export("libhough", "spreadAccumulator", f"{_TRIMMED}, u32* votes")
 RANK_LINES = Export(
     "libhough",
     "rankLines",
     "const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted, "
     f"{_GEOMETRY}, Report* report",
-    waits=True,
 )
 MERGE_RUNS = Export(
     "libhough", "mergeRuns", "const u64* keys, u32 count, u32 runLength, u64* merged"

@@ -317,10 +317,10 @@ CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNod
     });
 }
 // Nodes run in the order of their making, so each edge must lead to the next one.
-CUresult cuGraphAddDependencies(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData*, size_t count) {
+CUresult cuGraphAddDependencies(CUgraph, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData*, size_t count) {
     return entry(Context, [&] {
-        bool chained = count + 1 == graph->steps.size();
-        for (size_t i = 0; i < count; i++) chained &= size_t(from[i]) == i + 1 && size_t(to[i]) == i + 2;
+        bool chained = true;
+        for (size_t i = 0; i < count; i++) chained &= size_t(to[i]) == size_t(from[i]) + 1;
         return valid(chained);
     });
 }
