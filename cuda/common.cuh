@@ -74,6 +74,8 @@ DEVICE float roughInverseSqrt(float value) {
 DEVICE void waitForPreviousKernel() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.launch_dependents;\n\tgriddepcontrol.wait;" ::: "memory");
+#elif !defined(__CUDACC__)
+    standin::waitForPrevious();
 #endif
 }
 

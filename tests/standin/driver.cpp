@@ -1,54 +1,32 @@
-// A stand-in libcuda.so.1 that runs kernels on the CPU, at once and one at a time.
+// A stand-in libcuda.so.1 that runs kernels on the CPU. This file has its devices and modules.
 //
 // cuModuleLoad("anywhere/NAME.cubin") opens NAME.so beside this library. These variables describe
 // the machine: STANDIN_GPUS, STANDIN_CAPABILITY, STANDIN_MULTIPROCESSORS, STANDIN_SHARED,
-// STANDIN_MEMORY and STANDIN_VERSION. STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good.
-#include <cuda.h>
+// STANDIN_MEMORY, STANDIN_POOLS, STANDIN_PINNABLE, STANDIN_PAGE_CACHE and STANDIN_VERSION.
+// STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good.
 #include <dlfcn.h>
 
-#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <functional>
 #include <map>
-#include <mutex>
 #include <string>
-#include <vector>
 
-#include "fibers.h"
+#include "state.h"
 
-struct CUctx_st {
-    int device;
-};
-struct CUmemPoolHandle_st {
-    int device;
-    size_t used;
-};
-struct CUstream_st {};
-struct CUevent_st {
-    std::chrono::steady_clock::time_point time;
-};
-struct CUfunc_st {
-    const standin::Kernel* kernel;
-    int device;
-    size_t sharedLimit;
-};
+using namespace standin;
+
 struct CUmod_st {
     std::vector<CUfunc_st> functions;
 };
-struct CUgraph_st {
-    std::vector<std::function<CUresult()>> steps;
-};
-struct CUgraphExec_st : CUgraph_st {};
 
 namespace {
 
-long setting(const char* name, long otherwise) {
-    const char* text = getenv(name);
-    return text ? atol(text) : otherwise;
-}
+thread_local std::vector<CUcontext> contextStack;
+std::map<std::string, long> callsByName;
+long callCount, failingCall = -1;
+CUresult failingResult;
 
 long gpuCount() {
     return setting("STANDIN_GPUS", 2);
@@ -56,112 +34,6 @@ long gpuCount() {
 
 long sharedPerBlock() {
     return setting("STANDIN_SHARED", 227 * 1024);
-}
-
-size_t totalMemory() {
-    return setting("STANDIN_MEMORY", 8L << 30);
-}
-
-struct Block {
-    size_t size;
-    int device;  // -1 for pinned host memory
-};
-
-std::recursive_mutex lock;
-thread_local std::vector<CUcontext> contextStack;
-CUctx_st contexts[8];
-CUmemPoolHandle_st pools[8];
-std::map<CUdeviceptr, Block> blocks;
-long liveHandles, callCount, launchCount, failingCall = -1;
-CUresult failingResult, stickyResult;
-
-enum Needs { Nothing, Context, Releasing };
-
-// A call that releases something does so even when it is made to fail, as a lost GPU's would.
-template <class Body>
-CUresult entry(Needs needs, Body body) {
-    std::lock_guard guard(lock);
-    CUresult forced = callCount++ == failingCall ? failingResult : CUDA_SUCCESS;
-    if (needs != Nothing && stickyResult) forced = stickyResult;
-    if (forced && needs != Releasing) return forced;
-    if (needs != Nothing && contextStack.empty()) return CUDA_ERROR_INVALID_CONTEXT;
-    CUresult result = CUDA_SUCCESS;
-    if constexpr (std::is_void_v<decltype(body())>)
-        body();
-    else
-        result = body();
-    return forced ? forced : result;
-}
-
-CUresult valid(bool condition) {
-    return condition ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
-}
-
-int currentDevice() {
-    return contextStack.back()->device;
-}
-
-const Block* blockHolding(CUdeviceptr address, size_t size) {
-    auto after = blocks.upper_bound(address);
-    if (after == blocks.begin()) return nullptr;
-    auto& [start, block] = *--after;
-    return address + size <= start + block.size ? &block : nullptr;
-}
-
-CUresult allocate(CUdeviceptr* address, size_t size, int device) {
-    if (size == 0) return CUDA_ERROR_INVALID_VALUE;
-    if (device >= 0 && pools[device].used + size > totalMemory()) return CUDA_ERROR_OUT_OF_MEMORY;
-    void* memory;
-    if (posix_memalign(&memory, 256, size)) return CUDA_ERROR_OUT_OF_MEMORY;
-    memset(memory, 0xA5, size);
-    blocks[*address = CUdeviceptr(memory)] = {size, device};
-    if (device >= 0) pools[device].used += size;
-    return CUDA_SUCCESS;
-}
-
-CUresult release(CUdeviceptr address) {
-    auto found = blocks.find(address);
-    if (found == blocks.end()) return CUDA_ERROR_INVALID_VALUE;
-    if (found->second.device >= 0) pools[found->second.device].used -= found->second.size;
-    blocks.erase(found);
-    free(reinterpret_cast<void*>(address));
-    return CUDA_SUCCESS;
-}
-
-CUresult copy(void* to, const void* from, size_t size, CUdeviceptr onDevice) {
-    if (!blockHolding(onDevice, size)) return CUDA_ERROR_INVALID_VALUE;
-    memcpy(to, from, size);
-    return CUDA_SUCCESS;
-}
-
-CUresult fill(CUdeviceptr address, int value, size_t size) {
-    if (!blockHolding(address, size)) return CUDA_ERROR_INVALID_VALUE;
-    memset(reinterpret_cast<void*>(address), value, size);
-    return CUDA_SUCCESS;
-}
-
-CUresult launch(CUfunction function, dim3 grid, dim3 block, size_t shared, void** arguments) {
-    if (function->device != currentDevice()) return CUDA_ERROR_INVALID_HANDLE;
-    const unsigned threads = block.x * block.y * block.z;
-    if (!grid.x || !grid.y || !grid.z || grid.y > 65535 || grid.z > 65535 || !threads ||
-        threads > 1024 || shared > function->sharedLimit)
-        return CUDA_ERROR_INVALID_VALUE;
-    // As on a GPU, a fault shows only in a later call.
-    if (++launchCount == setting("STANDIN_FAULT_AT_LAUNCH", 0))
-        stickyResult = CUDA_ERROR_ILLEGAL_ADDRESS;
-    else if (!standin::runGrid(*function->kernel, grid, block, shared, arguments))
-        stickyResult = CUDA_ERROR_ILLEGAL_INSTRUCTION;
-    return CUDA_SUCCESS;
-}
-
-template <class Handle>
-CUresult create(Handle** handle, Handle value = {}) {
-    return entry(Context, [&] { *handle = new Handle(value), liveHandles++; });
-}
-
-template <class Handle>
-CUresult destroy(Handle* handle) {
-    return entry(Releasing, [&] { delete handle, liveHandles--; });
 }
 
 CUresult loadModule(CUmodule* module, std::filesystem::path path) {
@@ -193,6 +65,12 @@ int deviceAttribute(CUdevice_attribute which) {
         case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR:
         case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
             return 1024;
+        case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED:
+            return setting("STANDIN_POOLS", 1);
+        case CU_DEVICE_ATTRIBUTE_INTEGRATED:
+            return setting("STANDIN_PAGE_CACHE", 0) > 0;
+        case CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED:
+            return 1;
         case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
             return 32;
         default:
@@ -200,7 +78,56 @@ int deviceAttribute(CUdevice_attribute which) {
     }
 }
 
+int functionAttribute(CUfunction_attribute which) {
+    if (which == CU_FUNC_ATTRIBUTE_PTX_VERSION) return setting("STANDIN_CAPABILITY", 90);
+    return which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0;
+}
+
 }  // namespace
+
+namespace standin {
+
+std::recursive_mutex lock;
+CUresult stickyResult;
+long liveHandles;
+
+long setting(const char* name, long otherwise) {
+    const char* text = getenv(name);
+    return text ? atol(text) : otherwise;
+}
+
+size_t totalMemory() {
+    return setting("STANDIN_MEMORY", 8L << 30);
+}
+
+int currentDevice() {
+    return contextStack.back()->device;
+}
+
+CUcontext contextOf(int device) {
+    static CUctx_st contexts[8];
+    contexts[device].device = device;
+    return &contexts[device];
+}
+
+void fault(const char* why) {
+    if (!stickyResult) fprintf(stderr, "stand-in: %s\n", why);
+    stickyResult = CUDA_ERROR_ILLEGAL_ADDRESS;
+}
+
+CUresult enter(const char* name, int needs, const std::function<CUresult()>& body) {
+    std::lock_guard guard(lock);
+    callsByName[name]++;
+    CUresult forced = callCount++ == failingCall ? failingResult : CUDA_SUCCESS;
+    if (needs != Nothing && stickyResult) forced = stickyResult;
+    if (forced && (needs & Releasing) != Releasing) return forced;
+    if (needs != Nothing && contextStack.empty()) return CUDA_ERROR_INVALID_CONTEXT;
+    const CUresult refusal = (needs & Unsafe) == Unsafe ? refuseUnderCapture() : CUDA_SUCCESS;
+    const CUresult result = refusal ?: body();
+    return forced ?: result;
+}
+
+}  // namespace standin
 
 // clang-format off
 extern "C" {
@@ -208,7 +135,8 @@ extern "C" {
 // For tests: fail the call that many calls from now, or none if it is negative.
 void standinFailCall(long after, int result) { failingCall = after < 0 ? -1 : callCount + after, failingResult = CUresult(result); }
 long standinCallCount() { return callCount; }
-long standinLiveObjects() { return liveHandles + blocks.size(); }
+long standinCallsOf(const char* name) { return callsByName[name] + callsByName[std::string(name) + "_v2"]; }
+long standinLiveObjects() { return liveHandles + liveBlocks(); }
 long standinContextDepth() { return contextStack.size(); }
 
 CUresult cuInit(unsigned) { return entry(Nothing, [] { return gpuCount() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }); }
@@ -220,47 +148,12 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice) { return entry(Nothing,
 CUresult cuDeviceTotalMem(size_t* size, CUdevice) { return entry(Nothing, [&] { *size = totalMemory(); }); }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) { return entry(Nothing, [&] { *value = deviceAttribute(which); }); }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return entry(Nothing, [&] { (*context = &contexts[device])->device = device; }); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return entry(Nothing, [&] { *context = contextOf(device); }); }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return entry(Nothing, [] {}); }
 CUresult cuCtxPushCurrent(CUcontext context) { return entry(Nothing, [&] { contextStack.push_back(context); }); }
 CUresult cuCtxPopCurrent(CUcontext* context) { return entry(Releasing, [&] { if (context) *context = contextStack.back(); contextStack.pop_back(); }); }
 CUresult cuCtxSetCurrent(CUcontext context) { return entry(Nothing, [&] { contextStack = {context}; }); }
-CUresult cuCtxSynchronize() { return entry(Context, [] {}); }
-
-CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) { return entry(Nothing, [&] { (*pool = &pools[properties->location.id])->device = properties->location.id; }); }
-CUresult cuMemPoolSetAttribute(CUmemoryPool, CUmemPool_attribute, void*) { return entry(Nothing, [] {}); }
-CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute, void* value) { return entry(Nothing, [&] { *static_cast<cuuint64_t*>(value) = pool->used; }); }
-CUresult cuMemPoolTrimTo(CUmemoryPool, size_t) { return entry(Nothing, [] {}); }
-CUresult cuMemGetInfo(size_t* free, size_t* total) { return entry(Context, [&] { *free = (*total = totalMemory()) - pools[currentDevice()].used; }); }
-CUresult cuMemAlloc(CUdeviceptr* address, size_t size) { return entry(Context, [&] { return allocate(address, size, currentDevice()); }); }
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool pool, CUstream) { return entry(Context, [&] { return allocate(address, size, pool->device); }); }
-CUresult cuMemAllocHost(void** address, size_t size) { return entry(Context, [&] { return allocate(reinterpret_cast<CUdeviceptr*>(address), size, -1); }); }
-CUresult cuMemFree(CUdeviceptr address) { return entry(Releasing, [&] { return release(address); }); }
-CUresult cuMemFreeAsync(CUdeviceptr address, CUstream) { return cuMemFree(address); }
-CUresult cuMemFreeHost(void* address) { return cuMemFree(CUdeviceptr(address)); }
-CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) { return entry(Context, [&] { return copy(reinterpret_cast<void*>(to), from, size, to); }); }
-CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) { return entry(Context, [&] { return copy(to, reinterpret_cast<void*>(from), size, from); }); }
-CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream) { return cuMemcpyHtoD(to, from, size); }
-CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream) { return cuMemcpyDtoH(to, from, size); }
-CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t size) { return entry(Context, [&] { return fill(address, value, size); }); }
-CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, CUstream) { return cuMemsetD8(address, value, size); }
-CUresult cuPointerGetAttribute(void* value, CUpointer_attribute, CUdeviceptr address) {
-    return entry(Nothing, [&] {
-        const Block* block = blockHolding(address, 0);
-        if (block) *static_cast<int*>(value) = block->device;
-        return valid(block);
-    });
-}
-
-CUresult cuStreamCreate(CUstream* stream, unsigned) { return create(stream); }
-CUresult cuStreamDestroy(CUstream stream) { return destroy(stream); }
-CUresult cuStreamSynchronize(CUstream) { return entry(Context, [] {}); }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return entry(Context, [] {}); }
-CUresult cuEventCreate(CUevent* event, unsigned) { return create(event); }
-CUresult cuEventDestroy(CUevent event) { return destroy(event); }
-CUresult cuEventRecord(CUevent event, CUstream) { return entry(Context, [&] { event->time = std::chrono::steady_clock::now(); }); }
-CUresult cuEventSynchronize(CUevent) { return entry(Context, [] {}); }
-CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) { return entry(Context, [&] { *ms = std::chrono::duration<float, std::milli>(end->time - start->time).count(); }); }
+CUresult cuCtxGetDevice(CUdevice* device) { return entry(Context, [&] { *device = currentDevice(); }); }
 
 CUresult cuModuleLoad(CUmodule* module, const char* path) { return entry(Context, [&] { return loadModule(module, path); }); }
 CUresult cuModuleUnload(CUmodule module) { return entry(Releasing, [&] { delete module; }); }
@@ -274,7 +167,7 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
     });
 }
 CUresult cuFuncGetName(const char** name, CUfunction function) { return entry(Context, [&] { *name = function->kernel->name; }); }
-CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) { return entry(Context, [&] { *value = which == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0; }); }
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) { return entry(Context, [&] { *value = functionAttribute(which); }); }
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute, int size) { return entry(Context, [&] { function->sharedLimit = size; return valid(size <= sharedPerBlock()); }); }
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) {
     return entry(Context, [&] {
@@ -289,54 +182,15 @@ CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, s
     });
 }
 CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* count, CUfunction, int threads, size_t) { return entry(Context, [&] { *count = 32 / ((threads + 31) / 32); }); }
-CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream, void** arguments, void**) {
-    return entry(Context, [&] { return launch(function, {gx, gy, gz}, {bx, by, bz}, shared, arguments); });
-}
 
-CUresult cuGraphCreate(CUgraph* graph, unsigned) { return create(graph); }
-CUresult cuGraphDestroy(CUgraph graph) { return destroy(graph); }
-CUresult cuGraphInstantiate(CUgraphExec* ready, CUgraph graph, unsigned long long) { return create(ready, {*graph}); }
-CUresult cuGraphExecDestroy(CUgraphExec ready) { return destroy(ready); }
-CUresult cuGraphAddKernelNode(CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, const CUDA_KERNEL_NODE_PARAMS* given) {
-    return entry(Context, [&] {
-        const standin::Kernel* kernel = given->func->kernel;
-        std::vector<uint64_t> values(kernel->parameterCount);
-        for (size_t i = 0; i < values.size(); i++) memcpy(&values[i], given->kernelParams[i], kernel->parameterSizes[i]);
-        graph->steps.push_back([p = *given, values]() mutable {
-            std::vector<void*> arguments;
-            for (auto& value : values) arguments.push_back(&value);
-            return launch(p.func, {p.gridDimX, p.gridDimY, p.gridDimZ}, {p.blockDimX, p.blockDimY, p.blockDimZ}, p.sharedMemBytes, arguments.data());
-        });
-        *node = CUgraphNode(graph->steps.size());
-    });
-}
-CUresult cuGraphAddMemsetNode(CUgraphNode* node, CUgraph graph, const CUgraphNode*, size_t, const CUDA_MEMSET_NODE_PARAMS* given, CUcontext) {
-    return entry(Context, [&] {
-        graph->steps.push_back([p = *given] { return fill(p.dst, p.value, p.width); });
-        *node = CUgraphNode(graph->steps.size());
-    });
-}
-// Nodes run in the order of their making, so each edge must lead to the next one.
-CUresult cuGraphAddDependencies(CUgraph, const CUgraphNode* from, const CUgraphNode* to, const CUgraphEdgeData*, size_t count) {
-    return entry(Context, [&] {
-        bool chained = true;
-        for (size_t i = 0; i < count; i++) chained &= size_t(to[i]) == size_t(from[i]) + 1;
-        return valid(chained);
-    });
-}
-CUresult cuGraphLaunch(CUgraphExec ready, CUstream) {
-    return entry(Context, [&] {
-        for (auto& step : ready->steps)
-            if (CUresult result = step()) return result;
-        return CUDA_SUCCESS;
-    });
-}
-
-// The bindings ask by plain name. cuda.h has given the functions above their versioned names.
-CUresult cuGetProcAddress(const char* name, void** function, int, cuuint64_t, CUdriverProcAddressQueryResult*) {
+// The bindings ask by plain name, and cuda.h has given the functions their versioned names.
+// An older driver lacks the later versions.
+CUresult cuGetProcAddress(const char* name, void** function, int version, cuuint64_t, CUdriverProcAddressQueryResult*) {
     static void* self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-    *function = dlsym(self, (std::string(name) + "_v2").c_str());
-    if (!*function) *function = dlsym(self, name);
+    *function = nullptr;
+    if (version > setting("STANDIN_VERSION", 13000)) return CUDA_SUCCESS;
+    for (std::string symbol : {name + std::string("_v2"), std::string(name), "standin" + std::string(name + 2)})
+        if (!*function) *function = dlsym(self, symbol.c_str());
     return CUDA_SUCCESS;
 }
 

@@ -53,7 +53,7 @@ namespace {
 constexpr size_t kStackBytes = 64 * 1024 + 192;
 constexpr unsigned kMaxThreads = 1024;
 
-enum class State { Ready, AtWarp, AtBarrier, Done };
+enum class State { Ready, AtWarp, AtBarrier, AtWait, Done };
 
 struct Fiber {
     Context context;
@@ -68,7 +68,7 @@ unsigned current;
 uint64_t exchanged[32];
 const Kernel* runningKernel;
 void** runningArguments;
-bool backwards;
+bool backwards, startedEarly;
 
 void pause(State state) {
     fibers[current].state = state;
@@ -91,6 +91,7 @@ bool runWarpToBarrier(unsigned first, unsigned lanes) {
             if (fiber.state == State::Done) continue;
             threadIdx = fiber.index;
             switchContext(&scheduler, &fiber.context);
+            if (fiber.state == State::AtWait) return false;
             atWarp += fiber.state == State::AtWarp;
             atBarrier += fiber.state == State::AtBarrier;
         }
@@ -118,6 +119,10 @@ bool runBlock(unsigned threads) {
 
 }  // namespace
 
+void waitForPrevious() {
+    if (startedEarly) pause(State::AtWait);
+}
+
 void blockBarrier() {
     pause(State::AtBarrier);
 }
@@ -132,7 +137,8 @@ unsigned lane() {
     return current % 32;
 }
 
-bool runGrid(const Kernel& kernel, dim3 grid, dim3 block, size_t sharedBytes, void** arguments) {
+Outcome runGrid(const Kernel& kernel, dim3 grid, dim3 block, size_t sharedBytes, void** arguments,
+                bool early) {
     static char* stacks =
         static_cast<char*>(mmap(nullptr, kMaxThreads * kStackBytes, PROT_READ | PROT_WRITE,
                                 MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -142,6 +148,7 @@ bool runGrid(const Kernel& kernel, dim3 grid, dim3 block, size_t sharedBytes, vo
         makeContext(&fibers[i].context, stacks + i * kStackBytes, kStackBytes, fiberMain);
     }
     gridDim = grid, blockDim = block, runningKernel = &kernel, runningArguments = arguments;
+    startedEarly = early;
     dynamicSharedMemory = malloc(sharedBytes);
 
     // A missing barrier shows in one order of the threads or in the other, so both take turns.
@@ -158,7 +165,8 @@ bool runGrid(const Kernel& kernel, dim3 grid, dim3 block, size_t sharedBytes, vo
         converged = runBlock(threads);
     }
     free(dynamicSharedMemory);
-    return converged;
+    if (converged) return Outcome::Done;
+    return fibers[current].state == State::AtWait ? Outcome::Waiting : Outcome::Diverged;
 }
 
 }  // namespace standin

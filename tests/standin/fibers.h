@@ -18,9 +18,15 @@ struct Kernel {
     const size_t* parameterSizes;
 };
 
-// Runs every block in turn. False if the threads of a warp did not reach a shuffle together.
-bool runGrid(const Kernel& kernel, dim3 grid, dim3 block, size_t sharedBytes, void** arguments);
+// Diverged: the threads of a warp did not reach a shuffle together.
+// Waiting: the kernel started `early`, and stopped where it waits for the one before it.
+enum class Outcome { Done, Diverged, Waiting };
 
+// Runs every block in turn.
+Outcome runGrid(const Kernel& kernel, dim3 grid, dim3 block, size_t sharedBytes, void** arguments,
+                bool early);
+
+void waitForPrevious();
 void blockBarrier();
 // Waits for the warp, and returns each lane's value. Lanes that have exited give 0.
 const uint64_t* warpExchange(uint64_t value);

@@ -1,0 +1,199 @@
+// Memory and copies. A free that does not wait for the work on its block is a fault.
+#include <cstring>
+#include <map>
+
+#include "state.h"
+
+using namespace standin;
+
+struct CUmemPoolHandle_st {
+    int device;
+    size_t used, reserved, threshold;
+};
+
+namespace {
+
+CUmemPoolHandle_st pools[8];
+size_t unpooled[8], pinned;
+std::map<CUdeviceptr, std::shared_ptr<Block>> blocks;
+// Freed in a stream that has not got there yet. No call may name them any more.
+std::map<CUdeviceptr, std::weak_ptr<Block>> freed;
+
+template <class Map>
+auto holder(Map& map, CUdeviceptr address) {
+    auto after = map.upper_bound(address);
+    return after == map.begin() ? typename Map::mapped_type() : (--after)->second;
+}
+
+std::shared_ptr<Block> blockHolding(CUdeviceptr address, size_t size) {
+    auto block = holder(blocks, address);
+    return block && address + size <= block->start + block->size ? block : nullptr;
+}
+
+size_t freeMemory(int device) {
+    return totalMemory() - pools[device].reserved - unpooled[device];
+}
+
+bool canPin(size_t size) {
+    return pinned + size <= size_t(setting("STANDIN_PINNABLE", 1L << 40));
+}
+
+CUresult allocate(CUdeviceptr* address, size_t size, Block::Kind kind) {
+    const int device = currentDevice();
+    CUmemPoolHandle_st& pool = pools[device];
+    const size_t spare = kind == Block::Pooled ? pool.reserved - pool.used : 0;
+    const bool fits = kind == Block::Pinned ? canPin(size) : size <= freeMemory(device) + spare;
+    void* memory;
+    if (size == 0) return CUDA_ERROR_INVALID_VALUE;
+    if (!fits || posix_memalign(&memory, 256, size)) return CUDA_ERROR_OUT_OF_MEMORY;
+    memset(memory, 0xA5, size);
+    *address = CUdeviceptr(memory);
+    blocks[*address].reset(new Block{*address, size, kind, device, kind != Block::Pooled},
+                           [](Block* block) {
+                               freed.erase(block->start);
+                               free(reinterpret_cast<void*>(block->start));
+                               delete block;
+                           });
+    (kind == Block::Pooled ? pool.used : kind == Block::Device ? unpooled[device] : pinned) += size;
+    pool.reserved = std::max(pool.reserved, pool.used);
+    return CUDA_SUCCESS;
+}
+
+// Takes the block out of the books. Pending work keeps its bytes alive.
+std::shared_ptr<Block> forget(CUdeviceptr address) {
+    auto entry = blocks.extract(address);
+    if (!entry) return nullptr;
+    const Block& block = *entry.mapped();
+    (block.kind == Block::Pooled   ? pools[block.device].used
+     : block.kind == Block::Device ? unpooled[block.device]
+                                   : pinned) -= block.size;
+    return entry.mapped();
+}
+
+CUresult freeNow(CUdeviceptr address) {
+    finishEverything();
+    return valid(forget(address) != nullptr);
+}
+
+CUresult allocateInStream(CUdeviceptr* address, size_t size, CUstream stream) {
+    if (CUresult result = allocate(address, size, Block::Pooled)) return result;
+    return enqueue(stream, {.action = [block = blocks[*address]] { block->usable = true; }});
+}
+
+CUresult freeInStream(CUdeviceptr address, CUstream stream) {
+    const std::shared_ptr<Block> block = forget(address);
+    if (!block) return CUDA_ERROR_INVALID_VALUE;
+    freed[address] = block;
+    WorkPointer work;
+    if (CUresult result = enqueue(stream, {.action = [block] { block->usable = false; }}, &work))
+        return result;
+    if (inUse(*block, work)) fault("memory was freed in a stream that does not wait for its use");
+    return CUDA_SUCCESS;
+}
+
+CUresult pin(CUdeviceptr start, size_t size) {
+    auto last = holder(blocks, start + size - 1);
+    if (last && last->start + last->size > start) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+    if (!canPin(size)) return CUDA_ERROR_OUT_OF_MEMORY;
+    blocks[start].reset(new Block{start, size, Block::Registered, currentDevice(), true});
+    pinned += size;
+    return CUDA_SUCCESS;
+}
+
+CUresult unpin(CUdeviceptr start) {
+    const std::shared_ptr<Block> block = forget(start);
+    if (!block) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+    if (inUse(*block, nullptr)) fault("host memory was unregistered while a copy was pending");
+    return CUDA_SUCCESS;
+}
+
+// Ordinary host memory is read at once, or written before the call returns. Pinned memory waits
+// for the copy's turn. A range that starts in a pinned block must end in it.
+CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t size, CUdeviceptr onDevice,
+              CUstream stream) {
+    const bool lateTo = blockHolding(to, 1) != nullptr, lateFrom = blockHolding(from, 1) != nullptr;
+    if (!blockHolding(onDevice, size) || (lateTo && !blockHolding(to, size)) ||
+        (lateFrom && !blockHolding(from, size)))
+        return CUDA_ERROR_INVALID_VALUE;
+    const char* source = reinterpret_cast<const char*>(from);
+    auto staged = std::make_shared<std::vector<char>>(source, source + (lateFrom ? 0 : size));
+    auto action = [=] { memcpy((void*)to, lateFrom ? source : staged->data(), size); };
+    const CUresult result = submit(stream, {.values = {to, lateFrom ? from : 0}, .action = action});
+    if (result || lateTo) return result;
+    WorkPointer end;
+    return enqueue(stream, {}, &end) ?: (finish(end), stickyResult);
+}
+
+CUresult fill(CUdeviceptr address, int value, size_t size, CUstream stream) {
+    if (!blockHolding(address, size)) return CUDA_ERROR_INVALID_VALUE;
+    return submit(stream,
+                  {.values = {address}, .action = [=] { memset((void*)address, value, size); }});
+}
+
+CUresult pointerAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) {
+    const std::shared_ptr<Block> block = blockHolding(address, 0);
+    if (!block) return CUDA_ERROR_INVALID_VALUE;
+    const int type = block->kind < Block::Pinned ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+    *static_cast<int*>(value) = which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? type : block->device;
+    return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+namespace standin {
+
+size_t liveBlocks() {
+    return blocks.size();
+}
+
+Blocks blocksAt(const std::vector<uint64_t>& addresses) {
+    Blocks found;
+    for (uint64_t address : addresses) {
+        const std::shared_ptr<Block> gone = holder(freed, address).lock();
+        if (gone && address < gone->start + gone->size) fault("memory was used after its free");
+        if (auto block = blockHolding(address, 1)) found.push_back(block);
+    }
+    return found;
+}
+
+void trimPool() {
+    CUmemPoolHandle_st& pool = pools[currentDevice()];
+    pool.reserved = std::max(pool.used, std::min(pool.reserved, pool.threshold));
+}
+
+}  // namespace standin
+
+// clang-format off
+extern "C" {
+
+CUresult cuMemPoolCreate(CUmemoryPool* pool, const CUmemPoolProps* properties) {
+    return entry(Nothing, [&] {
+        (*pool = &pools[properties->location.id])->device = properties->location.id;
+        return setting("STANDIN_POOLS", 1) ? CUDA_SUCCESS : CUDA_ERROR_NOT_SUPPORTED;
+    });
+}
+CUresult cuMemPoolSetAttribute(CUmemoryPool pool, CUmemPool_attribute, void* value) { return entry(Nothing, [&] { pool->threshold = *static_cast<cuuint64_t*>(value); }); }
+CUresult cuMemPoolGetAttribute(CUmemoryPool pool, CUmemPool_attribute which, void* value) { return entry(Nothing, [&] { *static_cast<cuuint64_t*>(value) = which == CU_MEMPOOL_ATTR_USED_MEM_CURRENT ? pool->used : pool->reserved; }); }
+CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept) { return entry(Nothing, [&] { pool->reserved = std::max(pool->used, std::min(pool->reserved, kept)); }); }
+// STANDIN_PAGE_CACHE is memory that a system with shared memory reports as used, though it yields.
+CUresult cuMemGetInfo(size_t* free, size_t* total) { return entry(Context, [&] { *total = totalMemory(), *free = std::max(0L, long(freeMemory(currentDevice())) - setting("STANDIN_PAGE_CACHE", 0)); }); }
+
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) { return entry(Unsafe, [&] { return allocate(address, size, Block::Device); }); }
+CUresult cuMemFree(CUdeviceptr address) { return entry(Unsafe | Releasing, [&] { return freeNow(address); }); }
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool, CUstream stream) { return entry(Unsafe, [&] { return allocateInStream(address, size, stream); }); }
+CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return entry(Unsafe | Releasing, [&] { return freeInStream(address, stream); }); }
+CUresult cuMemAllocHost(void** address, size_t size) { return entry(Unsafe, [&] { return allocate(reinterpret_cast<CUdeviceptr*>(address), size, Block::Pinned); }); }
+CUresult cuMemFreeHost(void* address) { return entry(Unsafe | Releasing, [&] { return freeNow(CUdeviceptr(address)); }); }
+CUresult cuMemHostRegister(void* address, size_t size, unsigned) { return entry(Unsafe, [&] { return pin(CUdeviceptr(address), size); }); }
+CUresult cuMemHostUnregister(void* address) { return entry(Unsafe | Releasing, [&] { return unpin(CUdeviceptr(address)); }); }
+CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) { return entry(Nothing, [&] { return pointerAttribute(value, which, address); }); }
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(to, CUdeviceptr(from), size, to, stream); }); }
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(CUdeviceptr(to), from, size, from, stream); }); }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(to, from, size, from, stream); }); }
+CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, CUstream stream) { return entry(Context, [&] { return fill(address, value, size, stream); }); }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) { return cuMemcpyHtoDAsync(to, from, size, nullptr) ?: cuStreamSynchronize(nullptr); }
+CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) { return cuMemcpyDtoHAsync(to, from, size, nullptr) ?: cuStreamSynchronize(nullptr); }
+CUresult cuMemsetD8(CUdeviceptr address, unsigned char value, size_t size) { return cuMemsetD8Async(address, value, size, nullptr); }
+
+}  // extern "C"
