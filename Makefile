@@ -78,7 +78,7 @@ memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
 racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
 	compute-sanitizer --tool racecheck $(SANITIZED_TESTS)
 
-C_SOURCES := $(wildcard cuda/*.cu examples/*.c examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu)
+C_SOURCES := $(wildcard cuda/*.cu examples/c/*.c examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
 	"$(PYTHON)" -m ruff check .
 	"$(PYTHON)" -m ruff format --check .

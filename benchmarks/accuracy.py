@@ -7,8 +7,8 @@ from skimage import feature, transform
 
 import pyhough
 from benchmarks.workloads import DATA, pairs
-from pyhough import pictures
-from pyhough.model.lines import spanning
+from pyhough.core.records import spanning
+from pyhough.files import pictures
 
 DOCS = DATA.parent / "docs"
 

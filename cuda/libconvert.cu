@@ -2,7 +2,7 @@
 // A thread owns a pixel, and blockIdx.y is its row. Strides are in bytes.
 #include <cuda_fp16.h>
 
-#include "elements.cuh"
+#include "common/elements.cuh"
 
 // `kind` is NumPy's letter for the type: b, u or f.
 DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {

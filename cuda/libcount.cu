@@ -1,6 +1,6 @@
 // countNonZero, in one launch. The result has 64 bits and goes straight to pinned memory.
-#include "bytes.cuh"
-#include "elements.cuh"
+#include "common/bytes.cuh"
+#include "common/elements.cuh"
 
 constexpr u32 kCountThreads = 512;
 constexpr int kChunksPerLane = 4;

@@ -2,7 +2,7 @@
 // pitch.
 #include <cuda_fp16.h>
 
-#include "luma.cuh"
+#include "common/luma.cuh"
 
 // A thread converts the 16 pixels of one aligned chunk of output row blockIdx.y.
 // `weights` is 0 for BT.601, 1 for BT.709 and 2 for the mean.

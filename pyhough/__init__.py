@@ -6,19 +6,19 @@ and GPU arrays in give DeviceArrays out. `out=` reuses a buffer and `stream=` pi
 """
 
 from pyhough import debug
-from pyhough.api.count import count_nonzero
-from pyhough.api.distance import distance_transform
-from pyhough.api.filters import edges, gray, sobel, sobel_gradients
-from pyhough.api.hough import hough_accumulator, hough_lines
-from pyhough.api.lines import draw_lines, find_lines, skew
-from pyhough.api.stereo import stereo
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device, devices
 from pyhough.driver.module import Kernel, Module
-from pyhough.driver.run import release_memory
 from pyhough.driver.streams import Event, Stream
 from pyhough.errors import CheckError, CudaError, Error, InputError, Notice
-from pyhough.images import read_image, write_image
+from pyhough.files.images import read_image, write_image
+from pyhough.jobs.count.api import count_nonzero
+from pyhough.jobs.distance.api import distance_transform
+from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
+from pyhough.jobs.hough.api import hough_accumulator, hough_lines
+from pyhough.jobs.lines.api import draw_lines, find_lines, skew
+from pyhough.jobs.stereo.api import stereo
+from pyhough.runtime.run import release_memory
 from pyhough.version import __version__
 
 __all__ = [

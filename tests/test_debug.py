@@ -13,7 +13,8 @@ from numpy.testing import assert_array_equal
 import pyhough
 from pyhough import CheckError, DeviceArray, Module, debug
 from pyhough.driver import library
-from pyhough.pipelines import classic, filters
+from pyhough.jobs.classic import gpu as classic
+from pyhough.jobs.filters import gpu as filters
 from tests.helpers import JOBS, PROBES, ROOT, SAXPY, SCENE, cuda_include, python
 
 
@@ -74,12 +75,12 @@ def test_check_reports_an_overrun(offset, side):
 
 
 def test_check_reports_a_wrong_value(monkeypatch):
-    def faulty_sobel(run, export, grid, block, *arguments, launch=pyhough.driver.run.Run.launch):
+    def faulty_sobel(run, export, grid, block, *arguments, launch=pyhough.runtime.run.Run.launch):
         launch(run, export, grid, block, *arguments)
         if export is classic.SOBEL:
             poke(arguments[1], 3 * 64 + 5)
 
-    monkeypatch.setattr(pyhough.driver.run.Run, "launch", faulty_sobel)
+    monkeypatch.setattr(pyhough.runtime.run.Run, "launch", faulty_sobel)
     message = r"stage edge differs .* 1 of 3,072 elements; the first is \[3, 5\]: 1, where .* has 0"
     with pytest.raises(CheckError, match=message), debug.check():
         JOBS["classic"](SCENE)
@@ -228,7 +229,7 @@ def test_the_c_twin_prints_the_same_lines(cli, photo):
         f"-L{cuda_include()}/../lib/stubs",
     )
     subprocess.run(
-        ["cc", ROOT / "examples/hough.c", "-o", "hough", *flags, driver, "-lm"], check=True
+        ["cc", ROOT / "examples/c/hough.c", "-o", "hough", *flags, driver, "-lm"], check=True
     )
     pyhough.write_image("a.ppm", photo("rocket.jpg")[150:300, 150:400])
     cubin = classic.SOBEL.on(pyhough.Device()).module.path

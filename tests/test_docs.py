@@ -7,10 +7,15 @@ import shutil
 import numpy as np
 import pytest
 
-from pyhough.api import count, distance, filters, hough, lines, stereo
+from pyhough.jobs.count import api as count
+from pyhough.jobs.distance import api as distance
+from pyhough.jobs.filters import api as filters
+from pyhough.jobs.hough import api as hough
+from pyhough.jobs.lines import api as lines
+from pyhough.jobs.stereo import api as stereo
 from tests.helpers import DATA, ROOT, SAXPY
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize("module", [count, distance, filters, hough, lines, stereo])

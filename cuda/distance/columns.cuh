@@ -1,7 +1,7 @@
 // The vertical distances, kept as two words for each 32 pixels of a column.
 #pragma once
 
-#include "../bytes.cuh"
+#include "../common/bytes.cuh"
 
 constexpr int kBand = 32;
 constexpr u32 kFar = 65535;  // a gap to no site; real ones are under 32768

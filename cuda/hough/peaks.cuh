@@ -1,7 +1,7 @@
 // Lists of accumulator peaks: adding to one, keeping its strongest, and sorting it.
 #pragma once
 
-#include "../common.cuh"
+#include "../common/common.cuh"
 
 constexpr u32 kVoteBins = 4096;
 constexpr u32 kSelectThreads = 1024;

@@ -1,7 +1,7 @@
 // Arithmetic on one pixel's labels, spread over a team of lanes that each hold 16 of them.
 #pragma once
 
-#include "../bytes.cuh"
+#include "../common/bytes.cuh"
 #include "views.cuh"
 
 constexpr int kLaneLabels = 16, kPairs = kLaneLabels / 2;

@@ -2,7 +2,7 @@
 // A thread owns a pixel, and blockIdx.y is its row.
 #pragma once
 
-#include "../common.cuh"
+#include "../common/common.cuh"
 
 // A feature is a pixel's 24 census bits, below its gray value.
 constexpr u32 kCensusBits = 0xffffff;

@@ -14,11 +14,12 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from pyhough import debug, pictures
+from pyhough import debug
 from pyhough.cli import console, debugging, paths
 from pyhough.cli.options import UsageError, chosen_devices
 from pyhough.errors import CudaError, Error
-from pyhough.images import encode_image, write_atomically
+from pyhough.files import pictures
+from pyhough.files.images import encode_image, write_atomically
 
 
 class Result(NamedTuple):

@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from pyhough.api.count import count_nonzero
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.images import read_array
-from pyhough.model.pixels import as_mask
+from pyhough.core.pixels import as_mask
+from pyhough.files.images import read_array
+from pyhough.jobs.count.api import count_nonzero
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from pyhough import pictures
-from pyhough.api.distance import TARGETS, distance_transform
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.images import EXACT_SUFFIXES, read_view
-from pyhough.model.distance import NO_SITE_SQUARED
+from pyhough.files import pictures
+from pyhough.files.images import EXACT_SUFFIXES, read_view
+from pyhough.jobs.distance.api import TARGETS, distance_transform
+from pyhough.jobs.distance.plan import NO_SITE_SQUARED
 
 _STAGES = ("edge", "above", "below", "distance")
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyhough.driver.signature import SCALARS
-from pyhough.images import SUFFIXES
+from pyhough.files.images import SUFFIXES
 
 TYPES = {name: np.dtype(code) for name, code in SCALARS.items() if name[1].isdigit()}
 FORMS = "f32:2.0, u32:1000, in:x.npy, inout:y.npy:result.npy, out:z.npy:f32:480x640"

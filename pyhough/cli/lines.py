@@ -5,13 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from pyhough.api.lines import METHODS, detect, draw_lines, skew
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, positive, ranged
-from pyhough.images import read_view
-from pyhough.model.lines import Detection, Lines
-from pyhough.model.pixels import as_mask
+from pyhough.core.pixels import as_mask
+from pyhough.core.records import Detection, Lines
+from pyhough.files.images import read_view
+from pyhough.jobs.lines.api import METHODS, detect, draw_lines, skew
 
 _STAGES = ("gray", "edge", "accumulator", "lines", "frame")
 

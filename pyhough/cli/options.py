@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pyhough.api.dispatch import default_device
+from pyhough.core.dispatch import default_device
 from pyhough.driver.device import Device, gpu_count
 from pyhough.errors import Error
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pyhough.cli.options import UsageError
 from pyhough.errors import InputError
-from pyhough.images import SUFFIXES
+from pyhough.files.images import SUFFIXES
 
 
 class Task(NamedTuple):

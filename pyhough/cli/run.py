@@ -21,8 +21,8 @@ from pyhough.driver.device import Device
 from pyhough.driver.module import Kernel, Module, dim3
 from pyhough.driver.streams import LEGACY, Event
 from pyhough.errors import InputError
-from pyhough.images import read_array
-from pyhough.pictures import of_stage
+from pyhough.files.images import read_array
+from pyhough.files.pictures import of_stage
 
 
 def add_arguments(parser: ArgumentParser) -> None:

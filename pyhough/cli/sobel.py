@@ -4,10 +4,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-from pyhough.api.filters import SOBEL_MODES, edges, sobel
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.images import read_view
+from pyhough.files.images import read_view
+from pyhough.jobs.filters.api import SOBEL_MODES, edges, sobel
 
 
 def add_arguments(parser: ArgumentParser) -> None:

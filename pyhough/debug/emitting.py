@@ -13,7 +13,7 @@ from pyhough.driver.array import Copy, DeviceArray
 from pyhough.driver.memory import Allocation, PinnedAllocation
 from pyhough.driver.module import Kernel, Launch
 from pyhough.errors import InputError
-from pyhough.images import FilePath, write_atomically
+from pyhough.files.images import FilePath, write_atomically
 from pyhough.observe import Call, Observer, watch
 
 _PROGRAM = """\

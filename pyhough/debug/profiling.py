@@ -13,7 +13,7 @@ from pyhough.driver.library import Export
 from pyhough.driver.module import Launch
 from pyhough.driver.streams import Event
 from pyhough.errors import CudaError
-from pyhough.images import FilePath, write_atomically
+from pyhough.files.images import FilePath, write_atomically
 from pyhough.observe import Call, Observer, only, watch
 
 IDLE = Export("libconvert", "idle", "i64 cycles")

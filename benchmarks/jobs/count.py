@@ -1,0 +1,41 @@
+"""The benchmark's rows for pyhough/jobs/count."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+import pyhough
+from benchmarks import clocks, peers, workloads
+from benchmarks.rows import Row, upload
+from pyhough.jobs.count import gpu as count_pipeline
+from pyhough.runtime.run import begin
+
+
+def count(mask, ragged=False):
+    there = upload(mask)[:, ragged:]
+    assert pyhough.count_nonzero(there) == np.count_nonzero(mask[:, ragged:])
+
+    def launch():
+        # The public call also waits for the count, which the GPU clock is not to include.
+        with begin(there.device, [there]) as run:
+            count_pipeline.start(run, there)
+
+    if ragged:
+        return Row(clocks.gpu, launch)
+    return Row(
+        clocks.gpu,
+        launch,
+        partial(pyhough.count_nonzero, mask),
+        partial(cv2.countNonZero, mask),
+        partial(peers.npp_count, there),
+        partial(peers.cupy_count, there),
+        f"{1e6 * clocks.wall(partial(pyhough.count_nonzero, there)):.0f} µs by the wall clock",
+    )
+
+
+def rows(path, folder):
+    return {
+        "count_nonzero 8192²": lambda: count(workloads.mask(path, "8192²")),
+        "count_nonzero 8192² ragged": lambda: count(workloads.mask(path, "8192²"), ragged=True),
+    }

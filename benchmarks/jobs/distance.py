@@ -1,0 +1,28 @@
+"""The benchmark's rows for pyhough/jobs/distance."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+import pyhough
+from benchmarks import peers, workloads
+from benchmarks.rows import checked_filter
+
+
+def distance(mask, ragged=False):
+    background = (mask[:, ragged:] == 0).astype(np.uint8)
+    opencv = partial(cv2.distanceTransform, background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    others = opencv, peers.npp_distance, peers.cupy_distance
+    return checked_filter(pyhough.distance_transform, mask, opencv(), *others, ragged, rtol=1e-5)
+
+
+def rows(path, folder):
+    found = {
+        "distance 4K": lambda: distance(workloads.mask(path, "4K")),
+        "distance 4K ragged": lambda: distance(workloads.mask(path, "4K"), ragged=True),
+        "distance 8192²": lambda: distance(workloads.mask(path, "8192²")),
+    }
+    for kind in ("sparse", "corner", "diagonal", "ring"):
+        found[f"distance 4K {kind}"] = lambda k=kind: distance(workloads.sites(k, "4K"))
+    return found

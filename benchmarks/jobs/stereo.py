@@ -1,0 +1,50 @@
+"""The benchmark's rows for pyhough/jobs/stereo."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+from numpy.testing import assert_array_equal
+
+import pyhough
+from benchmarks import clocks, workloads
+from benchmarks.rows import Row, upload
+
+
+def stereo(pair, preset, precision="uint8"):
+    solve = partial(pyhough.stereo, disparities=pair.disparities, preset=preset)
+    left, right = upload(pair.left), upload(pair.right)
+    pyhough.release_memory()
+    before = left.device.memory_held()
+    out = solve(left, right, precision=precision)
+    found, held = out.numpy(), left.device.memory_held() - before
+    # The reference takes minutes on the largest pairs, so those are checked against another path.
+    if precision == "uint8" and found.size * pair.disparities < 4e6:
+        assert_array_equal(found, solve(pair.left, pair.right, device="cpu"))
+    else:
+        other = solve(
+            pair.left, pair.right, precision="float32" if precision == "uint8" else "uint8"
+        )
+        assert np.mean(abs(found - other) <= 1) > 0.93
+    bad = np.mean(abs(found - pair.truth)[pair.truth > 0] > 1)
+    matcher = cv2.StereoSGBM_create(0, -(-pair.disparities // 16) * 16, 5, 200, 800, mode=2)
+    return Row(
+        clocks.gpu,
+        partial(solve, left, right, precision=precision, out=out),
+        partial(solve, pair.left, pair.right, precision=precision),
+        partial(matcher.compute, pair.left, pair.right) if preset == "accurate" else None,
+        remark=f"{bad:.2%} bad pixels, {held / 1e6:,.0f} MB",
+    )
+
+
+def rows(path, folder):
+    found = {}
+    for name, pair in workloads.pairs(folder).items():
+        for preset in ("classic", "accurate"):
+            found[f"stereo {preset} {name}"] = partial(stereo, pair, preset)
+        if name in ("cones_half", "motorcycle"):
+            for precision in ("float32", "float16"):
+                found[f"stereo classic {name} {precision}"] = partial(
+                    stereo, pair, "classic", precision
+                )
+    return found

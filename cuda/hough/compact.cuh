@@ -1,0 +1,54 @@
+// The standard transform, from a mask to a list of edges.
+#pragma once
+
+#include "../common/bytes.cuh"
+#include "peaks.cuh"
+
+constexpr u32 kTileSide = 32;
+constexpr u32 kCompactThreads = 256;
+
+// One bit for each byte that is not zero.
+DEVICE u32 nonzeroBits(const Words<4>& chunk) {
+    u32 bits = 0;
+#pragma unroll
+    for (int i = 0; i < 4; i++) bits |= nonzeroBytes(chunk.at[i]) * 0x00204081 >> 28 << 4 * i;
+    return bits;
+}
+
+// Lists the edges as y << 16 | x, tile by tile, and clears the accumulator on the side.
+// A block owns 8 tiles of 32 x 32 pixels in a row; once they are bits, a warp owns a tile and a
+// lane a row of it. Voting needs this order: see voteAngles.
+KERNEL __launch_bounds__(kCompactThreads)
+    compactEdges(const u8* __restrict__ mask, i64 pitch, i32 width, i32 height, u32* points,
+                 Tally* tally, uint4* accumulator, u32 cellQuads) {
+    constexpr u32 kTiles = kCompactThreads / kWarp, kChunks = kTiles * kTileSide / kChunk;
+    constexpr u32 kRowsAtOnce = kCompactThreads / kChunks, kPasses = kTileSide / kRowsAtOnce;
+    __shared__ u16 bits[kTileSide][kChunks + 2];
+    const int left = blockIdx.x * kTiles * kTileSide, top = blockIdx.y * kTileSide;
+    const int chunk = threadIdx.x % kChunks, firstRow = threadIdx.x / kChunks;
+
+    // Loads are aligned, so a row's bits start up to 15 pixels early.
+    Words<4> chunks[kPasses];
+#pragma unroll
+    for (u32 pass = 0; pass < kPasses; pass++) {
+        const int y = top + firstRow + pass * kRowsAtOnce;
+        const u8* row = mask + y * pitch;
+        chunks[pass] =
+            loadChunk(row, left + chunk * kChunk - misalignment(row), y < height ? width : 0);
+    }
+    const u32 block = blockIdx.y * gridDim.x + blockIdx.x;
+    for (u32 i = block * kCompactThreads + threadIdx.x; i < cellQuads;
+         i += gridDim.y * globalThreads())
+        accumulator[i] = make_uint4(0, 0, 0, 0);
+#pragma unroll
+    for (u32 pass = 0; pass < kPasses; pass++)
+        bits[firstRow + pass * kRowsAtOnce][chunk] = nonzeroBits(chunks[pass]);
+    __syncthreads();
+
+    u32 edges = bits[laneIndex()][2 * warpIndex()] | u32(bits[laneIndex()][2 * warpIndex() + 1])
+                                                         << 16;
+    const int y = top + laneIndex();
+    const u32 origin = (y << 16) + left + warpIndex() * kTileSide - misalignment(mask + y * pitch);
+    u32* point = points + blockAppend(&tally->edges, __popc(edges));
+    for (; edges; edges &= edges - 1) *point++ = origin + __ffs(edges) - 1;
+}

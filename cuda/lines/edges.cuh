@@ -1,0 +1,168 @@
+// The refined detector, from an image to thin, oriented, sub-pixel edges.
+// pyhough/jobs/lines/plan.py has the same constants, with their units.
+#pragma once
+
+#include "../common/luma.cuh"
+#include "../hough/peaks.cuh"
+
+constexpr int kDirections = 1440, kHalfTurn = 720, kQuarterTurn = 360;
+constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256, kBorder = 2;
+constexpr int kPixel = 256;
+constexpr int kEdgeThreads = 256, kPixelsPerThread = 8;
+
+struct Tables {
+    i32 cos[kDirections], sin[kDirections], arctan[257];
+};
+
+struct EdgeTally : Tally {
+    u64 brightness;
+    u32 magnitudes[kMagnitudeBins];
+};
+
+// A pixel of the gradient image or of the edge map, where 0 means no edge.
+struct Gradient {
+    u32 bits;
+
+    DEVICE static Gradient of(u32 value, bool alongX, u32 direction) {
+        return {value << 16 | 1 << 12 | alongX << 11 | direction};
+    }
+    DEVICE int direction() const { return bits & 2047; }
+    DEVICE bool alongX() const { return bits >> 11 & 1; }
+    DEVICE int magnitude() const { return bits >> 16; }              // in the gradient image
+    DEVICE int offset() const { return (bits >> 16) - kPixel / 2; }  // in the edge map
+};
+
+// atan2 by table, which makes it the same on the host.
+DEVICE int directionOf(int x, int y, const Tables* __restrict__ tables) {
+    const u32 small = min(abs(x), abs(y)), large = max(abs(x), abs(y));
+    int angle = tables->arctan[(256 * small + large / 2) / max(large, 1u)];
+    if (abs(y) > abs(x)) angle = kQuarterTurn - angle;
+    if (x < 0) angle = kHalfTurn - angle;
+    return y < 0 && angle ? kDirections - angle : angle;
+}
+
+// A thread owns a working pixel: the mean of `factor` squared pixels, in sixteenths of a level.
+KERNEL shrinkToGray(const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width) {
+    const u32 x = globalThread(), y = blockIdx.y;
+    if (x >= width) return;
+    u32 total = 0;
+    for (u32 j = 0; j < factor; j++) {
+        const u8* row = image + (y * factor + j) * pitch + x * factor * channels;
+        for (u32 i = 0; i < factor; i++) total += channels == 1 ? row[i] : bt601().of(row + 3 * i);
+    }
+    gray[y * width + x] = (16 * total + factor * factor / 2) / (factor * factor);
+}
+
+// The blur [1 4 6 4 1] convolved with each half of the Sobel operator.
+DEVICE int smooth7(const int* at, int step) {
+    return at[-3 * step] + at[3 * step] + 6 * (at[-2 * step] + at[2 * step]) +
+           15 * (at[-step] + at[step]) + 20 * at[0];
+}
+
+DEVICE int derive7(const int* at, int step) {
+    return at[3 * step] - at[-3 * step] + 4 * (at[2 * step] - at[-2 * step]) +
+           5 * (at[step] - at[-step]);
+}
+
+// A block owns 32 x 32 pixels, and filters down and then across in shared memory.
+KERNEL __launch_bounds__(kEdgeThreads)
+    measureGradients(const u16* gray, i32 width, i32 height, const Tables* tables,
+                     Gradient* gradients, EdgeTally* tally) {
+    constexpr int kSide = 32, kHalo = 3, kWide = kSide + 2 * kHalo;
+    __shared__ int tile[kWide * kWide], smoothed[kSide * kWide], derived[kSide * kWide];
+    __shared__ u32 histogram[kMagnitudeBins];
+    const int left = blockIdx.x * kSide, top = blockIdx.y * kSide;
+    for (int i = threadIdx.x; i < kMagnitudeBins; i += kEdgeThreads) histogram[i] = 0;
+    for (int i = threadIdx.x; i < kWide * kWide; i += kEdgeThreads)
+        tile[i] = gray[clamp(top + i / kWide - kHalo, 0, height - 1) * width +
+                       clamp(left + i % kWide - kHalo, 0, width - 1)];
+    __syncthreads();
+    for (int i = threadIdx.x; i < kSide * kWide; i += kEdgeThreads) {
+        smoothed[i] = smooth7(tile + kHalo * kWide + i, kWide);
+        derived[i] = derive7(tile + kHalo * kWide + i, kWide);
+    }
+    __syncthreads();
+    u32 brightness = 0;
+    for (int i = threadIdx.x; i < kSide * kSide; i += kEdgeThreads) {
+        const int x = left + i % kSide, y = top + i / kSide;
+        const int at = i / kSide * kWide + i % kSide + kHalo;
+        if (x >= width || y >= height) continue;
+        const int gx = (derive7(smoothed + at, 1) + 64) >> 7;
+        const int gy = (smooth7(derived + at, 1) + 64) >> 7;
+        const int magnitude = __float2int_rn(__fsqrt_rn(gx * gx + gy * gy));
+        gradients[y * width + x] =
+            Gradient::of(magnitude, abs(gx) >= abs(gy), directionOf(gx, gy, tables));
+        atomicAdd(&histogram[magnitude >> 4], 1);
+        brightness += tile[kHalo * kWide + at];
+    }
+    brightness = blockPrefixSum(brightness).total;
+    if (threadIdx.x == 0) atomicAdd(&tally->brightness, u64(brightness));
+    for (int i = threadIdx.x; i < kMagnitudeBins; i += kEdgeThreads)
+        if (histogram[i]) atomicAdd(&tally->magnitudes[i], histogram[i]);
+}
+
+struct EdgeThreshold {
+    int level, floor, mean;
+
+    // Shade lowers an edge's contrast as much as the brightness of its lighter side.
+    DEVICE bool passes(int magnitude, int gray) const {
+        const int lighterSide = clamp(gray + (magnitude >> 4), mean / 4, mean);
+        return magnitude >= min(floor, level) && (magnitude + 1) * mean > level * lighterSide;
+    }
+};
+
+// The whole block reads the 25th and 99th percentiles off the histogram.
+DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, u64 pixels, int share) {
+    constexpr int kBinsEach = kMagnitudeBins / kEdgeThreads;
+    __shared__ int quartile, top;
+    u32 counts[kBinsEach], mine = 0;
+    for (int i = 0; i < kBinsEach; i++)
+        mine += counts[i] = tally->magnitudes[kBinsEach * threadIdx.x + i];
+    u64 below = blockPrefixSum(mine).before;
+    for (int i = 0; i < kBinsEach; below += counts[i++]) {
+        auto holds = [&](u64 percent) {
+            return 100 * below < percent * pixels && 100 * (below + counts[i]) >= percent * pixels;
+        };
+        const int middle = 16 * (kBinsEach * threadIdx.x + i) + 8;
+        if (holds(25)) quartile = middle;
+        if (holds(99)) top = middle;
+    }
+    __syncthreads();
+    const int floor = max(kFaintestEdge, min(5 * quartile / 2, top / 2));
+    return {max(top, 5 * floor) * share >> 10, floor, int(tally->brightness / pixels) + 1};
+}
+
+// Keeps the crests of the magnitude, as a map and as a list of (y << 16 | x, direction).
+// A thread owns 8 pixels, a block's width apart.
+KERNEL __launch_bounds__(kEdgeThreads)
+    thinEdges(const u16* __restrict__ gray, const Gradient* __restrict__ gradients, u32 width,
+              u32 height, i32 share, EdgeTally* tally, Gradient* __restrict__ edgeMap,
+              uint2* edges) {
+    const EdgeThreshold threshold = edgeThreshold(tally, width * height, share);
+    uint2 found[kPixelsPerThread];
+    u32 kept = 0;
+#pragma unroll
+    for (int k = 0; k < kPixelsPerThread; k++) {
+        const u32 i = (blockIdx.x * kPixelsPerThread + k) * kEdgeThreads + threadIdx.x;
+        const u32 x = i % width, y = i / width;
+        Gradient edge = {0};
+        if (x >= kBorder && y >= kBorder && x + kBorder < width && y + kBorder < height) {
+            const Gradient here = gradients[i];
+            const u32 step = here.alongX() ? 1 : width;
+            const int rise = here.magnitude() - gradients[i - step].magnitude();
+            const int fall = here.magnitude() - gradients[i + step].magnitude();
+            if (rise > 0 && fall >= 0 && threshold.passes(here.magnitude(), gray[i])) {
+                // The top of the parabola through the three magnitudes.
+                const u32 bend = rise + fall, top = (kPixel * rise + bend / 2) / bend;
+                edge = Gradient::of(top, here.alongX(), here.direction());
+                found[k] = make_uint2(y << 16 | x, here.direction());
+                kept |= 1 << k;
+            }
+        }
+        if (y < height) edgeMap[i] = edge;
+    }
+    u32 place = blockAppend(&tally->edges, __popc(kept));
+#pragma unroll
+    for (int k = 0; k < kPixelsPerThread; k++)
+        if (kept >> k & 1) edges[place++] = found[k];
+}

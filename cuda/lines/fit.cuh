@@ -1,0 +1,245 @@
+// The refined detector, from each accumulator peak to a segment, or to nothing.
+#pragma once
+
+#include "walk.cuh"
+
+constexpr int kCandidates = 1024, kClaimCells = 64, kSurroundings = 20;
+constexpr int kSearchBand = 2 * kPixel, kFitBand = 5 * kPixel / 4;
+
+constexpr double kLeastChance = 0.01;
+
+struct Segment {
+    Track track;
+    u64 cells;  // a bit for each 64th that has support
+    double halfWidth;
+    i32 steep, first, last;
+    i32 votes;  // 0 for a peak that is no line
+};
+
+// Sums over a track's edges, with t counted from the extent's start. Being integers, they come out
+// the same in any order.
+struct Moments {
+    i64 tt, td;
+    i32 n, t, d, absD, middleN, middleD;
+    u32 cells[2];
+};
+
+// `support` picks the steps to use, or is null for all that have an edge.
+DEVICE Moments sumMoments(const Walker& walker, Extent extent, int band, int polarity,
+                          const Support* support) {
+    __shared__ Moments ofWarp[kFitThreads / kWarp];
+    Moments m = {};
+    u64 cells = 0;
+    for (int t = threadIdx.x; t < extent.steps(); t += kFitThreads) {
+        const int at = extent.first + t;
+        if (support && !(support->hits[at / 32] >> at % 32 & 1)) continue;
+        const int d = support && at < kRememberedSteps ? support->distances[at]
+                                                       : walker.probe(at, band, polarity);
+        if (d == kNoHit) continue;
+        m.n++, m.t += t, m.d += d, m.tt += t * t, m.td += i64(t) * d, m.absD += abs(d);
+        if (4 * t >= extent.steps() && 4 * t < 3 * extent.steps()) m.middleN++, m.middleD += d;
+        cells |= 1ull << t * kClaimCells / extent.steps();
+    }
+    for (u32 by = 1; by < kWarp; by *= 2) cells |= __shfl_xor_sync(kAllLanes, cells, by);
+    m = {warpSum(m.tt),      warpSum(m.td),      warpSum(m.n),
+         warpSum(m.t),       warpSum(m.d),       warpSum(m.absD),
+         warpSum(m.middleN), warpSum(m.middleD), {u32(cells), u32(cells >> 32)}};
+    if (laneIndex() == 0) ofWarp[warpIndex()] = m;
+    __syncthreads();
+    m = {};
+    for (const Moments& w : ofWarp) {
+        m.tt += w.tt, m.td += w.td, m.n += w.n, m.t += w.t, m.d += w.d, m.absD += w.absD;
+        m.middleN += w.middleN, m.middleD += w.middleD;
+        m.cells[0] |= w.cells[0], m.cells[1] |= w.cells[1];
+    }
+    __syncthreads();
+    return m;
+}
+
+// Moves the walker to the least-squares line, if there is a usable one.
+DEVICE bool refit(Walker& walker, const Moments& m, int first) {
+    if (m.n < 4) return false;
+    const double turn = double(m.n * m.td - i64(m.t) * m.d) / double(m.n * m.tt - i64(m.t) * m.t);
+    const double shift = (m.d - __dmul_rn(turn, m.t)) / m.n;
+    const i64 slope = llrint(turn * 4096), total = walker.track.slope + slope;
+    if (total > 3 * kOne / 2 || total < -3 * kOne / 2) return false;
+    walker.follow({walker.track.start + llrint(shift * 4096) - slope * first, int(total)});
+    return true;
+}
+
+// The length of one step along the track.
+DEVICE double stretchOf(Track track) {
+    const double slope = double(track.slope) / kOne;
+    return sqrt(1 + slope * slope);
+}
+
+// Whether the edges bow as a circle smaller than the image would.
+DEVICE bool isCurved(const Moments& m, int steps, int size) {
+    if (m.middleN == 0 || m.middleN == m.n) return false;
+    const double sag =
+        2 * fabs(double(m.middleD) / m.middleN - double(m.d - m.middleD) / (m.n - m.middleN));
+    return sag > 0.6 * kPixel && sag * 8 * size > double(steps) * steps * kPixel;
+}
+
+// How many aligned edges lie at each distance from the track, with its polarity and against it.
+struct Profile {
+    static constexpr int kBins = 2 * kSurroundings + 1;
+    u32 same[kBins], opposite[kBins];
+
+    DEVICE void measure(const Walker& walker, Extent extent, int polarity) {
+        if (threadIdx.x < kBins) same[threadIdx.x] = opposite[threadIdx.x] = 0;
+        __syncthreads();
+        constexpr int kAtOnce = kSurroundings + 1;
+        for (int t = extent.first + threadIdx.x; t <= extent.last; t += kFitThreads) {
+#pragma unroll 1
+            for (int from = -kSurroundings; from <= kSurroundings; from += kAtOnce) {
+                for (u32 rest = walker.occupied<kAtOnce>(t, from, kSurroundings); rest;
+                     rest &= rest - 1) {
+                    const int rows = from + __ffs(rest) - 1;
+                    const Gradient edge = walker.load(t, rows);
+                    const int sign = walker.polarityOf(edge);
+                    const u32 bin =
+                        ((walker.distanceOf(edge, t, rows) + kPixel / 2) >> 8) + kSurroundings;
+                    if (sign && bin < kBins)
+                        atomicAdd(sign == polarity ? &same[bin] : &opposite[bin], 1);
+                }
+            }
+        }
+        __syncthreads();
+    }
+
+    // The offset of the nearest well-supported ridge of the opposite polarity, or 0.
+    DEVICE int otherFlank(u32 support, int widest) const {
+        for (int away = 2; away <= widest; away++) {
+            for (int offset = -away; offset <= away; offset += 2 * away) {
+                const u32* at = opposite + kSurroundings + offset;
+                if (at[0] >= max(at[-1], at[1]) && 2 * (at[-1] + at[0] + at[1]) >= support)
+                    return offset;
+            }
+        }
+        return 0;
+    }
+
+    // The mean offset of a flank that is not parallel, as on a lane marking in perspective; or 0.
+    DEVICE int taperingFlank(u32 support, int widest) const {
+        for (int side = -1; side <= 1; side += 2) {
+            u32 edges = 0, moment = 0, clutter = 0;
+            for (int away = 2; away <= widest; away++) {
+                const int at = kSurroundings + side * away;
+                edges += opposite[at], moment += opposite[at] * away, clutter += same[at];
+            }
+            if (3 * edges >= 2 * support && 2 * clutter < edges) return side * int(moment / edges);
+        }
+        return 0;
+    }
+
+    // How likely one step is to hit an edge, judged by the tracks around the line's own.
+    DEVICE double chance(int flank, int steps) const {
+        u32 edges = 0, tracks = 0;
+        for (int offset = -kSurroundings; offset <= kSurroundings; offset++)
+            if (abs(offset) > 1 && abs(offset - flank) > 1)
+                edges += same[kSurroundings + offset] + opposite[kSurroundings + offset], tracks++;
+        return fmin(
+            fmax(double(edges) / (tracks * steps) * (2.0 * kFitBand / kPixel), kLeastChance), 0.5);
+    }
+};
+
+// Minus the logarithm of the odds that chance gives this much support, weighted by how closely the
+// edges keep to the line.
+DEVICE double evidence(const Moments& m, int steps, double chance) {
+    const double share = fmin(double(m.n) / steps, 0.999);
+    if (share <= chance) return 0;
+    const double tightness = fmin(fmax(0.22 * kPixel * m.n / (m.absD + 1), 0.4), 1.25);
+    return steps * (share * log(share / chance) + (1 - share) * log((1 - share) / (1 - chance))) *
+           tightness;
+}
+
+struct Demands {
+    i32 factor, rhoShift, peakVotes, minVotes, minDashedVotes, widestStroke;
+    double minLength, significance;
+};
+
+// The middle of a stroke, if its other flank holds up to a fit.
+DEVICE Segment centred(Walker walker, Segment segment, Extent extent, int flank, int band,
+                       int polarity) {
+    walker.follow({segment.track.start + i64(flank) * kOne, segment.track.slope});
+#pragma unroll 1
+    for (int pass = 0; pass < 3; pass++) {
+        const int width = pass == 0 ? band : pass == 1 ? kSearchBand : kFitBand;
+        const Moments m = sumMoments(walker, extent, width, -polarity, nullptr);
+        if (5 * m.n < 2 * extent.hits || !refit(walker, m, extent.first)) return segment;
+    }
+    segment.halfWidth = abs(flank) / stretchOf(segment.track) / 2;
+    segment.track = {(segment.track.start + walker.track.start) >> 1,
+                     (segment.track.slope + walker.track.slope) >> 1};
+    return segment;
+}
+
+// Every thread of the block takes the same path, since all see the same sums.
+DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
+    __shared__ Support support;
+    __shared__ Profile profile;
+    Extent extent;
+    Moments m;
+    // Two wide passes settle on one flank. Two narrow ones take both polarities, as on a
+    // chessboard.
+#pragma unroll 1
+    for (int pass = 0; pass < 4; pass++) {
+        const int band = pass == 0   ? kSearchBand << demands.rhoShift
+                         : pass == 1 ? kSearchBand
+                                     : kFitBand;
+        const int sign = pass < 2 ? polarity : kEitherPolarity;
+        extent = findSupport(walker, band, sign, support);
+        if (2 * extent.hits < demands.peakVotes) return {};
+        m = sumMoments(walker, extent, band, sign, &support);
+        if (!refit(walker, m, extent.first)) return {};
+    }
+
+    const int steps = extent.steps();
+    const double stretch = stretchOf(walker.track);
+    const int votes = int(llrint(m.n * stretch * demands.factor));
+    if ((steps + 4) * stretch < demands.minLength || votes <= demands.minVotes) return {};
+    if (3 * m.n < 2 * steps && votes <= demands.minDashedVotes) return {};
+    if (isCurved(m, steps, max(walker.length, walker.breadth))) return {};
+    if (evidence(m, steps, kLeastChance) < demands.significance) return {};
+    profile.measure(walker, extent, polarity);
+    const int widest = min(int(demands.widestStroke * stretch), kSurroundings - 1);
+    int flank = profile.otherFlank(m.n, widest);
+    if (evidence(m, steps, profile.chance(flank, steps)) < demands.significance) return {};
+
+    Segment segment = {walker.track,
+                       u64(m.cells[1]) << 32 | m.cells[0],
+                       0,
+                       walker.steep,
+                       extent.first,
+                       extent.last,
+                       votes};
+    const int band = flank ? kSearchBand : widest * kPixel / 2;
+    if (flank == 0) flank = profile.taperingFlank(m.n, widest);
+    return flank ? centred(walker, segment, extent, flank, band, polarity) : segment;
+}
+
+// A block owns a peak, and writes segments[its rank]. Fitting every peak before any is accepted
+// leaves the serial part, chooseLines, nothing but geometry.
+KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
+    fitPeaks(const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables,
+             i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes,
+             i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,
+             double significance, Segment* segments) {
+    const Demands demands = {factor,         rhoShift,     peakVotes, minVotes,
+                             minDashedVotes, widestStroke, minLength, significance};
+    for (u32 i = blockIdx.x; i < tally->selected; i += gridDim.x) {
+        const u32 rank = rankAmong(selected, tally->selected, selected[i]), cell = u32(selected[i]);
+        if (rank >= kCandidates) continue;
+        const int cos = tables->cos[cell / radii], sin = tables->sin[cell / radii];
+        const double rho = double(int(cell % radii) - radii / 2) * (1 << (14 + rhoShift)) +
+                           (width / 2 * cos + height / 2 * sin);
+        const bool steep = abs(cos) > abs(sin);
+        const int along = steep ? sin : cos, across = steep ? cos : sin;
+        Walker walker = steep ? Walker{edgeMap, tables, true, height, width, width, 1}
+                              : Walker{edgeMap, tables, false, width, height, 1, width};
+        walker.follow({llrint(rho * kOne / across), int(llrint(-double(along) * kOne / across))});
+        const Segment segment = fitTrack(walker, across > 0 ? 1 : -1, demands);
+        if (threadIdx.x == 0) segments[rank] = segment;
+    }
+}

@@ -1,1 +1,0 @@
-"""The public functions. Each validates its arguments, then runs a pipeline or the reference."""

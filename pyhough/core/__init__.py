@@ -1,0 +1,1 @@
+"""What the jobs share: argument checks, dispatch, conversions and records."""

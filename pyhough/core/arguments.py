@@ -1,0 +1,100 @@
+"""Checks of the caller's arguments. Each returns the value in the form that the jobs take."""
+
+import math
+import operator
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core.limits import check_image_size
+from pyhough.driver.array import DeviceArray, is_foreign
+from pyhough.errors import InputError
+
+Array = NDArray[Any] | DeviceArray
+
+
+def array(value: Any, name: str) -> Array:
+    """A host or device array of bools, integers or floats, of any shape."""
+    if type(value) is not DeviceArray:
+        if type(value) is not np.ndarray and is_foreign(value):
+            value = DeviceArray.view(value, name=name)
+        else:
+            value = _host_array(value, name)
+    if value.dtype.kind not in "buif" or value.dtype.itemsize > 8:
+        raise InputError(f"{name} must hold bools, integers or floats, not {value.dtype}")
+    return value
+
+
+def _host_array(value: Any, name: str) -> NDArray[Any]:
+    if isinstance(value, str | bytes) or hasattr(value, "__fspath__"):
+        raise InputError(f"{name} must be an array; read_image({value!r}) gives one")
+    try:
+        value = np.asarray(value)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"{name} is not an array: {error}") from None
+    return value if value.dtype.isnative else value.astype(value.dtype.newbyteorder("="))
+
+
+def mask(value: Any, name: str = "mask") -> Array:
+    """An array with an image's shape."""
+    values = array(value, name)
+    shape = values.shape
+    if len(shape) != 2:
+        if len(shape) != 3 or shape[2] not in (1, 3, 4):
+            raise InputError(f"{name} must be (h, w), (h, w, 3) or (h, w, 4), not {shape}")
+        if shape[2] == 1:
+            values = values[..., 0]
+    check_image_size(name, shape[0], shape[1])
+    return values
+
+
+def image(value: Any, name: str = "image") -> Array:
+    """An array with an image's shape, whose values have a known scale."""
+    values = mask(value, name)
+    if values.dtype.char in "BH?":
+        return values
+    if values.dtype.kind == "f":
+        if isinstance(values, np.ndarray) and np.isnan(values.max()):
+            raise InputError(f"{name} contains NaN")
+        return values
+    if isinstance(values, np.ndarray) and values.min() >= 0 and values.max() <= 255:
+        return values.astype(np.uint8)
+    raise InputError(
+        f"{name} is {values.dtype}, whose range for black to white is unknown; "
+        "convert it to uint8, uint16 or floats from 0 to 1"
+    )
+
+
+def number(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:
+    try:
+        if math.isfinite(value) and low <= value <= high:
+            return float(value)
+    except (TypeError, OverflowError):
+        pass
+    bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more"
+    raise InputError(f"{name} must be a finite number{bounds * (low > -math.inf)}, not {value!r}")
+
+
+def positive(value: Any, name: str) -> float:
+    """A number above 0 that float32 can hold."""
+    if number(value, name) <= 0:
+        raise InputError(f"{name} must be above 0, not {value!r}")
+    return number(value, name, 1e-30, 1e30)
+
+
+def integer(value: Any, name: str, low: int, high: float = math.inf) -> int:
+    try:
+        if low <= operator.index(value) <= high:
+            return operator.index(value)
+    except TypeError:
+        pass
+    bounds = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
+    raise InputError(f"{name} must be an integer {bounds}, not {value!r}")
+
+
+def choice(value: Any, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value

@@ -1,0 +1,1 @@
+"""The Euclidean distance transform."""

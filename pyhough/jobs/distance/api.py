@@ -1,0 +1,63 @@
+"""The Euclidean distance transform."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhough.core import arguments
+from pyhough.core.dispatch import DeviceChoice, Job, Output, compute
+from pyhough.errors import InputError
+from pyhough.jobs.distance import gpu as pipeline
+from pyhough.jobs.distance import reference
+from pyhough.jobs.distance.plan import Distance
+
+_DISTANCE = Job(pipeline.transform, reference.transform, ("mask",))
+_FLOAT32, _UINT32 = np.dtype(np.float32), np.dtype(np.uint32)
+TARGETS = ("nonzero", "zero")
+
+
+def _checked_sampling(sampling: Any) -> tuple[float, float]:
+    pair = list(sampling) if np.iterable(sampling) else [sampling] * 2
+    if len(pair) != 2:
+        raise InputError(f"sampling must be one spacing, or two as (y, x), not {sampling!r}")
+    return arguments.positive(pair[0], "sampling"), arguments.positive(pair[1], "sampling")
+
+
+def distance_transform(
+    mask: Any,
+    *,
+    to: str = "nonzero",
+    squared: bool = False,
+    return_indices: bool = False,
+    sampling: float | tuple[float, float] | None = None,
+    edge_threshold: float | None = None,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Each pixel's exact distance to the nearest site, as (h, w) float32; infinite with no site.
+
+    Sites are the nonzero pixels, or with `to="zero"` the zeros, as in SciPy and OpenCV. `squared`
+    gives uint32, at its maximum with no site. `return_indices` adds the (2, h, w) int32 row and
+    column of the nearest site, or -1. `sampling` is the pixel spacing, (y, x). With an
+    `edge_threshold`, the input is an image and its `edges` are the mask.
+
+    >>> distance_transform(np.array([[1, 0, 0], [0, 0, 0]]), squared=True).tolist()
+    [[0, 1, 4], [1, 2, 5]]
+    """
+    if edge_threshold is None:
+        mask = arguments.mask(mask)
+    else:
+        mask = arguments.image(mask, "mask")
+        edge_threshold = arguments.number(edge_threshold, "edge_threshold", 0, 1)
+    if sampling is not None:
+        if squared:
+            raise InputError("squared distances are integers, so they cannot take a sampling")
+        sampling = _checked_sampling(sampling)
+    to_zero = arguments.choice(to, "to", TARGETS) == "zero"
+    settings = Distance(to_zero, bool(squared), bool(return_indices), sampling, edge_threshold)
+    outputs: tuple[Output, ...] = (("distance", mask.shape[:2], _UINT32 if squared else _FLOAT32),)
+    if return_indices:
+        name = "spaced_indices" if sampling else "indices"
+        outputs += ((name, (2, *mask.shape[:2]), np.dtype(np.int32)),)
+    return compute(_DISTANCE, (mask,), (settings,), outputs, device, out, stream)

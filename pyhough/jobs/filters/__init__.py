@@ -1,0 +1,1 @@
+"""Gray, Sobel and edges."""

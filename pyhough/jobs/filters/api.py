@@ -1,0 +1,88 @@
+"""Gray, Sobel and edges."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhough.core import arguments
+from pyhough.core.dispatch import DeviceChoice, Job, compute
+from pyhough.core.pixels import LUMA
+from pyhough.jobs.filters import gpu as pipeline
+from pyhough.jobs.filters import reference
+
+_GRAY = Job(pipeline.gray, reference.gray, ("image",))
+_GRADIENTS = Job(pipeline.gradients, reference.gradients, ("image",))
+_SOBEL = Job(pipeline.sobel, reference.sobel, ("image",))
+_EDGES = Job(pipeline.edges, reference.edges, ("image",))
+_UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
+SOBEL_MODES = ("magnitude", "classic")
+
+
+def gray(
+    image: Any,
+    *,
+    weights: str = "bt601",
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """The (h, w) uint8 gray of an image. `weights` is "bt601" (as cv2), "bt709" or "mean".
+
+    >>> gray(np.array([[[255, 0, 0], [255, 255, 255]]], np.uint8)).tolist()
+    [[76, 255]]
+    """
+    image, weights = arguments.image(image), arguments.choice(weights, "weights", LUMA)
+    outputs = (("gray", image.shape[:2], _UINT8),)
+    return compute(_GRAY, (image,), (weights,), outputs, device, out, stream)
+
+
+def sobel_gradients(
+    image: Any, *, device: DeviceChoice = None, out: Any = None, stream: Any = None
+) -> Any:
+    """(gx, gy) in int16, positive to the right and downwards. The border is replicated.
+
+    >>> sobel_gradients(np.array([[0, 10, 20]], np.uint8))[0].tolist()
+    [[40, 80, 40]]
+    """
+    image = arguments.image(image)
+    outputs = ("gx", image.shape[:2], _INT16), ("gy", image.shape[:2], _INT16)
+    return compute(_GRADIENTS, (image,), (), outputs, device, out, stream)
+
+
+def sobel(
+    image: Any,
+    *,
+    mode: str = "magnitude",
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """The (h, w) uint8 edge strength.
+
+    "magnitude" is hypot(gx, gy) / 4, rounded and capped at 255. "classic" is the C filter: gx + gy
+    of the channels' mean, capped at 255, kept where it is above 60, and 0 on the border.
+
+    >>> sobel(np.array([[0, 10, 20]], np.uint8)).tolist()
+    [[10, 20, 10]]
+    """
+    image, mode = arguments.image(image), arguments.choice(mode, "mode", SOBEL_MODES)
+    outputs = (("sobel", image.shape[:2], _UINT8),)
+    return compute(_SOBEL, (image,), (mode,), outputs, device, out, stream)
+
+
+def edges(
+    image: Any,
+    threshold: float = 0.2,
+    *,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """An (h, w) uint8 mask: 255 where |gx| + |gy| > 2040 * threshold, and 0 on the border.
+
+    >>> edges(np.array([[0, 0, 0, 255, 255]] * 3, np.uint8))[1].tolist()
+    [0, 0, 255, 255, 0]
+    """
+    image, threshold = arguments.image(image), arguments.number(threshold, "threshold", 0, 1)
+    outputs = (("edge", image.shape[:2], _UINT8),)
+    return compute(_EDGES, (image,), (threshold,), outputs, device, out, stream)

@@ -1,0 +1,1 @@
+"""The standard Hough transform."""

@@ -1,0 +1,1 @@
+"""`find_lines`, and its refined detector."""

@@ -1,0 +1,95 @@
+"""Belief-propagation stereo."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pyhough.core import arguments
+from pyhough.core.dispatch import DeviceChoice, Job, compute
+from pyhough.core.limits import MAX_DISPARITIES
+from pyhough.errors import InputError
+from pyhough.jobs.stereo import gpu as pipeline
+from pyhough.jobs.stereo import reference
+from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS, Stereo, check_precision, level_shapes
+
+_STEREO = Job(pipeline.stereo, reference.stereo, ("left", "right"))
+_FLOAT32 = np.dtype(np.float32)
+MOST_LEVELS = 16
+
+
+def _schedule(levels: Any, iterations: Any, usual: tuple[int, ...]) -> tuple[int, ...]:
+    if levels is not None:
+        levels = arguments.integer(levels, "levels", 1, MOST_LEVELS)
+    if np.iterable(iterations):
+        usual = tuple(arguments.integer(n, "iterations", 1, 1000) for n in iterations)
+        if not 1 <= len(usual) <= MOST_LEVELS or levels not in (None, len(usual)):
+            expected = levels or f"1 to {MOST_LEVELS}"
+            raise InputError(f"iterations lists {len(usual)} levels, not {expected}")
+    elif iterations is not None:
+        usual = (arguments.integer(iterations, "iterations", 1, 1000),) * len(usual)
+    return (usual + usual[-1:] * MOST_LEVELS)[:levels] if levels else usual
+
+
+def stereo(
+    left: Any,
+    right: Any,
+    disparities: int,
+    *,
+    preset: str = "accurate",
+    precision: str = "uint8",
+    subpixel: bool = False,
+    check: bool = False,
+    levels: int | None = None,
+    iterations: int | Sequence[int] | None = None,
+    weight: float | None = None,
+    data_cap: float | None = None,
+    smooth_cap: float | None = None,
+    sigma: float = 0,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """The (h, w) float32 disparity of a rectified pair: left (x, y) matches right (x - d, y).
+
+    d runs from 0 to `disparities` - 1. `preset` is "accurate" or "classic". `precision` is the
+    messages' type: "uint8" (tuned), "float16" or "float32". `subpixel` interpolates, and `check`
+    gives NaN where the two views disagree. The other options override the preset: `iterations` is
+    one count, or one for each level from the finest, and `sigma` smooths the images first.
+
+    >>> scene = np.random.default_rng(0).integers(0, 256, (20, 43), np.uint8)
+    >>> float(stereo(scene[:, :40], scene[:, 3:], 8)[10, 20])
+    3.0
+    """
+    left, right = arguments.image(left, "left"), arguments.image(right, "right")
+    (height, width), (other_height, other_width) = left.shape[:2], right.shape[:2]
+    if (height, width) != (other_height, other_width):
+        raise InputError(
+            f"left is {width}x{height} and right is {other_width}x{other_height}; "
+            "they must have the same size"
+        )
+    disparities = arguments.integer(disparities, "disparities", 2, MAX_DISPARITIES)
+    usual = PRESETS[arguments.choice(preset, "preset", PRESETS)]
+    precision = arguments.choice(precision, "precision", PRECISIONS)
+    schedule = _schedule(levels, iterations, usual.iterations)
+    own_weight = weight is not None
+    weight = arguments.number(weight, "weight", 1e-6, 1e6) if own_weight else usual.weight
+    if smooth_cap is None:
+        smooth_cap = usual.smooth_cap or disparities / 7.5
+        if precision == "uint8" and not own_weight:  # the preset's own cap may saturate
+            smooth_cap = min(smooth_cap, 255 * weight)
+    model = Stereo(
+        disparities,
+        precision,
+        usual.census,
+        schedule[: len(level_shapes(height, width, len(schedule)))],
+        weight,
+        usual.data_cap if data_cap is None else min(arguments.number(data_cap, "data_cap", 0), 255),
+        min(arguments.number(smooth_cap, "smooth_cap", 0), MAX_DISPARITIES),
+        arguments.number(sigma, "sigma", 0, 20),
+        bool(subpixel),
+        bool(check),
+    )
+    check_precision(model)
+    outputs = (("disparity", (height, width), _FLOAT32),)
+    return compute(_STEREO, (left, right), (model,), outputs, device, out, stream)

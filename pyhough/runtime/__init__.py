@@ -1,0 +1,1 @@
+"""What a call runs on: its scratch, its stream and its graphs."""
