@@ -2,8 +2,10 @@
 # make demo     lines and stereo on the samples          make DEBUG=1    for cuda-gdb
 # make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
 # make bench    the table of docs/performance.md         make memcheck racecheck
+# make generate the launchers, C headers and docs/kernels.md, after a change in cuda/
 #
-# PYTHON=... uses that interpreter as it is, where the default creates .venv. NVCC=... picks nvcc.
+# PYTHON=... uses that interpreter as it is, where the default creates .venv. NVCC=... picks nvcc,
+# and EXTRA_FLAGS=... adds to its flags.
 
 ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
@@ -23,7 +25,7 @@ KNOWN_ARCHS := $(subst sm_,,$(shell "$(NVCC)" --list-gpu-code))
 endif
 
 ARCH ?= $(filter $(KNOWN_ARCHS),75 80 90 100 110 120)
-NVCCFLAGS := -std=c++17 $(if $(filter 1,$(DEBUG)),-G,-lineinfo)
+NVCCFLAGS := -std=c++17 $(if $(filter 1,$(DEBUG)),-G,-lineinfo) $(EXTRA_FLAGS)
 CUDA_INCLUDE = $(shell "$(NVCC)" --dryrun -E -x cu /dev/null 2>&1 \
 	| sed -n 's/.* INCLUDES="-I\([^"]*\)".*/\1/p')
 
@@ -33,7 +35,7 @@ HEADERS := $(wildcard cuda/*.cuh cuda/*/*.cuh)
 CUBINS := $(foreach arch,$(ARCH),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
 PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
-.PHONY: cubins demo test lint bench memcheck racecheck standin cuda-include clean always
+.PHONY: cubins generate demo test lint bench memcheck racecheck standin cuda-include clean always
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
@@ -54,6 +56,9 @@ $(OUT_DIR)/built-with: always | $(TOOLKIT)
 	@mkdir -p $(@D)
 	@now="$$("$(NVCC)" --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p') $(NVCCFLAGS)"; \
 		[ "$$now" = "$$(cat $@ 2>/dev/null)" ] || echo "$$now" > $@
+
+generate: $(ENVIRONMENT) | $(TOOLKIT)
+	"$(PYTHON)" -m tools.generate "$(CUDA_INCLUDE)"
 
 demo: cubins $(ENVIRONMENT)
 	@mkdir -p build/demo

@@ -16,6 +16,8 @@ DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
 }
 
 // Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
+// Launch: (w / 256, h) of 256.
+// Needs: elements aligned to their size; wh or 3wh bytes out.
 KERNEL toPixels(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels,
                 u32 kind, u32 size, u8* pixels, u32 width) {
     const u32 x = globalThread(), y = blockIdx.y, colours = min(channels, 3u);
@@ -29,6 +31,8 @@ KERNEL toPixels(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u
 }
 
 // Writes 1 where any colour channel is not zero.
+// Launch: (w / 256, h) of 256.
+// Needs: elements aligned to their size; wh bytes out.
 KERNEL toMask(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind,
               u32 size, u8* mask, u32 width) {
     const u32 x = globalThread(), y = blockIdx.y;
@@ -41,6 +45,8 @@ KERNEL toMask(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32
 }
 
 // Copies a packed plane of elements into a strided one. Here the rows stride over the grid.
+// Launch: (w / 256, up to h) of 256.
+// Needs: wh elements of `size` bytes.
 KERNEL scatter(const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX, u32 width,
                u32 height) {
     const u32 x = globalThread();
@@ -52,6 +58,8 @@ KERNEL scatter(const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX,
 
 // Keeps the stream busy while the profiler queues a launch between two events, so that they time
 // the kernel and not the host.
+// Launch: 1 of 1.
+// Needs: nothing.
 KERNEL idle(i64 cycles) {
     for (const i64 start = clock64(); clock64() - start < cycles;) {
     }

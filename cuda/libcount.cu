@@ -5,6 +5,7 @@
 constexpr u32 kCountThreads = 512;
 constexpr int kChunksPerLane = 4;
 constexpr i64 kPieceBytes = kWarp * kChunksPerLane * kChunk;
+static_assert(kCountThreads % kWarp == 0, "finishCount sums whole warps");
 
 // One atomic for each block adds its count, above, and takes a ticket, in the low 16 bits. The last
 // block so holds the total with no fence. It leaves `progress` at zero for the next launch.
@@ -69,6 +70,9 @@ DEVICE void countRows(const u8* __restrict__ data, i64 pitch, i64 rowBytes, u32 
         countRows<size>(data, pitch, rowBytes, piecesPerRow, pieces, sign, progress, total);  \
     }
 
+// Rows of elements of 8 to 64 bits.
+// Launch: full, of kCountThreads; under 65,536 blocks.
+// Needs: `progress` at 0, as it leaves it; piecesPerRow = (rowBytes + 15) / kPieceBytes.
 COUNT_KERNEL(countRows8, 1)
 COUNT_KERNEL(countRows16, 2)
 COUNT_KERNEL(countRows32, 4)
@@ -79,6 +83,8 @@ struct Axis {
 };
 
 // Any other layout. A thread owns an element at a time. The axes run from the fastest.
+// Launch: full, of kCountThreads; under 65,536 blocks.
+// Needs: `progress` at 0, as it leaves it; an Axis for each dimension, and one at least.
 KERNEL __launch_bounds__(kCountThreads)
     countStrided(const u8* data, const Axis* axes, u32 axisCount, u64 elements, u32 size,
                  u32 isFloat, u64* progress, u64* total) {

@@ -6,6 +6,8 @@
 
 // A thread converts the 16 pixels of one aligned chunk of output row blockIdx.y.
 // `weights` is 0 for BT.601, 1 for BT.709 and 2 for the mean.
+// Launch: ((w + 15) / 2048, h) of 128.
+// Needs: wh bytes out.
 KERNEL toGray(const u8* __restrict__ rgb, i64 pitch, u8* __restrict__ gray, i32 width,
               u32 weights) {
     const Luma luma = weights == 0 ? bt601() : weights == 1 ? bt709() : channelMean();
@@ -44,15 +46,26 @@ DEVICE __half2 smoothed(__half2 before, __half2 at, __half2 after) {
 }
 
 // Makes a lane's Row from its 16 gray pixels, repeating the image's first and last column.
+//
+// Where the image ends among a lane's pixels, the byte after the last one takes its value:
+//
+//     loaded     a b c d | e f ? ? | ? ? ? ? | ? ? ? ?
+//     used       a b c d | e f f ? | ? ? ? ? | ? ? ? ?
+//
+// __byte_perm(previous word, word, selector) does that. Each hex digit of a selector names the
+// source of one byte: 0 to 3 in the previous word, and 4 to 7 in this one.
 struct Widener {
+    static constexpr u32 kKeepEveryByte = 0x7654;
     bool isFirst, isLast;
-    u32 repeatLast[4];  // selectors that copy the last pixel over the one after it
+    u32 selectors[4];
+
+    DEVICE static u32 takeFromTheLeft(u32 byte) { return kKeepEveryByte - (1 << 4 * byte); }
 
     DEVICE Widener(int x, int width) : isFirst(x == 0), isLast(x + kChunk == width) {
 #pragma unroll
-        for (int i = 0; i < 4; i++) {
-            const u32 byte = width - x - 4 * i;
-            repeatLast[i] = 0x7654 - (byte < 4 ? 1 << 4 * byte : 0);
+        for (int word = 0; word < 4; word++) {
+            const u32 pastTheEnd = width - x - 4 * word;
+            selectors[word] = pastTheEnd < 4 ? takeFromTheLeft(pastTheEnd) : kKeepEveryByte;
         }
     }
 
@@ -62,7 +75,7 @@ struct Widener {
         u32 words[4];
 #pragma unroll
         for (int i = 0; i < 4; i++)
-            words[i] = __byte_perm(gray.at[max(i - 1, 0)], gray.at[i], repeatLast[i]);
+            words[i] = __byte_perm(gray.at[max(i - 1, 0)], gray.at[i], selectors[i]);
         Row row;
 #pragma unroll
         for (int i = 0; i < 4; i++) {
@@ -181,13 +194,15 @@ DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict_
     }
 }
 
-// Gradients writes int16 gx to `out` and gy to `outY`. Only Edges reads `limit`.
 #define SOBEL_KERNEL(name, filter, channels)                                                       \
     KERNEL __launch_bounds__(kWarp) name(const u8* image, i64 pitch, u8* out, u8* outY, i32 width, \
                                          i32 height, i32 stripRows, float limit) {                 \
         filterStrip<filter, channels>(image, pitch, out, outY, width, height, stripRows, limit);   \
     }
 
+// Launch: ((w + 15) / kStripColumns, h / stripRows) of 32.
+// Needs: wh bytes out; for gradients, wh int16 in each of `out` and `outY`. Only edges reads
+// `limit`.
 SOBEL_KERNEL(gradientsOfGray, Filter::Gradients, 1)
 SOBEL_KERNEL(gradientsOfRgb, Filter::Gradients, 3)
 SOBEL_KERNEL(magnitudeOfGray, Filter::Magnitude, 1)

@@ -1,4 +1,5 @@
-// The four kernels of the C program, kept plain. Each is right for any launch shape.
+// The four kernels of the classic method, kept plain as in examples/c/hough.c. Their signatures are
+// stable, and each is right for any launch shape.
 #pragma once
 
 #include "../common/common.cuh"
@@ -23,6 +24,8 @@ DEVICE float2 normalAt(u32 angle, float angleStep) {
 }
 
 // BT.709 weights, rounded.
+// Launch: (w / 32, h / 32) of 32 x 32.
+// Needs: 3wh bytes in, and wh out.
 KERNEL rgbToGray(const u8* rgb, u8* gray, u32 width, u32 height) {
     FOR_EACH_PIXEL(x, y, width, height) {
         const u64 i = u64(y) * width + x;
@@ -31,6 +34,8 @@ KERNEL rgbToGray(const u8* rgb, u8* gray, u32 width, u32 height) {
 }
 
 // 255 where |gx| + |gy| exceeds `threshold` of its full scale, 2040. The border is 0.
+// Launch: (w / 32, h / 32) of 32 x 32.
+// Needs: wh bytes in, and wh out.
 KERNEL sobel(const u8* gray, u8* edge, u32 width, u32 height, float threshold) {
     FOR_EACH_PIXEL(x, y, width, height) {
         const u64 i = u64(y) * width + x;
@@ -47,6 +52,8 @@ KERNEL sobel(const u8* gray, u8* edge, u32 width, u32 height, float threshold) {
 
 // A thread owns an edge, x << 16 | y, and votes once for each angle. The block's threads share the
 // work of the sines and cosines, a batch at a time.
+// Launch: count / 32 of 32.
+// Needs: edges as x << 16 | y, and a zeroed accumulator of [radii][angles].
 KERNEL houghLine(const u32* edges, u32 count, u32* accumulator, float angle_step, float radius_step,
                  u16 angles, u16 radii) {
     constexpr u32 kBatch = 256;
@@ -63,7 +70,7 @@ KERNEL houghLine(const u32* edges, u32 count, u32* accumulator, float angle_step
             for (u32 a = 0; a < batch; a++) {
                 // __fmul_rn keeps nvcc from fusing these, which would move a few votes.
                 const float rho = __fmul_rn(x, normals[a].x) + __fmul_rn(y, normals[a].y);
-                const float r = rintf(rho / radius_step);
+                const float r = rintf(__fdiv_rn(rho, radius_step));
                 if (r >= 0 && r < radii) atomicAdd(&accumulator[u32(r) * angles + first + a], 1);
             }
         }
@@ -72,6 +79,8 @@ KERNEL houghLine(const u32* edges, u32 count, u32* accumulator, float angle_step
 }
 
 // A thread owns a line, angle << 16 | radius. It steps along the longer axis, so leaves no gap.
+// Launch: count / 32 of 32.
+// Needs: lines as angle << 16 | radius, and a frame of wh zeroed bytes.
 KERNEL renderLinesPolar(const u32* lines, u32 count, u8* frame, u32 width, u32 height,
                         float angle_step, float radius_step) {
     const Place place;
@@ -80,12 +89,12 @@ KERNEL renderLinesPolar(const u32* lines, u32 count, u8* frame, u32 width, u32 h
         const float rho = __fmul_rn(lines[i] & 0xffff, radius_step);
         if (fabsf(normal.y) >= fabsf(normal.x)) {
             for (u32 x = 0; x < width; x++) {
-                const float y = rintf((rho - __fmul_rn(x, normal.x)) / normal.y);
+                const float y = rintf(__fdiv_rn(rho - __fmul_rn(x, normal.x), normal.y));
                 if (y >= 0 && y < height) frame[u64(y) * width + x] = 255;
             }
         } else {
             for (u32 y = 0; y < height; y++) {
-                const float x = rintf((rho - __fmul_rn(y, normal.y)) / normal.x);
+                const float x = rintf(__fdiv_rn(rho - __fmul_rn(y, normal.y), normal.x));
                 if (x >= 0 && x < width) frame[u64(y) * width + u32(x)] = 255;
             }
         }

@@ -13,7 +13,11 @@ using i64 = long long;
 #define DEVICE __device__ __forceinline__
 
 constexpr u32 kWarp = 32;
+constexpr int kMaxSide = 32768;  // of an image; a coordinate fits 15 bits
+constexpr int kMaxPixels = 1 << 28;
 constexpr u32 kAllLanes = 0xffffffff;
+
+static_assert(4ll * kMaxPixels <= 0x7fffffff, "offsets within an image fit an int");
 
 // Adding 1.5 * 2^23 rounds a float half to even, and leaves the integer in the sum's low bits.
 constexpr float kRounder = 12582912.0f;

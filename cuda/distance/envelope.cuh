@@ -17,6 +17,9 @@ struct SquarePixels {
     DEVICE int rise(u32 g) const { return min(g, 34642u) * min(g, 34642u); }  // 34642² > kNoSite
 };
 
+static_assert(1ll * kMaxSide * kMaxSide + 1ll * (kMaxPixels / kMaxSide) * (kMaxPixels / kMaxSide) <
+              SquarePixels::kNoSite);
+
 struct SpacedPixels {
     using Value = double;
     static constexpr double kWorst = INFINITY;
@@ -83,7 +86,7 @@ struct Envelope {
         return {value + slope * T(4 * from - middle), from};
     }
 
-    // The best quad for each lane's own pixel, of a run of 32 from `left`.
+    // The best quad for each lane's own pixel, among the 32 from `left`.
     template <bool NeedsQuad>
     DEVICE Best scan(int left, int x, int from, int to) const {
         constexpr int kWorthPruning = 16;
@@ -97,7 +100,7 @@ struct Envelope {
             return best;
         }
         // A long range is a jump from one site to a far one. A quad between them can win somewhere
-        // only if it beats the first at the run's right end, and the last at its left end.
+        // only if it beats the first at the rightmost pixel, and the last at the leftmost.
         const T atLeft = slopeAt(left), atRight = slopeAt(left + kWarp - 1);
         Best first, last;
         offer(first, f[from], from, atRight), offer(last, f[to], to, atLeft);

@@ -3,6 +3,10 @@
 
 #include "envelope.cuh"
 
+constexpr int kSpan = 4 * kWarp;    // the pixels between two anchors of the last level
+constexpr int kAnchorBytes = 1024;  // static shared memory, which the row cannot have
+static_assert(2 * (kMaxSide / kSpan + 1) <= kAnchorBytes);
+
 // The float nearest the root. Floats hold integers exactly only up to 2^24.
 DEVICE float rootOf(int squared) {
     // The library's sqrtf, less its slow path, which a zero would take.
@@ -59,8 +63,7 @@ DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::B
 template <class Metric, bool General>
 DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename Metric::Value>* f) {
     using T = typename Metric::Value;
-    constexpr int kSpan = 4 * kWarp;
-    __shared__ u16 anchors[32768 / kSpan + 1];
+    __shared__ u16 anchors[kMaxSide / kSpan + 1];
     const int quads = (in.width + 3) / 4, spans = (in.width + kSpan - 1) / kSpan;
     // The shuffle tells the compiler that a warp's lanes agree, which thins out its branches.
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
@@ -104,9 +107,9 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
             const int end = anchors[span + 1];
             row.locate(x, from, end, found);
 #pragma unroll
-            for (int run = 0; run < 4; run++) {
-                const int left = span * kSpan + run * kWarp, mine = left + laneIndex();
-                const int to = run < 3 ? found[run] : end;
+            for (int quarter = 0; quarter < 4; quarter++) {
+                const int left = span * kSpan + quarter * kWarp, mine = left + laneIndex();
+                const int to = quarter < 3 ? found[quarter] : end;
                 const auto best =
                     row.template scan<General>(left, min(mine, in.width - 1), from, to);
                 if (mine < in.width)
@@ -131,6 +134,9 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
                                        {distances, indices, squared}, Metric{__VA_ARGS__}, f);   \
     }
 
+// Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced.
+// Needs: wh distances. The last two also take 2wh indices, and `spill` with a row for each block in
+// place of shared memory.
 ROW_KERNEL(distanceRows, SquarePixels, false)
 ROW_KERNEL(distanceRowsGeneral, SquarePixels, true)
 ROW_KERNEL(distanceRowsSpaced, SpacedPixels, true, spacingY, spacingX)

@@ -6,6 +6,9 @@
 
 constexpr u32 kTileSide = 32;
 constexpr u32 kCompactThreads = 256;
+constexpr u32 kCompactColumns = kCompactThreads / kWarp * kTileSide;
+static_assert(kTileSide == kWarp, "a lane owns a row of a tile");
+static_assert(kMaxSide <= 1 << 16, "a point packs y and x into a word");
 
 // One bit for each byte that is not zero.
 DEVICE u32 nonzeroBits(const Words<4>& chunk) {
@@ -18,6 +21,9 @@ DEVICE u32 nonzeroBits(const Words<4>& chunk) {
 // Lists the edges as y << 16 | x, tile by tile, and clears the accumulator on the side.
 // A block owns 8 tiles of 32 x 32 pixels in a row; once they are bits, a warp owns a tile and a
 // lane a row of it. Voting needs this order: see voteAngles.
+// Launch: ((w + 15) / kCompactColumns, h / kTileSide) of kCompactThreads.
+// Needs: a zeroed tally; room for wh points; an accumulator of [angles][span], in `cellQuads`
+// fours.
 KERNEL __launch_bounds__(kCompactThreads)
     compactEdges(const u8* __restrict__ mask, i64 pitch, i32 width, i32 height, u32* points,
                  Tally* tally, uint4* accumulator, u32 cellQuads) {

@@ -5,6 +5,7 @@
 
 constexpr u32 kVoteBins = 4096;
 constexpr u32 kSelectThreads = 1024;
+static_assert(kVoteBins % kSelectThreads == 0, "selectPeaks shares the bins out evenly");
 
 // The counts that pass from kernel to kernel, so that the host never has to wait for one.
 struct Tally {
@@ -76,6 +77,8 @@ DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
 
 // Copies the `wanted` strongest peaks, and any that share the weakest one's bin, in no order.
 // Each block finds that bin for itself, with a thread for four bins.
+// Launch: any, of kSelectThreads.
+// Needs: as much room in `selected` as for the peaks.
 KERNEL __launch_bounds__(kSelectThreads)
     selectPeaks(const u64* peaks, Tally* tally, u32 wanted, u64* selected) {
     constexpr u32 kBinsEach = kVoteBins / kSelectThreads;
@@ -97,8 +100,10 @@ KERNEL __launch_bounds__(kSelectThreads)
     }
 }
 
-// One pass of a merge sort, for lists too long to rank. A thread owns a key, and finds its place
-// among those of the neighbouring run.
+// One pass of a merge sort, for lists too long to rank. A run is `runLength` keys that are in order
+// already. A thread owns a key, and finds its place among those of the neighbouring run.
+// Launch: count / 256 of 256, once for each doubling of runLength.
+// Needs: room for `count` keys in `merged`.
 KERNEL mergeRuns(const u64* keys, u32 count, u32 runLength, u64* merged) {
     const u32 i = globalThread();
     if (i >= count) return;

@@ -18,6 +18,8 @@ struct Accumulator {
 
 // A thread owns four cells at a time. Few pass the threshold, and only those look at neighbours.
 // A peak's cell is its index in the untrimmed accumulator, whose rows have `radii` cells.
+// Launch: full, of 256.
+// Needs: room for angles x span / 2 peaks.
 KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
                  u32 threshold, Tally* tally, u64* peaks) {
     const Accumulator all = {accumulator, table, angles, span};
@@ -47,6 +49,8 @@ KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 spa
 }
 
 // Writes the untrimmed accumulator. A thread owns a cell.
+// Launch: angles x radii / 256 of 256.
+// Needs: votes of [angles][radii].
 KERNEL spreadAccumulator(const u32* accumulator, const Angle* table, u32 angles, u32 span,
                          u32 radii, u32* votes) {
     const u32 cell = globalThread();
@@ -77,8 +81,12 @@ DEVICE Line lineOf(u64 key, u32 radii, float rhoStep, float minTheta, float thet
     return {rho, theta, i32(votesOf(key)), x(near), y(near), x(far), y(far)};
 }
 
+static_assert(sizeof(Line) == 7 * sizeof(float), "rankLines writes a field from each of 7 lanes");
+
 // Sorts by counting: a warp owns a peak, ranks it among all, and writes its line to the host.
 // That is quadratic, so with more than `capacity` peaks it reports only how many there are.
+// Launch: any, of 256.
+// Needs: a report with room for the fewer of `capacity` and `wanted` lines.
 KERNEL rankLines(const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted,
                  u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, i32 height,
                  Report* report) {
@@ -100,6 +108,8 @@ KERNEL rankLines(const u64* keys, const Tally* tally, u32 wasSelected, u32 capac
 }
 
 // The lines of keys that mergeRuns has sorted. A thread owns a line.
+// Launch: count / 256 of 256.
+// Needs: room for `count` lines.
 KERNEL describeLines(const u64* keys, u32 count, u32 radii, float rhoStep, float minTheta,
                      float thetaStep, i32 width, i32 height, Line* lines) {
     const u32 i = globalThread();

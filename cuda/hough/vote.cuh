@@ -12,7 +12,6 @@ struct alignas(16) Angle {
 };
 
 constexpr u32 kVoteThreads = 1024;
-constexpr float kSmallestFloat = 0x1p-149f;
 
 DEVICE float2 coordinatesOf(u32 point) {
     constexpr u32 kTwoTo23 = 0x4B000000;  // cheaper than a conversion
@@ -23,6 +22,16 @@ DEVICE float2 coordinatesOf(u32 point) {
 // Unfused, as in OpenCV.
 DEVICE float rhoOf(float2 point, float cos, float sin) {
     return __fadd_rn(__fmul_rn(point.x, cos), __fmul_rn(point.y, sin));
+}
+
+// value * 2^-149 + origin, with subnormals kept even under --use_fast_math.
+DEVICE float toSubnormal(float value, float origin) {
+#ifdef __CUDACC__
+    asm("fma.rn.f32 %0, %0, 0f00000001, %1;" : "+f"(value) : "f"(origin));
+    return value;
+#else
+    return fmaf(value, 0x1p-149f, origin);
+#endif
 }
 
 // Adds the block's votes to the accumulator, two cells at a time, and leaves its own at zero.
@@ -74,7 +83,7 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
         for (int a = 0; a < Angles; a++) {
             const Angle angle = table[min(group * Angles + a, angles - 1)];
             cos[a] = angle.cos, sin[a] = angle.sin;
-            origin[a] = float(int(a * span) - angle.firstBin) * kSmallestFloat;
+            origin[a] = toSubnormal(int(a * span) - angle.firstBin, 0);
         }
         auto vote = [&](u32 point) {
             const float2 at = coordinatesOf(point);
@@ -82,7 +91,7 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
             for (int a = 0; a < Angles; a++) {
                 // The bits of a subnormal are the integer that it rounds to, half to even: here,
                 // the cell. An even origin leaves ties as they are.
-                const float cell = fmaf(rhoOf(at, cos[a], sin[a]), kSmallestFloat, origin[a]);
+                const float cell = toSubnormal(rhoOf(at, cos[a], sin[a]), origin[a]);
                 const u32 offset = __float_as_uint(cell) << 2;  // which also drops the sign of -0
                 atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(votes) + offset), 1);
             }
@@ -109,6 +118,8 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
         voteAngles<count>(points, tally, table, angles, span, accumulator);                   \
     }
 
+// Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N angles.
+// Needs: an Angle for each row, and a span that is a multiple of 4.
 VOTE_KERNEL(vote1Angles, 1)
 VOTE_KERNEL(vote2Angles, 2)
 VOTE_KERNEL(vote3Angles, 3)
@@ -119,6 +130,8 @@ VOTE_KERNEL(vote7Angles, 7)
 VOTE_KERNEL(vote8Angles, 8)
 
 // For rows too long for shared memory: a block holds `window` cells of one row at a time.
+// Launch: a block for each multiprocessor, of kVoteThreads; 4 x window shared.
+// Needs: a span and a window that are multiples of 4.
 KERNEL __launch_bounds__(kVoteThreads)
     voteWindows(const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span,
                 u32* accumulator, u32 window) {

@@ -63,6 +63,8 @@ DEVICE u64 cellsClaimed(const Candidate& c, const Candidate& winner, double minD
 
 // One block, with a thread for each segment. In each round the strongest that is left wins, and the
 // others give up the cells beside it. A segment that keeps under 60% of its support drops out.
+// Launch: 1 of kCandidates.
+// Needs: a report with room for `maxLines` lines.
 KERNEL __launch_bounds__(kCandidates)
     chooseLines(const Segment* segments, const Tally* tally, i32 factor, double minDistance,
                 double minTheta, double maxTheta, u32 maxLines, Report* report) {

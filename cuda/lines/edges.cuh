@@ -1,15 +1,21 @@
 // The refined detector, from an image to thin, oriented, sub-pixel edges.
-// pyhough/jobs/lines/plan.py has the same constants, with their units.
+// Here w and h are in working pixels: those of the image after shrinking.
 #pragma once
 
 #include "../common/luma.cuh"
 #include "../hough/peaks.cuh"
 
-constexpr int kDirections = 1440, kHalfTurn = 720, kQuarterTurn = 360;
-constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256, kBorder = 2;
-constexpr int kPixel = 256;
+// Gradient directions are in quarter degrees, over the full turn.
+constexpr int kDirections = 1440, kHalfTurn = kDirections / 2, kQuarterTurn = kDirections / 4;
+// Gradient magnitudes are in 1/128 of a gray level, and their histogram's bins 16 of those.
+constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256;
+constexpr int kBorder = 2;   // pixels that hold no edge
+constexpr int kPixel = 256;  // positions across a line are in these parts of a pixel
 constexpr int kEdgeThreads = 256, kPixelsPerThread = 8;
+static_assert(kDirections <= 2048, "a Gradient has 11 bits for its direction");
+static_assert(kMagnitudeBins % kEdgeThreads == 0, "edgeThreshold shares the bins out evenly");
 
+// cos and sin of each direction times 2^14, and the direction of each slope from 0 to 1.
 struct Tables {
     i32 cos[kDirections], sin[kDirections], arctan[257];
 };
@@ -42,6 +48,8 @@ DEVICE int directionOf(int x, int y, const Tables* __restrict__ tables) {
 }
 
 // A thread owns a working pixel: the mean of `factor` squared pixels, in sixteenths of a level.
+// Launch: (w / 256, h) of 256.
+// Needs: wh values out.
 KERNEL shrinkToGray(const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width) {
     const u32 x = globalThread(), y = blockIdx.y;
     if (x >= width) return;
@@ -65,6 +73,8 @@ DEVICE int derive7(const int* at, int step) {
 }
 
 // A block owns 32 x 32 pixels, and filters down and then across in shared memory.
+// Launch: (w / 32, h / 32) of kEdgeThreads.
+// Needs: a zeroed tally; wh gradients.
 KERNEL __launch_bounds__(kEdgeThreads)
     measureGradients(const u16* gray, i32 width, i32 height, const Tables* tables,
                      Gradient* gradients, EdgeTally* tally) {
@@ -134,6 +144,8 @@ DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, u64 pixels, int share
 
 // Keeps the crests of the magnitude, as a map and as a list of (y << 16 | x, direction).
 // A thread owns 8 pixels, a block's width apart.
+// Launch: wh / (kPixelsPerThread x kEdgeThreads) of kEdgeThreads.
+// Needs: a map of wh, and room for wh edges.
 KERNEL __launch_bounds__(kEdgeThreads)
     thinEdges(const u16* __restrict__ gray, const Gradient* __restrict__ gradients, u32 width,
               u32 height, i32 share, EdgeTally* tally, Gradient* __restrict__ edgeMap,

@@ -3,10 +3,14 @@
 
 #include "walk.cuh"
 
-constexpr int kCandidates = 1024, kClaimCells = 64, kSurroundings = 20;
+constexpr int kCandidates = 1024;  // the peaks that are fitted
+constexpr int kClaimCells = 64;    // the parts of a segment that a stronger one can take from it
+constexpr int kSurroundings = 20;  // the pixels on each side that a line is judged against
 constexpr int kSearchBand = 2 * kPixel, kFitBand = 5 * kPixel / 4;
-
 constexpr double kLeastChance = 0.01;
+static_assert(kClaimCells == 64, "Segment::cells has a bit for each");
+static_assert(kSurroundings + 1 < 32, "Walker::occupied has a bit for each row of one side");
+static_assert(kCandidates == kWarp * kWarp, "chooseLines has a thread for each, in 32 warps");
 
 struct Segment {
     Track track;
@@ -221,6 +225,8 @@ DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
 
 // A block owns a peak, and writes segments[its rank]. Fitting every peak before any is accepted
 // leaves the serial part, chooseLines, nothing but geometry.
+// Launch: full, of kFitThreads, after selectPeaks.
+// Needs: room for kCandidates segments.
 KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
     fitPeaks(const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables,
              i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes,

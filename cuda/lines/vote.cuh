@@ -3,11 +3,16 @@
 
 #include "edges.cuh"
 
-constexpr int kVoteReach = 32, kPeakDirections = 4, kPeakRadii = 2;
+constexpr int kVoteReach = 32;  // an edge votes this many directions to each side of its own
+constexpr int kPeakDirections = 4, kPeakRadii = 2;  // a peak is the highest cell this far around
+constexpr int kMostVoteRows = kWarp / 2;
+constexpr int kMostRadii = 2048;
 
-// A block owns `rows` directions, 16 at most, in shared memory, and reads every edge. Only one in
+// A block owns `rows` directions in shared memory, and reads every edge. Only one in
 // twenty points near its directions, so a warp tests 32 and then votes for two at a time, with a
 // lane for each row. The scores are the votes smoothed by [1 2 1] along rho.
+// Launch: kDirections / rows of 1024; 4 x rows x radii shared.
+// Needs: scores of [kDirections][radii]; rows up to kMostVoteRows.
 KERNEL __launch_bounds__(1024)
     voteNearGradient(const uint2* __restrict__ edges, const Tally* tally, const Tables* tables,
                      i32 width, i32 height, i32 rhoShift, i32 radii, i32 rows, u32* scores) {
@@ -75,14 +80,16 @@ DEVICE bool isHighest(const u32* __restrict__ scores, int radii, int direction, 
 // A block owns a direction. Its threads list the cells that beat their nearest neighbours, and then
 // share out the few that need the whole window. The angle range is `directions` from
 // `firstDirection`.
+// Launch: kDirections of 128.
+// Needs: radii up to kMostRadii; room for kDirections x radii / 8 peaks.
 KERNEL findScorePeaks(const u32* scores, i32 radii, u32 threshold, i32 firstDirection,
                       i32 directions, Tally* tally, u64* peaks) {
-    __shared__ u16 hopefuls[1024];
-    __shared__ u32 hopefulCount;
+    __shared__ u16 localPeaks[kMostRadii / 2];  // no two are neighbours
+    __shared__ u32 localPeakCount;
     const int direction = blockIdx.x;
     const bool inRange = (direction - firstDirection + kHalfTurn) % kHalfTurn < directions;
     const u32* row = scores + direction * radii;
-    if (threadIdx.x == 0) hopefulCount = 0;
+    if (threadIdx.x == 0) localPeakCount = 0;
     __syncthreads();
     u32 best = 0;
     for (int radius = kPeakRadii + threadIdx.x; radius < radii - kPeakRadii; radius += blockDim.x) {
@@ -90,11 +97,11 @@ KERNEL findScorePeaks(const u32* scores, i32 radii, u32 threshold, i32 firstDire
         best = max(best, score);
         if (inRange && score > threshold &&
             isHighest<1, 1>(scores, radii, direction, radius, score))
-            hopefuls[atomicAdd(&hopefulCount, 1)] = radius;
+            localPeaks[atomicAdd(&localPeakCount, 1)] = radius;
     }
     noteBestVotes(tally, best);
-    for (u32 i = threadIdx.x; i < hopefulCount; i += blockDim.x) {
-        const int radius = hopefuls[i];
+    for (u32 i = threadIdx.x; i < localPeakCount; i += blockDim.x) {
+        const int radius = localPeaks[i];
         if (isHighest<kPeakDirections, kPeakRadii>(scores, radii, direction, radius, row[radius]))
             addPeak(tally, peaks, row[radius], direction * radii + radius);
     }

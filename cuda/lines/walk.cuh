@@ -4,9 +4,14 @@
 
 #include "edges.cuh"
 
-constexpr int kOne = 1 << 20, kAligned = 48;
-constexpr int kWindow = 16, kWindowHits = 6, kDashScore = 6;
-constexpr int kFitThreads = 256, kMostHitWords = 32768 / 32;
+constexpr int kOne = 1 << 20;
+constexpr int kAligned =
+    48;  // an edge runs along a line if its direction is this near, in quarters
+// A hit is a step that has an edge. It is a stray unless some window around it has this many.
+constexpr int kWindow = 16, kWindowHits = 6;
+constexpr int kDashScore = 6;  // on a dashed line, a hit makes up for this many misses
+constexpr int kFitThreads = 256, kMostHitWords = kMaxSide / 32;
+static_assert(kWindow == 16, "withoutStrays takes half a word from each side");
 constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
 
 struct Track {
@@ -99,11 +104,36 @@ DEVICE u32 withoutStrays(u32 before, u32 word, u32 after) {
     return word & u32(crowded >> kWindow);
 }
 
+// These two pack their fields into one integer, so that min and max compare them field by field.
+static_assert(kMaxSide < 0xffff, "a step fits 16 bits");
+
+// The running total before a step. The least is the lowest, and of those the earliest.
+struct Dip {
+    i64 key;
+
+    DEVICE static Dip of(int total, int step) { return {i64(total) * 65536 + step}; }
+    DEVICE i64 total() const { return key >> 16; }
+    DEVICE int step() const { return key & 0xffff; }
+    DEVICE void lowerTo(Dip other) { key = min(key, other.key); }
+};
+
+// The steps from `first` to `last`. The greatest has the best score, and of those ends earliest.
+struct Stretch {
+    i64 key;
+
+    DEVICE static Stretch of(i64 score, int first, int last) {
+        return {score << 32 | i64(65534 - last) << 16 | first};
+    }
+    DEVICE int score() const { return int(key >> 32); }
+    DEVICE int first() const { return key & 0xffff; }
+    DEVICE int last() const { return 65534 - int(key >> 16 & 0xffff); }
+};
+
 // The stretch that scores most, where a hit gains `hitScore` and a miss costs 1. It ends where the
-// running total stands highest above its lowest so far. A warp does this, with a lane for each
-// word.
+// running total stands highest above its lowest so far. A warp does this, a lane for each word.
 DEVICE Extent bestStretch(const u32* hits, int words, int hitScore) {
-    i64 lowestBefore = 0, best = 65535ll << 16;  // total << 16 | t, and gain << 32 | ~end << 16 | t
+    Dip lowestBefore = Dip::of(0, 0);
+    Stretch best = Stretch::of(0, 0, -1);
     int totalBefore = 0;
     for (int from = 0; from < words; from += kWarp) {
         const int word = from + laneIndex();
@@ -113,28 +143,27 @@ DEVICE Extent bestStretch(const u32* hits, int words, int hitScore) {
         auto totalAt = [&](int bit) {
             return opening + __popc(bits & ((1u << bit) - 1)) * (hitScore + 1) - bit;
         };
-        // A stretch starts where a run of hits does, and ends likewise.
+        auto dipAt = [&](int bit) { return Dip::of(totalAt(bit), 32 * word + bit); };
+        // A stretch starts at a hit that follows a miss, and ends at one that precedes a miss.
         const u32 starts = bits & ~(bits << 1), ends = bits & ~(bits >> 1);
-        auto lowAt = [&](int bit) { return i64(totalAt(bit)) * 65536 + 32 * word + bit; };
-        i64 lowest = lowestBefore;
-        for (u32 rest = starts; rest; rest &= rest - 1)
-            lowest = min(lowest, lowAt(__ffs(rest) - 1));
+        Dip lowest = lowestBefore;
+        for (u32 rest = starts; rest; rest &= rest - 1) lowest.lowerTo(dipAt(__ffs(rest) - 1));
         for (u32 by = 1; by < kWarp; by *= 2)
-            lowest = min(lowest, __shfl_up_sync(kAllLanes, lowest, by));
-        i64 low = __shfl_up_sync(kAllLanes, lowest, 1);
+            lowest.lowerTo({__shfl_up_sync(kAllLanes, lowest.key, by)});
+        Dip low = {__shfl_up_sync(kAllLanes, lowest.key, 1)};
         if (laneIndex() == 0) low = lowestBefore;
         for (u32 s = starts, e = ends; s; s &= s - 1, e &= e - 1) {
-            low = min(low, lowAt(__ffs(s) - 1));
+            low.lowerTo(dipAt(__ffs(s) - 1));
             const int last = __ffs(e) - 1;
-            const i64 rise = totalAt(last) + hitScore - (low >> 16);
-            best = max(best, rise << 32 | i64(65534 - 32 * word - last) << 16 | (low & 0xffff));
+            const i64 score = totalAt(last) + hitScore - low.total();
+            best.key = max(best.key, Stretch::of(score, low.step(), 32 * word + last).key);
         }
-        lowestBefore = __shfl_sync(kAllLanes, lowest, kWarp - 1);
+        lowestBefore = {__shfl_sync(kAllLanes, lowest.key, kWarp - 1)};
         totalBefore = __shfl_sync(kAllLanes, opening + gain, kWarp - 1);
     }
-    best = warpMax(best);
-    Extent extent = {int(best & 0xffff), 65534 - int(best >> 16 & 0xffff), 0};
-    extent.hits = (int(best >> 32) + extent.steps()) / (hitScore + 1);
+    best = {warpMax(best.key)};
+    Extent extent = {best.first(), best.last(), 0};
+    extent.hits = (best.score() + extent.steps()) / (hitScore + 1);
     return extent;
 }
 

@@ -1,11 +1,14 @@
-// Arithmetic on one pixel's labels, spread over a team of lanes that each hold 16 of them.
+// Arithmetic on one pixel's labels, which are its candidate disparities. Neighbouring lanes of a
+// warp share the pixel and hold 16 labels each. Those lanes are the pixel's team.
 #pragma once
 
 #include "../common/bytes.cuh"
 #include "views.cuh"
 
 constexpr int kLaneLabels = 16, kPairs = kLaneLabels / 2;
+// The cost of a label past the last. A 16-bit sum has room above it for four messages.
 constexpr u32 kPaddingCost = 65535 - 4 * 255;
+static_assert(kMaxDisparities <= kWarp * kLaneLabels, "a team fits in a warp");
 
 // Pair j holds label j in its low half and label j + 8 in its high half. A scan along the labels
 // then runs through both halves at once.
@@ -13,10 +16,6 @@ using Pairs = Words<kPairs>;
 
 DEVICE u32 bothHalves(u32 value) {
     return value * 0x10001;
-}
-
-DEVICE u32 swapHalves(u32 pair) {
-    return __byte_perm(pair, 0, 0x1032);
 }
 
 // In memory a message's word i holds the bytes of labels 2i, 2i + 1, 2i + 8 and 2i + 9.

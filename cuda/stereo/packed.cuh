@@ -1,6 +1,6 @@
 // Belief propagation with 8-bit messages and 16-bit sums. Memory traffic bounds it, so:
 //
-// - A team of lanes owns a pixel, and a lane 16 labels, which are one 16-byte access.
+// - A few lanes own a pixel as its team, and a lane 16 labels, which are one 16-byte access.
 // - Each edge of the grid has one slot. A pixel reads what arrived there and overwrites it with its
 //   answer. Every edge has one end with x + y odd, and its slot is [y][x / 2][side] of that pixel.
 // - The finest costs are recomputed from the features, and never stored.
@@ -168,6 +168,8 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
 }
 
 // After a level of one iteration, the even pixels still hold what they inherited. This stores it.
+// Launch: (t x (w / 2) / 128, h) of kStereoThreads.
+// Needs: a buffer of slots out.
 KERNEL keepInherited(const uint4* fromEvenParents, const uint4* fromOddParents, i32 width,
                      i32 height, i32 labels, uint4* fromEven) {
     const Level level = {width, height, labels};
@@ -186,10 +188,15 @@ KERNEL keepInherited(const uint4* fromEvenParents, const uint4* fromOddParents, 
 #define COST_ARGUMENTS {costs, left, right, rightGray, rightPitch, dataCap}, {width, height, labels}
 
 #define PACKED_KERNELS(Kind)                                                                    \
+    /* Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads.                                    \
+       Needs: a buffer for the costs of the parents. */                                         \
     KERNEL __launch_bounds__(kStereoThreads) sum##Kind##Costs(COST_PARAMETERS, uint4* sums) {   \
         waitForPreviousKernel();                                                                \
         sumCosts<Cost::Kind>(COST_ARGUMENTS, sums);                                             \
     }                                                                                           \
+    /* Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.                                    \
+       Needs: null `slots` reads what the parents sent; null `answers` or `disparity` skips that\
+       output. */                                                                               \
     KERNEL __launch_bounds__(kStereoThreads) sweep##Kind##Costs(                                \
         COST_PARAMETERS, const uint4* slots, const uint4* fromEvenParents,                      \
         const uint4* fromOddParents, u32 step, u32 cap, u32 parity, u32 backwards,              \

@@ -84,7 +84,7 @@ DEVICE void updateMessages(Volume<const T> costs, Volume<T> sent, int iteration,
         total += message(d) = fminf(running, lowest + smoothCap);
     }
     for (int d = 0; d < sent.labels; d++)
-        sent.at(d, x, y, direction) = message(d) - total / sent.labels;
+        sent.at(d, x, y, direction) = message(d) - __fdiv_rn(total, sent.labels);
 }
 
 template <class T>
@@ -121,29 +121,41 @@ DEVICE void chooseLabels(Volume<const T> costs, Volume<const T> sent, bool subpi
 
 // clang-format off
 #define PLAIN_KERNELS(T, Suffix)                                                                    \
+    /* Launch: (w / 128, h) of 128.                                                                 \
+       Needs: costs of [labels][h][w]. */                                                           \
     KERNEL finestCosts##Suffix(const u32* left, const u32* right, u32 rightPitch, u32 census,       \
                                float weight, float dataCap, T* costs, i32 width, i32 height,        \
                                i32 labels) {                                                        \
         finestCosts<T>(left, right, rightPitch, census, weight, dataCap,                            \
                        {costs, width, height, labels});                                             \
     }                                                                                               \
+    /* Launch: (w / 128, h) of 128.                                                                 \
+       Needs: costs of half the size, rounded up. */                                                \
     KERNEL coarserCosts##Suffix(const T* children, T* costs, i32 childWidth, i32 childHeight,       \
                                 i32 labels) {                                                       \
         coarserCosts<T>({children, childWidth, childHeight, labels},                                \
                         {costs, (childWidth + 1) / 2, (childHeight + 1) / 2, labels});              \
     }                                                                                               \
+    /* Launch: (w / 128, h) of 128.                                                                 \
+       Needs: messages of [4][labels][h][w], on the coarsest level. */                              \
     KERNEL clearMessages##Suffix(T* sent, i32 width, i32 height, i32 labels) {                      \
         clearMessages<T>({sent, width, height, labels});                                            \
     }                                                                                               \
+    /* Launch: (4 x (w / 64), h) of 32; 128 x labels shared.                                        \
+       Needs: one launch for each iteration. */                                                     \
     KERNEL updateMessages##Suffix(const T* costs, T* sent, i32 width, i32 height, i32 labels,       \
                                   i32 iteration, float smoothCap) {                                 \
         updateMessages<T>({costs, width, height, labels}, {sent, width, height, labels}, iteration, \
                           smoothCap);                                                               \
     }                                                                                               \
+    /* Launch: (w / 128, h) of 128.                                                                 \
+       Needs: the messages of the level above. */                                                   \
     KERNEL inheritMessages##Suffix(const T* parents, T* sent, i32 width, i32 height, i32 labels) {  \
         inheritMessages<T>({parents, (width + 1) / 2, (height + 1) / 2, labels},                    \
                            {sent, width, height, labels});                                          \
     }                                                                                               \
+    /* Launch: (w / 128, h) of 128.                                                                 \
+       Needs: wh disparities. */                                                                    \
     KERNEL chooseLabels##Suffix(const T* costs, const T* sent, i32 width, i32 height, i32 labels,   \
                                 u32 subpixel, float* disparity) {                                   \
         chooseLabels<T>({costs, width, height, labels}, {sent, width, height, labels}, subpixel,    \

@@ -6,10 +6,13 @@
 
 // A feature is a pixel's 24 census bits, below its gray value.
 constexpr u32 kCensusBits = 0xffffff;
+constexpr int kMaxDisparities = 512;
 // The right view's rows of features start with copies of their first, so x - d needs no clamp.
-constexpr int kRightPadding = 512;
+constexpr int kRightPadding = kMaxDisparities;
 
 // The taps sum to 256. The two passes round once, at the end.
+// Launch: (w / 128, h) of 128.
+// Needs: 2 x radius + 1 taps; wh values out.
 KERNEL smoothAcross(const u8* gray, i64 pitch, i32 width, const i32* taps, i32 radius,
                     u16* across) {
     const int x = globalThread(), y = blockIdx.y;
@@ -20,6 +23,8 @@ KERNEL smoothAcross(const u8* gray, i64 pitch, i32 width, const i32* taps, i32 r
     across[y * width + x] = total;
 }
 
+// Launch: (w / 128, h) of 128.
+// Needs: the same taps; wh bytes out.
 KERNEL smoothDown(const u16* across, i32 width, i32 height, const i32* taps, i32 radius,
                   u8* smooth) {
     const int x = globalThread(), y = blockIdx.y;
@@ -45,6 +50,9 @@ DEVICE u32 featureAt(const u8* gray, i64 pitch, int width, int height, int x, in
 
 // blockIdx.z is 0 for the left view and 1 for the right, whose rows have `rightPitch` features and
 // also go to `rightGray` as bytes. `mirrored` flips both views, to solve for the other one.
+// Launch: (rightPitch / 128, h, 2) of 128.
+// Needs: wh left features; h rows of the right ones, of kRightPadding + w + 4 or more, a multiple
+// of 4.
 KERNEL describeViews(const u8* left, i64 leftPitch, const u8* right, i64 pitch, i32 width,
                      i32 height, u32 census, u32 mirrored, u32 rightPitch, u32* leftFeatures,
                      u32* rightFeatures, u8* rightGray) {
@@ -61,6 +69,8 @@ KERNEL describeViews(const u8* left, i64 leftPitch, const u8* right, i64 pitch, 
 }
 
 // NaN where the pixel's match is outside the right view, or disagrees by more than 1.
+// Launch: (w / 128, h) of 128.
+// Needs: wh values in each.
 KERNEL crossCheck(float* disparity, const float* mirroredRight, i32 width) {
     const int x = globalThread(), y = blockIdx.y;
     if (x >= width) return;
@@ -73,5 +83,5 @@ KERNEL crossCheck(float* disparity, const float* mirroredRight, i32 width) {
 // The lowest point of the parabola through a label's belief and its neighbours'.
 DEVICE float interpolated(int label, float before, float at, float after) {
     const float fall = before - at, rise = after - at;
-    return label + (fall - rise) / (2 * (fall + rise));
+    return label + __fdiv_rn(fall - rise, 2 * (fall + rise));
 }

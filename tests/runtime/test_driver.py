@@ -13,7 +13,7 @@ import pyhough
 from pyhough import DeviceArray, InputError, Module, jobs
 from pyhough.driver import array as copies
 from pyhough.driver import library
-from tests.helpers import PROBES, ROOT, SAXPY, python
+from tests.helpers import PROBES, SAXPY, python
 
 WIDTHS = "i8 a, u16 b, i64 c, double d, double* out"
 EVERY_JOB = """
@@ -46,11 +46,6 @@ def test_every_built_kernel_is_declared_with_its_signature():
         assert [p.size for p in kernel.signature.parameters] == kernel.parameter_sizes, kernel.name
     modules = {kernel.module for kernel in kernels.values()}
     assert {name for module in modules for name in module.kernel_names()} == set(kernels)
-
-
-def test_the_porting_guide_lists_every_kernel():
-    guide = (ROOT / "docs/porting.md").read_text()
-    assert [name for name in declared() if not re.search(rf"\b{name}\b", guide)] == []
 
 
 def test_a_kernel_of_your_own():

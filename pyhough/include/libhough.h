@@ -1,0 +1,371 @@
+/* libhough.cubin's constants and launchers. `make generate` writes this file from cuda/. */
+#pragma once
+
+#include "launch.h"
+
+#define kWarp 32
+#define kMaxSide 32768
+#define kMaxPixels 268435456
+#define kAllLanes 4294967295
+#define kRounder 12582912
+#define kChunk 16
+#define kVoteBins 4096
+#define kSelectThreads 1024
+#define kTileSide 32
+#define kCompactThreads 256
+#define kCompactColumns 256
+#define kVoteThreads 1024
+#define kDirections 1440
+#define kHalfTurn 720
+#define kQuarterTurn 360
+#define kMagnitudeBins 2048
+#define kFaintestEdge 256
+#define kBorder 2
+#define kPixel 256
+#define kEdgeThreads 256
+#define kPixelsPerThread 8
+#define kOne 1048576
+#define kAligned 48
+#define kWindow 16
+#define kWindowHits 6
+#define kDashScore 6
+#define kFitThreads 256
+#define kMostHitWords 1024
+#define kEitherPolarity 0
+#define kNoHit 536870912
+#define kRememberedSteps 2048
+#define kCandidates 1024
+#define kClaimCells 64
+#define kSurroundings 20
+#define kSearchBand 512
+#define kFitBand 320
+#define kLeastChance 0.01
+#define kPi 3.1415926535897931
+#define kClaimCosine 0.96126169593831889
+#define kVoteReach 32
+#define kPeakDirections 4
+#define kPeakRadii 2
+#define kMostVoteRows 16
+#define kMostRadii 2048
+#define kAngleBytes 16
+#define kEdgeTallyBytes 24600
+#define kGradientBytes 4
+#define kLineBytes 28
+#define kReportBytes 16
+#define kSegmentBytes 48
+#define kTablesBytes 12548
+#define kTallyBytes 16400
+
+/* Launch: (w / 32, h / 32) of 32 x 32. Needs: 3wh bytes in, and wh out. */
+static inline CUresult launch_rgbToGray(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr rgb, /* u8* */ CUdeviceptr gray, uint32_t width,
+    uint32_t height) {
+    void* params[] = {
+        &rgb, &gray, &width, &height};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 32, h / 32) of 32 x 32. Needs: wh bytes in, and wh out. */
+static inline CUresult launch_sobel(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr gray, /* u8* */ CUdeviceptr edge, uint32_t width,
+    uint32_t height, float threshold) {
+    void* params[] = {
+        &gray, &edge, &width, &height, &threshold};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: count / 32 of 32. Needs: edges as x << 16 | y, and a zeroed accumulator of
+   [radii][angles]. */
+static inline CUresult launch_houghLine(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr edges, uint32_t count,
+    /* u32* */ CUdeviceptr accumulator, float angle_step, float radius_step,
+    uint16_t angles, uint16_t radii) {
+    void* params[] = {
+        &edges, &count, &accumulator, &angle_step, &radius_step, &angles, &radii};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: count / 32 of 32. Needs: lines as angle << 16 | radius, and a frame of wh zeroed
+   bytes. */
+static inline CUresult launch_renderLinesPolar(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr lines, uint32_t count, /* u8* */ CUdeviceptr frame,
+    uint32_t width, uint32_t height, float angle_step, float radius_step) {
+    void* params[] = {
+        &lines, &count, &frame, &width, &height, &angle_step, &radius_step};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any, of kSelectThreads. Needs: as much room in `selected` as for the peaks. */
+static inline CUresult launch_selectPeaks(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr peaks, /* Tally* */ CUdeviceptr tally, uint32_t wanted,
+    /* u64* */ CUdeviceptr selected) {
+    void* params[] = {
+        &peaks, &tally, &wanted, &selected};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: count / 256 of 256, once for each doubling of runLength. Needs: room for `count`
+   keys in `merged`. */
+static inline CUresult launch_mergeRuns(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, uint32_t count, uint32_t runLength,
+    /* u64* */ CUdeviceptr merged) {
+    void* params[] = {
+        &keys, &count, &runLength, &merged};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: ((w + 15) / kCompactColumns, h / kTileSide) of kCompactThreads. Needs: a zeroed
+   tally; room for wh points; an accumulator of [angles][span], in `cellQuads` fours. */
+static inline CUresult launch_compactEdges(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr mask, int64_t pitch, int32_t width, int32_t height,
+    /* u32* */ CUdeviceptr points, /* Tally* */ CUdeviceptr tally,
+    /* uint4* */ CUdeviceptr accumulator, uint32_t cellQuads) {
+    void* params[] = {
+        &mask, &pitch, &width, &height, &points, &tally, &accumulator, &cellQuads};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote1Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote2Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote3Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote4Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote5Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote6Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote7Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+   angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
+static inline CUresult launch_vote8Angles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x window shared. Needs: a
+   span and a window that are multiples of 4. */
+static inline CUresult launch_voteWindows(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
+    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
+    /* u32* */ CUdeviceptr accumulator, uint32_t window) {
+    void* params[] = {
+        &points, &tally, &table, &angles, &span, &accumulator, &window};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: full, of 256. Needs: room for angles x span / 2 peaks. */
+static inline CUresult launch_findPeaks(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr accumulator, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, uint32_t radii, uint32_t threshold,
+    /* Tally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr peaks) {
+    void* params[] = {
+        &accumulator, &table, &angles, &span, &radii, &threshold, &tally, &peaks};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: angles x radii / 256 of 256. Needs: votes of [angles][radii]. */
+static inline CUresult launch_spreadAccumulator(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr accumulator, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, uint32_t radii, /* u32* */ CUdeviceptr votes) {
+    void* params[] = {
+        &accumulator, &table, &angles, &span, &radii, &votes};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any, of 256. Needs: a report with room for the fewer of `capacity` and `wanted`
+   lines. */
+static inline CUresult launch_rankLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, /* const Tally* */ CUdeviceptr tally,
+    uint32_t wasSelected, uint32_t capacity, uint32_t wanted, uint32_t radii,
+    float rhoStep, float minTheta, float thetaStep, int32_t width, int32_t height,
+    /* Report* */ CUdeviceptr report) {
+    void* params[] = {
+        &keys, &tally, &wasSelected, &capacity, &wanted, &radii, &rhoStep, &minTheta,
+        &thetaStep, &width, &height, &report};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: count / 256 of 256. Needs: room for `count` lines. */
+static inline CUresult launch_describeLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, uint32_t count, uint32_t radii, float rhoStep,
+    float minTheta, float thetaStep, int32_t width, int32_t height,
+    /* Line* */ CUdeviceptr lines) {
+    void* params[] = {
+        &keys, &count, &radii, &rhoStep, &minTheta, &thetaStep, &width, &height, &lines};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 256, h) of 256. Needs: wh values out. */
+static inline CUresult launch_shrinkToGray(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
+    uint32_t factor, /* u16* */ CUdeviceptr gray, uint32_t width) {
+    void* params[] = {
+        &image, &pitch, &channels, &factor, &gray, &width};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients. */
+static inline CUresult launch_measureGradients(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u16* */ CUdeviceptr gray, int32_t width, int32_t height,
+    /* const Tables* */ CUdeviceptr tables, /* Gradient* */ CUdeviceptr gradients,
+    /* EdgeTally* */ CUdeviceptr tally) {
+    void* params[] = {
+        &gray, &width, &height, &tables, &gradients, &tally};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: wh / (kPixelsPerThread x kEdgeThreads) of kEdgeThreads. Needs: a map of wh, and
+   room for wh edges. */
+static inline CUresult launch_thinEdges(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u16* */ CUdeviceptr gray, /* const Gradient* */ CUdeviceptr gradients,
+    uint32_t width, uint32_t height, int32_t share, /* EdgeTally* */ CUdeviceptr tally,
+    /* Gradient* */ CUdeviceptr edgeMap, /* uint2* */ CUdeviceptr edges) {
+    void* params[] = {
+        &gray, &gradients, &width, &height, &share, &tally, &edgeMap, &edges};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates segments. */
+static inline CUresult launch_fitPeaks(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr selected, /* const Tally* */ CUdeviceptr tally,
+    /* const Gradient* */ CUdeviceptr edgeMap, /* const Tables* */ CUdeviceptr tables,
+    int32_t width, int32_t height, int32_t radii, int32_t factor, int32_t rhoShift,
+    int32_t peakVotes, int32_t minVotes, int32_t minDashedVotes, int32_t widestStroke,
+    double minLength, double significance, /* Segment* */ CUdeviceptr segments) {
+    void* params[] = {
+        &selected, &tally, &edgeMap, &tables, &width, &height, &radii, &factor,
+        &rhoShift, &peakVotes, &minVotes, &minDashedVotes, &widestStroke, &minLength,
+        &significance, &segments};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: 1 of kCandidates. Needs: a report with room for `maxLines` lines. */
+static inline CUresult launch_chooseLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Segment* */ CUdeviceptr segments, /* const Tally* */ CUdeviceptr tally,
+    int32_t factor, double minDistance, double minTheta, double maxTheta,
+    uint32_t maxLines, /* Report* */ CUdeviceptr report) {
+    void* params[] = {
+        &segments, &tally, &factor, &minDistance, &minTheta, &maxTheta, &maxLines,
+        &report};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: kDirections / rows of 1024; 4 x rows x radii shared. Needs: scores of
+   [kDirections][radii]; rows up to kMostVoteRows. */
+static inline CUresult launch_voteNearGradient(
+    CUfunction function, PyhoughLaunch launch,
+    /* const uint2* */ CUdeviceptr edges, /* const Tally* */ CUdeviceptr tally,
+    /* const Tables* */ CUdeviceptr tables, int32_t width, int32_t height,
+    int32_t rhoShift, int32_t radii, int32_t rows, /* u32* */ CUdeviceptr scores) {
+    void* params[] = {
+        &edges, &tally, &tables, &width, &height, &rhoShift, &radii, &rows, &scores};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: kDirections of 128. Needs: radii up to kMostRadii; room for kDirections x radii
+   / 8 peaks. */
+static inline CUresult launch_findScorePeaks(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr scores, int32_t radii, uint32_t threshold,
+    int32_t firstDirection, int32_t directions, /* Tally* */ CUdeviceptr tally,
+    /* u64* */ CUdeviceptr peaks) {
+    void* params[] = {
+        &scores, &radii, &threshold, &firstDirection, &directions, &tally, &peaks};
+    return pyhough_launch(function, launch, params);
+}

@@ -1,0 +1,500 @@
+"""libhough's constants and launchers. `make generate` writes this file from cuda/."""
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes
+
+VOTE_BINS = 4096
+SELECT_THREADS = 1024
+TILE_SIDE = 32
+COMPACT_THREADS = 256
+COMPACT_COLUMNS = 256
+VOTE_THREADS = 1024
+DIRECTIONS = 1440
+HALF_TURN = 720
+QUARTER_TURN = 360
+MAGNITUDE_BINS = 2048
+FAINTEST_EDGE = 256
+BORDER = 2
+PIXEL = 256
+EDGE_THREADS = 256
+PIXELS_PER_THREAD = 8
+ONE = 1048576
+ALIGNED = 48
+WINDOW = 16
+WINDOW_HITS = 6
+DASH_SCORE = 6
+FIT_THREADS = 256
+MOST_HIT_WORDS = 1024
+EITHER_POLARITY = 0
+NO_HIT = 536870912
+REMEMBERED_STEPS = 2048
+CANDIDATES = 1024
+CLAIM_CELLS = 64
+SURROUNDINGS = 20
+SEARCH_BAND = 512
+FIT_BAND = 320
+LEAST_CHANCE = 0.01
+PI = 3.1415926535897931
+CLAIM_COSINE = 0.96126169593831889
+VOTE_REACH = 32
+PEAK_DIRECTIONS = 4
+PEAK_RADII = 2
+MOST_VOTE_ROWS = 16
+MOST_RADII = 2048
+ANGLE_BYTES = 16
+EDGE_TALLY_BYTES = 24600
+GRADIENT_BYTES = 4
+LINE_BYTES = 28
+REPORT_BYTES = 16
+SEGMENT_BYTES = 48
+TABLES_BYTES = 12548
+TALLY_BYTES = 16400
+
+EXPORTS = {
+    "rgbToGray": Export(
+        "libhough", "rgbToGray",
+        "const u8* rgb, u8* gray, u32 width, u32 height",
+    ),
+    "sobel": Export(
+        "libhough", "sobel",
+        "const u8* gray, u8* edge, u32 width, u32 height, float threshold",
+    ),
+    "houghLine": Export(
+        "libhough", "houghLine",
+        "const u32* edges, u32 count, u32* accumulator, float angle_step, float radius_step, "
+        "u16 angles, u16 radii",
+    ),
+    "renderLinesPolar": Export(
+        "libhough", "renderLinesPolar",
+        "const u32* lines, u32 count, u8* frame, u32 width, u32 height, float angle_step, "
+        "float radius_step",
+    ),
+    "selectPeaks": Export(
+        "libhough", "selectPeaks",
+        "const u64* peaks, Tally* tally, u32 wanted, u64* selected",
+    ),
+    "mergeRuns": Export(
+        "libhough", "mergeRuns",
+        "const u64* keys, u32 count, u32 runLength, u64* merged",
+    ),
+    "compactEdges": Export(
+        "libhough", "compactEdges",
+        "const u8* mask, i64 pitch, i32 width, i32 height, u32* points, Tally* tally, "
+        "uint4* accumulator, u32 cellQuads",
+    ),
+    "vote1Angles": Export(
+        "libhough", "vote1Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote2Angles": Export(
+        "libhough", "vote2Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote3Angles": Export(
+        "libhough", "vote3Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote4Angles": Export(
+        "libhough", "vote4Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote5Angles": Export(
+        "libhough", "vote5Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote6Angles": Export(
+        "libhough", "vote6Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote7Angles": Export(
+        "libhough", "vote7Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "vote8Angles": Export(
+        "libhough", "vote8Angles",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator",
+    ),
+    "voteWindows": Export(
+        "libhough", "voteWindows",
+        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
+        "u32* accumulator, u32 window",
+    ),
+    "findPeaks": Export(
+        "libhough", "findPeaks",
+        "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
+        "u32 threshold, Tally* tally, u64* peaks",
+    ),
+    "spreadAccumulator": Export(
+        "libhough", "spreadAccumulator",
+        "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, u32* votes",
+    ),
+    "rankLines": Export(
+        "libhough", "rankLines",
+        "const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted, "
+        "u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, i32 height, "
+        "Report* report",
+    ),
+    "describeLines": Export(
+        "libhough", "describeLines",
+        "const u64* keys, u32 count, u32 radii, float rhoStep, float minTheta, float thetaStep, "
+        "i32 width, i32 height, Line* lines",
+    ),
+    "shrinkToGray": Export(
+        "libhough", "shrinkToGray",
+        "const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width",
+    ),
+    "measureGradients": Export(
+        "libhough", "measureGradients",
+        "const u16* gray, i32 width, i32 height, const Tables* tables, Gradient* gradients, "
+        "EdgeTally* tally",
+    ),
+    "thinEdges": Export(
+        "libhough", "thinEdges",
+        "const u16* gray, const Gradient* gradients, u32 width, u32 height, i32 share, "
+        "EdgeTally* tally, Gradient* edgeMap, uint2* edges",
+    ),
+    "fitPeaks": Export(
+        "libhough", "fitPeaks",
+        "const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables, "
+        "i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes, i32 minVotes, "
+        "i32 minDashedVotes, i32 widestStroke, double minLength, double significance, "
+        "Segment* segments",
+    ),
+    "chooseLines": Export(
+        "libhough", "chooseLines",
+        "const Segment* segments, const Tally* tally, i32 factor, double minDistance, "
+        "double minTheta, double maxTheta, u32 maxLines, Report* report",
+    ),
+    "voteNearGradient": Export(
+        "libhough", "voteNearGradient",
+        "const uint2* edges, const Tally* tally, const Tables* tables, i32 width, i32 height, "
+        "i32 rhoShift, i32 radii, i32 rows, u32* scores",
+    ),
+    "findScorePeaks": Export(
+        "libhough", "findScorePeaks",
+        "const u32* scores, i32 radii, u32 threshold, i32 firstDirection, i32 directions, "
+        "Tally* tally, u64* peaks",
+    ),
+}
+
+
+def rgb_to_gray(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    rgb: Pointer, gray: Pointer, width: int, height: int,
+) -> None:
+    """Launch: (w / 32, h / 32) of 32 x 32. Needs: 3wh bytes in, and wh out."""
+    run.launch(EXPORTS["rgbToGray"], grid, block, shared, [
+        rgb, gray, width, height,
+    ])
+
+
+def sobel(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    gray: Pointer, edge: Pointer, width: int, height: int, threshold: float,
+) -> None:
+    """Launch: (w / 32, h / 32) of 32 x 32. Needs: wh bytes in, and wh out."""
+    run.launch(EXPORTS["sobel"], grid, block, shared, [
+        gray, edge, width, height, threshold,
+    ])
+
+
+def hough_line(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    edges: Pointer, count: int, accumulator: Pointer, angle_step: float,
+    radius_step: float, angles: int, radii: int,
+) -> None:
+    """Launch: count / 32 of 32. Needs: edges as x << 16 | y, and a zeroed accumulator of
+    [radii][angles]."""
+    run.launch(EXPORTS["houghLine"], grid, block, shared, [
+        edges, count, accumulator, angle_step, radius_step, angles, radii,
+    ])
+
+
+def render_lines_polar(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    lines: Pointer, count: int, frame: Pointer, width: int, height: int,
+    angle_step: float, radius_step: float,
+) -> None:
+    """Launch: count / 32 of 32. Needs: lines as angle << 16 | radius, and a frame of wh zeroed
+    bytes."""
+    run.launch(EXPORTS["renderLinesPolar"], grid, block, shared, [
+        lines, count, frame, width, height, angle_step, radius_step,
+    ])
+
+
+def select_peaks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    peaks: Pointer, tally: Pointer, wanted: int, selected: Pointer,
+) -> None:
+    """Launch: any, of kSelectThreads. Needs: as much room in `selected` as for the peaks."""
+    run.launch(EXPORTS["selectPeaks"], grid, block, shared, [
+        peaks, tally, wanted, selected,
+    ])
+
+
+def merge_runs(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    keys: Pointer, count: int, run_length: int, merged: Pointer,
+) -> None:
+    """Launch: count / 256 of 256, once for each doubling of runLength. Needs: room for `count`
+    keys in `merged`."""
+    run.launch(EXPORTS["mergeRuns"], grid, block, shared, [
+        keys, count, run_length, merged,
+    ])
+
+
+def compact_edges(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    mask: Pointer, pitch: int, width: int, height: int, points: Pointer, tally: Pointer,
+    accumulator: Pointer, cell_quads: int,
+) -> None:
+    """Launch: ((w + 15) / kCompactColumns, h / kTileSide) of kCompactThreads. Needs: a zeroed
+    tally; room for wh points; an accumulator of [angles][span], in `cellQuads` fours."""
+    run.launch(EXPORTS["compactEdges"], grid, block, shared, [
+        mask, pitch, width, height, points, tally, accumulator, cell_quads,
+    ])
+
+
+def vote1_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote1Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote2_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote2Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote3_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote3Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote4_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote4Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote5_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote5Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote6_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote6Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote7_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote7Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote8_angles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
+    run.launch(EXPORTS["vote8Angles"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator,
+    ])
+
+
+def vote_windows(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
+    accumulator: Pointer, window: int,
+) -> None:
+    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x window shared. Needs: a
+    span and a window that are multiples of 4."""
+    run.launch(EXPORTS["voteWindows"], grid, block, shared, [
+        points, tally, table, angles, span, accumulator, window,
+    ])
+
+
+def find_peaks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
+    threshold: int, tally: Pointer, peaks: Pointer,
+) -> None:
+    """Launch: full, of 256. Needs: room for angles x span / 2 peaks."""
+    run.launch(EXPORTS["findPeaks"], grid, block, shared, [
+        accumulator, table, angles, span, radii, threshold, tally, peaks,
+    ])
+
+
+def spread_accumulator(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
+    votes: Pointer,
+) -> None:
+    """Launch: angles x radii / 256 of 256. Needs: votes of [angles][radii]."""
+    run.launch(EXPORTS["spreadAccumulator"], grid, block, shared, [
+        accumulator, table, angles, span, radii, votes,
+    ])
+
+
+def rank_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    keys: Pointer, tally: Pointer, was_selected: int, capacity: int, wanted: int,
+    radii: int, rho_step: float, min_theta: float, theta_step: float, width: int,
+    height: int, report: Pointer,
+) -> None:
+    """Launch: any, of 256. Needs: a report with room for the fewer of `capacity` and `wanted`
+    lines."""
+    run.launch(EXPORTS["rankLines"], grid, block, shared, [
+        keys, tally, was_selected, capacity, wanted, radii, rho_step, min_theta,
+        theta_step, width, height, report,
+    ])
+
+
+def describe_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    keys: Pointer, count: int, radii: int, rho_step: float, min_theta: float,
+    theta_step: float, width: int, height: int, lines: Pointer,
+) -> None:
+    """Launch: count / 256 of 256. Needs: room for `count` lines."""
+    run.launch(EXPORTS["describeLines"], grid, block, shared, [
+        keys, count, radii, rho_step, min_theta, theta_step, width, height, lines,
+    ])
+
+
+def shrink_to_gray(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, pitch: int, channels: int, factor: int, gray: Pointer, width: int,
+) -> None:
+    """Launch: (w / 256, h) of 256. Needs: wh values out."""
+    run.launch(EXPORTS["shrinkToGray"], grid, block, shared, [
+        image, pitch, channels, factor, gray, width,
+    ])
+
+
+def measure_gradients(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    gray: Pointer, width: int, height: int, tables: Pointer, gradients: Pointer,
+    tally: Pointer,
+) -> None:
+    """Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients."""
+    run.launch(EXPORTS["measureGradients"], grid, block, shared, [
+        gray, width, height, tables, gradients, tally,
+    ])
+
+
+def thin_edges(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    gray: Pointer, gradients: Pointer, width: int, height: int, share: int,
+    tally: Pointer, edge_map: Pointer, edges: Pointer,
+) -> None:
+    """Launch: wh / (kPixelsPerThread x kEdgeThreads) of kEdgeThreads. Needs: a map of wh, and
+    room for wh edges."""
+    run.launch(EXPORTS["thinEdges"], grid, block, shared, [
+        gray, gradients, width, height, share, tally, edge_map, edges,
+    ])
+
+
+def fit_peaks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    selected: Pointer, tally: Pointer, edge_map: Pointer, tables: Pointer, width: int,
+    height: int, radii: int, factor: int, rho_shift: int, peak_votes: int,
+    min_votes: int, min_dashed_votes: int, widest_stroke: int, min_length: float,
+    significance: float, segments: Pointer,
+) -> None:
+    """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates segments."""
+    run.launch(EXPORTS["fitPeaks"], grid, block, shared, [
+        selected, tally, edge_map, tables, width, height, radii, factor, rho_shift,
+        peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length,
+        significance, segments,
+    ])
+
+
+def choose_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    segments: Pointer, tally: Pointer, factor: int, min_distance: float,
+    min_theta: float, max_theta: float, max_lines: int, report: Pointer,
+) -> None:
+    """Launch: 1 of kCandidates. Needs: a report with room for `maxLines` lines."""
+    run.launch(EXPORTS["chooseLines"], grid, block, shared, [
+        segments, tally, factor, min_distance, min_theta, max_theta, max_lines, report,
+    ])
+
+
+def vote_near_gradient(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    edges: Pointer, tally: Pointer, tables: Pointer, width: int, height: int,
+    rho_shift: int, radii: int, rows: int, scores: Pointer,
+) -> None:
+    """Launch: kDirections / rows of 1024; 4 x rows x radii shared. Needs: scores of
+    [kDirections][radii]; rows up to kMostVoteRows."""
+    run.launch(EXPORTS["voteNearGradient"], grid, block, shared, [
+        edges, tally, tables, width, height, rho_shift, radii, rows, scores,
+    ])
+
+
+def find_score_peaks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    scores: Pointer, radii: int, threshold: int, first_direction: int, directions: int,
+    tally: Pointer, peaks: Pointer,
+) -> None:
+    """Launch: kDirections of 128. Needs: radii up to kMostRadii; room for kDirections x radii
+    / 8 peaks."""
+    run.launch(EXPORTS["findScorePeaks"], grid, block, shared, [
+        scores, radii, threshold, first_direction, directions, tally, peaks,
+    ])
