@@ -9,7 +9,8 @@ static_assert(kCountThreads % kWarp == 0, "finishCount sums whole warps");
 
 // One atomic for each block adds its count, above, and takes a ticket, in the low 16 bits. The last
 // block so holds the total with no fence. It leaves `progress` at zero for the next launch.
-DEVICE void finishCount(u64 count, u64* progress, u64* total) {
+// `repeats` is how often a broadcast repeats each element.
+DEVICE void finishCount(u64 count, u64 repeats, u64* progress, u64* total) {
     __shared__ u64 ofWarp[kCountThreads / kWarp];
     count = warpSum(count);
     if (laneIndex() == 0) ofWarp[warpIndex()] = count;
@@ -17,7 +18,8 @@ DEVICE void finishCount(u64 count, u64* progress, u64* total) {
     if (threadIdx.x != 0) return;
     for (u32 warp = 1; warp < kCountThreads / kWarp; warp++) count += ofWarp[warp];
     const u64 before = atomicAdd(progress, count << 16 | 1);
-    if ((before & 0xffff) == gridDim.x - 1) *total = (before >> 16) + count, *progress = 0;
+    if ((before & 0xffff) == gridDim.x - 1)
+        *total = ((before >> 16) + count) * repeats, *progress = 0;
 }
 
 // `sign` holds the sign bits of the floats in a word, which do not count.
@@ -39,7 +41,7 @@ DEVICE u32 countChunk(const Words<4>& chunk, u32 sign) {
 // lane.
 template <int Size>
 DEVICE void countRows(const u8* __restrict__ data, i64 pitch, i64 rowBytes, u32 piecesPerRow,
-                      u32 pieces, u32 sign, u64* progress, u64* total) {
+                      u32 pieces, u32 sign, u64 repeats, u64* progress, u64* total) {
     u64 count = 0;
     for (u32 piece = globalThread() / kWarp; piece < pieces; piece += globalThreads() / kWarp) {
         const u8* row = data + piece / piecesPerRow * pitch;
@@ -60,14 +62,15 @@ DEVICE void countRows(const u8* __restrict__ data, i64 pitch, i64 rowBytes, u32 
         for (int i = 0; i < kChunksPerLane; i++) inPiece += countChunk<Size>(chunks[i], sign);
         count += inPiece;
     }
-    finishCount(count, progress, total);
+    finishCount(count, repeats, progress, total);
 }
 
 #define COUNT_KERNEL(name, size)                                                              \
     KERNEL __launch_bounds__(kCountThreads)                                                   \
         name(const u8* data, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, u32 sign, \
-             u64* progress, u64* total) {                                                     \
-        countRows<size>(data, pitch, rowBytes, piecesPerRow, pieces, sign, progress, total);  \
+             u64 repeats, u64* progress, u64* total) {                                        \
+        countRows<size>(data, pitch, rowBytes, piecesPerRow, pieces, sign, repeats, progress, \
+                        total);                                                               \
     }
 
 // Rows of elements of 8 to 64 bits.
@@ -87,7 +90,7 @@ struct Axis {
 // Needs: `progress` at 0, as it leaves it; an Axis for each dimension, and one at least.
 KERNEL __launch_bounds__(kCountThreads)
     countStrided(const u8* data, const Axis* axes, u32 axisCount, u64 elements, u32 size,
-                 u32 isFloat, u64* progress, u64* total) {
+                 u32 isFloat, u64 repeats, u64* progress, u64* total) {
     u64 count = 0;
     for (u64 i = globalThread(); i < elements; i += globalThreads()) {
         const u8* element = data;
@@ -96,5 +99,5 @@ KERNEL __launch_bounds__(kCountThreads)
             element += rest % axes[a].length * axes[a].stride;
         count += isNonzero(element + rest * axes[axisCount - 1].stride, size, isFloat);
     }
-    finishCount(count, progress, total);
+    finishCount(count, repeats, progress, total);
 }

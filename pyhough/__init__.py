@@ -9,6 +9,7 @@ from pyhough import debug
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device, devices
 from pyhough.driver.module import Kernel, Module
+from pyhough.driver.ordering import on_stream
 from pyhough.driver.streams import Event, Stream
 from pyhough.errors import CheckError, CudaError, Error, InputError, Notice
 from pyhough.files.images import read_image, write_image
@@ -18,13 +19,39 @@ from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
 from pyhough.jobs.hough.api import hough_accumulator, hough_lines
 from pyhough.jobs.lines.api import draw_lines, find_lines, skew
 from pyhough.jobs.stereo.api import stereo
-from pyhough.runtime.run import release_memory
+from pyhough.runtime.workspace import release_memory, set_cache_limit
 from pyhough.version import __version__
 
 __all__ = [
-    "CheckError", "CudaError", "Device", "DeviceArray", "Error", "Event", "InputError", "Kernel",
-    "Module", "Notice", "Stream", "__version__", "count_nonzero", "debug", "devices",
-    "distance_transform", "draw_lines", "edges", "find_lines", "gray", "hough_accumulator",
-    "hough_lines", "read_image", "release_memory", "skew", "sobel", "sobel_gradients", "stereo",
+    "CheckError",
+    "CudaError",
+    "Device",
+    "DeviceArray",
+    "Error",
+    "Event",
+    "InputError",
+    "Kernel",
+    "Module",
+    "Notice",
+    "Stream",
+    "__version__",
+    "count_nonzero",
+    "debug",
+    "devices",
+    "distance_transform",
+    "draw_lines",
+    "edges",
+    "find_lines",
+    "gray",
+    "hough_accumulator",
+    "hough_lines",
+    "on_stream",
+    "read_image",
+    "release_memory",
+    "set_cache_limit",
+    "skew",
+    "sobel",
+    "sobel_gradients",
+    "stereo",
     "write_image",
-]  # fmt: skip
+]

@@ -9,6 +9,10 @@ class InputError(Error, ValueError):
     """A bad argument or file."""
 
 
+class ExportError(InputError, BufferError):
+    """A DeviceArray cannot go to another library as it is."""
+
+
 class OutOfMemoryError(Error, MemoryError):
     """The host has too little memory for the job."""
 

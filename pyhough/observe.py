@@ -1,15 +1,27 @@
-"""The one hook through which the debugging tools see a run.
-
-While an observer watches a thread, its jobs launch kernels one by one, on fresh buffers.
-"""
+"""The one hook through which the debugging tools see a run."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from pyhough.driver.array import DeviceArray
+    from pyhough.driver.memory import Block
+
+Results = dict[str, NDArray[Any]]
+
+
+class Mode(NamedTuple):
+    """How a tool needs jobs to run."""
+
+    stepwise: bool = True
+    """Kernels launch one by one, on fresh buffers, with no graph."""
+    guard_bytes: int = 0
+    """Room to leave on each side of every new device buffer."""
 
 
 @dataclass
@@ -30,8 +42,7 @@ class Call:
 class Observer:
     """Each method is an event, and does nothing unless it is overridden."""
 
-    guard_bytes = 0
-    """Room to leave on each side of every new device buffer."""
+    mode = Mode()
 
     def before_call(self, call: Call) -> None:
         """The driver is about to be called."""
@@ -39,8 +50,17 @@ class Observer:
     def after_call(self, call: Call) -> None:
         """The driver has answered, with success or not."""
 
+    def allocated(self, block: "Block", stream: int) -> None:
+        """A new buffer is usable in this stream. Its `live` turns false when it is dropped."""
+
+    def reusing(self, block: "Block", stream: int) -> None:
+        """A job is about to use scratch that holds what earlier ones left."""
+
     def job(self, reference: Callable[[], object]) -> None:
         """A GPU job starts. `reference` runs its NumPy twin on the same input."""
+
+    def job_done(self, results: Callable[[], Results], again: Callable[[], Results]) -> None:
+        """It has ended. `again` repeats it, into new buffers each time."""
 
     def wants(self, stage: str) -> bool:
         """Whether to compute this stage, and pass it to `stage`."""
@@ -49,7 +69,7 @@ class Observer:
     def stage(self, name: str, values: NDArray[Any]) -> None:
         """A job has produced an intermediate or final result."""
 
-    def result(self, array: Any, size: int) -> None:
+    def result(self, array: "DeviceArray", size: int) -> None:
         """The caller gets `size` bytes of this DeviceArray, with no copy by the driver."""
 
 
@@ -74,12 +94,18 @@ def watch(observer: Observer) -> Iterator[None]:
         yield
 
 
-def announce(event: str, *details: object) -> None:
+def mode() -> Mode:
+    """What the observers need between them."""
+    modes = [observer.mode for observer in observers()]
+    return Mode(any(m.stepwise for m in modes), max((m.guard_bytes for m in modes), default=0))
+
+
+def announce(event: Callable[[Observer], None]) -> None:
     """Tell every observer. They do not see one another's driver calls."""
     if watching := observers():
         with only():
             for observer in watching:
-                getattr(observer, event)(*details)
+                event(observer)
 
 
 def wanted(name: str) -> bool:

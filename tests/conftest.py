@@ -89,3 +89,9 @@ def cli(capsys, tmp_path, monkeypatch):
 @pytest.fixture(params=[0, "cpu"], ids=["gpu", "cpu"])
 def device(request):
     return request.param
+
+
+@pytest.fixture
+def cache_limit():
+    yield pyhough.set_cache_limit
+    pyhough.set_cache_limit(None)

@@ -9,6 +9,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import pyhough
+from pyhough.driver import library
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "data"
@@ -80,21 +81,16 @@ def python(*arguments, **environment):
 PROBES, SAXPY = ROOT / "build/probes.ptx", ROOT / "build/saxpy.ptx"
 SCENE = np.stack([paper(ink((48, 64), 30, (30, 20), 3), noise=2)] * 3, -1)
 
-# One small call of every pipeline, on an RGB image.
-JOBS = {
-    "refined": lambda image, **k: pyhough.find_lines(image, **k),
-    "standard": lambda image, **k: pyhough.find_lines(image, method="standard", **k),
-    "classic": lambda image, **k: pyhough.find_lines(image, method="classic", theta=0.05, **k),
-    "accumulator": lambda image, **k: pyhough.hough_accumulator(image, 2, 0.5, **k)[0],
-    "gray": lambda image, **k: pyhough.gray(image, **k),
-    "sobel": lambda image, **k: pyhough.sobel(image, **k),
-    "count": lambda image, **k: pyhough.count_nonzero(image[:, ::2], **k),
-    "distance": lambda image, **k: pyhough.distance_transform(image, edge_threshold=0.1, **k),
-    "stereo": lambda image, **k: pyhough.stereo(image, image, 5, iterations=[1, 2], **k),
-    "stereo_float": lambda image, **k: pyhough.stereo(
-        image, image, 3, iterations=[1, 1], precision="float16", **k
-    ),
-}
+
+def own_kernel(module, name):
+    """One of pyhough's kernels, as a Kernel."""
+    return library.kernel(module.EXPORTS[name], pyhough.Device())
+
+
+def assert_same(found, want):
+    """For any job's result."""
+    found, want = np.asarray(found), np.asarray(want)
+    (assert_same_lines if want.dtype.names else np.testing.assert_array_equal)(found, want)
 
 
 def cuda_include():

@@ -13,9 +13,10 @@ from numpy.testing import assert_array_equal
 import pyhough
 from pyhough import CheckError, DeviceArray, Module, debug
 from pyhough.driver import library
-from pyhough.jobs.classic import gpu as classic
-from pyhough.jobs.filters import gpu as filters
-from tests.helpers import JOBS, PROBES, ROOT, SAXPY, SCENE, cuda_include, python
+from pyhough.kernels import libhough, libsobel, libstereo
+from pyhough.runtime.run import Run
+from tests.helpers import PROBES, ROOT, SAXPY, SCENE, cuda_include, own_kernel, python
+from tests.samples import JOBS
 
 
 def poke(buffer, offset):
@@ -75,15 +76,50 @@ def test_check_reports_an_overrun(offset, side):
 
 
 def test_check_reports_a_wrong_value(monkeypatch):
-    def faulty_sobel(run, export, grid, block, *arguments, launch=pyhough.runtime.run.Run.launch):
-        launch(run, export, grid, block, *arguments)
-        if export is classic.SOBEL:
+    def faulty_sobel(run, export, grid, block, shared, arguments, launch=Run.launch):
+        launch(run, export, grid, block, shared, arguments)
+        if export.name == "sobel":
             poke(arguments[1], 3 * 64 + 5)
 
-    monkeypatch.setattr(pyhough.runtime.run.Run, "launch", faulty_sobel)
+    monkeypatch.setattr(Run, "launch", faulty_sobel)
     message = r"stage edge differs .* 1 of 3,072 elements; the first is \[3, 5\]: 1, where .* has 0"
     with pytest.raises(CheckError, match=message), debug.check():
         JOBS["classic"](SCENE)
+
+
+@pytest.mark.standin
+def test_check_catches_a_kernel_that_starts_early_and_does_not_wait(monkeypatch):
+    monkeypatch.setattr(own_kernel(libstereo, "crossCheck"), "may_start_early", True)
+    pyhough.release_memory()
+    with (
+        pytest.raises(CheckError, match=r"repeated as a new graph, disparity differs"),
+        debug.check(),
+    ):
+        JOBS["stereo"](SCENE)
+    pyhough.release_memory()
+
+
+def test_check_allows_a_host_input_that_is_also_the_target():
+    image = SCENE[..., 0].copy()
+    with debug.check():
+        pyhough.sobel(image, out=image)
+    assert_array_equal(image, pyhough.sobel(SCENE))
+
+
+def test_a_profile_can_time_the_graph(cli):
+    pyhough.write_image("a.png", SCENE)
+    table = cli("a.png", "--profile-replay")[2]
+    assert "graph of lines" in table and "fitPeaks" not in table
+
+
+def test_cubins_are_read_again_after_a_rebuild(tmp_path):
+    built = tmp_path / "libsobel.cubin"
+    built.write_bytes(own_kernel(libsobel, "toGray").module.path.read_bytes())
+    with debug.cubins(tmp_path):
+        assert_array_equal(pyhough.gray(SCENE), SCENE[..., 0])
+    built.write_bytes(b"a build that went wrong" * 99)
+    with debug.cubins(tmp_path), pytest.raises(pyhough.CudaError, match="does not load"):
+        pyhough.gray(SCENE)
 
 
 def test_check_reports_a_leak_and_poisons_fresh_memory():
@@ -151,7 +187,7 @@ def test_emitted_c_keeps_names_as_text_and_notices_a_difference(cli):
 def test_inspect(cli):
     kernels = json.loads(cli("inspect", PROBES, "--json")[1])["kernels"]
     assert {k["name"]: k["parameters"] for k in kernels}["widths"] == [1, 2, 8, 8, 8]
-    cubin = classic.SOBEL.on(pyhough.Device()).module.path
+    cubin = own_kernel(libhough, "sobel").module.path
     (row,) = (row for row in cli("inspect", cubin)[1].splitlines() if row.startswith("houghLine"))
     assert row.endswith("1024  8 4 8 4 4 2 2")
     Path("text.cubin").write_text("not a cubin" * 99)
@@ -181,7 +217,7 @@ def test_run(cli):
 
 def test_run_on_images(cli):
     pyhough.write_image("a.png", SCENE[..., 0])
-    cubin = classic.SOBEL.on(pyhough.Device()).module.path
+    cubin = own_kernel(libhough, "sobel").module.path
     arguments = "in:a.png", "out:e.png:u8:48x64", "u32:64", "u32:48", "f32:0.1"
     assert (
         cli("run", cubin, "sobel", "--grid", "2,2", "--block", "32,32", *arguments, "-d", "all")[0]
@@ -208,11 +244,11 @@ def test_run_checks_before_the_launch(cli, words, message):
 
 
 def test_cubin_dir(cli, tmp_path):
-    bundled = filters.TO_GRAY.on(pyhough.Device()).module.path
+    bundled = own_kernel(libsobel, "toGray").module.path
     (tmp_path / "libsobel.cubin").write_bytes(bundled.read_bytes())
     pyhough.write_image("a.png", SCENE)
     assert f'"{tmp_path}/libsobel.cubin"' in cli("sobel", "a.png", "--cubin-dir", ".", "--trace")[2]
-    assert library.folder == library.BUNDLED
+    assert library.build.folder == library.BUNDLED
     assert cli("sobel", "a.png", "--cubin-dir", "absent")[0] == 1
 
 
@@ -232,7 +268,7 @@ def test_the_c_twin_prints_the_same_lines(cli, photo):
         ["cc", ROOT / "examples/c/hough.c", "-o", "hough", *flags, driver, "-lm"], check=True
     )
     pyhough.write_image("a.ppm", photo("rocket.jpg")[150:300, 150:400])
-    cubin = classic.SOBEL.on(pyhough.Device()).module.path
+    cubin = own_kernel(libhough, "sobel").module.path
     command = ["./hough", "-c", cubin, "-g", "0", "-e", "0.1", "-d", "edge", "absent.pgm", "a.ppm"]
     done = subprocess.run(command, capture_output=True, text=True)
     rows = cli("--method", "classic", "-e", 0.1, "-d", "edge", "a.ppm")[1].splitlines()[2:]

@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from tests.helpers import ROOT
+from tests.helpers import ROOT, python
 
 LAYERS = ["kernels", "driver", "runtime", "core", "files", "jobs", "debug", "cli"]
 FORBIDDEN = "cupy", "torch", "jax", "numba", "cuda.bindings.nvrtc", "cuda.bindings.runtime"
@@ -17,9 +17,10 @@ MODULES = {
 
 @cache
 def imports(module):
-    """Every dotted name that a module imports, wherever the statement stands."""
-    names = set()
-    for node in ast.walk(ast.parse(MODULES[module].read_text())):
+    """Every dotted name that a module imports when it runs, wherever the statement stands."""
+    names, tree = set(), ast.parse(MODULES[module].read_text())
+    tree.body = [s for s in tree.body if not ast.unparse(s).startswith("if TYPE_CHECKING:")]
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
@@ -52,3 +53,12 @@ def test_references_and_plans_reach_no_driver():
     for module in waiting:
         assert not within(module, "pyhough.driver"), waiting
         waiting += [name for name in imports(module) if name in MODULES and name not in waiting]
+
+
+@pytest.mark.spawns
+def test_results_have_their_types():
+    pytest.importorskip("mypy")
+    done = python(
+        "-m", "mypy", "--config-file", ROOT / "pyproject.toml", ROOT / "tests/result_types.py"
+    )
+    assert done.returncode == 0, done.stdout

@@ -8,8 +8,8 @@ import numpy as np
 import pyhough
 from benchmarks import clocks, peers, workloads
 from benchmarks.rows import Row, upload
-from pyhough.jobs.count import gpu as count_pipeline
-from pyhough.runtime.run import begin
+from pyhough.jobs.count import gpu
+from pyhough.runtime.run import Run
 
 
 def count(mask, ragged=False):
@@ -18,8 +18,8 @@ def count(mask, ragged=False):
 
     def launch():
         # The public call also waits for the count, which the GPU clock is not to include.
-        with begin(there.device, [there]) as run:
-            count_pipeline.start(run, there)
+        with Run(there.device, [there]) as run:
+            run.replay(gpu.count_nonzero, [there], (), [run.mailbox(8)])
 
     if ragged:
         return Row(clocks.gpu, launch)

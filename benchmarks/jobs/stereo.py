@@ -1,6 +1,7 @@
 """The benchmark's rows for pyhough/jobs/stereo."""
 
 from functools import partial
+from itertools import cycle
 
 import cv2
 import numpy as np
@@ -37,6 +38,22 @@ def stereo(pair, preset, precision="uint8"):
     )
 
 
+def many_buffers(pair, count):
+    """As a video's frames would come: `count` sets of buffers in turn, each call waited for."""
+    solve = partial(pyhough.stereo, disparities=pair.disparities, preset="classic")
+    want = solve(pair.left, pair.right)
+    sets = cycle([(upload(pair.left), upload(pair.right), upload(0 * want)) for _ in range(count)])
+
+    def next_frame():
+        left, right, out = next(sets)
+        solve(left, right, out=out).device.synchronize()
+        return out
+
+    for _ in range(count + 2):
+        assert_array_equal(next_frame(), want)
+    return Row(clocks.wall, next_frame)
+
+
 def rows(path, folder):
     found = {}
     for name, pair in workloads.pairs(folder).items():
@@ -47,4 +64,7 @@ def rows(path, folder):
                 found[f"stereo classic {name} {precision}"] = partial(
                     stereo, pair, "classic", precision
                 )
+        if name in ("cones_quarter", "motorcycle"):
+            found[f"stereo classic {name}, 1 buffer"] = partial(many_buffers, pair, 1)
+            found[f"stereo classic {name}, 100 buffers"] = partial(many_buffers, pair, 100)
     return found

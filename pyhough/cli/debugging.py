@@ -16,14 +16,19 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--trace", action="store_true", help="print each driver call as C")
     add("--profile", action="store_true", help="print the time of each kernel and copy")
     add("--profile-out", type=Path, metavar="FILE", help="also write a trace for Perfetto")
+    add("--profile-replay", action="store_true", help="time each job's graph as a whole")
     add("--check", action="store_true", help="look for faults, overruns, wrong values and leaks")
     add("--emit-c", type=Path, metavar="DIR", help="write this run as a C program")
     add("--cubin-dir", type=Path, metavar="DIR", help="load your own build of the kernels")
 
 
+def _profiling(options: Namespace) -> bool:
+    return any((options.profile, options.profile_out, options.profile_replay))
+
+
 def observing(options: Namespace) -> bool:
     """Whether a tool watches the run, which must then stay on this thread."""
-    return any((options.trace, options.profile, options.profile_out, options.check, options.emit_c))
+    return any((options.trace, _profiling(options), options.check, options.emit_c))
 
 
 @contextmanager
@@ -46,8 +51,10 @@ def tools(options: Namespace, inputs: list[Path]) -> Iterator[None]:
             stack.enter_context(debug.cubins(options.cubin_dir))
         if options.emit_c:
             stack.enter_context(debug.emit_c(options.emit_c))
-        if options.profile or options.profile_out:
-            stack.enter_context(debug.profile(out=options.profile_out))
+        if _profiling(options):
+            stack.enter_context(
+                debug.profile(out=options.profile_out, replay=options.profile_replay)
+            )
         if options.check:
             checker = stack.enter_context(debug.check())
         yield

@@ -5,7 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pyhough.cli import console
 from pyhough.cli import options as shared
 from pyhough.driver import library
-from pyhough.driver.device import Device, driver_version, gpu_count
+from pyhough.driver.calls import driver_version
+from pyhough.driver.device import Device, gpu_count
 from pyhough.driver.memory import readable_size
 from pyhough.errors import NoGpuError
 

@@ -11,7 +11,7 @@ from pyhough.cli.options import UsageError, positive, ranged
 from pyhough.core.pixels import as_mask
 from pyhough.core.records import Detection, Lines
 from pyhough.files.images import read_view
-from pyhough.jobs.lines.api import METHODS, detect, draw_lines, skew
+from pyhough.jobs.lines.api import METHODS, LineOptions, detect, draw_lines, skew
 
 _STAGES = ("gray", "edge", "accumulator", "lines", "frame")
 
@@ -63,12 +63,20 @@ def _table(lines: Lines, turn: float) -> str:
 
 def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
     image = read_view(path)
-    found = detect(
-        image, options.method, options.edge_threshold, options.votes, options.max_lines,
-        math.radians(options.min_theta), math.radians(options.max_theta), options.min_length,
-        options.min_distance, options.rho, options.theta and math.radians(options.theta), device,
+    wanted = LineOptions(
+        method=options.method,
+        edge_threshold=options.edge_threshold,
+        votes=options.votes,
+        max_lines=options.max_lines,
+        min_theta=math.radians(options.min_theta),
+        max_theta=math.radians(options.max_theta),
+        min_length=options.min_length,
+        min_distance=options.min_distance,
+        rho=options.rho,
+        theta=options.theta and math.radians(options.theta),
         is_mask=options.mask,
-    )  # fmt: skip
+    )
+    found = detect(image, wanted, device)
     lines, turn = found.lines, skew(found.lines)
     fields = {
         "method": options.method,

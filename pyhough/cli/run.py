@@ -16,7 +16,7 @@ from pyhough.cli.options import UsageError, listed, ranged
 from pyhough.debug import c_syntax
 from pyhough.debug.checking import POISON
 from pyhough.debug.profiling import give_head_start
-from pyhough.driver.array import DeviceArray, upload
+from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device
 from pyhough.driver.module import Kernel, Module, dim3
 from pyhough.driver.streams import LEGACY, Event
@@ -50,9 +50,7 @@ def _on_device(argument: Buffer, device: Device, fill: int) -> DeviceArray:
     if argument.source:
         return DeviceArray.from_host(read_array(argument.source), device, name=name)
     array = DeviceArray(argument.shape, argument.dtype, device, name=name)
-    content = np.full(array.nbytes, fill, np.uint8)
-    with device:
-        upload(array.raw(), content, LEGACY)
+    array.raw().upload(np.full(array.nbytes, fill, np.uint8))
     return array
 
 

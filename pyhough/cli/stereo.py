@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, positive, ranged
-from pyhough.core.limits import MAX_DISPARITIES
 from pyhough.errors import InputError
 from pyhough.files import pictures
 from pyhough.files.images import EXACT_SUFFIXES, SUFFIXES, read_image
 from pyhough.jobs.stereo.api import MOST_LEVELS, stereo
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS
+from pyhough.kernels.libstereo import MAX_DISPARITIES
 
 _LEVELS = [f"level{number}" for number in range(MOST_LEVELS)]
 _SETTINGS = "preset", "precision", "subpixel", "levels", "weight", "data_cap", "smooth_cap", "sigma"

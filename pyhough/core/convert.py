@@ -1,59 +1,87 @@
 """Conversions for arrays that the tuned kernels cannot take as they are."""
 
+from typing import TypedDict
+
 import numpy as np
 
-from pyhough.core.grids import blocks
+from pyhough.core.grids import MOST_GRID_ROWS, blocks
 from pyhough.driver.array import DeviceArray
-from pyhough.driver.library import Export
-from pyhough.runtime.run import Run
+from pyhough.kernels import libconvert
+from pyhough.runtime.queue import Queue
 
-_SOURCE = (
-    "const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind, "
-    "u32 size"
-)
-TO_PIXELS = Export("libconvert", "toPixels", f"{_SOURCE}, u8* pixels, u32 width")
-TO_MASK = Export("libconvert", "toMask", f"{_SOURCE}, u8* mask, u32 width")
-SCATTER = Export(
-    "libconvert",
-    "scatter",
-    "const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX, u32 width, u32 height",
-)
 _THREADS = 256
+_PACKED_ROWS = (((1,), ()), ((3, 1), (3,)))  # the strides and the channels of gray and of RGB
 
 
-def convert(run: Run, export: Export, source: DeviceArray, target: DeviceArray) -> DeviceArray:
-    height, width, channels = (*source.shape, 1)[:3]
-    strides = (*source.strides, 0)[:3]
-    kind, size = ord(source.dtype.kind), source.dtype.itemsize
-    grid = blocks(width, _THREADS), height
-    run.launch(export, grid, _THREADS, source, *strides, channels, kind, size, target, width)
-    return target
+class _Source(TypedDict):
+    source: DeviceArray
+    stride_y: int
+    stride_x: int
+    stride_channel: int
+    channels: int
+    kind: int
+    size: int
+    width: int
 
 
-def as_pixels(run: Run, image: DeviceArray) -> DeviceArray:
+def _source(image: DeviceArray) -> _Source:
+    has_channels = image.ndim == 3
+    return _Source(
+        source=image,
+        stride_y=image.strides[0],
+        stride_x=image.strides[1],
+        stride_channel=image.strides[2] if has_channels else 0,
+        channels=image.shape[2] if has_channels else 1,
+        kind=ord(image.dtype.kind),
+        size=image.dtype.itemsize,
+        width=image.shape[1],
+    )
+
+
+def _grid(image: DeviceArray) -> tuple[int, int]:
+    return blocks(image.shape[1], _THREADS), image.shape[0]
+
+
+def to_pixels(queue: Queue, image: DeviceArray, pixels: DeviceArray) -> None:
+    libconvert.to_pixels(queue, _grid(image), _THREADS, **_source(image), pixels=pixels)
+
+
+def as_pixels(queue: Queue, image: DeviceArray) -> DeviceArray:
     """8-bit gray or RGB with packed rows, at any pitch."""
     if image.dtype.char == "B" and (image.strides[1:], image.shape[2:]) in _PACKED_ROWS:
         return image
     shape = image.shape if image.ndim == 2 else (*image.shape[:2], 3)
-    return convert(run, TO_PIXELS, image, run.scratch("image_8bit", shape, np.uint8))
+    pixels = queue.scratch("image_8bit", shape, np.uint8)
+    to_pixels(queue, image, pixels)
+    return pixels
 
 
-_PACKED_ROWS = (((1,), ()), ((3, 1), (3,)))
-
-
-def as_mask(run: Run, mask: DeviceArray) -> DeviceArray:
+def as_mask(queue: Queue, mask: DeviceArray) -> DeviceArray:
     """One byte a pixel with packed rows, at any pitch."""
     if mask.dtype.itemsize == 1 and mask.strides[1:] == (1,):
         return mask
-    return convert(run, TO_MASK, mask, run.scratch("mask_8bit", mask.shape[:2], np.uint8))
+    packed = queue.scratch("mask_8bit", mask.shape[:2], np.uint8)
+    libconvert.to_mask(queue, _grid(mask), _THREADS, **_source(mask), mask=packed)
+    return packed
 
 
-def scatter(run: Run, packed: DeviceArray, target: DeviceArray) -> None:
+def scatter(queue: Queue, packed: DeviceArray, target: DeviceArray) -> None:
     """Copy into a strided array of two or three dimensions."""
     if packed.ndim == 3:
         for plane in range(packed.shape[0]):
-            scatter(run, packed[plane], target[plane])
+            scatter(queue, packed[plane], target[plane])
         return
     height, width = packed.shape
-    grid, size = (blocks(width, _THREADS), min(height, 65535)), packed.dtype.itemsize
-    run.launch(SCATTER, grid, _THREADS, packed, size, target, *target.strides, width, height)
+    grid = blocks(width, _THREADS), min(height, MOST_GRID_ROWS)
+    libconvert.scatter(
+        queue,
+        grid,
+        _THREADS,
+        packed=packed,
+        size=packed.dtype.itemsize,
+        target=target,
+        stride_y=target.strides[0],
+        stride_x=target.strides[1],
+        width=width,
+        height=height,
+    )

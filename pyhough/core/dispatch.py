@@ -2,34 +2,42 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from functools import cache, partial
-from operator import attrgetter
-from typing import Any, Literal, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pyhough import observe
 from pyhough.core.arguments import Array
 from pyhough.core.convert import scatter
-from pyhough.driver.array import DeviceArray, Shape, is_foreign
+from pyhough.core.hints import DeviceChoice
+from pyhough.core.targets import Output, checked_out
+from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device, as_device
-from pyhough.driver.memory import Allocation
 from pyhough.errors import InputError, NoGpuError, Notice, OutOfMemoryError
-from pyhough.runtime.run import Run, begin
-
-DeviceChoice = Device | int | Literal["cpu"] | None
+from pyhough.runtime.run import Run
 
 
 class Job(NamedTuple):
-    """`pipeline(run, *inputs, *settings, *outputs)` equals `reference(*inputs, *settings)`."""
+    """One computation, on the GPU and in NumPy: `reference(*inputs, *settings)` is its result."""
 
-    pipeline: Callable[..., Any]
-    reference: Callable[..., Any]
     inputs: tuple[str, ...]
+    reference: Callable[..., Any]
+    enqueue: Callable[..., None] | None
+    """`enqueue(queue, *inputs, *settings, *outputs)` launches, and never waits."""
+    report_bytes: Callable[..., int] | None = None
+    """If the result is no array, the one output is a report of `report_bytes(*settings)`."""
+    finish: Callable[..., Any] | None = None
+    """`finish(run, *inputs, *settings, report)` then makes the result from it, after the wait."""
 
 
-Output = tuple[str, Shape, np.dtype[Any]]
-_is_contiguous = attrgetter("contiguous")
+class Task(NamedTuple):
+    """A job with its validated arguments."""
+
+    job: Job
+    inputs: tuple[Array, ...]
+    settings: tuple[Any, ...]
+    outputs: tuple[Output, ...]
 
 
 @cache
@@ -60,68 +68,55 @@ def _choose(device: Any, arrays: Sequence[DeviceArray]) -> Device | None:
     return chosen
 
 
-def _overlap(first: DeviceArray, second: DeviceArray) -> bool:
-    if first.owner is not second.owner and type(first.owner) is type(second.owner) is Allocation:
-        return False
-    (a, b), (c, d) = first.extent, second.extent
-    return a < d and c < b
-
-
-def _checked_target(target: Any, output: Output, others: Sequence[Array]) -> Array:
-    name, shape, dtype = output
-    if type(target) is not DeviceArray and not isinstance(target, np.ndarray):
-        if not is_foreign(target):
-            raise InputError(f"out must be a NumPy or GPU array, not {type(target).__name__}")
-        target = DeviceArray.view(target, name="out")
-    if target.shape != shape or target.dtype != dtype:
-        raise InputError(
-            f"out must be {shape} {dtype} for {name}, not {target.shape} {target.dtype}"
-        )
-    if 0 in target.strides and any(
-        n > 1 and not s for n, s in zip(shape, target.strides, strict=True)
-    ):
-        raise InputError("out is read-only, as a broadcast view")
-    if not (target.writable if type(target) is DeviceArray else target.flags.writeable):
-        raise InputError("out is read-only")
-    if type(target) is DeviceArray:
-        for other in others:
-            if type(other) is DeviceArray and _overlap(target, other):
-                raise InputError("out overlaps another array of this call")
-    return target
-
-
-def _checked_out(out: Any, outputs: Sequence[Output], inputs: Sequence[Array]) -> tuple[Array, ...]:
-    if len(outputs) == 1:
-        return (_checked_target(out, outputs[0], inputs),)
-    if not isinstance(out, tuple | list) or len(out) != 2:
-        raise InputError("out must be a tuple of 2 arrays")
-    first = _checked_target(out[0], outputs[0], inputs)
-    return first, _checked_target(out[1], outputs[1], (*inputs, first))
-
-
-def _run_reference(
-    job: Job, inputs: Sequence[Array], settings: tuple[Any, ...], outputs: Sequence[Output]
-) -> Any:
+def _run_reference(task: Task) -> Any:
     with observe.only():
-        hosts = [np.asarray(values) for values in inputs]
+        hosts = [np.asarray(values) for values in task.inputs]
     try:
-        result = job.reference(*hosts, *settings)
+        result = task.job.reference(*hosts, *task.settings)
     except MemoryError as error:
         raise OutOfMemoryError(f"out of host memory: {error}") from None
-    parts = result if len(outputs) > 1 else (result,)
-    for (name, _, _), part in zip(outputs, parts, strict=False):
+    parts = result if len(task.outputs) > 1 else (result,)
+    for (name, _, _), part in zip(task.outputs, parts, strict=False):
         observe.stage(name, part.view)
     return result
 
 
-def _run_pipeline(
-    run: Run,
-    job: Job,
-    inputs: Sequence[Array],
-    settings: tuple[Any, ...],
-    outputs: Sequence[Output],
-    targets: Sequence[Array | None],
-) -> Any:
+def _refuse_capture(run: Run, task: Task, targets: Sequence[Array]) -> None:
+    if not task.outputs:
+        run.order.refuse_capture("this call returns lines or a count to the host")
+    if any(isinstance(array, np.ndarray) for array in (*task.inputs, *targets)):
+        run.order.refuse_capture("this call has an array on the host")
+    if observe.observers():
+        run.order.refuse_capture("a debugging tool waits for each step of this call")
+
+
+def _report(run: Run, task: Task, sources: Sequence[DeviceArray]) -> Any:
+    job, _, settings, _ = task
+    assert job.finish is not None
+    if job.enqueue is None or job.report_bytes is None:
+        return job.finish(run, *sources, *settings)
+    report = run.mailbox(job.report_bytes(*settings))
+    run.replay(job.enqueue, sources, settings, (report,))
+    run.wait()
+    return job.finish(run, *sources, *settings, report)
+
+
+def _deliver(run: Run, buffer: DeviceArray, target: Array | None, stays: bool) -> Array:
+    if isinstance(target, np.ndarray) or (target is None and not stays):
+        return run.download(buffer, target)
+    run.hand_over(buffer)
+    if target is None:
+        return buffer
+    run.order.note_write(target.block)
+    if target is not buffer:
+        run.replay(scatter, (buffer,), (), (target,))
+    return target
+
+
+def _run_on_gpu(run: Run, task: Task, targets: Sequence[Array]) -> Any:
+    job, inputs, settings, outputs = task
+    if run.order.capturing:
+        _refuse_capture(run, task, targets)
     stays = False
     sources = []
     for name, values in zip(job.inputs, inputs, strict=True):
@@ -130,31 +125,55 @@ def _run_pipeline(
             sources.append(values)
         else:
             sources.append(run.upload(name, values))
-    if not outputs:
-        return job.pipeline(run, *sources, *settings)
+    if not outputs or job.enqueue is None:
+        return _report(run, task, sources)
 
     buffers = []
-    for target, (name, shape, dtype) in zip(targets, outputs, strict=True):
+    for number, output in enumerate(outputs):
+        target = targets[number] if targets else None
         if isinstance(target, DeviceArray) and target.contiguous:
             buffers.append(target)
         elif stays and target is None:
-            buffers.append(run.allocate(name, shape, dtype))
-        else:  # the suffix keeps it apart from the pipeline's own scratch
-            buffers.append(run.scratch(f"{name}_out", shape, dtype))
-    job.pipeline(run, *sources, *settings, *buffers)
+            buffers.append(run.allocate(*output))
+        else:
+            buffers.append(run.scratch(*output))
+    run.replay(job.enqueue, sources, settings, buffers)
 
-    results: list[Array] = []
-    for target, buffer, (name, _, _) in zip(targets, buffers, outputs, strict=True):
-        run.stage(name, buffer)
-        if isinstance(target, np.ndarray) or (target is None and not stays):
-            results.append(run.download(buffer, target))
-            continue
-        if observe.observers():
-            run.hand_over(buffer)
-        if target is not None and target is not buffer:
-            scatter(run, buffer, target)
-        results.append(buffer)
+    results = []
+    for number, buffer in enumerate(buffers):
+        run.stage(outputs[number][0], buffer)
+        results.append(_deliver(run, buffer, targets[number] if targets else None, stays))
     return results[0] if len(results) == 1 else tuple(results)
+
+
+def _on_host(task: Task, result: Any) -> observe.Results:
+    if not task.outputs:
+        return {"result": np.asarray(getattr(result, "lines", result))}
+    parts = result if len(task.outputs) > 1 else (result,)
+    return {name: np.asarray(part) for (name, _, _), part in zip(task.outputs, parts, strict=True)}
+
+
+def _run_observed(
+    gpu: Device, task: Task, targets: Sequence[Array], on_device: Sequence[DeviceArray], stream: Any
+) -> Any:
+    # A host input may also be the target, and the tools need it as it was.
+    kept = task._replace(
+        inputs=tuple(a if isinstance(a, DeviceArray) else a.copy("K") for a in task.inputs)
+    )
+    with Run(gpu, on_device, stream) as run:
+        _refuse_capture(run, task, targets)
+        run.wait()
+        observe.announce(lambda observer: observer.job(lambda: _run_reference(task)))
+        result = _run_on_gpu(run, task, targets)
+
+    repeats = []  # kept, so that the next has other addresses
+
+    def again() -> observe.Results:
+        repeats.append(compute(*kept, gpu, None, stream))
+        return _on_host(task, repeats[-1])
+
+    observe.announce(lambda observer: observer.job_done(lambda: _on_host(task, result), again))
+    return result
 
 
 def compute(
@@ -167,27 +186,19 @@ def compute(
     stream: Any,
 ) -> Any:
     """Run a job on validated inputs. With no `outputs`, it returns a value on the host."""
-    targets: tuple[Any, ...] = (
-        (None,) * len(outputs) if out is None else _checked_out(out, outputs, inputs)
-    )
-    arrays = inputs + targets
-    on_device = [array for array in arrays if type(array) is DeviceArray]
+    task = Task(job, inputs, settings, outputs)
+    targets = () if out is None else checked_out(out, outputs, inputs)
+    on_device = [array for array in inputs + targets if type(array) is DeviceArray]
     gpu = _choose(device, on_device)
     if gpu is None:
         if any(isinstance(target, DeviceArray) for target in targets):
             raise InputError("out is on a GPU, and this call runs on the CPU")
-        result = _run_reference(job, inputs, settings, outputs)
-        if out is not None:
-            for target, part in zip(targets, result if len(targets) > 1 else [result], strict=True):
-                target[...] = part
+        result = _run_reference(task)
+        for target, part in zip(targets, result if len(targets) > 1 else [result], strict=False):
+            target[...] = part  # type: ignore[index]
+    elif observe.observers():
+        result = _run_observed(gpu, task, targets, on_device, stream)
     else:
-        with begin(gpu, on_device, stream) as run:
-            if observe.observers():
-                run.wait()
-                observe.announce("job", partial(_run_reference, job, inputs, settings, outputs))
-            elif len(on_device) == len(arrays) and all(map(_is_contiguous, targets)):
-                # Nothing to copy or allocate: the call that must cost least.
-                result = job.pipeline(run, *inputs, *settings, *targets)
-                return result if out is None else out
-            result = _run_pipeline(run, job, inputs, settings, outputs, targets)
+        with Run(gpu, on_device, stream) as run:
+            result = _run_on_gpu(run, task, targets)
     return result if out is None else out

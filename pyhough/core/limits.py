@@ -1,11 +1,9 @@
 """The sizes past which input is refused."""
 
 from pyhough.errors import InputError
+from pyhough.kernels.common import MAX_PIXELS, MAX_SIDE
 
-MAX_SIDE = 32768
-MAX_PIXELS = 2**28
 MAX_CELLS = 2**28
-MAX_DISPARITIES = 512
 
 
 def check_image_size(name: object, height: int, width: int) -> None:

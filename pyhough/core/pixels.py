@@ -49,5 +49,5 @@ def as_mask(image: NDArray[Any]) -> NDArray[np.bool_]:
 
 
 def edge_limit(threshold: float) -> float:
-    """What |gx| + |gy| must exceed, in the C program's float32."""
+    """What |gx| + |gy| must exceed, in float32 as the kernels have it."""
     return float(np.float32(2040) * np.float32(threshold))

@@ -4,31 +4,23 @@ import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.debug.comparing import UNCOMPARED, difference
 from pyhough.debug.recording import stages
+from pyhough.driver.array import DeviceArray
 from pyhough.driver.calls import call, cu
-from pyhough.driver.device import Device
-from pyhough.driver.memory import Allocation, PinnedAllocation
+from pyhough.driver.memory import Block
 from pyhough.driver.module import Launch
 from pyhough.driver.streams import LEGACY
 from pyhough.errors import CheckError, CudaError
-from pyhough.observe import Call, Observer, watch
+from pyhough.observe import Call, Mode, Observer, Results, watch
 
 GUARD = 0xA5
 POISON = 0xFF  # NaN as a float, and a huge count or index
-
-
-class _Buffer(NamedTuple):
-    name: str
-    device: Device
-    pointer: int
-    size: int
-    guard: int
 
 
 def _fill(pointer: int, value: int, size: int, stream: int) -> None:
@@ -36,36 +28,46 @@ def _fill(pointer: int, value: int, size: int, stream: int) -> None:
     call(cu.cuStreamSynchronize, stream)
 
 
+class _Poisoner(Observer):
+    """Leaves a job as it runs in production. Right values from an earlier run would hide a race."""
+
+    mode = Mode(stepwise=False)
+
+    def allocated(self, block: Block, stream: int) -> None:
+        if not block.pinned:
+            self.reusing(block, stream)
+
+    def reusing(self, block: Block, stream: int) -> None:
+        call(cu.cuMemsetD8Async, block.pointer, POISON, block.size, stream)
+
+
 class Check(Observer):
     """Counts `launches` and `stages`. `leaks` names the buffers left at the end."""
 
-    guard_bytes = 4096
+    mode = Mode(guard_bytes=4096)
 
     def __init__(self) -> None:
         self.launches = self.stages = 0
         self.leaks: list[str] = []
-        self._live: dict[int, _Buffer] = {}
-        self._results: set[int] = set()
+        self._blocks: list[Block] = []
+        self._results: list[Block | None] = []
         self._expected: dict[str, NDArray[Any]] = {}
         self._last_kernel = "no launch"
 
-    def after_call(self, record: Call) -> None:
-        subject = record.subject
-        if isinstance(subject, Launch) and record.succeeded:
-            self._after_launch(subject)
-        elif isinstance(subject, Allocation | PinnedAllocation):
-            if "Free" in record.name:
-                self._live.pop(subject.pointer, None)
-                self._results.discard(subject.pointer)
-            elif record.succeeded:
-                self._after_allocation(subject, int(record.results[0]), record.arguments[-1])
+    def after_call(self, call: Call) -> None:
+        if isinstance(call.subject, Launch) and call.succeeded:
+            self._after_launch(call.subject)
 
-    def _after_allocation(self, memory: Any, start: int, stream: int) -> None:
-        pointer, size, guard = start + memory.guard, memory.size, memory.guard
-        self._live[pointer] = _Buffer(memory.name, memory.device, pointer, size, guard)
-        if guard:
-            _fill(start, GUARD, size + 2 * guard, stream)
-            _fill(pointer, POISON, size, stream)
+    def _live_blocks(self) -> list[Block]:
+        self._blocks = [block for block in self._blocks if block.live]
+        self._results = [block for block in self._results if block and block.live]
+        return self._blocks
+
+    def allocated(self, block: Block, stream: int) -> None:
+        self._blocks.append(block)
+        if block.guard:
+            _fill(block.pointer - block.guard, GUARD, block.size + 2 * block.guard, stream)
+            _fill(block.pointer, POISON, block.size, stream)
 
     def _after_launch(self, launch: Launch) -> None:
         self.launches += 1
@@ -76,11 +78,11 @@ class Check(Observer):
             cause = str(error).split(";")[0].replace("cuCtxSynchronize failed", "failed")
             message = f"kernel {name} (grid {launch.grid}, block {launch.block}) {cause}"
             raise CudaError(message, error.call, error.result) from None
-        for buffer in list(self._live.values()):
+        for buffer in self._live_blocks():
             if buffer.guard and buffer.device is launch.kernel.module.device:
                 self._check_guards(buffer, name)
 
-    def _check_guards(self, buffer: _Buffer, kernel: str) -> None:
+    def _check_guards(self, buffer: Block, kernel: str) -> None:
         band = np.empty(buffer.guard, np.uint8)
         for start, side in ((buffer.size, "past the end"), (-buffer.guard, "before the start")):
             call(cu.cuMemcpyDtoH, band.ctypes.data, buffer.pointer + start, buffer.guard)
@@ -104,12 +106,21 @@ class Check(Observer):
             self._expected = {}
             raise CheckError(f"after kernel {self._last_kernel}, stage {name} {fault}")
 
-    def result(self, array: Any, size: int) -> None:
-        self._results.add(array.pointer)
+    def job_done(self, results: Callable[[], Results], again: Callable[[], Results]) -> None:
+        checked = results()
+        for how in ("as a new graph", "as a graph with new pointers"):
+            with watch(_Poisoner()):
+                production = again()
+            for name, values in production.items():
+                if fault := difference(name, values, checked[name], "the checked run"):
+                    raise CheckError(f"repeated {how}, {name} {fault}")
+
+    def result(self, array: DeviceArray, size: int) -> None:
+        self._results.append(array.block)
 
     def summary(self) -> str:
         gc.collect()
-        left = [buffer for at, buffer in self._live.items() if at not in self._results]
+        left = [block for block in self._live_blocks() if block not in self._results]
         self.leaks = [buffer.name for buffer in left]
         leaks = ", ".join(f"{buffer.name} ({buffer.size} bytes)" for buffer in left)
         return (
@@ -123,7 +134,8 @@ def check(file: TextIO | None = None) -> Iterator[Check]:
     """Check every launch, and print a summary with any leaks, to stderr by default.
 
     A fault raises CudaError with its kernel's name. A write beside a buffer, or a stage that
-    differs from the NumPy reference, raises CheckError.
+    differs from the NumPy reference, raises CheckError. So does a result that changes when the
+    job is then repeated as it runs with no tool.
     """
     checker = Check()
     with watch(checker):

@@ -20,15 +20,17 @@ def _wrong(name: str, found: NDArray[Any], want: NDArray[Any]) -> NDArray[np.boo
     return ~np.isclose(found, want, *_TOLERANCES.get(name, (0, 0)), equal_nan=True)
 
 
-def difference(name: str, found: NDArray[Any], want: NDArray[Any]) -> str | None:
+def difference(
+    name: str, found: NDArray[Any], want: NDArray[Any], other: str = "the reference"
+) -> str | None:
     """The first element that differs, in words; or None."""
     if found.shape != want.shape:
-        return f"has shape {found.shape}, and the reference's has {want.shape}"
+        return f"has shape {found.shape}, and {other} has {want.shape}"
     wrong = _wrong(name, found, want)
     if not wrong.any():
         return None
     first = tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
     return (
-        f"differs from the reference in {np.count_nonzero(wrong):,} of {wrong.size:,} elements; "
-        f"the first is {list(first)}: {found[first]}, where the reference has {want[first]}"
+        f"differs from {other} in {np.count_nonzero(wrong):,} of {wrong.size:,} elements; "
+        f"the first is {list(first)}: {found[first]}, where {other} has {want[first]}"
     )

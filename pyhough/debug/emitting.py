@@ -1,16 +1,18 @@
 """A run as a standalone C program, with its cubins, inputs and expected outputs."""
 
+import ctypes
 import shlex
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pyhough.debug import c_syntax
-from pyhough.driver.array import Copy, DeviceArray
-from pyhough.driver.memory import Allocation, PinnedAllocation
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.copies import Copy
+from pyhough.driver.memory import Block
 from pyhough.driver.module import Kernel, Launch
 from pyhough.errors import InputError
 from pyhough.files.images import FilePath, write_atomically
@@ -53,7 +55,7 @@ class _Emitter(Observer):
         self.folder = folder
         self.lines: list[str] = []
         self._uses: Counter[str] = Counter()
-        self._own: dict[int, _Region] = {}
+        self._own: dict[Block, _Region] = {}
         self._borrowed: list[_Region] = []
         self._modules: dict[Path, str] = {}
         self._kernels: dict[tuple[Path, str], str] = {}
@@ -103,6 +105,7 @@ class _Emitter(Observer):
     def _address(self, array: DeviceArray) -> str:
         """An array from before the recording enters the program as an input, aligned as it is."""
         low, high = array.extent
+        self._release_dropped()
         for region in (*self._own.values(), *self._borrowed):
             if region.start <= low and high <= region.end:
                 return c_syntax.offset_from(region.variable, array.pointer - region.start)
@@ -166,21 +169,24 @@ class _Emitter(Observer):
         if isinstance(subject, Copy) and "DtoH" in call.name:
             subject.array.device.synchronize()
             self._download(self._address(subject.array), subject.array.name, subject.host.tobytes())
-        elif isinstance(subject, Allocation | PinnedAllocation) and "Alloc" in call.name:
-            start, pinned = int(call.results[0]) + subject.guard, "Host" in call.name
-            self._own[start] = self._allocate(subject.name, start, subject.size, pinned)
-        elif isinstance(subject, Allocation | PinnedAllocation) and subject.pointer in self._own:
-            self.lines.append(self._own.pop(subject.pointer).release)
+
+    def allocated(self, block: Block, stream: int) -> None:
+        self._release_dropped()
+        self._own[block] = self._allocate(block.name, block.pointer, block.size, block.pinned)
+
+    def _release_dropped(self) -> None:
+        for block in [block for block in self._own if not block.live]:
+            self.lines.append(self._own.pop(block).release)
 
     def job(self, reference: Callable[[], object]) -> None:
         # The caller may have changed its arrays since the last job.
         self.lines += [region.release for region in self._borrowed]
         self._borrowed.clear()
 
-    def result(self, array: Any, size: int) -> None:
-        if isinstance(array.owner, PinnedAllocation):
-            expected = self._save(f"expected_{array.name}", array.owner.bytes[:size].tobytes())
-            self.lines.append(f"failures += differs((void*){self._address(array)}, {expected});")
+    def result(self, array: DeviceArray, size: int) -> None:
+        if array.block and array.block.pinned:
+            expected = self._save(f"expected_{array.name}", ctypes.string_at(array.pointer, size))
+            self.lines.append(f"failures += differs((void*)({self._address(array)}), {expected});")
         else:
             self._download(self._address(array), array.name, array.numpy().tobytes())
 

@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TextIO
 
-from pyhough.driver.array import Copy, DeviceArray
+from pyhough.driver import library
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.copies import Copy
 from pyhough.driver.device import Device
-from pyhough.driver.library import Export
+from pyhough.driver.graph import Graph
 from pyhough.driver.module import Launch
 from pyhough.driver.streams import Event
 from pyhough.errors import CudaError
 from pyhough.files.images import FilePath, write_atomically
-from pyhough.observe import Call, Observer, only, watch
+from pyhough.kernels import libconvert
+from pyhough.observe import Call, Mode, Observer, only, watch
 
-IDLE = Export("libconvert", "idle", "i64 cycles")
 _HEAD_START_CYCLES = 300_000
 _TRANSFERS = {"cuMemcpyHtoDAsync": "upload", "cuMemcpyDtoHAsync": "download"}
 
@@ -24,7 +26,8 @@ _TRANSFERS = {"cuMemcpyHtoDAsync": "upload", "cuMemcpyDtoHAsync": "download"}
 def give_head_start(device: Device, stream: int) -> None:
     """Keep the stream busy while the host queues a launch between two events."""
     with device:
-        IDLE.on(device).enqueue((1, 1, 1), (1, 1, 1), 0, [_HEAD_START_CYCLES], stream)
+        idle = library.kernel(libconvert.EXPORTS["idle"], device)
+        idle.enqueue((1, 1, 1), (1, 1, 1), 0, [_HEAD_START_CYCLES], stream)
 
 
 class Span(NamedTuple):
@@ -44,6 +47,8 @@ def _describe(call: Call) -> tuple[str, int, dict[str, str]]:
         return f"{_TRANSFERS[call.name]} {subject.array.name}", subject.host.nbytes, {}
     if isinstance(subject, DeviceArray):
         return f"zero {subject.name}", subject.nbytes, {}
+    if isinstance(subject, Graph):
+        return f"graph of {subject.name}", 0, {}
     kernel, (x, y, z) = subject.kernel, subject.block
     details = {
         "grid": "x".join(map(str, subject.grid)).removesuffix("x1").removesuffix("x1"),
@@ -60,6 +65,8 @@ def _place(call: Call) -> tuple[Device, int] | None:
     subject = call.subject
     if isinstance(subject, Launch):
         return subject.kernel.module.device, call.arguments[8]
+    if call.name == "cuGraphLaunch":
+        return subject.device, call.arguments[1]
     if isinstance(subject, Copy | DeviceArray):
         return (subject.array if isinstance(subject, Copy) else subject).device, call.arguments[3]
     return None
@@ -68,7 +75,8 @@ def _place(call: Call) -> tuple[Device, int] | None:
 class Profile(Observer):
     """`spans` lists the work in order."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, replay: bool = False) -> None:
+        self.mode = Mode(stepwise=not replay)
         self.spans: list[Span] = []
         self._events: dict[Device, tuple[Event, Event, Event]] = {}
 
@@ -117,7 +125,7 @@ class Profile(Observer):
         """Write the spans in the Trace Event format, which Perfetto opens."""
         events = [
             {
-                "name": span.name, "cat": "kernel" if span.details else "memory", "ph": "X",
+                "name": span.name, "cat": "memory" if span.size else "kernel", "ph": "X",
                 "pid": span.gpu, "tid": 0, "ts": 1e6 * span.start, "dur": 1e6 * span.duration,
                 "args": span.details or {"bytes": span.size},
             }
@@ -127,9 +135,14 @@ class Profile(Observer):
 
 
 @contextmanager
-def profile(file: TextIO | None = None, *, out: FilePath | None = None) -> Iterator[Profile]:
-    """Time each kernel and copy; then print the table, to stderr by default, and save `out`."""
-    profiler = Profile()
+def profile(
+    file: TextIO | None = None, *, out: FilePath | None = None, replay: bool = False
+) -> Iterator[Profile]:
+    """Time each kernel and copy; then print the table, to stderr by default, and save `out`.
+
+    With `replay`, jobs run as they do when repeated, and each graph is timed as a whole.
+    """
+    profiler = Profile(replay=replay)
     try:
         with watch(profiler):
             yield profiler

@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from typing import Any, TextIO
 
 from pyhough.debug import c_syntax
-from pyhough.driver.array import Copy, DeviceArray
-from pyhough.driver.memory import Allocation, PinnedAllocation
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.copies import Copy
+from pyhough.driver.memory import Block
 from pyhough.driver.module import Kernel, Launch, Module
+from pyhough.driver.pinned import PinnedAllocation
 from pyhough.driver.streams import LEGACY
 from pyhough.observe import Call, Observer, watch
 
@@ -20,13 +22,20 @@ _HANDLES = {
 _STREAM_AT = {
     "cuEventRecord": 1, "cuMemAllocFromPoolAsync": 2, "cuMemcpyDtoHAsync": 3, "cuMemFreeAsync": 1,
     "cuMemcpyHtoDAsync": 3, "cuMemsetD8Async": 3, "cuStreamSynchronize": 0, "cuStreamWaitEvent": 0,
+    "cuStreamGetCtx": 0, "cuStreamGetId": 0, "cuStreamIsCapturing": 0, "cuStreamQuery": 0,
 }  # fmt: skip
 _RESULTS = {
     "cuDeviceGetCount": ("count",), "cuDeviceGetName": ("name",), "cuDeviceTotalMem": ("bytes",),
     "cuDriverGetVersion": ("version",), "cuFuncGetParamInfo": ("offset", "size"),
     "cuMemGetInfo": ("free", "total"),
 }  # fmt: skip
-_RESULTS_LAST = ("cuFuncGetParamInfo", "cuMemPoolGetAttribute")
+_RESULTS_LAST = (
+    "cuFuncGetParamInfo",
+    "cuMemPoolGetAttribute",
+    "cuStreamGetCtx",
+    "cuStreamGetId",
+    "cuStreamIsCapturing",
+)
 
 
 def _stream(handle: Any) -> str:
@@ -34,12 +43,14 @@ def _stream(handle: Any) -> str:
 
 
 def _address(array: DeviceArray) -> str:
-    start = array.owner.pointer if isinstance(array.owner, Allocation) else array.pointer
+    start = array.block.pointer if array.block else array.pointer
     return c_syntax.offset_from("d_" + c_syntax.identifier(array.name), array.pointer - start)
 
 
 def _name_of(subject: object) -> str | None:
-    if isinstance(subject, Allocation | PinnedAllocation):
+    if isinstance(subject, PinnedAllocation):
+        subject = subject.block
+    if isinstance(subject, Block):
         return "d_" + c_syntax.identifier(subject.name)
     if isinstance(subject, Module):
         return c_syntax.identifier(subject.path.stem)

@@ -1,21 +1,26 @@
-"""DeviceArray: a typed, strided view of GPU memory, and checked copies to and from it."""
+"""DeviceArray: a typed, strided view of GPU memory."""
 
 import math
 import operator
+import sys
+from contextlib import nullcontext, suppress
 from functools import lru_cache
-from typing import Any, NamedTuple, Self
+from types import SimpleNamespace
+from typing import Any, NoReturn, Self
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from pyhough.driver import staging
-from pyhough.driver.calls import INVALID_VALUE, call, cu
-from pyhough.driver.device import Device, as_device, gpu_count
-from pyhough.driver.memory import Allocation
-from pyhough.driver.streams import LEGACY, PER_THREAD
-from pyhough.errors import CudaError, InputError
-from pyhough.observe import observers
+from pyhough.driver import capture, copies, dlpack, interop
+from pyhough.driver.calls import call, cu
+from pyhough.driver.device import Device, as_device, forked
+from pyhough.driver.memory import ANYWHERE, Block
+from pyhough.driver.ordering import Order
+from pyhough.driver.streams import LEGACY
+from pyhough.errors import Error, ExportError, InputError
+
+_BACKWARDS = "has a negative stride, which PyTorch and DLPack cannot take; flip it after sharing it"
+_LARGE_BYTES = 256 << 20
 
 Shape = tuple[int, ...]
 
@@ -37,15 +42,47 @@ def _is_packed(shape: Shape, strides: Shape, itemsize: int) -> bool:
     )
 
 
+class Allocation:
+    """Owns a block, for the arrays that view it."""
+
+    __slots__ = ("block",)
+
+    def __init__(self, block: Block) -> None:
+        self.block = block
+
+    def __del__(self, exiting: Any = sys.is_finalizing) -> None:
+        block = self.block
+        allocator = block.device.allocator
+        allocator.drop(block)
+        # The next call frees it. A block too large to keep cannot wait for one.
+        if block.size > allocator.limit and not exiting() and block.size > _LARGE_BYTES:
+            _collect_now(block.device)
+
+
+def _collect_now(device: Device) -> None:
+    if not forked() and not device.allocator.busy:
+        with suppress(Error), device:
+            if not Order(device).capturing:
+                device.allocator.collect(None, device.allocator.setup_stream)
+
+
+class _BackwardStrides(tuple[int, ...]):
+    """PyTorch aborts the process on a negative stride, but passes on an error from indexing."""
+
+    def __getitem__(self, _: Any) -> NoReturn:
+        raise ExportError(f"this DeviceArray {_BACKWARDS}")
+
+
 class DeviceArray:
-    """An array on a GPU. CuPy and PyTorch take it without a copy, and slicing gives a view.
+    """An array on a GPU. CuPy, PyTorch and JAX take it without a copy, and slicing gives a view.
 
     `DeviceArray(shape, dtype)` is uninitialised. `from_host` uploads, `view` wraps another
-    library's array, and `numpy` downloads.
+    library's array, `upload` writes in place, and `numpy` downloads.
     """
 
     __slots__ = (
         "__weakref__",
+        "block",
         "contiguous",
         "device",
         "dtype",
@@ -57,6 +94,8 @@ class DeviceArray:
         "strides",
         "writable",
     )
+    block: Block | None
+    """None for another library's memory."""
     contiguous: bool
     device: Device
     dtype: np.dtype[Any]
@@ -84,16 +123,22 @@ class DeviceArray:
         if min(shape, default=0) < 0 or dtype.hasobject or not dtype.isnative:
             raise InputError(f"{name}: a GPU cannot hold shape {shape} of {dtype}")
         with as_device(device) as gpu:
-            memory = Allocation(gpu, math.prod(shape) * dtype.itemsize, name, LEGACY)
-        return cls.over(memory, shape, dtype)
+            allocator, capturing = gpu.allocator, Order(gpu).capturing
+            if allocator.dropped and not capturing:
+                allocator.collect(None, allocator.setup_stream)
+            with capture.relaxed() if capturing else nullcontext():
+                size = math.prod(shape) * dtype.itemsize
+                block = allocator.allocate_now(name, size, capturing=capturing)
+            return cls.over(block, shape, dtype, Allocation(block))
 
     @classmethod
-    def over(cls, memory: Any, shape: Shape, dtype: np.dtype[Any]) -> Self:
-        """A packed array at the start of an allocation."""
+    def over(cls, block: Block, shape: Shape, dtype: np.dtype[Any], owner: Any = None) -> Self:
+        """A packed array at the start of a block."""
         self = object.__new__(cls)
-        self.device, self.name, self.pointer = memory.device, memory.name, memory.pointer
+        self.device, self.name, self.pointer = block.device, block.name, block.pointer
         self.shape, self.dtype, self.strides = shape, dtype, packed_strides(shape, dtype.itemsize)
-        self.owner, self.stream, self.writable, self.contiguous = memory, LEGACY, True, True
+        self.block, self.owner, self.stream = block, owner, LEGACY
+        self.writable = self.contiguous = True
         return self
 
     @classmethod
@@ -102,31 +147,27 @@ class DeviceArray:
         values = np.asarray(values)
         values = np.asarray(values, values.dtype.newbyteorder("="), order="C")
         self = cls(values.shape, values.dtype, device, name=name)
-        with self.device:
-            upload(self, values, LEGACY)
-            call(cu.cuStreamSynchronize, LEGACY)
+        with self.device as gpu:
+            Order(gpu).refuse_capture("from_host reads the host's memory")
+            self._write(values, gpu.allocator.setup_stream)
         return self
 
     @classmethod
     def view(cls, foreign: Any, *, name: str = "array") -> Self:
-        """Wrap anything that has `__cuda_array_interface__`, and keep it alive."""
-        try:
-            interface = foreign.__cuda_array_interface__
-        except (AttributeError, RuntimeError, TypeError, KeyError) as error:
-            raise InputError(f"{name} cannot be shared as a GPU array: {error}") from None
+        """Wrap a GPU array that has `__cuda_array_interface__` or DLPack, and keep it alive."""
+        if isinstance(foreign, cls):
+            self = foreign.restrided(foreign.pointer, foreign.shape, foreign.strides)
+            self.name = name
+            return self
         self = object.__new__(cls)
-        self.name, self.owner = name, foreign
-        self.pointer, read_only = interface["data"]
-        self.shape, self.dtype = tuple(interface["shape"]), np.dtype(interface["typestr"])
+        self.owner, layout, self.device, self.stream = interop.borrow(foreign, name)
+        self.pointer, self.shape, strides, self.dtype, read_only = layout
+        self.name, self.block, self.writable = name, None, not read_only
         itemsize = self.dtype.itemsize
-        self.strides = tuple(interface.get("strides") or packed_strides(self.shape, itemsize))
-        self.contiguous = _is_packed(self.shape, self.strides, itemsize)
-        self.stream, self.writable = interface.get("stream") or LEGACY, not read_only
-        if interface.get("mask") is not None or not self.dtype.isnative:
-            raise InputError(f"{name}: masked and big-endian GPU arrays are not supported")
+        self.strides = strides or packed_strides(self.shape, itemsize)
+        self.contiguous = not strides or _is_packed(self.shape, strides, itemsize)
         if itemsize > 1 and math.gcd(self.pointer, *self.strides) % self.dtype.alignment:
             raise InputError(f"{name}: the elements are not aligned to their size")
-        self.device = _device_holding(self.pointer, name)
         return self
 
     @property
@@ -160,7 +201,7 @@ class DeviceArray:
         """Another view of the same memory. Nothing checks its bounds."""
         view = object.__new__(type(self))
         view.device, view.name, view.owner = self.device, self.name, self.owner
-        view.stream, view.writable = self.stream, self.writable
+        view.block, view.stream, view.writable = self.block, self.stream, self.writable
         view.pointer, view.shape, view.strides = pointer, shape, strides
         view.dtype = self.dtype if dtype is None else np.dtype(dtype)
         view.contiguous = _is_packed(shape, strides, view.dtype.itemsize)
@@ -171,41 +212,139 @@ class DeviceArray:
         low, high = self.extent
         return self.restrided(low, (high - low,), (1,), np.uint8)
 
+    def outline(self) -> NDArray[Any]:
+        """A NumPy array with this one's address and layout, for arithmetic. Never read it."""
+        interface = {
+            "version": 3,
+            "data": (self.pointer or self.dtype.itemsize, not self.writable),
+            "shape": self.shape,
+            "strides": self.strides,
+            "typestr": self.dtype.str,
+        }
+        return np.asarray(SimpleNamespace(__array_interface__=interface, kept=self))
+
+    def _rearranged(self, whole: NDArray[Any], part: NDArray[Any]) -> Self:
+        offset = part.ctypes.data - whole.ctypes.data
+        return self.restrided(self.pointer + offset, part.shape, part.strides)
+
     def __getitem__(self, index: Any) -> Self:
         parts = index if isinstance(index, tuple) else (index,)
         basic = (int, np.integer, slice, type(None), type(...))
         if not all(type(part) is not bool and isinstance(part, basic) for part in parts):
             raise InputError("a DeviceArray takes integers and slices as indices")
-        # NumPy does the arithmetic, on a view that is never read.
-        whole = as_strided(np.empty(1, self.dtype), self.shape, self.strides)
-        part = whole[parts if ... in parts else (*parts, ...)]
-        offset = part.ctypes.data - whole.ctypes.data
-        return self.restrided(self.pointer + offset, part.shape, part.strides)
+        whole = self.outline()
+        return self._rearranged(whole, whole[parts if ... in parts else (*parts, ...)])
+
+    def reshape(self, *shape: Any) -> Self:
+        """A view with another shape, in which one length may be -1. It never copies."""
+        whole = self.outline()
+        try:
+            return self._rearranged(whole, whole.reshape(*shape, copy=False))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{self.name} {self.shape} cannot take that shape: {error}") from None
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("a DeviceArray of no dimensions has no length")
+        return self.shape[0]
+
+    def __bool__(self) -> bool:
+        return True
 
     @property
     def T(self) -> Self:
         return self.restrided(self.pointer, self.shape[::-1], self.strides[::-1])
 
+    def upload(self, values: ArrayLike) -> None:
+        """Overwrite this array, which must be contiguous, with host values of its shape and type.
+
+        The copy follows pending work, and has ended when this returns.
+        """
+        values = np.asarray(values)
+        values = np.asarray(values, values.dtype.newbyteorder("="), order="C")
+        if not self.writable:
+            raise InputError(f"{self.name} is read-only")
+        with self.device:
+            order = Order(self.device, [self])
+            order.refuse_capture("upload reads the host's memory")
+            order.begin()
+            self._write(values, order.stream)
+
+    def _write(self, values: NDArray[Any], stream: int) -> None:
+        try:
+            copies.upload(self, values, stream)
+        finally:
+            call(cu.cuStreamSynchronize, stream)
+
     def numpy(self) -> NDArray[Any]:
         """Wait for pending work, and download a copy."""
         with self.device:
-            return fetch(self, self.stream)
+            order = Order(self.device, [self])
+            order.refuse_capture("a download returns to the host")
+            order.begin()
+            return copies.fetch(self, order.stream)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise InputError("a DeviceArray reaches the host only as a copy")
         return np.asarray(self.numpy(), dtype)
 
+    def _share(self, consumer: int | None = None) -> Order:
+        """Make the consumer's stream, or all those that it may be using, wait for the values."""
+        if self.block is not None:
+            self.block.last_use = ANYWHERE
+        with self.device:
+            order = Order(self.device, [self], consumer)
+            order.begin()
+            if consumer is None or order.capturing:
+                order.end()
+        return order
+
+    def _shared_strides(self) -> Shape:
+        """Without the negative strides that lead nowhere."""
+        pairs = zip(self.shape, self.strides, strict=True)
+        return tuple(stride if length > 1 else abs(stride) for length, stride in pairs)
+
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
+        strides = None if self.contiguous else self._shared_strides()
+        order = self._share()
         return {
             "version": 3,
             "data": (self.pointer if self.size else 0, not self.writable),
             "shape": self.shape,
             "typestr": self.dtype.str,
-            "strides": None if self.contiguous else self.strides,
-            "stream": self.stream,
+            "strides": _BackwardStrides(strides) if strides and min(strides) < 0 else strides,
+            "stream": None if order.capturing else order.home,
         }
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.CUDA, self.device.index
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if dl_device == (dlpack.CPU, 0) and copy is not False:
+            return self.numpy().__dlpack__(max_version=max_version)
+        if copy or dl_device not in (None, self.__dlpack_device__()):
+            raise ExportError(f"{self.name} is shared on its own GPU, and with no copy")
+        strides = self._shared_strides()
+        if min(strides, default=0) < 0:
+            raise ExportError(f"{self.name} {_BACKWARDS}")
+        if stream != -1:  # which asks for no order
+            self._share(stream or LEGACY)
+        elif self.block is not None:
+            self.block.last_use = ANYWHERE
+        outline = self.restrided(self.pointer, self.shape, strides).outline()
+        try:
+            return dlpack.give(outline, self.device.index, max_version)
+        except BufferError as error:
+            raise ExportError(f"{self.name}: {error}") from None
 
     def __reduce__(self) -> Any:
         raise InputError("a DeviceArray cannot be pickled or copied; pass its .numpy()")
@@ -216,84 +355,4 @@ class DeviceArray:
 
 def is_foreign(value: Any) -> bool:
     """Whether this is another library's GPU array."""
-    if isinstance(value, DeviceArray):
-        return False
-    try:
-        return hasattr(value, "__cuda_array_interface__")
-    except (RuntimeError, TypeError, KeyError):  # PyTorch's refusals, which `view` reports
-        return True
-
-
-def _device_holding(pointer: int, name: str) -> Device:
-    if pointer == 0:
-        return Device(0)
-    gpu_count()
-    which = cu.CUpointer_attribute.CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL
-    try:
-        return Device(call(cu.cuPointerGetAttribute, which, pointer))
-    except CudaError as error:
-        if error.result == INVALID_VALUE:
-            raise InputError(f"{name} does not point to GPU memory") from None
-        raise
-
-
-class Copy(NamedTuple):
-    """The subject of a cuMemcpy call."""
-
-    array: DeviceArray
-    host: NDArray[Any]
-
-
-def _check_copy(array: DeviceArray, host: NDArray[Any]) -> None:
-    # The driver copies bytes, and would ignore strides and overrun a short buffer.
-    if (array.shape, array.dtype) != (host.shape, host.dtype):
-        raise InputError(
-            f"{array.name} is {array.shape} {array.dtype}, "
-            f"and the host array {host.shape} {host.dtype}"
-        )
-    if not (array.contiguous and host.flags.c_contiguous):
-        raise InputError(f"{array.name}: both sides of a copy must be contiguous")
-
-
-def _can_stage(stream: int) -> bool:
-    # Observers watch one thread, and the per-thread stream belongs to one.
-    return stream != PER_THREAD and not observers()
-
-
-def upload(array: DeviceArray, host: NDArray[Any], stream: int) -> None:
-    """Start a copy to the GPU. The context must be current."""
-    _check_copy(array, host)
-    if host.nbytes >= staging.SMALLEST_UPLOAD and _can_stage(stream):
-        staging.copy(
-            array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=False
-        )
-    elif host.size:
-        arguments = array.pointer, host.ctypes.data, host.nbytes, stream
-        call(cu.cuMemcpyHtoDAsync, *arguments, subject=Copy(array, host))
-
-
-def download(array: DeviceArray, host: NDArray[Any], stream: int) -> None:
-    """Copy to the host and wait. The context must be current."""
-    _check_copy(array, host)
-    if not host.flags.writeable:
-        raise InputError(f"{array.name}: the host array is read-only")
-    if host.nbytes >= staging.SMALLEST_DOWNLOAD and _can_stage(stream):
-        staging.copy(
-            array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=True
-        )
-    elif host.size:
-        arguments = host.ctypes.data, array.pointer, host.nbytes, stream
-        call(cu.cuMemcpyDtoHAsync, *arguments, subject=Copy(array, host))
-        call(cu.cuStreamSynchronize, stream)
-
-
-def fetch(array: DeviceArray, stream: int) -> NDArray[Any]:
-    """A packed host copy of an array of any strides. The context must be current."""
-    if array.contiguous or array.size == 0:
-        host = np.empty(array.shape, array.dtype)
-        if array.size:
-            download(array, host, stream)
-        return host
-    raw = array.raw()
-    offset = array.pointer - raw.pointer
-    return np.ndarray(array.shape, array.dtype, fetch(raw, stream), offset, array.strides).copy()
+    return not isinstance(value, DeviceArray) and interop.is_on_gpu(value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from cuda.bindings import driver as cu
@@ -9,26 +10,47 @@ from cuda.bindings import driver as cu
 from pyhough.errors import CudaError
 from pyhough.observe import Call, announce, observers
 
-__all__ = ["call", "call_quietly", "cu"]
+__all__ = ["call", "call_quietly", "cu", "driver_version", "is_done"]
 
 INVALID_VALUE = 1
 OUT_OF_MEMORY = 2
 NOT_FOUND = 500
+NOT_READY = 600
 
 
 def call(function: Callable[..., Any], *arguments: Any, subject: object = None) -> Any:
     """Call the driver, and return what C would get through pointers: a value, or a tuple."""
-    if observers():
-        record = Call(function.__name__, arguments, subject)
-        announce("before_call", record)
-        answer = function(*arguments)
-        record.status, record.results = answer[0].name, answer[1:]
-        announce("after_call", record)
-    else:
-        answer = function(*arguments)
+    answer = _observed(function, arguments, subject) if observers() else function(*arguments)
     if answer[0]:
         raise _failure(function.__name__, answer[0])
     return answer[1] if len(answer) == 2 else answer[1:]
+
+
+def _observed(function: Callable[..., Any], arguments: tuple[Any, ...], subject: object) -> Any:
+    record = Call(function.__name__, arguments, subject)
+    announce(lambda observer: observer.before_call(record))
+    answer = function(*arguments)
+    record.status, record.results = answer[0].name, answer[1:]
+    announce(lambda observer: observer.after_call(record))
+    return answer
+
+
+def is_done(query: Callable[..., Any], handle: Any) -> bool:
+    """The answer of cuEventQuery or cuStreamQuery."""
+    try:
+        call(query, handle)
+    except CudaError as error:
+        if error.result != NOT_READY:
+            raise
+        return False
+    return True
+
+
+@cache
+def driver_version() -> tuple[int, int]:
+    """The newest CUDA version that the driver supports."""
+    version = call(cu.cuDriverGetVersion)
+    return version // 1000, version % 1000 // 10
 
 
 def call_quietly(function: Callable[..., Any], *arguments: Any, subject: object = None) -> None:

@@ -1,4 +1,4 @@
-"""Starting the driver, and one GPU: its attributes, primary context and memory pool."""
+"""Starting the driver, and one GPU: its attributes, primary context and allocator."""
 
 import operator
 import os
@@ -7,11 +7,10 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.driver.memory import Allocator
 from pyhough.errors import CudaError, InputError, NoGpuError
 
 _NOT_INITIALIZED, _STUB_LIBRARY, _NO_DEVICE = 3, 34, 100
-# The pool keeps freed memory for the next call, up to this share of the GPU's.
-KEPT_SHARE = 1 / 8
 
 _started_in: int | None = None
 _forked = False
@@ -61,12 +60,6 @@ def gpu_count() -> int:
     raise NoGpuError("no GPU was found", "cuDeviceGetCount", _NO_DEVICE)
 
 
-def driver_version() -> tuple[int, int]:
-    """The newest CUDA version that the driver supports."""
-    version = call(cu.cuDriverGetVersion)
-    return version // 1000, version % 1000 // 10
-
-
 def _name(index: int) -> str:
     return call(cu.cuDeviceGetName, 256, call(cu.cuDeviceGet, index)).split(b"\0")[0].decode()
 
@@ -112,19 +105,8 @@ class Device:
         self.threads_per_multiprocessor = self.attribute("MAX_THREADS_PER_MULTIPROCESSOR")
         self.shared_per_block = self.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")
         self.context = call(cu.cuDevicePrimaryCtxRetain, self._handle)
-        self.pool = self._create_pool()
-
-    def _create_pool(self) -> Any:
-        properties = cu.CUmemPoolProps()
-        properties.allocType = cu.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
-        properties.location.type = cu.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
-        properties.location.id = self.index
         with self:
-            pool = call(cu.cuMemPoolCreate, properties)
-            threshold = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
-            kept = cu.cuuint64_t(int(self.memory * KEPT_SHARE))
-            call(cu.cuMemPoolSetAttribute, pool, threshold, kept)
-        return pool
+            self.allocator = Allocator(self)
 
     def attribute(self, name: str) -> int:
         """CU_DEVICE_ATTRIBUTE_<name>, such as "WARP_SIZE"."""
@@ -139,17 +121,12 @@ class Device:
 
     def memory_held(self) -> int:
         """Bytes in pyhough's live arrays and scratch buffers."""
-        return self._pool_attribute("USED_MEM_CURRENT")
+        return self.allocator.held_bytes()
 
     def memory_free(self) -> int:
         """Bytes that new arrays could take."""
         with self:
-            free, _ = call(cu.cuMemGetInfo)
-        return free + self._pool_attribute("RESERVED_MEM_CURRENT") - self.memory_held()
-
-    def _pool_attribute(self, name: str) -> int:
-        which = getattr(cu.CUmemPool_attribute, f"CU_MEMPOOL_ATTR_{name}")
-        return int(call(cu.cuMemPoolGetAttribute, self.pool, which))
+            return self.allocator.free_bytes()
 
     def synchronize(self) -> None:
         """Wait for all work on this GPU."""
@@ -170,6 +147,11 @@ class Device:
 
     def __repr__(self) -> str:
         return f"<Device {self.index}: {self.name}>"
+
+
+def opened() -> list[Device]:
+    """The GPUs that this process has used."""
+    return [] if _forked else list(Device._opened.values())
 
 
 def as_device(device: Device | int) -> Device:

@@ -12,32 +12,75 @@ from pyhough.driver.array import DeviceArray
 from pyhough.driver.calls import call, call_quietly, cu
 from pyhough.driver.device import Device
 from pyhough.driver.handles import Owned
-from pyhough.driver.module import Launch
+from pyhough.driver.module import PackedLaunch
 
-Step = Launch | DeviceArray
-"""A kernel to launch, or a buffer to fill with zeros."""
+
+class Fill:
+    """Zeros for a packed array. `values[0]` is its address, which may be changed."""
+
+    def __init__(self, array: DeviceArray) -> None:
+        self.array, self.size, self.values = array, array.nbytes, [array.pointer]
+
+    def issue(self, stream: int) -> None:
+        call(cu.cuMemsetD8Async, self.values[0], 0, self.size, stream, subject=self.array)
+
+
+Step = PackedLaunch | Fill
 
 
 class Graph(Owned):
-    """The context must be current, both to build one and to launch it."""
+    """The context must be current for every method."""
 
-    def __init__(self, device: Device, steps: Sequence[Step]) -> None:
-        self.device = device
-        graph = call(cu.cuGraphCreate, 0)
+    _template: Any = None
+    """The graph from which the executable one was made. Its nodes name the other's."""
+
+    def __init__(self, device: Device, name: str, steps: Sequence[Step]) -> None:
+        self.device, self.name = device, name
+        self._template = call(cu.cuGraphCreate, 0)
         try:
-            nodes = [
-                _add_launch(graph, s) if isinstance(s, Launch) else _add_fill(graph, s)
-                for s in steps
-            ]
+            self._nodes = {step: self._add(step) for step in steps}
             # One edge a call: given several, driver 580 gives them all the first one's type.
-            for (first, second), pair in zip(pairwise(nodes), pairwise(steps), strict=True):
-                call(cu.cuGraphAddDependencies, graph, [first], [second], [_edge(*pair)], 1)
-            self.handle = call(cu.cuGraphInstantiate, graph, 0)
-        finally:
-            call_quietly(cu.cuGraphDestroy, graph)
+            for earlier, later in pairwise(steps):
+                ends = [self._nodes[earlier][0]], [self._nodes[later][0]]
+                call(cu.cuGraphAddDependencies, self._template, *ends, [_edge(earlier, later)], 1)
+            self.handle = call(cu.cuGraphInstantiate, self._template, 0)
+        except BaseException:
+            self.destroy()
+            raise
+
+    def _add(self, step: Step) -> tuple[Any, Any]:
+        """A new node, and its parameters."""
+        if isinstance(step, Fill):
+            fill = cu.CUDA_MEMSET_NODE_PARAMS()
+            fill.dst, fill.value, fill.elementSize = step.values[0], 0, 1
+            fill.width, fill.height = step.size, 1
+            context = self.device.context
+            return call(cu.cuGraphAddMemsetNode, self._template, [], 0, fill, context), fill
+        launch, parameters = step.launch, cu.CUDA_KERNEL_NODE_PARAMS()
+        parameters.func = launch.kernel.handle
+        parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ = launch.grid
+        parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ = launch.block
+        parameters.sharedMemBytes, parameters.kernelParams = launch.shared, step.params
+        return call(cu.cuGraphAddKernelNode, self._template, [], 0, parameters), parameters
+
+    def update(self, step: Step) -> None:
+        """Take up the step's new values. Launches that are already queued keep the old ones."""
+        node, parameters = self._nodes[step]
+        if isinstance(step, Fill):
+            parameters.dst = step.values[0]
+            context = self.device.context
+            call(cu.cuGraphExecMemsetNodeSetParams, self.handle, node, parameters, context)
+        else:
+            call(cu.cuGraphExecKernelNodeSetParams, self.handle, node, parameters)
 
     def launch(self, stream: int) -> None:
-        call(cu.cuGraphLaunch, self.handle, stream)
+        call(cu.cuGraphLaunch, self.handle, stream, subject=self)
+
+    def destroy(self) -> None:
+        super().destroy()
+        if self._template is not None:
+            call_quietly(cu.cuGraphDestroy, self._template)
+            self._template = None
 
     def _destruction(self) -> tuple[Any, ...]:
         return cu.cuGraphExecDestroy, self.handle
@@ -45,24 +88,9 @@ class Graph(Owned):
 
 def _edge(earlier: Step, later: Step) -> Any:
     edge = cu.CUgraphEdgeData()
-    if isinstance(earlier, Launch) and isinstance(later, Launch) and later.kernel.may_start_early:
+    if isinstance(earlier, Fill) or isinstance(later, Fill):
+        return edge
+    if later.launch.kernel.may_start_early:
         edge.type = int(cu.CUgraphDependencyType.CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC)
         edge.from_port = cu.CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC
     return edge
-
-
-def _add_launch(graph: Any, launch: Launch) -> Any:
-    node = cu.CUDA_KERNEL_NODE_PARAMS()
-    node.func = launch.kernel.handle
-    node.gridDimX, node.gridDimY, node.gridDimZ = launch.grid
-    node.blockDimX, node.blockDimY, node.blockDimZ = launch.block
-    node.sharedMemBytes = launch.shared
-    node.kernelParams = launch.kernel.prepare(launch.shared, launch.arguments)
-    return call(cu.cuGraphAddKernelNode, graph, [], 0, node)
-
-
-def _add_fill(graph: Any, buffer: DeviceArray) -> Any:
-    node = cu.CUDA_MEMSET_NODE_PARAMS()
-    node.dst, node.value, node.elementSize = buffer.pointer, 0, 1
-    node.width, node.height = buffer.nbytes, 1
-    return call(cu.cuGraphAddMemsetNode, graph, [], 0, node, buffer.device.context)

@@ -4,6 +4,7 @@ import sys
 from contextlib import suppress
 from typing import Any
 
+from pyhough.driver import capture
 from pyhough.driver.calls import call_quietly
 from pyhough.driver.device import Device, forked
 from pyhough.errors import CudaError
@@ -29,5 +30,5 @@ class Owned:
         # At exit the driver frees everything, and this module's names may be gone.
         for _attempt in (1, 2):  # no caller would hear of a failure, or could try again
             if self.handle is not None and not exiting() and not forked():
-                with suppress(CudaError), self.device:
+                with suppress(CudaError), self.device, capture.relaxed():
                     self.destroy()

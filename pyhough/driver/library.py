@@ -6,19 +6,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pyhough.driver.device import Device, driver_version
+from pyhough.driver.calls import driver_version
+from pyhough.driver.device import Device
 from pyhough.driver.module import Kernel, Module
 from pyhough.driver.signature import Signature
 from pyhough.errors import CudaError, InputError
+from pyhough.kernels import Export
 
 BUNDLED = Path(__file__).resolve().parents[1] / "cubins"
 _FIRST_DRIVER = {12: 525, 13: 580}
 _WRONG_FOR_THIS_GPU = (200, 209)  # INVALID_IMAGE, NO_BINARY_FOR_GPU
 
-folder = BUNDLED
-generation = 0
-"""Changes with the folder. It is a cheaper key for what depends on that."""
-_modules: dict[tuple[Path, Device, str], Module] = {}
+
+class Build:
+    """A folder of cubins, and what has been loaded from it."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.modules: dict[tuple[Device, str], Module] = {}
+        self.kernels: dict[tuple[Device, str, str], Kernel] = {}
+
+
+build = Build(BUNDLED)
 _lock = threading.Lock()
 
 
@@ -27,24 +36,23 @@ def cubins(path: str | os.PathLike[str]) -> Iterator[None]:
     """Load pyhough's kernels from your own build, in every thread, until the block ends.
 
     The folder holds libhough.cubin or its siblings, or sm_XX folders as `make` writes them.
-    A library that it lacks comes from the package.
+    A library that it lacks comes from the package. Each block reads the files afresh.
     """
-    global folder, generation
+    global build
     chosen = Path(path).resolve()
     patterns = "lib*.cubin", "sm_*/lib*.cubin", "compute_75/lib*.ptx"
     if not any(any(chosen.glob(pattern)) for pattern in patterns):
         raise InputError(f"{path} is not a folder with libhough.cubin or its siblings")
-    previous = folder, generation
-    folder, generation = chosen, hash(chosen)
+    previous, build = build, Build(chosen)
     try:
         yield
     finally:
-        folder, generation = previous
+        build = previous
 
 
 def candidates(device: Device, library: str) -> list[Path]:
     """The files that may load, best first. A cubin also runs on later minor versions."""
-    major, minor = device.capability
+    (major, minor), folder = device.capability, build.folder
     root = (
         folder
         if any(folder.glob(f"{library}.cubin")) or any(folder.glob(f"*/{library}.*"))
@@ -56,7 +64,7 @@ def candidates(device: Device, library: str) -> list[Path]:
 
 
 def _check_driver() -> None:
-    stamp = folder / "built-with"
+    stamp = build.folder / "built-with"
     if not stamp.is_file():
         return
     needed, (major, minor) = int(stamp.read_text().split(".")[0]), driver_version()
@@ -75,7 +83,7 @@ def _load(device: Device, library: str) -> Module:
     paths = candidates(device, library)
     if not paths:
         major, minor = device.capability
-        message = f"{folder} has no {library} for sm_{major}{minor}; build it with `make`"
+        message = f"{build.folder} has no {library} for sm_{major}{minor}; build it with `make`"
         raise CudaError(message, "cuModuleLoad", 301)
     for path in paths[:-1]:
         try:
@@ -86,29 +94,18 @@ def _load(device: Device, library: str) -> Module:
     return Module(paths[-1], device)
 
 
-class Export:
-    """A kernel that one of our libraries exports, declared as in its source.
-
-    `waits` says that it calls waitForPreviousKernel.
-    """
-
-    def __init__(self, library: str, name: str, parameters: str, *, waits: bool = False) -> None:
-        self._waits = waits
-        self.library, self.name, self.signature = library, name, Signature(parameters)
-        self._kernels: dict[tuple[int, Device], Kernel] = {}
-
-    def on(self, device: Device) -> Kernel:
-        try:
-            return self._kernels[generation, device]
-        except KeyError:
-            pass
+def kernel(export: Export, device: Device) -> Kernel:
+    """One of our own kernels, from the build in use."""
+    current, key = build, (device, export.library, export.name)
+    if key not in current.kernels:
         with _lock:
-            key = folder, device, self.library
-            if key not in _modules:
-                _modules[key] = _load(device, self.library)
-            kernel = Kernel(_modules[key], self.name, self.signature)
-            if folder != BUNDLED:  # the tests check our own build
-                kernel.check_signature()
-            elif self._waits:
-                kernel.may_start_early = kernel.attribute("PTX_VERSION") >= 90
-            return self._kernels.setdefault((generation, device), kernel)
+            if (device, export.library) not in current.modules:
+                current.modules[device, export.library] = _load(device, export.library)
+        module = current.modules[device, export.library]
+        found = Kernel(module, export.name, Signature(export.parameters))
+        if current.folder != BUNDLED:  # the tests check our own build
+            found.check_signature()
+        # Code for an older GPU lacks the instruction that waits.
+        found.may_start_early = export.waits and found.attribute("PTX_VERSION") >= 90
+        current.kernels[key] = found
+    return current.kernels[key]

@@ -1,14 +1,34 @@
-"""Blocks of pooled device memory and of pinned host memory."""
+"""Device memory: the one allocator of each GPU, and when a block may go back to it.
 
-import ctypes
-from typing import Any
+A block is freed in a stream that follows all the work on it. Where that work is known to lie on
+one timeline, the next call on that timeline frees it. The rest are swept up in batches, by a
+stream that waits for everything that the GPU has been given.
+"""
 
-from pyhough.driver.calls import OUT_OF_MEMORY, call, cu
-from pyhough.driver.device import Device
-from pyhough.driver.handles import Owned
-from pyhough.driver.streams import LEGACY
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from pyhough import observe
+from pyhough.driver import capture
+from pyhough.driver.calls import OUT_OF_MEMORY, call, cu, driver_version
 from pyhough.errors import CudaError
-from pyhough.observe import observers
+
+if TYPE_CHECKING:
+    from pyhough.driver.device import Device
+    from pyhough.driver.ordering import Timeline
+
+ANYWHERE = "any stream"
+"""The `last_use` of a block that several timelines, or another library, may have used."""
+USUAL_SHARE = 1 / 8
+"""Of a GPU's memory, what pyhough may keep between calls unless `chosen_limit` is set."""
+_SWEEP_BLOCKS, _SWEEP_SHARE = (
+    64,
+    1 / 32,
+)  # dropped blocks wait up to this many, or this of the limit
+
+chosen_limit: int | None = None
 
 
 def readable_size(size: float) -> str:
@@ -18,46 +38,204 @@ def readable_size(size: float) -> str:
     return f"{size:.0f} bytes"
 
 
-def out_of_memory(device: Device, size: int, purpose: str) -> CudaError:
-    return CudaError(
-        f"out of memory on GPU {device.index}: {purpose} needs {readable_size(size)}, "
-        f"and {readable_size(device.memory_free())} is free",
-        "cuMemAllocFromPoolAsync",
-        OUT_OF_MEMORY,
-    )
+class Block:
+    """One allocation. `size` bytes at `pointer` have `guard` more on each side."""
+
+    pointer = 0
+    guard = 0
+    pinned = False
+    live = True
+    last_use: "Timeline | str | None" = None
+    """Where work on it may be pending."""
+    writer: "Timeline | None" = None
+    followers: "tuple[Timeline, ...]" = ()
+    """The timelines that have waited for the writer."""
+
+    def __init__(self, device: "Device", name: str, size: int) -> None:
+        self.device, self.name, self.size = device, name, size
 
 
-class Allocation(Owned):
-    """Device memory from the pool, usable in the order of `stream`. The context must be current."""
+class Allocator:
+    """The context must be current for every method."""
 
-    def __init__(self, device: Device, size: int, name: str, stream: int) -> None:
-        self.device, self.size, self.name = device, size, name
-        self.guard = max((observer.guard_bytes for observer in observers()), default=0)
-        total = max(size, 1) + 2 * self.guard
-        if total > device.memory:
-            raise out_of_memory(device, size, name)
+    def __init__(self, device: "Device") -> None:
+        self.device = device
+        self.dropped: deque[Block] = deque()
+        """Blocks whose last reference has gone. A destructor may add to it at any moment."""
+        self.caches: list[Callable[[], None]] = []
+        """Functions that drop what is kept for later calls."""
+        self.allocated = 0
+        self._waiting: defaultdict[object, list[Block]] = defaultdict(list)
+        self._waiting_bytes = self._waiting_blocks = self._swept_bytes = 0
+        self._lock = threading.RLock()
+        self.busy = False
+
+        self._pool = self._create_pool() if device.attribute("MEMORY_POOLS_SUPPORTED") else None
+        non_blocking = cu.CUstream_flags.CU_STREAM_NON_BLOCKING
+        self.setup_stream = int(call(cu.cuStreamCreate, non_blocking))
+        """For work that waits for no other: new arrays, and tables."""
+        self._sweeper = int(call(cu.cuStreamCreate, non_blocking))
+        self._everything = call(cu.cuEventCreate, cu.CUevent_flags.CU_EVENT_DISABLE_TIMING)
+        self.apply_limit()
+
+    def _create_pool(self) -> Any:
+        properties = cu.CUmemPoolProps()
+        properties.allocType = cu.CUmemAllocationType.CU_MEM_ALLOCATION_TYPE_PINNED
+        properties.location.type = cu.CUmemLocationType.CU_MEM_LOCATION_TYPE_DEVICE
+        properties.location.id = self.device.index
+        return call(cu.cuMemPoolCreate, properties)
+
+    def apply_limit(self) -> None:
+        """At each wait, the driver shrinks the pool to the limit, or to what is in use."""
+        self.limit = int(self.device.memory * USUAL_SHARE) if chosen_limit is None else chosen_limit
+        if self._pool is not None:
+            threshold = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
+            call(cu.cuMemPoolSetAttribute, self._pool, threshold, cu.cuuint64_t(self.limit))
+
+    def allocate(self, name: str, size: int, stream: int, *, capturing: bool = False) -> Block:
+        """A block that is usable in the order of `stream`. All caches go before this fails."""
+        block = Block(self.device, name, size)
+        if watched := observe.observers():
+            block.guard = observe.mode().guard_bytes
+        if not self._take(block, stream):
+            if capturing or size > self.device.memory:
+                raise self._out_of_memory(block)
+            self.give_back()
+            if not self._take(block, stream):
+                self.give_back()  # the pool keeps what it gathered for a request that failed
+                raise self._out_of_memory(block)
+        if watched:
+            observe.announce(lambda observer: observer.allocated(block, stream))
+        return block
+
+    def allocate_now(self, name: str, size: int, *, capturing: bool = False) -> Block:
+        """A block that is usable in any stream, and may be used in any without our knowledge."""
+        block = self.allocate(name, size, self.setup_stream, capturing=capturing)
+        block.last_use = ANYWHERE
         try:
-            self.handle = call(cu.cuMemAllocFromPoolAsync, total, device.pool, stream, subject=self)
+            call(cu.cuStreamSynchronize, self.setup_stream)
+        except BaseException:
+            self.drop(block)
+            raise
+        return block
+
+    def _take(self, block: Block, stream: int) -> bool:
+        total = (block.size or 1) + 2 * block.guard
+        if total > self.device.memory:
+            return False
+        try:
+            if self._pool is None:
+                start = call(cu.cuMemAlloc, total, subject=block)
+            else:
+                start = call(cu.cuMemAllocFromPoolAsync, total, self._pool, stream, subject=block)
         except CudaError as error:
             if error.result == OUT_OF_MEMORY:
-                raise out_of_memory(device, size, name) from None
+                return False
             raise
-        self.pointer = int(self.handle) + self.guard
+        block.pointer = int(start) + block.guard
+        with self._lock:
+            self.allocated += block.size
+        return True
 
-    def _destruction(self) -> tuple[Any, ...]:
-        return cu.cuMemFreeAsync, self.handle, LEGACY
+    def _out_of_memory(self, block: Block) -> CudaError:
+        return CudaError(
+            f"out of memory on GPU {self.device.index}: {block.name} needs "
+            f"{readable_size(block.size)}, and {readable_size(self.free_bytes())} is free",
+            "cuMemAlloc" if self._pool is None else "cuMemAllocFromPoolAsync",
+            OUT_OF_MEMORY,
+        )
 
+    def free(self, block: Block, stream: int) -> None:
+        """`stream` must follow all the work on the block."""
+        block.live = False
+        with self._lock:
+            self.allocated -= block.size
+        if self._pool is None:  # this waits for the whole GPU
+            call(cu.cuMemFree, block.pointer - block.guard, subject=block)
+        else:
+            call(cu.cuMemFreeAsync, block.pointer - block.guard, stream, subject=block)
 
-class PinnedAllocation(Owned):
-    """Host memory that kernels and the copy engines reach directly, at the same address."""
+    def drop(self, block: Block) -> None:
+        """Have the block freed later. This calls no driver, and needs no context."""
+        block.live = False
+        self.dropped.append(block)
 
-    guard = 0
+    def collect(self, timeline: "Timeline | None", stream: int) -> None:
+        """Free the dropped blocks that `stream` follows, and sweep if many others wait."""
+        with self._lock:
+            self.busy = True
+            try:
+                self._free_or_queue(timeline, stream)
+                if (
+                    self._waiting_blocks > _SWEEP_BLOCKS
+                    or self._waiting_bytes > self.limit * _SWEEP_SHARE
+                ):
+                    self._sweep()
+            finally:
+                self.busy = False
+        if self._swept_bytes > self.limit:  # the host is far ahead, or a large array has gone
+            self._wait_for_sweeps()
 
-    def __init__(self, device: Device, size: int, name: str) -> None:
-        self.device, self.size, self.name = device, size, name
-        self.handle = call(cu.cuMemAllocHost, max(size, 1), subject=self)
-        self.pointer = int(self.handle)
-        self.bytes = memoryview((ctypes.c_ubyte * size).from_address(self.pointer)).cast("B")
+    def _free_or_queue(self, timeline: "Timeline | None", stream: int) -> None:
+        while self.dropped:
+            block = self.dropped.popleft()
+            if block.last_use is timeline or block.last_use is None:
+                self.free(block, stream)
+            else:
+                self._waiting[block.last_use].append(block)
+                self._waiting_bytes += block.size
+                self._waiting_blocks += 1
+        if timeline in self._waiting:
+            self._free_waiting(timeline, stream)
 
-    def _destruction(self) -> tuple[Any, ...]:
-        return cu.cuMemFreeHost, self.handle
+    def _free_waiting(self, last_use: object, stream: int) -> None:
+        blocks = self._waiting[last_use]
+        while blocks:
+            self._waiting_bytes -= blocks[-1].size
+            self._waiting_blocks -= 1
+            self.free(blocks.pop(), stream)
+        del self._waiting[last_use]
+
+    def _sweep(self) -> None:
+        if driver_version() >= (12, 5):
+            call(cu.cuCtxRecordEvent, self.device.context, self._everything)
+            call(cu.cuStreamWaitEvent, self._sweeper, self._everything, 0)
+        else:
+            call(cu.cuCtxSynchronize)
+        self._swept_bytes += self._waiting_bytes
+        for last_use in list(self._waiting):
+            self._free_waiting(last_use, self._sweeper)
+        capture.forget_dead_graphs()
+
+    def _wait_for_sweeps(self) -> None:
+        self._swept_bytes = 0
+        call(cu.cuStreamSynchronize, self._sweeper)
+
+    def give_back(self) -> None:
+        """Wait for the GPU, and return to the driver all that no array or running call holds."""
+        call(cu.cuCtxSynchronize)
+        capture.forget_dead_graphs()
+        for evict in self.caches:
+            evict()
+        with self._lock:
+            self.busy = True
+            try:
+                self._free_or_queue(None, self._sweeper)
+                self._sweep()
+            finally:
+                self.busy = False
+        self._wait_for_sweeps()
+        if self._pool is not None:
+            call(cu.cuMemPoolTrimTo, self._pool, 0)
+
+    def held_bytes(self) -> int:
+        with self._lock:
+            dropped = sum(block.size for block in self.dropped.copy())
+            return self.allocated - self._waiting_bytes - dropped
+
+    def free_bytes(self) -> int:
+        free, _ = call(cu.cuMemGetInfo)
+        if self._pool is None:
+            return free + self.allocated - self.held_bytes()
+        reserved = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT
+        return free + int(call(cu.cuMemPoolGetAttribute, self._pool, reserved)) - self.held_bytes()

@@ -1,5 +1,6 @@
 """Module and Kernel: a loaded cubin, PTX or fatbin, and the functions in it."""
 
+import ctypes
 import operator
 import os
 from collections.abc import Sequence
@@ -7,14 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pyhough.driver import capture
 from pyhough.driver.array import DeviceArray, is_foreign
 from pyhough.driver.calls import INVALID_VALUE, NOT_FOUND, call, cu
 from pyhough.driver.device import Device, as_device
 from pyhough.driver.handles import Owned
+from pyhough.driver.ordering import Order
 from pyhough.driver.signature import Signature
-from pyhough.driver.streams import Event, choose_stream
 from pyhough.errors import CudaError, InputError
-from pyhough.observe import observers
 
 Dim3 = tuple[int, int, int]
 Dimensions = int | Sequence[int]
@@ -66,6 +67,21 @@ class Launch(NamedTuple):
     block: Dim3
     shared: int
     arguments: Sequence[Any]
+
+
+class PackedLaunch:
+    """A launch with its arguments as the driver takes them. The context must be current."""
+
+    def __init__(self, launch: Launch) -> None:
+        self.launch, kernel = launch, launch.kernel
+        kernel.allow_shared(launch.shared)
+        self.values, self._addresses = kernel.signature.pack(kernel.name, launch.arguments)
+        """Eight bytes for each argument. They may be changed between launches."""
+        self.params = ctypes.addressof(self._addresses)
+        self._shape = kernel.handle, *launch.grid, *launch.block, launch.shared
+
+    def issue(self, stream: int) -> None:
+        call(cu.cuLaunchKernel, *self._shape, stream, self.params, 0, subject=self.launch)
 
 
 class Kernel:
@@ -133,24 +149,18 @@ class Kernel:
         """The most dynamic shared memory that a block can have."""
         return self.module.device.shared_per_block - self.attribute("SHARED_SIZE_BYTES")
 
-    def prepare(self, shared: int, arguments: Sequence[Any]) -> int:
-        """Pack the arguments for a launch. The context must be current."""
+    def allow_shared(self, shared: int) -> None:
+        """Over 48 kB takes a request. The context must be current."""
         if shared and not self._shared_allowed:
             which = cu.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
             call(cu.cuFuncSetAttribute, self.handle, which, self.shared_limit)
             self._shared_allowed = True
-        return self.signature.pack(self.name, arguments)
 
     def enqueue(
         self, grid: Dim3, block: Dim3, shared: int, arguments: Sequence[Any], stream: int
     ) -> None:
         """cuLaunchKernel and no more. The context must be current."""
-        params = self.prepare(shared, arguments)
-        subject = Launch(self, grid, block, shared, arguments) if observers() else None
-        call(
-            cu.cuLaunchKernel, self.handle, *grid, *block, shared, stream, params, 0,
-            subject=subject,
-        )  # fmt: skip
+        PackedLaunch(Launch(self, grid, block, shared, arguments)).issue(stream)
 
     def __call__(
         self,
@@ -176,13 +186,17 @@ class Kernel:
         arrays = [argument for argument in arguments if isinstance(argument, DeviceArray)]
         if any(array.device is not device for array in arrays):
             raise InputError(f"{self.name} is on GPU {device.index}, and an argument is not")
-        chosen, others = choose_stream(stream, arrays)
         with device:
-            if others:
-                Event(device, timing=False).order(others, [chosen])
-            self.enqueue(grid, block, shared, arguments, chosen)
-            if others:
-                Event(device, timing=False).order([chosen], others)
+            packed = PackedLaunch(Launch(self, grid, block, shared, arguments))
+            order = Order(device, arrays, stream)
+            order.begin()
+            packed.issue(order.stream)
+            for parameter, argument in zip(self.signature.parameters, arguments, strict=True):
+                if isinstance(argument, DeviceArray) and not parameter.type.startswith("const "):
+                    order.note_write(argument.block)
+            order.end()
+            if order.capturing:
+                capture.keep_for_graph(order.stream, [self])
 
     @cached_property
     def _thread_limit(self) -> int:

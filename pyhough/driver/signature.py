@@ -3,7 +3,6 @@
 import ctypes
 import re
 import struct
-import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -55,31 +54,20 @@ class Signature:
         # Eight bytes for each argument. The standard sizes ("<") are those with range checks.
         slots = (f"{parameter.code}{8 - parameter.size}x" for parameter in self.parameters)
         self._layout = struct.Struct("<" + "".join(slots))
-        self._pointers = [i for i, parameter in enumerate(self.parameters) if parameter.is_pointer]
-        self._local = threading.local()
+        self.pointers = [i for i, parameter in enumerate(self.parameters) if parameter.is_pointer]
+        self._words = ctypes.c_uint64 * len(self.parameters)
 
-    def pack(self, kernel: str, arguments: Sequence[Any]) -> int:
-        """The address of a `void* params[]`, good until this thread packs again."""
+    def pack(self, kernel: str, arguments: Sequence[Any]) -> tuple[Any, Any]:
+        """The arguments' values, and the `void* params[]` that points to them."""
+        values, numbers = self._words(), list(arguments)
         try:
-            values, _, address = self._local.buffers
-        except AttributeError:
-            values, _, address = self._local.buffers = self._new_buffers()
-        numbers = list(arguments)
-        try:
-            for i in self._pointers:
+            for i in self.pointers:
                 numbers[i] = 0 if numbers[i] is None else numbers[i].pointer
             self._layout.pack_into(values, 0, *numbers)
         except (struct.error, AttributeError, IndexError, OverflowError):
             raise InputError(f"{kernel}: {self._mismatch(arguments)}") from None
-        return address
-
-    def _new_buffers(self) -> tuple[Any, Any, int]:
-        count = len(self.parameters)
-        values = (ctypes.c_uint64 * count)()
-        addresses = (ctypes.c_void_p * count)(
-            *(ctypes.addressof(values) + 8 * i for i in range(count))
-        )
-        return values, addresses, ctypes.addressof(addresses)
+        start = ctypes.addressof(values)
+        return values, self._words(*range(start, start + 8 * len(values), 8))
 
     def _mismatch(self, arguments: Sequence[Any]) -> str:
         if len(arguments) == len(self.parameters):

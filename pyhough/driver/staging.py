@@ -14,7 +14,7 @@ from queue import SimpleQueue
 
 from pyhough.driver.calls import call, cu
 from pyhough.driver.device import Device
-from pyhough.driver.memory import PinnedAllocation
+from pyhough.driver.pinned import PinnedAllocation
 from pyhough.driver.streams import Event
 
 # Below these sizes, waking the threads costs what they save. A download gains sooner, since they

@@ -1,5 +1,6 @@
-"""Streams, events, and the order of our work among the caller's."""
+"""Streams and events: our own, and those of the caller's libraries."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,20 +9,66 @@ from pyhough.driver.device import Device, as_device
 from pyhough.driver.handles import Owned
 from pyhough.errors import InputError
 
-LEGACY = 1
-"""CU_STREAM_LEGACY. All asynchronous work of pyhough follows this stream, and then precedes it."""
-PER_THREAD = 2
+LEGACY, PER_THREAD = 1, 2
+"""CU_STREAM_LEGACY and CU_STREAM_PER_THREAD."""
+_LOWEST_ADDRESS = 1 << 16  # any other handle is a pointer, which the driver follows unchecked
 
 
 def stream_handle(stream: Any) -> int:
     """The handle of our own, CuPy's, PyTorch's or cuda.core's stream, or of an integer."""
     if hasattr(stream, "__cuda_stream__"):
         handle = stream.__cuda_stream__()[1]
+    elif hasattr(stream, "stream_id") and "torch" in sys.modules:
+        handle = _handle_of_torch_stream(stream)
     else:
         handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    if not isinstance(handle, int | cu.CUstream) or int(handle) < 0:
-        raise InputError(f"stream must be a CUDA stream or its handle, not {stream!r}")
-    return int(handle) or LEGACY
+    is_number = isinstance(handle, int | cu.CUstream) and not isinstance(handle, bool)
+    number = int(handle) if is_number else -1
+    if 0 <= number <= PER_THREAD or _LOWEST_ADDRESS <= number < 2**64:
+        return number or LEGACY
+    raise InputError(f"stream must be a CUDA stream or its handle, not {stream!r}")
+
+
+def _handle_of_torch_stream(stream: Any) -> int | None:
+    if stream.device.type != "cuda":
+        return None
+    return (
+        sys.modules["torch"]
+        .cuda.Stream(
+            stream_id=stream.stream_id,
+            device_index=stream.device_index,
+            device_type=stream.device_type,
+        )
+        .cuda_stream
+    )
+
+
+def current_stream(library: str, device: Device) -> int:
+    """Where "torch" or "cupy" is working now. The legacy stream if the caller has not loaded it."""
+    cuda = getattr(sys.modules.get(library), "cuda", None)
+    if cuda is None:
+        return LEGACY
+    if library == "cupy":
+        return cuda.get_current_stream(device.index).ptr or LEGACY
+    if not cuda.is_initialized():
+        return LEGACY
+    return cuda.current_stream(device.index).cuda_stream or LEGACY
+
+
+def check_stream_device(stream: int, device: Device) -> None:
+    """The context must be current."""
+    if stream <= PER_THREAD:
+        return
+    context = call(cu.cuStreamGetCtx, stream)
+    if int(context) == int(device.context):
+        return
+    call(cu.cuCtxPushCurrent, context)
+    try:
+        index = int(call(cu.cuCtxGetDevice))
+    finally:
+        call(cu.cuCtxPopCurrent)
+    if index != device.index:
+        raise InputError(f"the stream is on GPU {index}, and this call runs on GPU {device.index}")
 
 
 class Stream(Owned):
@@ -74,16 +121,3 @@ class Event(Owned):
 
     def _destruction(self) -> tuple[Any, ...]:
         return cu.cuEventDestroy, self.handle
-
-
-def choose_stream(requested: Any, arrays: Iterable[Any]) -> tuple[int, set[int]]:
-    """The stream to work on, and the others that the work must follow and then precede."""
-    stream = None if requested is None else stream_handle(requested)
-    others = {LEGACY}
-    for array in arrays:
-        if array.stream != LEGACY:
-            stream = stream or array.stream
-            others.add(array.stream)
-    stream = stream or LEGACY
-    others.discard(stream)
-    return stream, others

@@ -14,6 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from pyhough.core.limits import check_image_size
 from pyhough.core.pixels import as_gray, as_pixels, eight_bits
+from pyhough.driver.array import DeviceArray, is_foreign
 from pyhough.errors import Error, InputError, Notice
 
 FilePath = str | os.PathLike[str]
@@ -157,6 +158,7 @@ def _storable(values: NDArray[Any], suffix: str, path: FilePath) -> NDArray[Any]
 
 def encode_image(path: FilePath, array: Any) -> memoryview:
     """The content of the file that `write_image` would write."""
+    array = DeviceArray.view(array) if is_foreign(array) else array
     suffix, values, file = Path(path).suffix.lower(), np.asarray(array), io.BytesIO()
     if suffix not in SUFFIXES:
         raise InputError(f"cannot write {path}: the suffix must be one of {' '.join(SUFFIXES)}")
@@ -203,7 +205,7 @@ def write_atomically(path: FilePath, content: bytes | memoryview) -> None:
 
 
 def write_image(path: FilePath, array: Any) -> None:
-    """Write a host array or a DeviceArray, atomically, in the format that the suffix names.
+    """Write a host or GPU array, atomically, in the format that the suffix names.
 
     .npy keeps any array. .tif and .pfm keep gray floats, and .png and .pgm 16 bits. Elsewhere
     values become 8 bits by the rules for images.

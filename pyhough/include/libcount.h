@@ -19,10 +19,11 @@
 static inline CUresult launch_countRows8(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr data, int64_t pitch, int64_t rowBytes,
-    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign,
+    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign, uint64_t repeats,
     /* u64* */ CUdeviceptr progress, /* u64* */ CUdeviceptr total) {
     void* params[] = {
-        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &progress, &total};
+        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &repeats, &progress,
+        &total};
     return pyhough_launch(function, launch, params);
 }
 
@@ -31,10 +32,11 @@ static inline CUresult launch_countRows8(
 static inline CUresult launch_countRows16(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr data, int64_t pitch, int64_t rowBytes,
-    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign,
+    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign, uint64_t repeats,
     /* u64* */ CUdeviceptr progress, /* u64* */ CUdeviceptr total) {
     void* params[] = {
-        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &progress, &total};
+        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &repeats, &progress,
+        &total};
     return pyhough_launch(function, launch, params);
 }
 
@@ -43,10 +45,11 @@ static inline CUresult launch_countRows16(
 static inline CUresult launch_countRows32(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr data, int64_t pitch, int64_t rowBytes,
-    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign,
+    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign, uint64_t repeats,
     /* u64* */ CUdeviceptr progress, /* u64* */ CUdeviceptr total) {
     void* params[] = {
-        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &progress, &total};
+        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &repeats, &progress,
+        &total};
     return pyhough_launch(function, launch, params);
 }
 
@@ -55,10 +58,11 @@ static inline CUresult launch_countRows32(
 static inline CUresult launch_countRows64(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr data, int64_t pitch, int64_t rowBytes,
-    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign,
+    uint32_t piecesPerRow, uint32_t pieces, uint32_t sign, uint64_t repeats,
     /* u64* */ CUdeviceptr progress, /* u64* */ CUdeviceptr total) {
     void* params[] = {
-        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &progress, &total};
+        &data, &pitch, &rowBytes, &piecesPerRow, &pieces, &sign, &repeats, &progress,
+        &total};
     return pyhough_launch(function, launch, params);
 }
 
@@ -68,8 +72,9 @@ static inline CUresult launch_countStrided(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr data, /* const Axis* */ CUdeviceptr axes,
     uint32_t axisCount, uint64_t elements, uint32_t size, uint32_t isFloat,
-    /* u64* */ CUdeviceptr progress, /* u64* */ CUdeviceptr total) {
+    uint64_t repeats, /* u64* */ CUdeviceptr progress, /* u64* */ CUdeviceptr total) {
     void* params[] = {
-        &data, &axes, &axisCount, &elements, &size, &isFloat, &progress, &total};
+        &data, &axes, &axisCount, &elements, &size, &isFloat, &repeats, &progress,
+        &total};
     return pyhough_launch(function, launch, params);
 }

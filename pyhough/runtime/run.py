@@ -1,12 +1,9 @@
-"""Run: what a pipeline works with. It allocates, uploads, launches and downloads on one stream.
-
-A Run serves one call at a time and then waits for the next, with its scratch buffers and graphs.
-"""
+"""Run: one call on a GPU, from its place in the caller's streams to its last buffer."""
 
 import ctypes
 import math
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 from typing import Any, Self
 
 import numpy as np
@@ -14,273 +11,295 @@ from numpy.lib.array_utils import byte_bounds
 from numpy.typing import DTypeLike, NDArray
 
 from pyhough import observe
-from pyhough.driver import library
-from pyhough.driver.array import DeviceArray, Shape, download, fetch, upload
+from pyhough.driver import capture, copies, library
+from pyhough.driver.array import Allocation, DeviceArray, Shape
 from pyhough.driver.calls import OUT_OF_MEMORY, call, call_quietly, cu
-from pyhough.driver.device import KEPT_SHARE, Device
-from pyhough.driver.graph import Graph, Step
-from pyhough.driver.library import Export
-from pyhough.driver.memory import Allocation, PinnedAllocation, out_of_memory
-from pyhough.driver.module import Dimensions, Launch, dim3
-from pyhough.driver.streams import LEGACY, Event, Stream, choose_stream
+from pyhough.driver.device import Device
+from pyhough.driver.graph import Fill
+from pyhough.driver.memory import Block
+from pyhough.driver.module import dim3
+from pyhough.driver.ordering import Order
+from pyhough.driver.pinned import PinnedAllocation
 from pyhough.errors import CudaError
+from pyhough.kernels import Export, Sizes
+from pyhough.runtime import workspace
+from pyhough.runtime.queue import Transform
+from pyhough.runtime.replay import Program
+from pyhough.runtime.workspace import Workspace
 
-_GRAPHS_KEPT = 32
-_idle: defaultdict[Device, list["Run"]] = defaultdict(list)
-
-
-def begin(device: Device, arrays: Sequence[DeviceArray] = (), stream: Any = None) -> "Run":
-    """A Run for one `with` block, in order with the pending work on `arrays` and `stream`."""
-    try:
-        run = Run(device) if observe.observers() else _idle[device].pop()
-    except IndexError:
-        run = Run(device)
-    if arrays or stream is not None:
-        run.stream, run.others = choose_stream(stream, arrays)
-    else:
-        run.stream, run.others = run.private_stream(), None
-    return run
-
-
-def release_memory() -> None:
-    """Give the driver back all device memory that pyhough keeps between calls."""
-    for device, runs in list(_idle.items()):
-        runs.clear()
-        with device:
-            call(cu.cuStreamSynchronize, LEGACY)
-            call(cu.cuMemPoolTrimTo, device.pool, 0)
+_BYTE = np.dtype(np.uint8)
+_SMALLEST_MAILBOX = 1 << 16
 
 
 class Run:
-    stream: int
-    others: set[int] | None
-    """The streams to follow and then precede. None for a call that has host arrays alone."""
+    """`with Run(...) as run:` follows the pending work on `arrays` and `stream`.
 
-    def __init__(self, device: Device) -> None:
-        self.device = device
-        self._reusable = not observe.observers()
-        self._own_stream: Stream | None = None
-        self._event: Event | None = None
-        self._buffers: dict[str, Allocation] = {}
-        self._mailboxes: dict[str, DeviceArray] = {}
-        self._tables: dict[str, tuple[NDArray[Any], DeviceArray]] = {}
-        self._graphs: dict[Hashable, Graph | None] = {}
-        self._steps: list[Step] | None = None
+    `replay` is the fast way to queue a job. A Run is also a Queue itself, which launches at once,
+    on buffers that last until the block ends.
+    """
+
+    purpose = ""
+    _pending = False
+    """Whether the stream has work of this call that the host has not waited for."""
+    _must_wait = False
+    _has_grown = False
+    _stepwise = False
+    _relaxation: ExitStack | None = None
+
+    def __init__(
+        self, device: Device, arrays: Sequence[DeviceArray] = (), stream: Any = None
+    ) -> None:
+        self.device, self._arrays, self._requested = device, arrays, stream
+        self._temporaries: list[Block] = []
         self._in_flight: list[object] = []
-        self._left_work_pending = False
-        self._must_wait = False
-
-    def private_stream(self) -> int:
-        """A stream that lets this call overlap with those of other threads."""
-        self._own_stream = self._own_stream or Stream(self.device)
-        return int(self._own_stream.handle)
-
-    def _order(self, earlier: Any, later: Any) -> None:
-        self._event = self._event or Event(self.device, timing=False)
-        self._event.order(earlier, later)
 
     def __enter__(self) -> Self:
-        self.device.__enter__()
+        device = self.device
+        device.__enter__()
         try:
-            if self.others:
-                self._order(self.others, [self.stream])
-            elif self.others is None and self._left_work_pending:
-                self._order([LEGACY], [self.stream])
+            self.order = order = Order(device, self._arrays, self._requested)
+            on_own_stream = not self._arrays and self._requested is None and not order.alone
+            self._stepwise = bool(observe.observers()) and observe.mode().stepwise
+            if self._stepwise or order.capturing:
+                self._workspace = Workspace(device, capturing=order.capturing)
+            else:
+                self._workspace = workspace.acquire(device, order, on_own_stream=on_own_stream)
         except BaseException as error:
-            self.device.__exit__(error)
+            device.__exit__(error)
             raise
-        self._must_wait = self.others is None
+        self.stream = order.stream
+        try:
+            self._begin(on_own_stream and not order.capturing)
+        except BaseException as error:
+            self.__exit__(error)
+            raise
         return self
+
+    def _begin(self, on_own_stream: bool) -> None:
+        order, allocator = self.order, self.device.allocator
+        if on_own_stream:
+            self.stream, self._must_wait = self._workspace.own_stream(), True
+        else:
+            order.begin()
+        self._pending = True
+        if order.capturing:
+            self._relaxation = ExitStack()
+            self._relaxation.enter_context(capture.relaxed())
+        elif allocator.dropped and on_own_stream:
+            allocator.collect(None, self.stream)
+        elif allocator.dropped:
+            allocator.collect(order.timeline, order.home)
 
     def __exit__(self, failure: object, *_: object) -> None:
         try:
-            if not failure:
-                if self._must_wait:
-                    self.wait()
-                if self.others:
-                    self._order([self.stream], self.others)
-        except BaseException:
-            failure = True
-            raise
+            if self.order.capturing:
+                self._end_capture()
+            elif failure:
+                self._abandon()
+            else:
+                try:
+                    self._end()
+                except BaseException:
+                    failure = True
+                    self._abandon()
+                    raise
         finally:
-            if failure:
-                call_quietly(cu.cuStreamSynchronize, self.stream)
-            self._in_flight.clear()
-            self._left_work_pending = self.others is not None
-            # A failed call may leave its scratch in any state.
-            if failure or not self._reusable:
-                self._destroy_everything()
             self.device.__exit__(failure)
-        if self._reusable:
-            _idle[self.device].append(self)
 
-    def _destroy_everything(self) -> None:
-        """At once: a traceback can hold on to the buffers for as long as it likes."""
-        pinned = [mailbox.owner for mailbox in self._mailboxes.values()]
-        for owned in (
-            *self._graphs.values(),
-            *self._buffers.values(),
-            *pinned,
-            self._event,
-            self._own_stream,
-        ):
-            if owned is not None:
-                owned.destroy()
-        self._reusable = False
+    def _end(self) -> None:
+        space, allocator = self._workspace, self.device.allocator
+        if self._must_wait and self._pending:
+            self.wait()
+        over_limit = allocator.allocated > allocator.limit
+        if over_limit and space.size > allocator.limit:
+            self._free_scratch()
+        if self._temporaries:
+            self._free_temporaries(0)
+        if over_limit and not self._pending:
+            self.wait()  # the pool shrinks only at a wait
+        self.order.end(pending=self._pending)
+        space.timeline = self.order.timeline if self._pending else None
+        if self._stepwise:
+            space.destroy()
+        else:
+            workspace.release(space, has_grown=self._has_grown)
+
+    def _abandon(self) -> None:
+        """After a failure, which may have left the workspace in any state."""
+        call_quietly(cu.cuStreamSynchronize, self.stream)
+        allocator = self.device.allocator
+        for block in self._temporaries:
+            allocator.drop(block)
+        self._temporaries.clear()
+        self._workspace.destroy()
+        with suppress(CudaError):
+            allocator.collect(None, allocator.setup_stream)
+            call(cu.cuStreamSynchronize, allocator.setup_stream)
+
+    def _end_capture(self) -> None:
+        try:
+            for block in filter(None, [self._workspace.scratch, *self._temporaries]):
+                self._in_flight.append(Allocation(block))
+            capture.keep_for_graph(self.stream, [self._workspace, self._in_flight])
+            self.order.end()
+        finally:
+            if self._relaxation:
+                self._relaxation.close()
+
+    # Memory
+
+    def _take(self, name: str, size: int) -> Block:
+        allocator = self.device.allocator
+        if self.order.capturing:  # outside the graph, which then finds it there on every launch
+            return allocator.allocate_now(name, size, capturing=True)
+        try:
+            return allocator.allocate(name, size, self.stream)
+        except CudaError as error:
+            if error.result != OUT_OF_MEMORY or not self._workspace.scratch:
+                raise
+        self._free_scratch()
+        return allocator.allocate(name, size, self.stream)
+
+    def _free_scratch(self) -> None:
+        scratch, self._workspace.scratch = self._workspace.scratch, None
+        if scratch and self.order.capturing:
+            self._temporaries.append(scratch)
+        elif scratch:
+            self.device.allocator.free(scratch, self.stream)
+
+    def _free_temporaries(self, kept: int) -> None:
+        while len(self._temporaries) > kept:
+            self.device.allocator.free(self._temporaries.pop(), self.stream)
 
     def allocate(self, name: str, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
-        """A new array, which may outlive the call."""
-        memory = self._new_memory(name, math.prod(shape) * dtype.itemsize)
-        return DeviceArray.over(memory, shape, dtype)
-
-    def _new_memory(self, name: str, size: int) -> Allocation:
-        try:
-            return Allocation(self.device, size, name, self.stream)
-        except CudaError as error:
-            if error.result != OUT_OF_MEMORY or not _idle[self.device]:
-                raise
-        release_memory()
-        return Allocation(self.device, size, name, self.stream)
-
-    def scratch(
-        self, name: str, shape: int | Shape, dtype: DTypeLike, *, zeroed: bool = False
-    ) -> DeviceArray:
-        """The buffer of this name, kept between calls, with contents left over.
-
-        A `zeroed` one starts as zeros, and its kernels must leave it so.
-        """
-        shape, dtype = (shape,) if isinstance(shape, int) else shape, np.dtype(dtype)
-        size = math.prod(shape) * dtype.itemsize
-        memory = self._buffers.get(name)
-        if memory is not None and memory.size >= size:
-            return DeviceArray.over(memory, shape, dtype)
-        self._graphs.clear()
-        if memory is not None:
-            self.wait()  # this call may have launched work that uses it
-            del self._buffers[name], memory
-        self._buffers[name] = self._new_memory(name, size)
-        if sum(kept.size for kept in self._buffers.values()) > KEPT_SHARE * self.device.memory:
-            self._reusable = False
-        array = DeviceArray.over(self._buffers[name], shape, dtype)
-        if zeroed:
-            self.zero(array)
-        return array
-
-    def require(self, sizes: dict[str, int], purpose: str) -> None:
-        """Fail now, with the total, if scratch buffers of these names and sizes cannot all fit."""
-        held = {name: memory.size for name, memory in self._buffers.items()}
-        missing = sum(max(0, size - held.get(name, 0)) for name, size in sizes.items())
-        if missing and missing > self.device.memory_free():
-            release_memory()
-            if missing > self.device.memory_free():
-                raise out_of_memory(self.device, sum(sizes.values()), purpose)
-
-    def upload(self, name: str, values: NDArray[Any]) -> DeviceArray:
-        """Copy a host array into scratch. A dense view, like bgr[..., ::-1], keeps its strides."""
-        low, high = byte_bounds(values)
-        if values.flags.c_contiguous or not values.flags.aligned or high - low > 2 * values.nbytes:
-            values = np.asarray(values, order="C")
-            array = self.scratch(name, values.shape, values.dtype)
-            upload(array, values, self.stream)
-        else:  # the GPU rearranges it far faster than the host would
-            memory = np.ctypeslib.as_array((ctypes.c_uint8 * (high - low)).from_address(low))
-            raw = self.scratch(name, memory.shape, np.uint8)
-            upload(raw, memory, self.stream)
-            start = raw.pointer + values.ctypes.data - low
-            array = raw.restrided(start, values.shape, values.strides, values.dtype)
-        self._in_flight.append(values)
-        self._must_wait = True  # the caller's array may be pinned, and then is read late
-        return array
-
-    def table(self, name: str, values: NDArray[Any]) -> DeviceArray:
-        """Upload a constant array, unless this very one is there already."""
-        known = self._tables.get(name)
-        if known is None or known[0] is not values:
-            self._tables.pop(name, None)
-            known = self._tables[name] = values, self.upload(name, values)
-        return known[1]
-
-    def mailbox(self, name: str, size: int) -> DeviceArray:
-        """Pinned bytes, of one size for each name, where a kernel leaves a result for `read`."""
-        if name not in self._mailboxes:
-            memory = PinnedAllocation(self.device, size, name)
-            self._mailboxes[name] = DeviceArray.over(memory, (size,), np.dtype(np.uint8))
-        return self._mailboxes[name]
-
-    def zero(self, array: DeviceArray) -> None:
-        if self._steps is not None:
-            self._steps.append(array)
+        """A new result, which outlives the call."""
+        block = self._take(name, math.prod(shape) * dtype.itemsize)
+        array = DeviceArray.over(block, shape, dtype, Allocation(block))
+        if self.order.capturing:
+            self._in_flight.append(array)
         else:
-            call(cu.cuMemsetD8Async, array.pointer, 0, array.nbytes, self.stream, subject=array)
+            block.last_use = block.writer = self.order.timeline
+        return array
+
+    def scratch(self, name: str, shape: int | Shape, dtype: DTypeLike) -> DeviceArray:
+        shape, dtype = (shape,) if isinstance(shape, int) else shape, np.dtype(dtype)
+        self._temporaries.append(self._take(name, math.prod(shape) * dtype.itemsize))
+        return DeviceArray.over(self._temporaries[-1], shape, dtype)
+
+    def mailbox(self, size: int) -> DeviceArray:
+        """Pinned bytes, where kernels leave a report for `read`. A call has one."""
+        space = self._workspace
+        if space.mailbox is None or space.mailbox.block.size < size:
+            roomy = size if self._stepwise else max(_SMALLEST_MAILBOX, 1 << size.bit_length())
+            space.mailbox = PinnedAllocation(self.device, roomy, "report")
+        return DeviceArray.over(space.mailbox.block, (size,), _BYTE, space.mailbox)
+
+    # Launches
+
+    def replay(
+        self,
+        enqueue: Callable[..., None],
+        inputs: Sequence[DeviceArray],
+        settings: tuple[Any, ...],
+        outputs: Sequence[DeviceArray],
+    ) -> None:
+        """Do `enqueue(queue, *inputs, *settings, *outputs)`; from the second time, as a graph."""
+        self._pending = True
+        if self._stepwise:
+            earlier = len(self._temporaries)
+            enqueue(self, *inputs, *settings, *outputs)
+            self._free_temporaries(earlier)
+            return
+        space, key, addresses = self._workspace, [enqueue, library.build, settings], [0]
+        for array in (*inputs, *outputs):
+            key += array.shape, array.strides, array.dtype
+            addresses.append(array.pointer)
+        program = space.programs.get(known := tuple(key))
+        if program is None:
+            program = Program(self.device, enqueue.__module__.split(".")[-2], space.table)
+            space.keep(known, program)
+            slots = [program.slot_for(array) for array in (*inputs, *outputs)]
+            enqueue(program, *slots[: len(inputs)], *settings, *slots[len(inputs) :])
+            as_graph = bool(observe.observers())  # a profile is to show the lasting state
+        else:
+            space.programs.move_to_end(known)
+            as_graph = not self.order.capturing
+        if program.scratch_bytes:
+            if space.scratch is None or space.scratch.size < program.scratch_bytes:
+                self._free_scratch()
+                space.scratch = self._take(program.purpose, program.scratch_bytes)
+                self._has_grown = True
+            scratch = space.scratch
+            addresses[0] = scratch.pointer
+            if observe.observers():
+                observe.announce(lambda observer: observer.reusing(scratch, self.stream))
+        program.play(addresses, self.stream, as_graph=as_graph)
 
     def launch(
-        self, export: Export, grid: Dimensions, block: Dimensions, *arguments: Any, shared: int = 0
+        self, export: Export, grid: Sizes, block: Sizes, shared: int, arguments: Sequence[Any]
     ) -> None:
-        kernel = export.on(self.device)
-        sizes = dim3(grid), dim3(block)
-        if self._steps is None:
-            kernel.enqueue(*sizes, shared, arguments, self.stream)
-        else:
-            self._steps.append(Launch(kernel, *sizes, shared, arguments))
+        self._pending = True
+        kernel = library.kernel(export, self.device)
+        kernel.enqueue(dim3(grid), dim3(block), shared, arguments, self.stream)
 
-    def replay(self, sequence: Callable[..., None], *arguments: Any) -> None:
-        """Do `sequence(self, *arguments)`; as one graph, when the same arguments come again.
-
-        The sequence may ask for scratch, fill it with zeros and launch, and do nothing else.
-        """
-        if not self._reusable:
-            return sequence(self, *arguments)
-        key = (
-            sequence,
-            library.generation,
-            *[
-                (a.pointer, a.shape, a.strides, a.dtype) if type(a) is DeviceArray else a
-                for a in arguments
-            ],
-        )
-        graph = self._graphs.get(key)
-        if graph is None:
-            if key not in self._graphs:
-                sequence(self, *arguments)
-                if len(self._graphs) >= _GRAPHS_KEPT:
-                    del self._graphs[next(iter(self._graphs))]
-                self._graphs[key] = None
-                return None
-            self._steps = []
-            try:
-                sequence(self, *arguments)
-                graph = self._graphs[key] = Graph(self.device, self._steps)
-            finally:
-                self._steps = None
-        return graph.launch(self.stream)
+    def zero(self, array: DeviceArray) -> None:
+        self._pending = True
+        Fill(array).issue(self.stream)
 
     def wait(self) -> None:
         call(cu.cuStreamSynchronize, self.stream)
-        self._must_wait = False
+        self._pending = False
 
-    def read(self, mailbox: DeviceArray, size: int) -> memoryview:
-        """The first bytes of a mailbox, after `wait`. They last until the call ends."""
-        if not self._reusable:
-            observe.announce("result", mailbox, size)
-        return mailbox.owner.bytes[:size]
+    # Between the host and the GPU
+
+    def upload(self, name: str, values: NDArray[Any]) -> DeviceArray:
+        """Copy a host array into scratch. A dense view, like bgr[..., ::-1], keeps its strides."""
+        self._in_flight.append(values)
+        self._pending = self._must_wait = True  # the array may be pinned, and then is read late
+        low, high = (0, 0) if values.flags.c_contiguous else byte_bounds(values)
+        if low == high or not values.flags.aligned or high - low > 2 * values.nbytes:
+            values = np.asarray(values, order="C")
+            array = self.scratch(name, values.shape, values.dtype)
+            copies.upload(array, values, self.stream)
+            return array
+        # The GPU rearranges it far faster than the host would.
+        memory = np.ctypeslib.as_array((ctypes.c_uint8 * (high - low)).from_address(low))
+        raw = self.scratch(name, memory.shape, np.uint8)
+        copies.upload(raw, memory, self.stream)
+        start = raw.pointer + values.ctypes.data - low
+        return raw.restrided(start, values.shape, values.strides, values.dtype)
+
+    table = upload
 
     def download(self, array: DeviceArray, into: NDArray[Any] | None = None) -> NDArray[Any]:
         """Copy to the host and wait."""
         if into is None:
-            into = fetch(array, self.stream)
+            into = copies.fetch(array, self.stream)
         elif into.flags.c_contiguous:
-            download(array, into, self.stream)
+            copies.download(array, into, self.stream)
         else:
-            into[...] = fetch(array, self.stream)
-        self._must_wait = False
+            into[...] = copies.fetch(array, self.stream)
+        self._pending &= array.size == 0
         return into
 
-    def stage(self, name: str, array: DeviceArray) -> None:
-        """Offer a buffer to the observers, as the stage of this name."""
-        if observe.observers():
-            observe.stage(name, lambda: fetch(array, self.stream))
+    def read(self, report: DeviceArray, size: int) -> memoryview:
+        """The first bytes of a report in the mailbox, after `wait`. They last for this call."""
+        if self._stepwise:
+            observe.announce(lambda observer: observer.result(report, size))
+        start = report.pointer - report.owner.pointer
+        return report.owner.bytes[start : start + size]
+
+    # For the debugging tools
+
+    def wants(self, stage: str) -> bool:
+        return observe.wanted(stage)
+
+    def stage(self, name: str, array: DeviceArray, transform: Transform | None = None) -> None:
+        if self._stepwise:
+            observe.stage(name, lambda: (transform or np.asarray)(copies.fetch(array, self.stream)))
 
     def hand_over(self, array: DeviceArray) -> None:
-        """Tell the observers that this array is a result which stays on the GPU."""
-        self.wait()
-        observe.announce("result", array, array.nbytes)
+        """Tell the tools that this array is a result which stays on the GPU."""
+        if self._stepwise:
+            self.wait()
+            observe.announce(lambda observer: observer.result(array, array.nbytes))

@@ -1,4 +1,6 @@
-"""The C program's sequence, and its four kernels as a C program would launch them."""
+"""The classic method, and its four kernels as a C program would launch them."""
+
+from functools import partial
 
 import numpy as np
 import pytest
@@ -9,18 +11,29 @@ from scipy import ndimage
 
 import pyhough
 from pyhough import DeviceArray
-from pyhough.jobs.classic import gpu as classic
 from pyhough.jobs.classic import reference
 from pyhough.jobs.classic.plan import list_edges
-from tests.helpers import assert_same_lines, ink, laid_out, layouts, paper, seeds, shapes
+from pyhough.kernels import libhough
+from tests.helpers import (
+    assert_same_lines,
+    ink,
+    laid_out,
+    layouts,
+    own_kernel,
+    paper,
+    seeds,
+    shapes,
+)
+
+SAMPLES = {"classic": partial(pyhough.find_lines, method="classic", theta=0.05)}
 
 launches = st.sampled_from(
     [(1, 1), ((2, 3), (5, 7)), (40, 32), ((1, 1, 2), (4, 2, 3)), (2, (32, 32))]
 )
 
 
-def kernel(export):
-    return export.on(pyhough.Device())
+def kernel(name):
+    return own_kernel(libhough, name)
 
 
 @given(seeds, shapes(40, 50), launches)
@@ -28,8 +41,8 @@ def test_gray_and_sobel_for_any_launch(rng, shape, launch):
     rgb = rng.integers(0, 256, (*shape, 3), np.uint8)
     rgb[0, 0] = 255
     gray, edge = DeviceArray(shape), DeviceArray(shape)
-    kernel(classic.RGB_TO_GRAY)(*launch, DeviceArray.from_host(rgb), gray, *shape[::-1])
-    kernel(classic.SOBEL)(*launch, gray, edge, *shape[::-1], 0.2)
+    kernel("rgbToGray")(*launch, DeviceArray.from_host(rgb), gray, *shape[::-1])
+    kernel("sobel")(*launch, gray, edge, *shape[::-1], 0.2)
     assert_array_equal(gray, np.floor(rgb @ [0.2126, 0.7152, 0.0722] + 0.5 + 1e-9))
     assert_array_equal(edge, pyhough.edges(gray.numpy(), device="cpu"))
 
@@ -40,7 +53,7 @@ def test_votes_for_any_launch_and_ticks(rng, launch, ticks):
     edges = list_edges(rng.random((30, 40)) < 0.1)
     votes = DeviceArray.from_host(np.zeros((radii + 2, angles), np.uint32))
     arguments = DeviceArray.from_host(edges), len(edges), votes[1:], 0.1, 2, angles, radii
-    kernel(classic.HOUGH_LINE)(*launch, *arguments)
+    kernel("houghLine")(*launch, *arguments)
     want = reference.hough_line(edges, 0.1, 2, angles, radii)
     assert_array_equal(votes, np.pad(want, ((1, 1), (0, 0))))
 
@@ -49,7 +62,7 @@ def test_votes_for_any_launch_and_ticks(rng, launch, ticks):
 def test_rendered_lines_have_no_gap(angle, radius, launch):
     line = np.array([angle << 16 | radius], np.uint32)
     frame = DeviceArray.from_host(np.zeros((45, 61), np.uint8))
-    kernel(classic.RENDER_LINES)(*launch, DeviceArray.from_host(line), 1, frame, 61, 45, 0.001, 2)
+    kernel("renderLinesPolar")(*launch, DeviceArray.from_host(line), 1, frame, 61, 45, 0.001, 2)
     assert_array_equal(frame, reference.render_lines(line, 45, 61, 0.001, 2))
     assert ndimage.label(frame.numpy(), np.ones((3, 3)))[1] <= 1
     y, x = np.nonzero(frame.numpy())

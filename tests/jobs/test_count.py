@@ -9,6 +9,8 @@ import pyhough
 from pyhough import DeviceArray
 from tests.helpers import laid_out, layouts, seeds, shapes
 
+SAMPLES = {"count": lambda image, **k: pyhough.count_nonzero(image[..., ::2, :], **k)}
+
 DTYPES = ["?", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f2", "f4", "f8"]
 
 

@@ -1,5 +1,7 @@
 """The distance transform: kernels against the reference, and both against SciPy."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,8 @@ from scipy import ndimage
 import pyhough
 from pyhough import distance_transform
 from tests.helpers import laid_out, layouts, seeds, shapes
+
+SAMPLES = {"distance": partial(pyhough.distance_transform, edge_threshold=0.1)}
 
 sizes = st.one_of(shapes(150, 200), shapes(12, 2500), shapes(1200, 9))
 densities = st.sampled_from([0, 0.0005, 0.02, 0.6])

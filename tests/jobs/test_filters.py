@@ -10,6 +10,8 @@ from numpy.testing import assert_array_equal
 import pyhough
 from tests.helpers import laid_out, layouts, seeds, shapes
 
+SAMPLES = {"gray": pyhough.gray, "sobel": pyhough.sobel}
+
 
 def gradients(gray):
     orders = (1, 0), (0, 1)

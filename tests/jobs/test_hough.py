@@ -1,5 +1,7 @@
 """The standard transform: kernels against the reference, and both against OpenCV."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -9,6 +11,11 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from tests.helpers import assert_same_lines, laid_out, layouts, seeds, shapes
+
+SAMPLES = {
+    "standard": partial(pyhough.find_lines, method="standard"),
+    "accumulator": lambda image, **k: pyhough.hough_accumulator(image, 2, 0.5, **k)[0],
+}
 
 
 def opencv(mask, rho, theta, threshold, **angles):

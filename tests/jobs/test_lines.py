@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import pyhough
 from tests.helpers import assert_same_lines, ink, laid_out, layouts, paper, seeds, shapes
 
+SAMPLES = {"refined": pyhough.find_lines}
+
 find = partial(pyhough.find_lines, device="cpu")
 SHAPE = 360, 480
 

@@ -9,6 +9,15 @@ from numpy.testing import assert_array_equal
 import pyhough
 from tests.helpers import laid_out, layouts, seeds, shapes
 
+SAMPLES = {
+    "stereo": lambda image, **k: pyhough.stereo(
+        image, image[..., ::-1, :, :], 5, iterations=[1, 2], check=True, **k
+    ),
+    "stereo_float": lambda image, **k: pyhough.stereo(
+        image, image, 3, iterations=[1, 1], precision="float16", **k
+    ),
+}
+
 
 def pair(rng, shape, shift=3):
     scene = rng.integers(0, 60, (shape[0], shape[1] + shift))

@@ -6,7 +6,9 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from pyhough import DeviceArray
+from pyhough.core.dispatch import Job, compute
 from pyhough.driver import staging
+from pyhough.jobs import distance, filters
 from tests.helpers import SCENE
 
 GRAY = SCENE[..., 0].copy()
@@ -50,6 +52,11 @@ NAN = float("nan")
         (lambda: pyhough.gray(GRAY, out=np.broadcast_to(GRAY, GRAY.shape)), "read-only"),
         (lambda: pyhough.gray(GRAY, out=DeviceArray((48, 64)), device="cpu"), "on a GPU"),
         (lambda: pyhough.sobel_gradients(GRAY, out=GRAY), "tuple of 2"),
+        (lambda: pyhough.sobel_gradients(GRAY, out=[GRAY.astype("i2")] * 2), "overlaps"),
+        (lambda: pyhough.sobel((a := DeviceArray((4, 9)))[:, :5], out=a[:, 4:]), "overlaps"),
+        (lambda: pyhough.gray(GRAY, stream=7), "stream must be"),
+        (lambda: pyhough.gray(GRAY, stream=True), "stream must be"),
+        (lambda: pyhough.set_cache_limit(-1), "nbytes must be"),
         (lambda: pyhough.sobel(image := DeviceArray((4, 4)), out=image), "overlaps"),
     ],
 )
@@ -72,6 +79,36 @@ def test_out_of_any_kind_and_strides(source, target, part):
     ):
         whole[part] = want
         assert_array_equal(written, whole)
+
+
+def test_out_may_interleave_with_other_arrays():
+    canvas = DeviceArray.from_host(np.hstack([GRAY, GRAY]))
+    pyhough.sobel(canvas[:, :64], out=canvas[:, 64:])
+    assert_array_equal(canvas, np.hstack([GRAY, pyhough.sobel(GRAY)]))
+    for both in DeviceArray((48, 64, 2), np.int16), np.empty((48, 64, 2), np.int16):
+        pyhough.sobel_gradients(GRAY, out=(both[..., 0], both[..., 1]))
+        assert_array_equal(both, np.stack(pyhough.sobel_gradients(GRAY), -1))
+
+
+def test_a_job_may_nest_others_and_have_many_outputs(device):
+    def enqueue(queue, image, first, second, *gradients):
+        for threshold, out in (0.05, first), (0.2, second):  # both ask for the same scratch
+            distance.gpu.transform(queue, image, settings(threshold), out)
+        filters.gpu.gradients(queue, image, *gradients)
+
+    def reference(image):
+        distances = (distance.reference.transform(image, settings(t)) for t in (0.05, 0.2))
+        return *distances, *filters.reference.gradients(image)
+
+    def settings(threshold):
+        return distance.plan.Distance(False, False, False, None, threshold)
+
+    job = Job(("image",), reference, enqueue)
+    outputs = tuple((t, GRAY.shape, np.dtype(t)) for t in ("f4", "f4", "i2", "i2"))
+    for _ in range(3):
+        out = [np.empty(shape, dtype) for _, shape, dtype in outputs]
+        compute(job, (GRAY,), (), outputs, device, out, None)
+        assert_array_equal(out, reference(GRAY))
 
 
 def test_the_result_stays_where_the_input_is():

@@ -1,7 +1,6 @@
 """The driver layer and the low-level API."""
 
 import importlib
-import pkgutil
 import re
 import shutil
 
@@ -10,42 +9,28 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import pyhough
-from pyhough import DeviceArray, InputError, Module, jobs
-from pyhough.driver import array as copies
-from pyhough.driver import library
-from tests.helpers import PROBES, SAXPY, python
+from pyhough import DeviceArray, InputError, Module
+from pyhough.driver import copies, library
+from tests.helpers import PROBES, ROOT, SAXPY, own_kernel, python
 
 WIDTHS = "i8 a, u16 b, i64 c, double d, double* out"
 EVERY_JOB = """
 import numpy as np
-from tests.helpers import JOBS, SCENE, assert_same_lines
+from tests.helpers import SCENE, assert_same
+from tests.samples import JOBS
 for job in JOBS.values():
-    found, want = np.asarray(job(SCENE, device=0)), np.asarray(job(SCENE, device="cpu"))
-    (assert_same_lines if want.dtype.names else np.testing.assert_array_equal)(found, want)
+    for _ in range(2):
+        assert_same(job(SCENE, device=0), job(SCENE, device="cpu"))
 """
 
 
-def exports(value):
-    if isinstance(value, dict):
-        return [export for item in value.values() for export in exports(item)]
-    return [value] if isinstance(value, library.Export) else []
-
-
-def declared():
-    modules = [m.name for m in pkgutil.walk_packages(jobs.__path__, "pyhough.jobs.")]
-    modules += ["pyhough.core.convert", "pyhough.debug.profiling"]
-    names = (
-        {k: v for k, v in vars(importlib.import_module(m)).items() if k.isupper()} for m in modules
-    )
-    return {export.name: export for constants in names for export in exports(constants)}
-
-
-def test_every_built_kernel_is_declared_with_its_signature():
-    kernels = {name: export.on(pyhough.Device()) for name, export in declared().items()}
-    for kernel in kernels.values():
-        assert [p.size for p in kernel.signature.parameters] == kernel.parameter_sizes, kernel.name
-    modules = {kernel.module for kernel in kernels.values()}
-    assert {name for module in modules for name in module.kernel_names()} == set(kernels)
+@pytest.mark.parametrize("path", sorted(ROOT.glob("cuda/lib*.cu")), ids=lambda path: path.stem)
+def test_every_built_kernel_is_declared_with_its_signature(path):
+    declared = importlib.import_module(f"pyhough.kernels.{path.stem}")
+    for name in declared.EXPORTS:
+        kernel = own_kernel(declared, name)
+        assert [p.size for p in kernel.signature.parameters] == kernel.parameter_sizes, name
+    assert set(kernel.module.kernel_names()) == set(declared.EXPORTS)
 
 
 def test_a_kernel_of_your_own():
@@ -92,6 +77,25 @@ def test_views_and_copies(rng):
     for part in np.s_[:], np.s_[::-2, 1:, 0], np.s_[4, 6, 2], np.s_[..., None], np.s_[3:1]:
         assert_array_equal(there[part].numpy(), values[part])
     assert_array_equal(DeviceArray.view(there[1:]), values[1:])
+
+
+def test_length_reshape_and_upload_in_place(rng):
+    values = rng.integers(0, 999, (4, 6), np.int32)
+    there = DeviceArray.from_host(values)
+    assert len(there) == 4 and [row.numpy().tolist() for row in there] == values.tolist()
+    assert_array_equal(there.reshape(-1, 2, 3), values.reshape(4, 2, 3))
+    assert_array_equal(there[:, ::2].reshape((12,)), values[:, ::2].ravel())
+    there.reshape(8, 3)[2].upload(np.arange(3, dtype=">i4"))
+    values[1, :3] = range(3)
+    assert_array_equal(there, values)
+    for bad, message in [
+        (lambda: there.T.reshape(24), "cannot take that shape"),
+        (lambda: there.reshape(5, 5), "cannot take that shape"),
+        (lambda: there.upload(values.astype(float)), "host array .* float64"),
+        (lambda: there[:, :2].upload(values[:, :2]), "contiguous"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            bad()
 
 
 def test_unsafe_copies_are_refused():
@@ -159,7 +163,8 @@ def test_ptx_serves_when_no_cubin_loads(tmp_path):
 import pyhough
 with pyhough.debug.cubins({str(tmp_path)!r}):
     exec({EVERY_JOB!r})
-    print(pyhough.jobs.classic.gpu.SOBEL.on(pyhough.Device()).module.path.name)
+    from tests.helpers import own_kernel
+    print(own_kernel(pyhough.kernels.libhough, "sobel").module.path.name)
 """
     done = python("-c", code)
     assert done.stdout == "libhough.ptx\n", done.stderr

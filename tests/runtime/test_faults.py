@@ -13,7 +13,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import pyhough
-from tests.helpers import DATA, JOBS, ROOT, SCENE, python
+from tests.helpers import DATA, ROOT, SCENE, python
+from tests.samples import JOBS
 
 UNKNOWN = 999
 
@@ -69,9 +70,7 @@ except pyhough.CudaError as error:
     print(pyhough.distance_transform(np.eye(600)[::-1] > 0).max())
 """
     done = python("-c", code, STANDIN_MEMORY=2_500_000)
-    assert done.stdout.startswith("2 out of memory on GPU 0: distance_out needs 4.0 MB"), (
-        done.stderr
-    )
+    assert done.stdout.startswith("2 out of memory on GPU 0: distance needs 4.0 MB"), done.stderr
     assert done.stdout.endswith("\n423.55756\n")
 
 

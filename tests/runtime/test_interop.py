@@ -1,5 +1,6 @@
 """CuPy's and PyTorch's arrays and streams, behind a producer that is still running."""
 
+import importlib.util
 import io
 
 import numpy as np
@@ -7,7 +8,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import pyhough
-from tests.helpers import JOBS, ROOT, SCENE
+from tests.helpers import ROOT, SCENE, python
+from tests.runtime.caller import OnlyDLPack
+from tests.samples import JOBS
 
 pytestmark = pytest.mark.gpu
 
@@ -67,7 +70,7 @@ def test_torch_streams(torch, side_stream):
         with torch.cuda.stream(stream):
             torch.cuda._sleep(100_000_000)
             image.fill_(value)
-            found = torch.as_tensor(pyhough.gray(image, stream=stream), device="cuda")
+            found = torch.as_tensor(pyhough.gray(image), device="cuda")
             assert value == 1 or not torch.cuda.current_stream().query()
             assert found.sum().item() == value * 64 * 64
 
@@ -88,3 +91,81 @@ def test_scratch_waits_for_an_earlier_call_that_is_still_queued(cupy, slow_fill)
 def test_a_tensor_that_cannot_be_shared(torch):
     with pytest.raises(pyhough.InputError, match="grad"):
         pyhough.gray(torch.zeros((4, 4), device="cuda", requires_grad=True))
+
+
+def test_pytorchs_general_stream_type(torch):
+    stream, image = torch.Stream(device="cuda"), torch.as_tensor(SCENE).cuda()
+    assert_array_equal(pyhough.gray(image, stream=stream), SCENE[..., 0])
+    with pytest.raises(pyhough.InputError, match="must be a CUDA stream"):
+        pyhough.gray(image, stream=torch.Stream(device="cpu"))
+
+
+def test_a_flipped_view_reaches_cupy_and_is_refused_by_pytorch(cupy, torch):
+    flipped = pyhough.DeviceArray.from_host(SCENE)[::-1]
+    assert_array_equal(cupy.asarray(flipped).get(), SCENE[::-1])
+    for take in torch.as_tensor, torch.from_dlpack:
+        with pytest.raises(pyhough.InputError, match="negative stride"):
+            take(flipped)
+
+
+def test_dlpack_on_a_side_stream(cupy, torch):
+    source = torch.as_tensor(SCENE).cuda()
+    late = torch.zeros_like(source)
+    torch.cuda.synchronize()
+    for _ in range(2):
+        with torch.cuda.stream(torch.cuda.Stream()):
+            torch.cuda._sleep(40_000_000)
+            late.copy_(source)
+            result = pyhough.sobel(OnlyDLPack(late))
+            late.zero_()
+        with cupy.cuda.Stream(non_blocking=True):
+            assert_array_equal(cupy.from_dlpack(result).get(), pyhough.sobel(SCENE))
+
+
+@pytest.mark.spawns
+def test_jax_both_ways():
+    code = """
+import jax, jax.numpy as jnp, numpy as np, pyhough, pytest
+from tests.helpers import SCENE
+
+@jax.jit
+def slowly(image, work):
+    for _ in range(30):
+        work = work @ work
+    return image + work[0, 0].astype(jnp.uint8)
+
+for scene in SCENE, SCENE[::-1], SCENE[:, ::-1]:
+    result = pyhough.sobel(slowly(jnp.asarray(scene), jnp.zeros((4096, 4096))))
+    assert isinstance(result, pyhough.DeviceArray)
+    assert np.array_equal(jnp.from_dlpack(result) + 0, pyhough.sobel(scene))
+with pytest.raises(pyhough.InputError, match="read-only"):
+    pyhough.sobel(SCENE, out=jnp.zeros((48, 64), jnp.uint8))
+"""
+    if not importlib.util.find_spec("jax"):
+        pytest.skip("needs JAX")
+    done = python("-c", code, XLA_PYTHON_CLIENT_PREALLOCATE="false")
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.spawns
+@pytest.mark.parametrize("name", ["sobel", "accumulator", "distance", "stereo"])
+def test_capture_by_pytorch_and_by_cupy(cupy, torch, name):
+    image, graph = (
+        torch.zeros(SCENE.shape, dtype=torch.uint8, device="cuda"),
+        torch.cuda.CUDAGraph(),
+    )
+    with torch.cuda.graph(graph):
+        doubled = torch.as_tensor(JOBS[name](image), device="cuda").float() * 2
+        shared = torch.from_dlpack(JOBS[name](image)).clone()
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        array = cupy.asarray(image)
+        stream.begin_capture()
+        result = JOBS[name](array)
+        other = stream.end_capture()
+    pyhough.release_memory()
+    image.copy_(torch.as_tensor(SCENE))
+    graph.replay(), other.launch()
+    want = JOBS[name](SCENE)
+    assert_array_equal(doubled.cpu(), 2.0 * want)
+    assert_array_equal(shared.cpu(), want)
+    assert_array_equal(result, want)

@@ -15,6 +15,7 @@ struct Capture {
     CUstream origin;
     CUstreamCaptureMode mode;
     const void* thread;
+    long id;
     bool broken;
 };
 
@@ -257,17 +258,17 @@ CUresult cuStreamBeginCapture(CUstream handle, CUstreamCaptureMode mode) {
     return entry(Context, [&] {
         CUstream stream = resolve(handle);
         if (stream == legacy() || stream->capture) return CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED;
-        stream->capture = std::make_shared<Capture>(Capture{created<CUgraph_st>(), stream, mode, &threadMode});
+        stream->capture = std::make_shared<Capture>(Capture{created<CUgraph_st>(), stream, mode, &threadMode, ++streamCount});
         return CUDA_SUCCESS;
     });
 }
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) { return entry(Context, [&] { return endCapture(resolve(stream), graph); }); }
 CUresult cuStreamIsCapturing(CUstream stream, CUstreamCaptureStatus* status) { return entry(Context, [&] { *status = CUstreamCaptureStatus(isCapturing(stream)); }); }
 // Its later parameters differ between versions, and are all optional.
-CUresult standinStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t*, CUgraph* graph) {
+CUresult standinStreamGetCaptureInfo(CUstream stream, CUstreamCaptureStatus* status, cuuint64_t* id, CUgraph* graph) {
     return entry(Context, [&] {
         *status = CUstreamCaptureStatus(isCapturing(stream));
-        if (*status) *graph = resolve(stream)->capture->graph;
+        if (*status) *graph = resolve(stream)->capture->graph, *id = resolve(stream)->capture->id;
     });
 }
 

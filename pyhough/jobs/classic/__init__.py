@@ -1,1 +1,1 @@
-"""The C program's Hough sequence, which `find_lines` offers as a method."""
+"""The classic method of `find_lines`: four plain kernels, as a first C program would have them."""

@@ -1,4 +1,4 @@
-"""The classic method's accumulator, and the steps that the C program does on the host."""
+"""The classic method's accumulator, and its steps on the host."""
 
 import math
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The C program's sequence, with NumPy in place of its four kernels."""
+"""The classic method, with NumPy in place of its four kernels."""
 
 from typing import Any
 

@@ -3,11 +3,13 @@
 from typing import Any
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import DeviceChoice, Job, compute
-from pyhough.jobs.count import gpu as pipeline
-from pyhough.jobs.count import reference
+from pyhough.core.dispatch import Job, compute
+from pyhough.core.hints import DeviceChoice
+from pyhough.jobs.count import gpu, reference
 
-_COUNT = Job(pipeline.count_nonzero, reference.count_nonzero, ("array",))
+_COUNT = Job(
+    ("array",), reference.count_nonzero, gpu.count_nonzero, gpu.report_bytes, gpu.read_count
+)
 
 
 def count_nonzero(array: Any, *, device: DeviceChoice = None, stream: Any = None) -> int:

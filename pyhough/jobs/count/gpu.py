@@ -1,91 +1,77 @@
 """countNonZero: one launch over a view as it lies in memory."""
 
-from functools import lru_cache
-from typing import NamedTuple
+import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray, Shape
-from pyhough.driver.library import Export
+from pyhough.driver.array import DeviceArray
+from pyhough.jobs.count.plan import as_rows, layout_of
+from pyhough.kernels import libcount
+from pyhough.kernels.common import CHUNK, WARP
+from pyhough.kernels.libcount import COUNT_THREADS, PIECE_BYTES
+from pyhough.runtime.queue import Queue
 from pyhough.runtime.run import Run
 
-COUNT_ROWS = {
-    size: Export(
-        "libcount",
-        f"countRows{8 * size}",
-        "const u8* data, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, u32 sign, "
-        "u64* progress, u64* total",
-    )
-    for size in (1, 2, 4, 8)
+_COUNT_ROWS = {
+    1: libcount.count_rows8,
+    2: libcount.count_rows16,
+    4: libcount.count_rows32,
+    8: libcount.count_rows64,
 }
-COUNT_STRIDED = Export(
-    "libcount",
-    "countStrided",
-    "const u8* data, const Axis* axes, u32 axisCount, u64 elements, u32 size, u32 isFloat, "
-    "u64* progress, u64* total",
-)
-_THREADS, _PIECE_BYTES, _SHORTEST_ROW = 512, 2048, 64
+_SIGN_BITS = {2: 0x80008000, 4: 0x80000000, 8: 0x80000000}  # of the floats in a word
+_WAVES = 4  # several waves of blocks end more evenly than one
+_NO_PROGRESS = np.zeros(1, np.uint64)
 
 
-class _Layout(NamedTuple):
-    """A view's elements in the order of memory, which is as good as any for a count."""
-
-    offset: int
-    repeats: int
-    axes: NDArray[np.int64]
-    rows: tuple[int, int, int, int] | None
-    """The pitch, row bytes, pieces per row and pieces, if it is rows of packed elements."""
+def report_bytes() -> int:
+    return 8
 
 
-@lru_cache(maxsize=64)
-def _layout(shape: Shape, strides: Shape, size: int) -> _Layout:
-    offset, repeats = 0, 1
-    axes: list[list[int]] = []
-    for length, stride in sorted(zip(shape, strides, strict=True), key=lambda axis: abs(axis[1])):
-        offset += min(0, stride * (length - 1))
-        if stride == 0 or length == 1:
-            repeats *= length
-        elif axes and axes[-1][0] * axes[-1][1] == abs(stride):
-            axes[-1][0] *= length
-        else:
-            axes.append([length, abs(stride)])
-    (columns, step), (height, pitch) = [*axes, [1, size], [1, size]][:2]
-    rows = None
-    if len(axes) <= 2 and step == size and (height == 1 or columns * size >= _SHORTEST_ROW):
-        pieces_per_row = blocks(columns * size + 15, _PIECE_BYTES)
-        rows = pitch, columns * size, pieces_per_row, pieces_per_row * height
-    return _Layout(offset, repeats, np.array(axes, np.int64), rows)
-
-
-def start(run: Run, array: DeviceArray) -> tuple[DeviceArray, int]:
-    """Launch the count. Returns its mailbox, and how often a broadcast repeats each element."""
+def count_nonzero(queue: Queue, array: DeviceArray, report: DeviceArray) -> None:
     size, is_float = array.dtype.itemsize, array.dtype.kind == "f"
-    offset, repeats, axes, rows = _layout(array.shape, array.strides, size)
-    data = array.raw() if offset else array
-    progress = run.scratch("progress", 1, np.uint64, zeroed=True)
-    total = run.mailbox("total", 8)
-    most = 4 * run.device.resident_blocks(_THREADS)  # several waves end more evenly than one
-    if rows:
-        sign = is_float * (0x80008000 if size == 2 else 0x80000000)
-        grid = min(most, blocks(rows[3], _THREADS // 32))
-        run.launch(COUNT_ROWS[size], grid, _THREADS, data, *rows, sign, progress, total)
+    layout = layout_of(array.shape, array.strides, size)
+    data = array.raw() if layout.offset else array
+    progress = queue.table("progress", _NO_PROGRESS)
+    most = _WAVES * queue.device.resident_blocks(COUNT_THREADS)
+    if found := as_rows(layout, size):
+        row_bytes, rows = found
+        pieces_per_row = blocks(row_bytes + CHUNK - 1, PIECE_BYTES)
+        pieces = pieces_per_row * rows.length
+        _COUNT_ROWS[size](
+            queue,
+            min(most, blocks(pieces, COUNT_THREADS // WARP)),
+            COUNT_THREADS,
+            data=data,
+            pitch=rows.stride,
+            row_bytes=row_bytes,
+            pieces_per_row=pieces_per_row,
+            pieces=pieces,
+            sign=_SIGN_BITS[size] if is_float else 0,
+            repeats=layout.repeats,
+            progress=progress,
+            total=report,
+        )
     else:
-        elements = array.size // repeats
-        run.launch(
-            COUNT_STRIDED, min(most, blocks(elements, _THREADS)), _THREADS,
-            data, run.table("axes", axes), len(axes), elements, size, is_float, progress, total,
-        )  # fmt: skip
-    return total, repeats
+        elements = math.prod(axis.length for axis in layout.axes)
+        libcount.count_strided(
+            queue,
+            min(most, blocks(elements, COUNT_THREADS)),
+            COUNT_THREADS,
+            data=data,
+            axes=queue.table("axes", np.array(layout.axes, np.int64)),
+            axis_count=len(layout.axes),
+            elements=elements,
+            size=size,
+            is_float=is_float,
+            repeats=layout.repeats,
+            progress=progress,
+            total=report,
+        )
 
 
-def count_nonzero(run: Run, array: DeviceArray) -> int:
-    count = 0
-    if 0 not in array.shape:
-        total, repeats = start(run, array)
-        run.wait()
-        count = int.from_bytes(run.read(total, 8), "little") * repeats
+def read_count(run: Run, array: DeviceArray, report: DeviceArray) -> int:
+    count = int.from_bytes(run.read(report, 8), "little")
     observe.stage("count", lambda: np.array([count], np.uint64))
     return count

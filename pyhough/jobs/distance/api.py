@@ -1,19 +1,23 @@
 """The Euclidean distance transform."""
 
-from typing import Any
+from typing import Any, Literal, Unpack, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import DeviceChoice, Job, Output, compute
+from pyhough.core.dispatch import Job, compute
+from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.targets import Output
+from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
-from pyhough.jobs.distance import gpu as pipeline
-from pyhough.jobs.distance import reference
+from pyhough.jobs.distance import gpu, reference
 from pyhough.jobs.distance.plan import Distance
 
-_DISTANCE = Job(pipeline.transform, reference.transform, ("mask",))
+_DISTANCE = Job(("mask",), reference.transform, gpu.transform)
 _FLOAT32, _UINT32 = np.dtype(np.float32), np.dtype(np.uint32)
 TARGETS = ("nonzero", "zero")
+Sampling = float | tuple[float, float] | None
 
 
 def _checked_sampling(sampling: Any) -> tuple[float, float]:
@@ -23,13 +27,73 @@ def _checked_sampling(sampling: Any) -> tuple[float, float]:
     return arguments.positive(pair[0], "sampling"), arguments.positive(pair[1], "sampling")
 
 
+@overload
+def distance_transform(
+    mask: GpuArray,
+    *,
+    to: str = ...,
+    squared: bool = ...,
+    return_indices: Literal[False] = ...,
+    sampling: Sampling = ...,
+    edge_threshold: float | None = ...,
+    out: None = ...,
+    **where: Unpack[OnGpu],
+) -> DeviceArray: ...
+@overload
+def distance_transform(
+    mask: GpuArray,
+    *,
+    to: str = ...,
+    squared: bool = ...,
+    return_indices: Literal[True],
+    sampling: Sampling = ...,
+    edge_threshold: float | None = ...,
+    out: None = ...,
+    **where: Unpack[OnGpu],
+) -> tuple[DeviceArray, DeviceArray]: ...
+@overload
+def distance_transform(
+    mask: Any,
+    *,
+    to: str = ...,
+    squared: bool = ...,
+    return_indices: Literal[False] = ...,
+    sampling: Sampling = ...,
+    edge_threshold: float | None = ...,
+    out: None = ...,
+    **where: Unpack[Anywhere],
+) -> NDArray[Any]: ...
+@overload
+def distance_transform(
+    mask: Any,
+    *,
+    to: str = ...,
+    squared: bool = ...,
+    return_indices: Literal[True],
+    sampling: Sampling = ...,
+    edge_threshold: float | None = ...,
+    out: None = ...,
+    **where: Unpack[Anywhere],
+) -> tuple[NDArray[Any], NDArray[np.int32]]: ...
+@overload
+def distance_transform(
+    mask: Any,
+    *,
+    to: str = ...,
+    squared: bool = ...,
+    return_indices: bool = ...,
+    sampling: Sampling = ...,
+    edge_threshold: float | None = ...,
+    out: Out,
+    **where: Unpack[Anywhere],
+) -> Out: ...
 def distance_transform(
     mask: Any,
     *,
     to: str = "nonzero",
     squared: bool = False,
     return_indices: bool = False,
-    sampling: float | tuple[float, float] | None = None,
+    sampling: Sampling = None,
     edge_threshold: float | None = None,
     device: DeviceChoice = None,
     out: Any = None,

@@ -1,23 +1,35 @@
 """Gray, Sobel and edges."""
 
-from typing import Any
+from typing import Any, Unpack, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import DeviceChoice, Job, compute
+from pyhough.core.dispatch import Job, compute
+from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
 from pyhough.core.pixels import LUMA
-from pyhough.jobs.filters import gpu as pipeline
-from pyhough.jobs.filters import reference
+from pyhough.driver.array import DeviceArray
+from pyhough.jobs.filters import gpu, reference
 
-_GRAY = Job(pipeline.gray, reference.gray, ("image",))
-_GRADIENTS = Job(pipeline.gradients, reference.gradients, ("image",))
-_SOBEL = Job(pipeline.sobel, reference.sobel, ("image",))
-_EDGES = Job(pipeline.edges, reference.edges, ("image",))
+_GRAY = Job(("image",), reference.gray, gpu.gray)
+_GRADIENTS = Job(("image",), reference.gradients, gpu.gradients)
+_SOBEL = Job(("image",), reference.sobel, gpu.sobel)
+_EDGES = Job(("image",), reference.edges, gpu.edges)
 _UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
 SOBEL_MODES = ("magnitude", "classic")
 
 
+@overload
+def gray(
+    image: GpuArray, *, weights: str = ..., out: None = ..., **where: Unpack[OnGpu]
+) -> DeviceArray: ...
+@overload
+def gray(
+    image: Any, *, weights: str = ..., out: None = ..., **where: Unpack[Anywhere]
+) -> NDArray[np.uint8]: ...
+@overload
+def gray(image: Any, *, weights: str = ..., out: Out, **where: Unpack[Anywhere]) -> Out: ...
 def gray(
     image: Any,
     *,
@@ -36,6 +48,16 @@ def gray(
     return compute(_GRAY, (image,), (weights,), outputs, device, out, stream)
 
 
+@overload
+def sobel_gradients(
+    image: GpuArray, *, out: None = ..., **where: Unpack[OnGpu]
+) -> tuple[DeviceArray, DeviceArray]: ...
+@overload
+def sobel_gradients(
+    image: Any, *, out: None = ..., **where: Unpack[Anywhere]
+) -> tuple[NDArray[np.int16], NDArray[np.int16]]: ...
+@overload
+def sobel_gradients(image: Any, *, out: Out, **where: Unpack[Anywhere]) -> Out: ...
 def sobel_gradients(
     image: Any, *, device: DeviceChoice = None, out: Any = None, stream: Any = None
 ) -> Any:
@@ -49,6 +71,16 @@ def sobel_gradients(
     return compute(_GRADIENTS, (image,), (), outputs, device, out, stream)
 
 
+@overload
+def sobel(
+    image: GpuArray, *, mode: str = ..., out: None = ..., **where: Unpack[OnGpu]
+) -> DeviceArray: ...
+@overload
+def sobel(
+    image: Any, *, mode: str = ..., out: None = ..., **where: Unpack[Anywhere]
+) -> NDArray[np.uint8]: ...
+@overload
+def sobel(image: Any, *, mode: str = ..., out: Out, **where: Unpack[Anywhere]) -> Out: ...
 def sobel(
     image: Any,
     *,
@@ -59,7 +91,7 @@ def sobel(
 ) -> Any:
     """The (h, w) uint8 edge strength.
 
-    "magnitude" is hypot(gx, gy) / 4, rounded and capped at 255. "classic" is the C filter: gx + gy
+    "magnitude" is hypot(gx, gy) / 4, rounded and capped at 255. "classic" is the signed sum gx + gy
     of the channels' mean, capped at 255, kept where it is above 60, and 0 on the border.
 
     >>> sobel(np.array([[0, 10, 20]], np.uint8)).tolist()
@@ -70,6 +102,16 @@ def sobel(
     return compute(_SOBEL, (image,), (mode,), outputs, device, out, stream)
 
 
+@overload
+def edges(
+    image: GpuArray, threshold: float = ..., *, out: None = ..., **where: Unpack[OnGpu]
+) -> DeviceArray: ...
+@overload
+def edges(
+    image: Any, threshold: float = ..., *, out: None = ..., **where: Unpack[Anywhere]
+) -> NDArray[np.uint8]: ...
+@overload
+def edges(image: Any, threshold: float = ..., *, out: Out, **where: Unpack[Anywhere]) -> Out: ...
 def edges(
     image: Any,
     threshold: float = 0.2,

@@ -2,21 +2,23 @@
 
 import math
 from functools import lru_cache
-from typing import Any
+from typing import Any, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import DeviceChoice, Job, compute
+from pyhough.core.dispatch import Job, compute
+from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
 from pyhough.core.records import Lines
+from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
-from pyhough.jobs.hough import gpu as pipeline
-from pyhough.jobs.hough import reference
-from pyhough.jobs.hough.plan import Grid, grid_for
+from pyhough.jobs.hough import gpu, reference
+from pyhough.jobs.hough.plan import Grid, Search, grid_for
 
-LINES_IN_MASK = Job(pipeline.lines_in_mask, reference.lines_in_mask, ("mask",))
-_ACCUMULATOR = Job(pipeline.accumulator, reference.accumulator, ("mask",))
+LINES = Job(("mask",), reference.find_lines, gpu.find_lines, gpu.report_bytes, gpu.read_lines)
+_ACCUMULATOR = Job(("mask",), reference.accumulator, gpu.accumulator)
+Steps = NDArray[np.float32]
 _MOST = 2**31 - 1  # beyond any count of votes or lines
 
 
@@ -43,15 +45,15 @@ def checked_max_lines(max_lines: Any) -> int | None:
     return None if max_lines is None else min(arguments.integer(max_lines, "max_lines", 1), _MOST)
 
 
-def _settings(
+def _search(
     shape: tuple[int, ...], rho: Any, theta: Any, low: Any, high: Any, threshold: Any, most: Any
-) -> tuple[Grid, int, int | None]:
+) -> Search:
     grid = checked_grid(shape, rho, theta, low, high)
-    return grid, checked_votes(threshold, "threshold"), checked_max_lines(most)
+    return Search(grid, checked_votes(threshold, "threshold"), checked_max_lines(most))
 
 
 # Checking these again would be a tenth of a small call's time.
-_remembered_settings = lru_cache(maxsize=16, typed=True)(_settings)
+_remembered_search = lru_cache(maxsize=16, typed=True)(_search)
 
 
 def hough_lines(
@@ -78,12 +80,45 @@ def hough_lines(
     mask = arguments.mask(mask)
     options = mask.shape, rho, theta, min_theta, max_theta, threshold, max_lines
     try:
-        settings = _remembered_settings(*options)
+        search = _remembered_search(*options)
     except TypeError:  # an option is not hashable
-        settings = _settings(*options)
-    return compute(LINES_IN_MASK, (mask,), settings, (), device, None, stream).lines
+        search = _search(*options)
+    return compute(LINES, (mask,), (search,), (), device, None, stream).lines
 
 
+@overload
+def hough_accumulator(
+    mask: GpuArray,
+    rho: float = ...,
+    theta: float = ...,
+    *,
+    min_theta: float = ...,
+    max_theta: float = ...,
+    out: None = ...,
+    **where: Unpack[OnGpu],
+) -> tuple[DeviceArray, Steps, Steps]: ...
+@overload
+def hough_accumulator(
+    mask: Any,
+    rho: float = ...,
+    theta: float = ...,
+    *,
+    min_theta: float = ...,
+    max_theta: float = ...,
+    out: None = ...,
+    **where: Unpack[Anywhere],
+) -> tuple[NDArray[np.int32], Steps, Steps]: ...
+@overload
+def hough_accumulator(
+    mask: Any,
+    rho: float = ...,
+    theta: float = ...,
+    *,
+    min_theta: float = ...,
+    max_theta: float = ...,
+    out: Out,
+    **where: Unpack[Anywhere],
+) -> tuple[Out, Steps, Steps]: ...
 def hough_accumulator(
     mask: Any,
     rho: float = 1.0,
@@ -94,7 +129,7 @@ def hough_accumulator(
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
-) -> tuple[Any, NDArray[np.float32], NDArray[np.float32]]:
+) -> tuple[Any, Steps, Steps]:
     """(votes, thetas, rhos), where the int32 votes[i, j] is for thetas[i] and rhos[j].
 
     >>> votes, thetas, rhos = hough_accumulator(np.ones((1, 9), bool))

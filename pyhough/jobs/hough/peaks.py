@@ -1,41 +1,43 @@
-"""What the standard and refined pipelines share: the tally, peak selection and the report."""
+"""What the standard and refined detectors share: peak selection and the report."""
 
 import struct
+from typing import NamedTuple
 
 import numpy as np
 
 from pyhough.core.records import LINE, Lines
 from pyhough.driver.array import DeviceArray
-from pyhough.driver.library import Export
+from pyhough.kernels import libhough
+from pyhough.kernels.libhough import LINE_BYTES, REPORT_BYTES, SELECT_THREADS
+from pyhough.runtime.queue import Queue
 from pyhough.runtime.run import Run
 
-SELECT_PEAKS = Export(
-    "libhough",
-    "selectPeaks",
-    "const u64* peaks, Tally* tally, u32 wanted, u64* selected",
-)
-TALLY_WORDS = 4 + 4096
-REPORT_LINES = 16384
-_HEADER = struct.Struct("4I")
+_HEADER = struct.Struct("3I4x")
+assert (_HEADER.size, LINE.itemsize) == (REPORT_BYTES, LINE_BYTES)
 
 
-def select(run: Run, peaks: DeviceArray, tally: DeviceArray, wanted: int) -> DeviceArray:
-    selected = run.scratch("selected", peaks.shape, np.uint64)
-    grid = max(1, run.device.multiprocessors // 2)
-    run.launch(SELECT_PEAKS, grid, 1024, peaks, tally, wanted, selected)
+class Header(NamedTuple):
+    edges: int
+    best_votes: int
+    lines: int
+
+
+def select(queue: Queue, peaks: DeviceArray, tally: DeviceArray, wanted: int) -> DeviceArray:
+    selected = queue.scratch("selected", peaks.shape, np.uint64)
+    grid = max(1, queue.device.multiprocessors // 2)
+    libhough.select_peaks(
+        queue, grid, SELECT_THREADS, peaks=peaks, tally=tally, wanted=wanted, selected=selected
+    )
     return selected
 
 
-def report_mailbox(run: Run) -> DeviceArray:
-    return run.mailbox("report", _HEADER.size + REPORT_LINES * LINE.itemsize)
+def report_bytes(lines: int) -> int:
+    return REPORT_BYTES + lines * LINE_BYTES
 
 
-def read_header(run: Run, report: DeviceArray) -> tuple[int, int, int]:
-    """Wait, and return the edges, the best cell's votes and the count of lines."""
-    run.wait()
-    return _HEADER.unpack(run.read(report, _HEADER.size))[:3]
+def read_header(run: Run, report: DeviceArray) -> Header:
+    return Header(*_HEADER.unpack(run.read(report, REPORT_BYTES)))
 
 
 def read_lines(run: Run, report: DeviceArray, count: int) -> Lines:
-    content = run.read(report, _HEADER.size + count * LINE.itemsize)
-    return np.frombuffer(bytearray(content[_HEADER.size :]), LINE)
+    return np.frombuffer(bytearray(run.read(report, report_bytes(count))[REPORT_BYTES:]), LINE)

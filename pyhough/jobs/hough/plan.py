@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -65,3 +66,13 @@ class Grid:
 
 
 grid_for = lru_cache(maxsize=16)(Grid)
+
+
+class Search(NamedTuple):
+    """The lines that are wanted: those with over `threshold` votes."""
+
+    grid: Grid
+    threshold: int
+    max_lines: int | None
+    edge_threshold: float | None = None
+    """If set, the input is an image, and its edges are the mask."""

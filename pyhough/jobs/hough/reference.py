@@ -9,7 +9,7 @@ from pyhough import observe
 from pyhough.core.pixels import as_gray, as_mask
 from pyhough.core.records import Detection, spanning
 from pyhough.jobs.filters import reference as filters
-from pyhough.jobs.hough.plan import Grid
+from pyhough.jobs.hough.plan import Grid, Search
 
 
 def _vote(mask: NDArray[np.bool_], grid: Grid) -> NDArray[np.int32]:
@@ -26,9 +26,18 @@ def accumulator(mask: NDArray[Any], grid: Grid) -> NDArray[np.int32]:
     return _vote(as_mask(mask), grid)[1:-1, 1:-1].copy()
 
 
-def lines_in_mask(
-    mask: NDArray[Any], grid: Grid, threshold: int, max_lines: int | None
-) -> Detection:
+def _edge_mask(image: NDArray[Any], threshold: float) -> NDArray[np.uint8]:
+    gray = as_gray(image)
+    observe.stage("gray", lambda: gray)
+    edge = filters.edges(gray, threshold)
+    observe.stage("edge", lambda: edge)
+    return edge
+
+
+def find_lines(mask: NDArray[Any], search: Search) -> Detection:
+    grid, threshold, max_lines, edge_threshold = search
+    if edge_threshold is not None:
+        mask = _edge_mask(mask, edge_threshold)
     mask = as_mask(mask)
     bordered = _vote(mask, grid)
     votes = bordered[1:-1, 1:-1]
@@ -45,13 +54,3 @@ def lines_in_mask(
     lines = spanning(grid.rhos()[r], grid.thetas()[a], votes[a, r], grid.height, grid.width)
     observe.stage("lines", lambda: lines)
     return Detection(lines, int(np.count_nonzero(mask)), int(bordered.max()))
-
-
-def lines_in_image(
-    image: NDArray[Any], edge_threshold: float, grid: Grid, threshold: int, max_lines: int | None
-) -> Detection:
-    gray = as_gray(image)
-    observe.stage("gray", lambda: gray)
-    edge = filters.edges(gray, edge_threshold)
-    observe.stage("edge", lambda: edge)
-    return lines_in_mask(edge, grid, threshold, max_lines)

@@ -1,31 +1,49 @@
 """Lines in a photo, by any of the three methods, and what to do with them."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import DeviceChoice, Job, compute
+from pyhough.core.dispatch import Job, compute
+from pyhough.core.hints import DeviceChoice
 from pyhough.core.records import FEWEST_VOTES, LINE, Detection, Lines, default_threshold
 from pyhough.errors import InputError
 from pyhough.files import pictures
-from pyhough.jobs.classic import gpu as classic
+from pyhough.jobs.classic import gpu as classic_gpu
 from pyhough.jobs.classic import reference as classic_reference
 from pyhough.jobs.classic.plan import ANGLE_STEP, RADIUS_STEP, Classic
 from pyhough.jobs.hough import api as hough
-from pyhough.jobs.hough import gpu as standard
-from pyhough.jobs.hough import reference as standard_reference
-from pyhough.jobs.lines import gpu as refined
-from pyhough.jobs.lines import reference as refined_reference
-from pyhough.jobs.lines.plan import plan_for
+from pyhough.jobs.hough.plan import Search
+from pyhough.jobs.lines import gpu, reference
+from pyhough.jobs.lines.plan import Demands, Plan, plan_for
 
 METHODS = {
-    "refined": Job(refined.find_lines, refined_reference.find_lines, ("image",)),
-    "standard": Job(standard.lines_in_image, standard_reference.lines_in_image, ("image",)),
-    "classic": Job(classic.find_lines, classic_reference.find_lines, ("image",)),
+    "refined": Job(
+        ("image",), reference.find_lines, gpu.find_lines, gpu.report_bytes, gpu.read_lines
+    ),
+    "standard": hough.LINES._replace(inputs=("image",)),
+    "classic": Job(("image",), classic_reference.find_lines, None, finish=classic_gpu.find_lines),
 }
+
+
+class LineOptions(NamedTuple):
+    """The options of `find_lines`, as the caller gave them."""
+
+    method: str
+    edge_threshold: float
+    votes: int | None
+    max_lines: int | None
+    min_theta: float
+    max_theta: float
+    min_length: float | None
+    min_distance: float | None
+    rho: float | None
+    theta: float | None
+    is_mask: bool = False
+    """The input is an edge mask already, for the standard method."""
 
 
 def find_lines(
@@ -47,7 +65,7 @@ def find_lines(
     """The straight lines of an image, strongest first: rho, theta, votes, x0, y0, x1, y1.
 
     "refined" gives one sub-pixel segment for each real line, "standard" is `edges` and then
-    `hough_lines`, and "classic" is the C program's sequence. A higher `edge_threshold`, 0 to 1,
+    `hough_lines`, and "classic" is the plain version to port. A higher `edge_threshold`, 0 to 1,
     gives fewer edges. A line needs more than `votes`, and a normal from `min_theta` to `max_theta`
     radians. `min_length` and `min_distance` (between parallel lines) are in pixels, for "refined".
     `rho` and `theta` are the accumulator's steps, for the other two. None suits the image.
@@ -57,63 +75,61 @@ def find_lines(
     >>> [round(rho, 2) for rho in find_lines(image)["rho"].tolist()]
     [39.5]
     """
-    return detect(
-        image, method, edge_threshold, votes, max_lines, min_theta, max_theta,
-        min_length, min_distance, rho, theta, device, stream,
-    ).lines  # fmt: skip
+    options = LineOptions(
+        method=method,
+        edge_threshold=edge_threshold,
+        votes=votes,
+        max_lines=max_lines,
+        min_theta=min_theta,
+        max_theta=max_theta,
+        min_length=min_length,
+        min_distance=min_distance,
+        rho=rho,
+        theta=theta,
+    )
+    return detect(image, options, device, stream).lines
 
 
-def detect(
-    image: Any,
-    method: str,
-    edge_threshold: float,
-    votes: int | None,
-    max_lines: int | None,
-    min_theta: float,
-    max_theta: float,
-    min_length: float | None,
-    min_distance: float | None,
-    rho: float | None,
-    theta: float | None,
-    device: DeviceChoice,
-    stream: Any = None,
-    *,
-    is_mask: bool = False,
-) -> Detection:
-    """`find_lines`, with the figures and the frame that the command line shows."""
-    job = METHODS[arguments.choice(method, "method", METHODS)]
-    image = arguments.mask(image) if is_mask else arguments.image(image)
-    edge_threshold = arguments.number(edge_threshold, "edge_threshold", 0, 1)
-    votes = None if votes is None else hough.checked_votes(votes, "votes")
-    max_lines = hough.checked_max_lines(max_lines)
-    angles = hough.checked_angles(min_theta, max_theta)
-    if method == "refined" and (rho, theta) != (None, None):
-        raise InputError("rho and theta are steps of the standard and classic methods")
-    if method != "refined" and (min_length, min_distance) != (None, None):
+def _length(value: Any, name: str) -> float | None:
+    return None if value is None else arguments.number(value, name, 0, 1e6)
+
+
+def _settings(shape: tuple[int, ...], options: LineOptions) -> Plan | Classic | Search:
+    edge_threshold = arguments.number(options.edge_threshold, "edge_threshold", 0, 1)
+    votes = None if options.votes is None else hough.checked_votes(options.votes, "votes")
+    max_lines = hough.checked_max_lines(options.max_lines)
+    angles = hough.checked_angles(options.min_theta, options.max_theta)
+    rho, theta = options.rho, options.theta
+
+    if options.method == "refined":
+        if (rho, theta) != (None, None):
+            raise InputError("rho and theta are steps of the standard and classic methods")
+        min_length = _length(options.min_length, "min_length")
+        min_distance = _length(options.min_distance, "min_distance")
+        demands = Demands(edge_threshold, votes, max_lines, *angles, min_length, min_distance)
+        return plan_for(shape[0], shape[1], demands)
+    if (options.min_length, options.min_distance) != (None, None):
         raise InputError("min_length and min_distance are options of the refined method")
-
-    settings: tuple[Any, ...]
-    if method == "refined":
-        if min_length is not None:
-            min_length = arguments.number(min_length, "min_length", 0, 1e6)
-        if min_distance is not None:
-            min_distance = arguments.number(min_distance, "min_distance", 0, 1e6)
-        options = edge_threshold, votes, max_lines, *angles, min_length, min_distance
-        settings = (plan_for(*image.shape[:2], *options),)
-    elif method == "classic":
+    if options.method == "classic":
         rho = RADIUS_STEP if rho is None else arguments.positive(rho, "rho")
         theta = ANGLE_STEP if theta is None else arguments.positive(theta, "theta")
-        settings = (Classic(edge_threshold, votes, max_lines, rho, theta, *angles),)
-    else:
-        steps = 1.0 if rho is None else rho, math.pi / 180 if theta is None else theta
-        grid = hough.checked_grid(image.shape, *steps, *angles)
-        settings = grid, FEWEST_VOTES if votes is None else votes, max_lines
-        job, settings = (
-            (hough.LINES_IN_MASK, settings) if is_mask else (job, (edge_threshold, *settings))
-        )
+        return Classic(edge_threshold, votes, max_lines, rho, theta, *angles)
+    steps = 1.0 if rho is None else rho, math.pi / 180 if theta is None else theta
+    return Search(
+        hough.checked_grid(shape, *steps, *angles),
+        threshold=FEWEST_VOTES if votes is None else votes,
+        max_lines=max_lines,
+        edge_threshold=None if options.is_mask else edge_threshold,
+    )
 
+
+def detect(image: Any, options: LineOptions, device: DeviceChoice, stream: Any = None) -> Detection:
+    """`find_lines`, with the figures and the frame that the command line shows."""
+    job = METHODS[arguments.choice(options.method, "method", METHODS)]
+    image = arguments.mask(image) if options.is_mask else arguments.image(image)
+    settings = (_settings(image.shape, options),)
     found: Detection = compute(job, (image,), settings, (), device, None, stream)
-    if method == "standard" and votes is None:
+    if options.method == "standard" and options.votes is None:
         strong = found.lines["votes"] > default_threshold(found.best_votes)
         return found._replace(lines=found.lines[strong])
     return found
@@ -133,7 +149,8 @@ def _checked_lines(lines: Any, fields: tuple[str, ...]) -> Lines:
 def skew(lines: Lines) -> float:
     """How far the picture is turned counter-clockwise as seen, in degrees; nan if unknown.
 
-    It is the median over the lines within 45 degrees of horizontal.
+    Turn it back by this much to level it. It is the median tilt of the lines within 45 degrees of
+    horizontal.
 
     >>> round(skew(np.array([np.radians(88)], [("theta", "f4")])), 3)
     2.0

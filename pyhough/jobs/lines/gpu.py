@@ -1,4 +1,4 @@
-"""The refined detector: eight launches from pixels to lines, with one sync."""
+"""The refined detector: eight launches from pixels to lines, with one wait."""
 
 import numpy as np
 
@@ -7,118 +7,156 @@ from pyhough.core.convert import as_pixels
 from pyhough.core.grids import blocks
 from pyhough.core.records import Detection
 from pyhough.driver.array import DeviceArray
-from pyhough.driver.library import Export
 from pyhough.jobs.hough import peaks
-from pyhough.jobs.lines.plan import CANDIDATES, DIRECTIONS, MAGNITUDE_BINS, TABLES, Plan
+from pyhough.jobs.lines.plan import TABLES, Plan
+from pyhough.kernels import libhough
+from pyhough.kernels.libhough import CANDIDATES, DIRECTIONS, EDGE_THREADS, FIT_THREADS
+from pyhough.runtime.queue import Queue
 from pyhough.runtime.run import Run
 
-SHRINK_TO_GRAY = Export(
-    "libhough",
-    "shrinkToGray",
-    "const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width",
-)
-MEASURE_GRADIENTS = Export(
-    "libhough",
-    "measureGradients",
-    "const u16* gray, i32 width, i32 height, const Tables* tables, Gradient* gradients, "
-    "EdgeTally* tally",
-)
-THIN_EDGES = Export(
-    "libhough",
-    "thinEdges",
-    "const u16* gray, const Gradient* gradients, u32 width, u32 height, i32 share, "
-    "EdgeTally* tally, Gradient* edgeMap, uint2* edges",
-)
-VOTE_NEAR_GRADIENT = Export(
-    "libhough",
-    "voteNearGradient",
-    "const uint2* edges, const Tally* tally, const Tables* tables, i32 width, i32 height, "
-    "i32 rhoShift, i32 radii, i32 rows, u32* scores",
-)
-FIND_SCORE_PEAKS = Export(
-    "libhough",
-    "findScorePeaks",
-    "const u32* scores, i32 radii, u32 threshold, i32 firstDirection, i32 directions, "
-    "Tally* tally, u64* peaks",
-)
-FIT_PEAKS = Export(
-    "libhough",
-    "fitPeaks",
-    "const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables, "
-    "i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes, i32 minVotes, "
-    "i32 minDashedVotes, i32 widestStroke, double minLength, double significance, "
-    "Segment* segments",
-)
-CHOOSE_LINES = Export(
-    "libhough",
-    "chooseLines",
-    "const Segment* segments, const Tally* tally, i32 factor, double minDistance, "
-    "double minTheta, double maxTheta, u32 maxLines, Report* report",
-)
-_THREADS, _SEGMENT_BYTES = 256, 48
+_SHRINK_THREADS, _VOTE_THREADS, _PEAK_THREADS = 256, 1024, 128
 
 
-def _find(
-    run: Run, image: DeviceArray, tables: DeviceArray, report: DeviceArray, plan: Plan
-) -> None:
-    image = as_pixels(run, image)
-    height, width, radii = plan.height, plan.width, plan.radii
-    tally = run.scratch("tally", peaks.TALLY_WORDS + 2 + MAGNITUDE_BINS, np.uint32)
-    gray = run.scratch("working_gray", (height, width), np.uint16)
-    gradients = run.scratch("gradients", (height, width), np.uint32)
-    edge_map = run.scratch("edge_map", (height, width), np.uint32)
-    edges = run.scratch("edges", height * width, np.uint64)
-    scores = run.scratch("accumulator", (DIRECTIONS, radii), np.int32)
-    found = run.scratch("peaks", DIRECTIONS * radii // 8, np.uint64)
-    segments = run.scratch("segments", (CANDIDATES, _SEGMENT_BYTES), np.uint8)
+def _find_edges(
+    queue: Queue, image: DeviceArray, plan: Plan, tables: DeviceArray, tally: DeviceArray
+) -> tuple[DeviceArray, DeviceArray]:
+    """The thin edges, as a map and as a list."""
+    height, width = plan.height, plan.width
+    gray = queue.scratch("working_gray", (height, width), np.uint16)
+    libhough.shrink_to_gray(
+        queue,
+        (blocks(width, _SHRINK_THREADS), height),
+        _SHRINK_THREADS,
+        image=image,
+        pitch=image.strides[0],
+        channels=image.strides[1],
+        factor=plan.factor,
+        gray=gray,
+        width=width,
+    )
+    queue.stage("gray", gray, lambda sixteenths: ((sixteenths + 8) >> 4).astype(np.uint8))
 
-    run.zero(tally)
-    run.launch(
-        SHRINK_TO_GRAY, (blocks(width, _THREADS), height), _THREADS,
-        image, image.strides[0], image.strides[1], plan.factor, gray, width,
-    )  # fmt: skip
-    observe.stage("gray", lambda: ((run.download(gray) + 8) >> 4).astype(np.uint8))
+    gradients = queue.scratch("gradients", (height, width), np.uint32)
+    libhough.measure_gradients(
+        queue,
+        (blocks(width, 32), blocks(height, 32)),
+        EDGE_THREADS,
+        gray=gray,
+        width=width,
+        height=height,
+        tables=tables,
+        gradients=gradients,
+        tally=tally,
+    )
 
-    run.launch(
-        MEASURE_GRADIENTS, (blocks(width, 32), blocks(height, 32)), _THREADS,
-        gray, width, height, tables, gradients, tally,
-    )  # fmt: skip
-    run.launch(
-        THIN_EDGES, blocks(height * width, 8 * _THREADS), _THREADS,
-        gray, gradients, width, height, plan.edge_share, tally, edge_map, edges,
-    )  # fmt: skip
-    observe.stage("edge", lambda: (run.download(edge_map) != 0) * np.uint8(255))
-
-    fitting = run.device.shared_per_block // (4 * radii)
-    rows = min(16, fitting, blocks(DIRECTIONS, run.device.multiprocessors))
-    run.launch(
-        VOTE_NEAR_GRADIENT, blocks(DIRECTIONS, rows), 1024,
-        edges, tally, tables, width, height, plan.rho_shift, radii, rows, scores,
-        shared=4 * rows * radii,
-    )  # fmt: skip
-    run.stage("accumulator", scores)
-
-    run.launch(
-        FIND_SCORE_PEAKS, DIRECTIONS, 128,
-        scores, radii, plan.peak_votes, plan.first_direction, plan.direction_count, tally, found,
-    )  # fmt: skip
-    selected = peaks.select(run, found, tally, CANDIDATES)
-    run.launch(
-        FIT_PEAKS, 2 * run.device.resident_blocks(_THREADS), _THREADS,
-        selected, tally, edge_map, tables, width, height, radii, plan.factor, plan.rho_shift,
-        plan.peak_votes, plan.min_votes, plan.min_dashed_votes, plan.widest_stroke,
-        plan.min_length, plan.significance, segments,
-    )  # fmt: skip
-    run.launch(
-        CHOOSE_LINES, 1, CANDIDATES,
-        segments, tally, plan.factor, plan.min_distance, plan.min_theta, plan.max_theta,
-        plan.max_lines, report,
-    )  # fmt: skip
+    edge_map = queue.scratch("edge_map", (height, width), np.uint32)
+    edges = queue.scratch("edges", height * width, np.uint64)
+    libhough.thin_edges(
+        queue,
+        blocks(height * width, libhough.PIXELS_PER_THREAD * EDGE_THREADS),
+        EDGE_THREADS,
+        gray=gray,
+        gradients=gradients,
+        width=width,
+        height=height,
+        share=plan.edge_share,
+        tally=tally,
+        edge_map=edge_map,
+        edges=edges,
+    )
+    queue.stage("edge", edge_map, lambda found: (found != 0) * np.uint8(255))
+    return edge_map, edges
 
 
-def find_lines(run: Run, image: DeviceArray, plan: Plan) -> Detection:
-    tables, report = run.table("tables", TABLES), peaks.report_mailbox(run)
-    run.replay(_find, image, tables, report, plan)
+def _find_peaks(
+    queue: Queue, edges: DeviceArray, plan: Plan, tables: DeviceArray, tally: DeviceArray
+) -> DeviceArray:
+    """The keys of the strongest peaks."""
+    scores = queue.scratch("accumulator", (DIRECTIONS, plan.radii), np.int32)
+    fitting = queue.device.shared_per_block // (4 * plan.radii)
+    rows = min(libhough.MOST_VOTE_ROWS, fitting, blocks(DIRECTIONS, queue.device.multiprocessors))
+    libhough.vote_near_gradient(
+        queue,
+        blocks(DIRECTIONS, rows),
+        _VOTE_THREADS,
+        shared=4 * rows * plan.radii,
+        edges=edges,
+        tally=tally,
+        tables=tables,
+        width=plan.width,
+        height=plan.height,
+        rho_shift=plan.rho_shift,
+        radii=plan.radii,
+        rows=rows,
+        scores=scores,
+    )
+    queue.stage("accumulator", scores)
+
+    found = queue.scratch("peaks", scores.size // 8, np.uint64)
+    libhough.find_score_peaks(
+        queue,
+        DIRECTIONS,
+        _PEAK_THREADS,
+        scores=scores,
+        radii=plan.radii,
+        threshold=plan.peak_votes,
+        first_direction=plan.first_direction,
+        directions=plan.direction_count,
+        tally=tally,
+        peaks=found,
+    )
+    return peaks.select(queue, found, tally, CANDIDATES)
+
+
+def report_bytes(plan: Plan) -> int:
+    return peaks.report_bytes(plan.max_lines)
+
+
+def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -> None:
+    tables = queue.table("tables", TABLES)
+    tally = queue.scratch("tally", libhough.EDGE_TALLY_BYTES, np.uint8)
+    queue.zero(tally)
+    edge_map, edges = _find_edges(queue, as_pixels(queue, image), plan, tables, tally)
+    selected = _find_peaks(queue, edges, plan, tables, tally)
+
+    segments = queue.scratch("segments", (CANDIDATES, libhough.SEGMENT_BYTES), np.uint8)
+    libhough.fit_peaks(
+        queue,
+        2 * queue.device.resident_blocks(FIT_THREADS),
+        FIT_THREADS,
+        selected=selected,
+        tally=tally,
+        edge_map=edge_map,
+        tables=tables,
+        width=plan.width,
+        height=plan.height,
+        radii=plan.radii,
+        factor=plan.factor,
+        rho_shift=plan.rho_shift,
+        peak_votes=plan.peak_votes,
+        min_votes=plan.min_votes,
+        min_dashed_votes=plan.min_dashed_votes,
+        widest_stroke=plan.widest_stroke,
+        min_length=plan.min_length,
+        significance=plan.significance,
+        segments=segments,
+    )
+    libhough.choose_lines(
+        queue,
+        1,
+        CANDIDATES,
+        segments=segments,
+        tally=tally,
+        factor=plan.factor,
+        min_distance=plan.min_distance,
+        min_theta=plan.min_theta,
+        max_theta=plan.max_theta,
+        max_lines=plan.max_lines,
+        report=report,
+    )
+
+
+def read_lines(run: Run, image: DeviceArray, plan: Plan, report: DeviceArray) -> Detection:
     edges, best_score, count = peaks.read_header(run, report)
     lines = peaks.read_lines(run, report, count)
     observe.stage("lines", lambda: lines)

@@ -1,39 +1,43 @@
-"""The refined detector's constants, and the settings that follow from an image's size.
+"""The refined detector's settings, as they follow from an image's size.
 
-Lengths are in working pixels: those of the image after shrinking. cuda/lines/*.cuh repeat
-the constants. docs/jobs/lines.md gives the reasons for them.
+Lengths are in working pixels: those of the image after shrinking. The constants that the kernels
+use are in cuda/lines, and docs/jobs/lines.md gives the method.
 """
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-WORKING_DIAGONAL = 1600
-SMALLEST_SIDE = 128  # shrinking stops here, so that a strip keeps its detail
-BORDER = 2
+from pyhough.kernels.libhough import (
+    CANDIDATES,
+    DIRECTIONS,
+    HALF_TURN,
+    MOST_RADII,
+    SURROUNDINGS,
+    WINDOW_HITS,
+)
 
-# Gradient directions are in quarter degrees, over the full turn.
-DIRECTIONS, HALF_TURN, QUARTER_TURN = 1440, 720, 360
-VOTE_REACH = 32
-ALIGNED = 48
-PEAK_DIRECTIONS, PEAK_RADII = 4, 2
-CANDIDATES = 1024
+_WORKING_DIAGONAL = 1600  # a larger photo's edges are soft and noisy pixel by pixel
+_SMALLEST_SIDE = 128  # shrinking stops here, so that a strip keeps its detail
+_BLUR_WIDTH = 4  # the blur merges lines that are closer
+_LONGEST_RHO_ROW = MOST_RADII - 48  # a row also has empty cells at both ends
 
-# Gradient magnitudes are in 1/128 of a gray level, and their histogram's bins 16 of those.
-MAGNITUDE_BINS = 2048
-FAINTEST_EDGE = 256
+# The shortest line by default: the largest of a length, a share of the shorter side, and a share
+# of the diagonal. In a tiny image the length gives way to a share of the diagonal.
+_SHORT_LENGTH, _SHORT_OF_SIDE, _SHORT_OF_DIAGONAL, _TINY_DIAGONALS = 20.0, 0.08, 0.04, 5
+_SUPPORT = 0.6  # the share of the shortest line's steps that must have an edge
+_DASHED_SUPPORT = 3  # a dashed line needs this many times the votes, as clutter also looks dashed
+_PEAK_SUPPORT, _FEWEST_PEAK_VOTES = 0.35, 4  # lower, since a line's votes spread over cells
 
-# Positions across a line are in 1/256 of a pixel, and its equation is in 1/2^20.
-PIXEL, ONE = 256, 1 << 20
-SEARCH_BAND, FIT_BAND = 2 * PIXEL, 5 * PIXEL // 4
-WINDOW, WINDOW_HITS = 16, 6
-DASH_SCORE = 6
-SURROUNDINGS = 20
+# Minus the logarithm of the odds at which chance counts as ruled out. Lines under the full length
+# cannot reach it, so it falls with the shortest line, down to that of the floor length.
+_SIGNIFICANCE, _FULL_SIGNIFICANCE_LENGTH, _FLOOR_SIGNIFICANCE_LENGTH = 100.0, 36, 12
 
-SIGNIFICANCE = 100.0
-CLAIM_CELLS = 64
-CLAIM_COSINE = math.cos(math.radians(16))
+_THIN_STROKE, _STROKE_OF_DIAGONAL = 6.0, 0.015  # two flanks this close are one stroke
+_LEAST_DISTANCE, _DISTANCE_OF_DIAGONAL = 3.0, 0.005  # parallel lines this close are one
+_PER_DEGREE = DIRECTIONS // 360
 
 _turn = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
 # The kernels' Tables: cos and sin of each direction times 2^14, then the direction of each slope
@@ -50,57 +54,73 @@ TABLES = np.rint(
 COS, SIN, ARCTAN = np.split(TABLES, [DIRECTIONS, 2 * DIRECTIONS])
 
 
+class Demands(NamedTuple):
+    """What the caller asks of a line, in the image's own pixels. None suits the image."""
+
+    edge_threshold: float
+    votes: int | None
+    max_lines: int | None
+    min_theta: float
+    max_theta: float
+    min_length: float | None
+    min_distance: float | None
+
+
 class Plan:
-    def __init__(
-        self,
-        image_height: int,
-        image_width: int,
-        edge_threshold: float,
-        votes: int | None,
-        max_lines: int | None,
-        min_theta: float,
-        max_theta: float,
-        min_length: float | None,
-        min_distance: float | None,
-    ) -> None:
-        factor = math.ceil(math.hypot(image_height, image_width) / WORKING_DIAGONAL)
-        factor = min(factor, min(image_height, image_width) // SMALLEST_SIDE)
-        if min_distance is not None:  # the blur merges lines under 4 working pixels apart
-            factor = min(factor, int(min_distance / 4))
+    def __init__(self, image_height: int, image_width: int, demands: Demands) -> None:
+        factor = math.ceil(math.hypot(image_height, image_width) / _WORKING_DIAGONAL)
+        factor = min(factor, min(image_height, image_width) // _SMALLEST_SIDE)
+        if demands.min_distance is not None:
+            factor = min(factor, int(demands.min_distance / _BLUR_WIDTH))
         self.factor = factor = max(1, factor)
         self.height, self.width = image_height // factor, image_width // factor
         diagonal = math.hypot(self.height, self.width)
 
         # The accumulator's rho step is 2^rho_shift, and its origin the image's centre.
-        self.rho_shift = max(0, math.ceil(math.log2(diagonal / 2000)))
+        self.rho_shift = max(0, math.ceil(math.log2(diagonal / _LONGEST_RHO_ROW)))
         self.radii = (int(diagonal) >> self.rho_shift) // 4 * 4 + 12
 
-        self.edge_share = round(edge_threshold * 1024)
+        self.edge_share = round(demands.edge_threshold * 1024)
+        self.max_lines = min(demands.max_lines or CANDIDATES, CANDIDATES)
+        self._plan_support(diagonal, demands)
+        self._plan_spacing(diagonal, demands)
+        self._plan_angles(demands)
+
+    def _plan_support(self, diagonal: float, demands: Demands) -> None:
+        factor, votes, min_length = self.factor, demands.votes, demands.min_length
         shortest = max(
-            min(20.0, diagonal / 5), 0.08 * min(self.height, self.width), 0.04 * diagonal
+            min(_SHORT_LENGTH, diagonal / _TINY_DIAGONALS),
+            _SHORT_OF_SIDE * min(self.height, self.width),
+            _SHORT_OF_DIAGONAL * diagonal,
         )
         self.min_length = shortest if min_length is None else max(min_length / factor, WINDOW_HITS)
-        self.min_votes = round(0.6 * self.min_length * factor) if votes is None else votes
-        self.min_dashed_votes = 3 * self.min_votes if votes is None else votes
-        self.peak_votes = max(4, int(0.35 * min(self.min_length, self.min_votes / factor / 0.6)))
+        self.min_votes = round(_SUPPORT * self.min_length * factor) if votes is None else votes
+        self.min_dashed_votes = _DASHED_SUPPORT * self.min_votes if votes is None else votes
+        supported = min(self.min_length, self.min_votes / factor / _SUPPORT)
+        self.peak_votes = max(_FEWEST_PEAK_VOTES, int(_PEAK_SUPPORT * supported))
+
         # Whoever asks for short or weak lines gets them, though chance could explain them.
-        asked = max(self.min_length if min_length is not None else 0, (votes or 0) / factor)
-        asked = shortest if min_length is None and votes is None else asked
-        self.significance = (
-            SIGNIFICANCE * min(1.0, asked / shortest) * min(1.0, max(shortest, 12) / 36)
-        )
+        asked = shortest
+        if min_length is not None or votes is not None:
+            asked = max(self.min_length if min_length is not None else 0, (votes or 0) / factor)
+        reachable = max(shortest, _FLOOR_SIGNIFICANCE_LENGTH) / _FULL_SIGNIFICANCE_LENGTH
+        self.significance = _SIGNIFICANCE * min(1.0, asked / shortest) * min(1.0, reachable)
 
-        self.widest_stroke = round(min(max(6.0, 0.015 * diagonal), SURROUNDINGS - 2))
-        self.min_distance = max(3.0, 0.005 * diagonal)
-        if min_distance is not None:
-            self.min_distance = max(1.0, min_distance / factor)
-            self.widest_stroke = min(self.widest_stroke, max(4, int(self.min_distance)))
-        self.min_theta, self.max_theta = min_theta, max_theta
-        self.max_lines = min(max_lines or CANDIDATES, CANDIDATES)
+    def _plan_spacing(self, diagonal: float, demands: Demands) -> None:
+        stroke = max(_THIN_STROKE, _STROKE_OF_DIAGONAL * diagonal)
+        self.widest_stroke = round(min(stroke, SURROUNDINGS - 2))
+        self.min_distance = max(_LEAST_DISTANCE, _DISTANCE_OF_DIAGONAL * diagonal)
+        if demands.min_distance is not None:
+            self.min_distance = max(1.0, demands.min_distance / self.factor)
+            self.widest_stroke = min(self.widest_stroke, max(_BLUR_WIDTH, int(self.min_distance)))
 
-        # Peaks are sought a degree beyond the range, since the fit may turn a line that far.
-        self.first_direction = math.floor(math.degrees(min_theta) * 4 - 4) % HALF_TURN
-        self.direction_count = min(HALF_TURN, int(math.degrees(max_theta - min_theta) * 4) + 10)
+    def _plan_angles(self, demands: Demands) -> None:
+        """Peaks are sought a degree beyond the range, since the fit may turn a line that far."""
+        self.min_theta, self.max_theta = demands.min_theta, demands.max_theta
+        first = math.degrees(self.min_theta) * _PER_DEGREE - _PER_DEGREE
+        within = int(math.degrees(self.max_theta - self.min_theta) * _PER_DEGREE)
+        self.first_direction = math.floor(first) % HALF_TURN
+        self.direction_count = min(HALF_TURN, within + 2 * (_PER_DEGREE + 1))
 
 
 plan_for = lru_cache(maxsize=16)(Plan)

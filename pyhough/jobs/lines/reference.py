@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.core.records import LINE, Detection, in_angle_range
-from pyhough.jobs.lines import plan as k
+from pyhough.jobs.lines.plan import COS, SIN, Plan
 from pyhough.jobs.lines.reference_edges import EdgeMap, find_edges, shrink
 from pyhough.jobs.lines.reference_fit import Segment, fit_peak
+from pyhough.kernels import libhough as k
 
 
-def _vote(edges: EdgeMap, plan: k.Plan) -> NDArray[np.int32]:
+def _vote(edges: EdgeMap, plan: Plan) -> NDArray[np.int32]:
     """Each cell holds the sum of three neighbouring bins, weighted 1, 2, 1."""
     y, x = np.nonzero(edges.present)
     direction, x, y = edges.direction[y, x], x - plan.width // 2, y - plan.height // 2
@@ -21,12 +22,12 @@ def _vote(edges: EdgeMap, plan: k.Plan) -> NDArray[np.int32]:
     bins = np.zeros(k.DIRECTIONS * plan.radii, np.int32)
     for turn in range(-k.VOTE_REACH, k.VOTE_REACH + 1):
         d = (direction + turn) % k.DIRECTIONS
-        radius = (x * k.COS[d] + y * k.SIN[d] + (1 << shift - 1) >> shift) + plan.radii // 2
+        radius = (x * COS[d] + y * SIN[d] + (1 << shift - 1) >> shift) + plan.radii // 2
         np.add.at(bins, d * plan.radii + radius, np.int32(1))
     return (np.roll(bins, 1) + 2 * bins + np.roll(bins, -1)).reshape(k.DIRECTIONS, plan.radii)
 
 
-def _peaks(score: NDArray[np.int32], plan: k.Plan) -> list[tuple[int, int]]:
+def _peaks(score: NDArray[np.int32], plan: Plan) -> list[tuple[int, int]]:
     d, r = np.nonzero(score > plan.peak_votes)
     keep = (d - plan.first_direction) % k.HALF_TURN < plan.direction_count
     for turn in sorted(range(-k.PEAK_DIRECTIONS, k.PEAK_DIRECTIONS + 1), key=abs):
@@ -81,7 +82,7 @@ class _Candidate:
         return 5 * self.unclaimed.bit_count() >= 3 * self.segment.cells.bit_count()
 
 
-def _choose(segments: list[Segment], plan: k.Plan) -> list[tuple[float, ...]]:
+def _choose(segments: list[Segment], plan: Plan) -> list[tuple[float, ...]]:
     waiting = [_Candidate(segment) for segment in sorted(segments, key=lambda s: -s.votes)]
     waiting = [
         candidate
@@ -98,7 +99,7 @@ def _choose(segments: list[Segment], plan: k.Plan) -> list[tuple[float, ...]]:
     return lines
 
 
-def find_lines(image: NDArray[Any], plan: k.Plan) -> Detection:
+def find_lines(image: NDArray[Any], plan: Plan) -> Detection:
     gray = shrink(image, plan)
     observe.stage("gray", lambda: ((gray + 8) >> 4).astype(np.uint8))
     edges = find_edges(gray, plan)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core.pixels import as_gray
-from pyhough.jobs.lines import plan as k
+from pyhough.jobs.lines.plan import ARCTAN, Plan
+from pyhough.kernels import libhough as k
 
 Integers = NDArray[Any]
 
@@ -22,7 +23,7 @@ class EdgeMap(NamedTuple):
     offset: Integers
 
 
-def shrink(image: NDArray[Any], plan: k.Plan) -> Integers:
+def shrink(image: NDArray[Any], plan: Plan) -> Integers:
     """The mean of each square of pixels, in sixteenths of a gray level."""
     f, gray = plan.factor, as_gray(image)[: plan.height * plan.factor, : plan.width * plan.factor]
     total = gray.reshape(plan.height, f, plan.width, f).sum(1, np.int32).sum(2, np.int32)
@@ -32,7 +33,7 @@ def shrink(image: NDArray[Any], plan: k.Plan) -> Integers:
 def direction_of(x: Any, y: Any) -> Any:
     """atan2(y, x), in quarter degrees from 0 to 1439."""
     small, large = np.minimum(abs(x), abs(y)), np.maximum(abs(x), abs(y))
-    angle = k.ARCTAN[(256 * small + large // 2) // np.maximum(large, 1)]
+    angle = ARCTAN[(256 * small + large // 2) // np.maximum(large, 1)]
     angle = np.where(abs(y) > abs(x), k.QUARTER_TURN - angle, angle)
     angle = np.where(x < 0, k.HALF_TURN - angle, angle)
     return np.where(y < 0, -angle, angle) % k.DIRECTIONS
@@ -45,7 +46,7 @@ def _filtered(gray: Integers, down: tuple[int, ...], across: tuple[int, ...]) ->
     return (total + 64) >> 7
 
 
-def _thresholds(gray: Integers, magnitude: Integers, plan: k.Plan) -> Integers:
+def _thresholds(gray: Integers, magnitude: Integers, plan: Plan) -> Integers:
     below = np.bincount(magnitude.ravel() >> 4).cumsum()
     quartile, top = (16 * int(np.searchsorted(below * 100, p * gray.size)) + 8 for p in (25, 99))
     # The floor is that of the noise. It yields to the default share, so that -e always acts.
@@ -57,7 +58,7 @@ def _thresholds(gray: Integers, magnitude: Integers, plan: k.Plan) -> Integers:
     return np.maximum(level * lighter_side // mean, min(floor, level))
 
 
-def find_edges(gray: Integers, plan: k.Plan) -> EdgeMap:
+def find_edges(gray: Integers, plan: Plan) -> EdgeMap:
     gx, gy = _filtered(gray, _SMOOTH, _DERIVE), _filtered(gray, _DERIVE, _SMOOTH)
     magnitude = np.rint(np.sqrt((gx * gx + gy * gy).astype(np.float32))).astype(np.int32)
     along_x = abs(gx) >= abs(gy)

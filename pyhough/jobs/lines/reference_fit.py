@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.jobs.lines import plan as k
+from pyhough.jobs.lines.plan import COS, SIN, Plan
 from pyhough.jobs.lines.reference_edges import EdgeMap, direction_of
+from pyhough.kernels import libhough as k
 
 EITHER = 0
 
@@ -165,8 +166,8 @@ def _centred(
     return segment._replace(track=middle, half_width=abs(flank) / _stretch_factor(track) / 2)
 
 
-def _track_of_peak(direction: int, radius: int, plan: k.Plan) -> tuple[bool, Track, int]:
-    cos, sin = int(k.COS[direction]), int(k.SIN[direction])
+def _track_of_peak(direction: int, radius: int, plan: Plan) -> tuple[bool, Track, int]:
+    cos, sin = int(COS[direction]), int(SIN[direction])
     rho = ((radius - plan.radii // 2) << 14 + plan.rho_shift) + (
         plan.width // 2 * cos + plan.height // 2 * sin
     )
@@ -176,7 +177,7 @@ def _track_of_peak(direction: int, radius: int, plan: k.Plan) -> tuple[bool, Tra
     return steep, track, 1 if across > 0 else -1
 
 
-def fit_peak(edges: EdgeMap, direction: int, radius: int, plan: k.Plan) -> Segment | None:
+def fit_peak(edges: EdgeMap, direction: int, radius: int, plan: Plan) -> Segment | None:
     steep, start, polarity = _track_of_peak(direction, radius, plan)
     walker, track = Walker(edges, steep), start
     passes = [(k.SEARCH_BAND << plan.rho_shift, polarity), (k.SEARCH_BAND, polarity)]

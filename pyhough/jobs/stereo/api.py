@@ -1,19 +1,21 @@
 """Belief-propagation stereo."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypedDict, Unpack, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import DeviceChoice, Job, compute
-from pyhough.core.limits import MAX_DISPARITIES
+from pyhough.core.dispatch import Job, compute
+from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
-from pyhough.jobs.stereo import gpu as pipeline
-from pyhough.jobs.stereo import reference
+from pyhough.jobs.stereo import gpu, reference
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS, Stereo, check_precision, level_shapes
+from pyhough.kernels.libstereo import MAX_DISPARITIES
 
-_STEREO = Job(pipeline.stereo, reference.stereo, ("left", "right"))
+_STEREO = Job(("left", "right"), reference.stereo, gpu.stereo)
 _FLOAT32 = np.dtype(np.float32)
 MOST_LEVELS = 16
 
@@ -31,6 +33,43 @@ def _schedule(levels: Any, iterations: Any, usual: tuple[int, ...]) -> tuple[int
     return (usual + usual[-1:] * MOST_LEVELS)[:levels] if levels else usual
 
 
+class _Model(TypedDict, total=False):
+    preset: str
+    precision: str
+    subpixel: bool
+    check: bool
+    levels: int | None
+    iterations: int | Sequence[int] | None
+    weight: float | None
+    data_cap: float | None
+    smooth_cap: float | None
+    sigma: float
+
+
+class _OnGpu(_Model, OnGpu):
+    pass
+
+
+class _Anywhere(_Model, Anywhere):
+    pass
+
+
+@overload
+def stereo(
+    left: GpuArray, right: Any, disparities: int, *, out: None = ..., **options: Unpack[_OnGpu]
+) -> DeviceArray: ...
+@overload
+def stereo(
+    left: Any, right: GpuArray, disparities: int, *, out: None = ..., **options: Unpack[_OnGpu]
+) -> DeviceArray: ...
+@overload
+def stereo(
+    left: Any, right: Any, disparities: int, *, out: None = ..., **options: Unpack[_Anywhere]
+) -> NDArray[np.float32]: ...
+@overload
+def stereo(
+    left: Any, right: Any, disparities: int, *, out: Out, **options: Unpack[_Anywhere]
+) -> Out: ...
 def stereo(
     left: Any,
     right: Any,

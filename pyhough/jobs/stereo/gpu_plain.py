@@ -1,81 +1,128 @@
-"""Belief propagation in float32 or float16: six kernels, in the C original's order."""
+"""Belief propagation in float32 or float16: six plain kernels, the ones to port."""
+
+from itertools import pairwise
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from pyhough import observe
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
-from pyhough.driver.library import Export
+from pyhough.jobs.stereo.gpu_views import Views
 from pyhough.jobs.stereo.plan import Stereo, level_shapes
-from pyhough.runtime.run import Run
+from pyhough.kernels import libstereo as lib
+from pyhough.kernels.common import WARP
+from pyhough.runtime.queue import Queue
 
-_SIZE = "i32 width, i32 height, i32 labels"
-_STAGES = {
-    "finestCosts": "const u32* left, const u32* right, u32 rightPitch, u32 census, float weight, "
-    f"float dataCap, T* costs, {_SIZE}",
-    "coarserCosts": "const T* children, T* costs, i32 childWidth, i32 childHeight, i32 labels",
-    "clearMessages": f"T* sent, {_SIZE}",
-    "updateMessages": f"const T* costs, T* sent, {_SIZE}, i32 iteration, float smoothCap",
-    "inheritMessages": f"const T* parents, T* sent, {_SIZE}",
-    "chooseLabels": f"const T* costs, const T* sent, {_SIZE}, u32 subpixel, float* disparity",
-}
-KERNELS = {
-    precision: {
-        stage: Export("libstereo", stage + suffix, parameters.replace("T*", f"{kind}*"))
-        for stage, parameters in _STAGES.items()
-    }
-    for precision, suffix, kind in (("float32", "Float", "float"), ("float16", "Half", "__half"))
-}
-_THREADS = 128
+_THREADS, _DIRECTIONS = 128, 4
 
 
-def buffer_sizes(height: int, width: int, model: Stereo) -> dict[str, int]:
-    """The costs of every level, and two sets of messages that the levels use in turn."""
-    shapes = level_shapes(height, width, len(model.iterations))
-    volumes = [h * w * model.disparities * np.dtype(model.precision).itemsize for h, w in shapes]
-    sizes = {f"costs{level}": volume for level, volume in enumerate(volumes)}
-    return sizes | {f"messages{level}": 4 * volume for level, volume in enumerate(volumes[:2])}
+class _Size(TypedDict):
+    width: int
+    height: int
+    labels: int
 
 
-def propagate(
-    run: Run,
-    buffers: dict[str, DeviceArray],
-    right_pitch: int,
-    model: Stereo,
-    disparity: DeviceArray,
-    *,
-    show_levels: bool,
-) -> None:
-    kernels, labels = KERNELS[model.precision], model.disparities
-    shapes = level_shapes(disparity.shape[0], disparity.shape[1], len(model.iterations))
-    costs = [buffers[f"costs{level}"] for level in range(len(shapes))]
-    sizes = [(width, height, labels) for height, width in shapes]
+class _Level(NamedTuple):
+    size: _Size
+    grid: tuple[int, int]
+    """A thread for each pixel."""
+    costs: DeviceArray
+    sent: DeviceArray
 
-    def on_each_pixel(stage: str, level: int, *arguments: object) -> None:
-        height, width = shapes[level]
-        run.launch(kernels[stage], (blocks(width, _THREADS), height), _THREADS, *arguments)
 
-    views = buffers["left_features"], buffers["right_features"], right_pitch, model.census
-    on_each_pixel("finestCosts", 0, *views, model.weight, model.data_cap, costs[0], *sizes[0])
-    for level in range(1, len(shapes)):
-        on_each_pixel("coarserCosts", level, costs[level - 1], costs[level], *sizes[level - 1])
+class Solver:
+    def __init__(self, queue: Queue, views: Views, model: Stereo) -> None:
+        self.queue, self.views, self.model = queue, views, model
+        self.is_half = model.precision == "float16"
+        self.levels: list[_Level] = []
+        shapes = level_shapes(views.height, views.width, len(model.iterations))
+        for number, (height, width) in enumerate(shapes):
+            volume = model.disparities, height, width
+            costs = queue.scratch(f"costs{number}", volume, model.precision)
+            if number < 2:
+                sent = queue.scratch(f"messages{number}", (_DIRECTIONS, *volume), model.precision)
+            else:  # the levels use two sets of messages in turn
+                sent = self.levels[number - 2].sent
+            size = _Size(width=width, height=height, labels=model.disparities)
+            self.levels.append(_Level(size, (blocks(width, _THREADS), height), costs, sent))
 
-    for level in reversed(range(len(shapes))):
-        sent, (height, width) = buffers[f"messages{level % 2}"], shapes[level]
-        if level == len(shapes) - 1:
-            on_each_pixel("clearMessages", level, sent, *sizes[level])
+    def _measure_costs(self) -> None:
+        views, model, finest = self.views, self.model, self.levels[0]
+        finest_costs = lib.finest_costs_half if self.is_half else lib.finest_costs_float
+        finest_costs(
+            self.queue,
+            finest.grid,
+            _THREADS,
+            left=views.left,
+            right=views.right,
+            right_pitch=views.right_pitch,
+            census=model.census,
+            weight=model.weight,
+            data_cap=model.data_cap,
+            costs=finest.costs,
+            **finest.size,
+        )
+        coarser_costs = lib.coarser_costs_half if self.is_half else lib.coarser_costs_float
+        for children, parent in pairwise(self.levels):
+            coarser_costs(
+                self.queue,
+                parent.grid,
+                _THREADS,
+                children=children.costs,
+                costs=parent.costs,
+                child_width=children.size["width"],
+                child_height=children.size["height"],
+                labels=model.disparities,
+            )
+
+    def _start_messages(self, level: _Level, parent: _Level | None) -> None:
+        if parent is None:
+            clear = lib.clear_messages_half if self.is_half else lib.clear_messages_float
+            clear(self.queue, level.grid, _THREADS, sent=level.sent, **level.size)
         else:
-            parents = buffers[f"messages{(level + 1) % 2}"]
-            on_each_pixel("inheritMessages", level, parents, sent, *sizes[level])
-        for iteration in range(model.iterations[level]):
-            run.launch(
-                kernels["updateMessages"], (4 * blocks(width, 64), height), 32,
-                costs[level], sent, *sizes[level], iteration, model.smooth_cap,
-                shared=32 * 4 * labels,
-            )  # fmt: skip
-        if level and show_levels and observe.wanted(f"level{level}"):
-            coarse = run.scratch(f"level{level}", shapes[level], np.float32)
-            on_each_pixel("chooseLabels", level, costs[level], sent, *sizes[level], False, coarse)
-            run.stage(f"level{level}", coarse)
+            inherit = lib.inherit_messages_half if self.is_half else lib.inherit_messages_float
+            inherit(
+                self.queue, level.grid, _THREADS, parents=parent.sent, sent=level.sent, **level.size
+            )
 
-    on_each_pixel("chooseLabels", 0, costs[0], sent, *sizes[0], model.subpixel, disparity)
+    def _update_messages(self, level: _Level, iteration: int) -> None:
+        update = lib.update_messages_half if self.is_half else lib.update_messages_float
+        grid = _DIRECTIONS * blocks(level.size["width"], 2 * WARP), level.size["height"]
+        update(
+            self.queue,
+            grid,
+            WARP,
+            shared=WARP * 4 * self.model.disparities,
+            costs=level.costs,
+            sent=level.sent,
+            iteration=iteration,
+            smooth_cap=self.model.smooth_cap,
+            **level.size,
+        )
+
+    def _choose_labels(self, level: _Level, disparity: DeviceArray, *, subpixel: bool) -> None:
+        choose = lib.choose_labels_half if self.is_half else lib.choose_labels_float
+        choose(
+            self.queue,
+            level.grid,
+            _THREADS,
+            costs=level.costs,
+            sent=level.sent,
+            subpixel=subpixel,
+            disparity=disparity,
+            **level.size,
+        )
+
+    def solve(self, disparity: DeviceArray, *, show_levels: bool) -> None:
+        self._measure_costs()
+        parent = None
+        for number, level in reversed(list(enumerate(self.levels))):
+            self._start_messages(level, parent)
+            for iteration in range(self.model.iterations[number]):
+                self._update_messages(level, iteration)
+            if number and show_levels and self.queue.wants(name := f"level{number}"):
+                coarse = self.queue.scratch(name, level.costs.shape[1:], np.float32)
+                self._choose_labels(level, coarse, subpixel=False)
+                self.queue.stage(name, coarse)
+            parent = level
+        self._choose_labels(self.levels[0], disparity, subpixel=self.model.subpixel)

@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.errors import InputError
+from pyhough.kernels import libstereo
 
 PRECISIONS = ("uint8", "float16", "float32")
-CENSUS_BITS = 24
+CENSUS_BITS = libstereo.CENSUS_BITS.bit_count()
 TAP_TOTAL = 256
-# In the uint8 path's 16-bit sums, this is the cost of a label past the last. It has room above for
-# four messages and the scan's steps, and real costs must stay four messages below it.
-PADDING_COST = 65535 - 4 * 255
-LARGEST_COST = PADDING_COST - 4 * 255
+# In uint8, a real cost and four messages must stay below the cost of a label past the last.
+LARGEST_COST = libstereo.PADDING_COST - 4 * 255
 
 
 class Preset(NamedTuple):
@@ -74,7 +73,7 @@ def level_shapes(height: int, width: int, most: int) -> list[tuple[int, int]]:
 
 def check_precision(model: Stereo) -> None:
     """Refuse settings that the precision cannot hold, and name one that can."""
-    half_fits = max(model.largest_cost * model.weight, model.disparities) <= 65504
+    half_fits = model.largest_cost * model.weight <= 65504
     if model.precision == "float16" and not half_fits:
         raise InputError(
             f"costs reach {model.largest_cost * model.weight:.0f} on the coarsest level, which "

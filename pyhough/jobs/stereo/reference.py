@@ -42,7 +42,8 @@ def _storage(model: Stereo) -> tuple[Any, Any, Any]:
 
 def _finest_costs(left: Array, right: Array, model: Stereo) -> Array:
     costs = np.empty((model.disparities, *left.shape), _storage(model)[0])
-    left_code, right_code = _census(left), _census(right)
+    if model.census:
+        left_code, right_code = _census(left), _census(right)
     for d, plane in enumerate(costs):
         x = np.maximum(np.arange(left.shape[1]) - d, 0)
         cost = np.minimum(abs(left.astype(np.float32) - right[:, x]), np.float32(model.data_cap))

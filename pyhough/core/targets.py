@@ -1,0 +1,66 @@
+"""Checks of `out=`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from pyhough.core.arguments import Array
+from pyhough.driver.array import DeviceArray, Shape, is_foreign
+from pyhough.errors import InputError
+
+Output = tuple[str, Shape, np.dtype[Any]]
+"""A result's name, shape and type."""
+_OVERLAP_EFFORT = 100_000
+
+
+def overlap(first: Array, second: Array) -> bool:
+    """Whether two arrays share a byte. They may interleave without that."""
+    if isinstance(first, DeviceArray) and isinstance(second, DeviceArray):
+        if first.block and second.block and first.block is not second.block:
+            return False
+        (low, high), (other_low, other_high) = first.extent, second.extent
+        if high <= other_low or other_high <= low:
+            return False
+        first, second = first.outline(), second.outline()
+    elif isinstance(first, DeviceArray) or isinstance(second, DeviceArray):
+        return False
+    try:
+        return np.shares_memory(first, second, _OVERLAP_EFFORT)  # type: ignore[arg-type]
+    except np.exceptions.TooHardError:
+        return True
+
+
+def _checked_target(target: Any, output: Output) -> Array:
+    name, shape, dtype = output
+    if type(target) is not DeviceArray and not isinstance(target, np.ndarray):
+        if not is_foreign(target):
+            raise InputError(f"out must be a NumPy or GPU array, not {type(target).__name__}")
+        target = DeviceArray.view(target, name="out")
+    if target.shape != shape or target.dtype != dtype:
+        raise InputError(
+            f"out must be {shape} {dtype} for {name}, not {target.shape} {target.dtype}"
+        )
+    if 0 in target.strides and any(
+        n > 1 and not s for n, s in zip(shape, target.strides, strict=True)
+    ):
+        raise InputError("out is read-only, as a broadcast view")
+    if not (target.writable if type(target) is DeviceArray else target.flags.writeable):
+        raise InputError("out is read-only")
+    return target
+
+
+def checked_out(out: Any, outputs: Sequence[Output], inputs: Sequence[Array]) -> tuple[Array, ...]:
+    if len(outputs) == 1:
+        out = (out,)
+    elif not isinstance(out, tuple | list) or len(out) != len(outputs):
+        raise InputError(f"out must be a tuple of {len(outputs)} arrays")
+    targets: tuple[Array, ...] = ()
+    for given, output in zip(out, outputs, strict=True):
+        target = _checked_target(given, output)
+        # A host input has been read before any result is written.
+        for other in (*inputs, *targets) if type(target) is DeviceArray else targets:
+            if overlap(target, other):
+                raise InputError("out overlaps another array of this call")
+        targets += (target,)
+    return targets

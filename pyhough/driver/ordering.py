@@ -1,0 +1,242 @@
+"""The order of a call among the caller's other work.
+
+Every call has a home stream. The call follows what is pending there, and later work there follows
+the call. Home is the legacy stream, or the one that `on_stream` names, or one that is being
+captured. With the legacy stream as home, the streams of the inputs, of PyTorch and of CuPy are
+treated alike.
+"""
+
+import sys
+import threading
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from pyhough.driver import capture
+from pyhough.driver.calls import call, cu, is_done
+from pyhough.driver.device import Device
+from pyhough.driver.memory import ANYWHERE, Block
+from pyhough.driver.streams import (
+    LEGACY,
+    Event,
+    check_stream_device,
+    current_stream,
+    stream_handle,
+)
+from pyhough.errors import InputError
+
+if TYPE_CHECKING:
+    from pyhough.driver.array import DeviceArray
+
+_MOST_UNJOINED = 64
+_chosen: ContextVar[tuple[int, Any] | None] = ContextVar("on_stream", default=None)
+chosen_stream = _chosen.get
+"""The handle and the object that `on_stream` was given, or None."""
+
+
+@contextmanager
+def on_stream(stream: Any) -> Iterator[None]:
+    """Order the calls of this block, in this thread, by one stream alone.
+
+    They neither wait for the legacy stream nor hold it up, so calls on different streams overlap.
+    Other libraries' arrays must be ready in that stream's order. None restores the usual order.
+    """
+    token = _chosen.set(None if stream is None else (stream_handle(stream), stream))
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
+
+
+class Timeline:
+    """Our work on one home stream. It can be waited for after that stream has been destroyed."""
+
+    def __init__(self, device: Device, *, is_legacy: bool = False) -> None:
+        self.is_legacy = is_legacy
+        self.end = Event(device, timing=False)
+
+    def precede(self, stream: int) -> None:
+        if self.is_legacy:
+            call(cu.cuEventRecord, self.end.handle, LEGACY)
+        call(cu.cuStreamWaitEvent, stream, self.end.handle, 0)
+
+    def is_done(self) -> bool:
+        if self.is_legacy:
+            return is_done(cu.cuStreamQuery, LEGACY)
+        return is_done(cu.cuEventQuery, self.end.handle)
+
+
+class _Timelines:
+    """Those of one GPU, and the other libraries' arrays that their work still reads."""
+
+    def __init__(self, device: Device) -> None:
+        self.device = device
+        self.legacy = Timeline(device, is_legacy=True)
+        self.unjoined: set[Timeline] = set()
+        """These have work that the legacy stream has not waited for."""
+        self.borrowed: deque[tuple[Event, list[object]]] = deque()
+        self._by_stream: WeakValueDictionary[int, Timeline] = WeakValueDictionary()
+        self._lock = threading.RLock()
+
+    def of(self, stream: int) -> Timeline:
+        if stream == LEGACY:
+            return self.legacy
+        identity = int(call(cu.cuStreamGetId, stream))  # a handle may be a dead stream's, reused
+        with self._lock:
+            timeline = self._by_stream.get(identity)
+            if timeline is None:
+                timeline = self._by_stream[identity] = Timeline(self.device)
+        return timeline
+
+    def advance(self, timeline: Timeline, stream: int) -> None:
+        with self._lock:
+            call(cu.cuEventRecord, timeline.end.handle, stream)
+            self.unjoined.add(timeline)
+            if len(self.unjoined) > _MOST_UNJOINED:
+                self.unjoined = {other for other in self.unjoined if not other.is_done()}
+
+    def join(self) -> None:
+        with self._lock:
+            for timeline in self.unjoined:
+                timeline.precede(LEGACY)
+            self.unjoined.clear()
+
+    def borrow(self, owners: list[object], stream: int) -> None:
+        done = Event(self.device, timing=False)
+        call(cu.cuEventRecord, done.handle, stream)
+        self.borrowed.append((done, owners))
+
+    def return_borrowed(self) -> None:
+        with self._lock:
+            while self.borrowed and is_done(cu.cuEventQuery, self.borrowed[0][0].handle):
+                self.borrowed.popleft()
+
+
+class _ThreadEvents(threading.local):
+    def __init__(self) -> None:
+        self.events: dict[Device, Event] = {}
+
+
+_timelines: dict[Device, _Timelines] = {}
+_local = _ThreadEvents()
+
+
+def _open_timelines(device: Device) -> _Timelines:
+    timelines = _timelines.setdefault(device, _Timelines(device))
+    device.allocator.caches.append(timelines.return_borrowed)
+    return timelines
+
+
+def order_streams(device: Device, earlier: Sequence[int], later: Sequence[int]) -> None:
+    """Make the `later` streams wait for the `earlier` ones. The context must be current."""
+    if device not in _local.events:
+        _local.events[device] = Event(device, timing=False)
+    _local.events[device].order(earlier, later)
+
+
+class Order:
+    """Where one call runs. Its work goes between `begin` and `end`, with the context current."""
+
+    stream = LEGACY
+    others: Sequence[int] = ()
+    """The streams to follow, and then to precede."""
+    home = LEGACY
+    alone = False
+    capturing = False
+
+    def __init__(
+        self, device: Device, arrays: Sequence["DeviceArray"] = (), requested: Any = None
+    ) -> None:
+        self.device, self.arrays = device, arrays
+        self._timelines = _timelines.get(device) or _open_timelines(device)
+        self.timeline = self._timelines.legacy
+        streams = []
+        if requested is not None:
+            streams.append(stream_handle(requested))
+            check_stream_device(streams[0], device)
+        if chosen := chosen_stream():
+            self.home, self.alone = chosen[0], True
+            check_stream_device(self.home, device)
+            streams.append(self.home)
+        else:
+            for array in arrays:
+                if array.stream != LEGACY:
+                    streams.append(array.stream)
+            for library in ("torch", "cupy"):
+                if library in sys.modules and (stream := current_stream(library, device)) != LEGACY:
+                    streams.append(stream)
+        if streams:
+            self._choose_among(list(dict.fromkeys(streams)))
+
+    def _choose_among(self, streams: list[int]) -> None:
+        captured = [s for s in streams if s != LEGACY and capture.is_capturing(s)]
+        if captured:
+            streams, self.home, self.capturing = captured, captured[0], True
+        else:
+            self.timeline = self._timelines.of(self.home)
+        self.stream, *others = streams if self.home in streams else [*streams, self.home]
+        self.others = others
+
+    def refuse_capture(self, what: str) -> None:
+        if self.capturing:
+            raise InputError(f"{what}, so it cannot be captured in a CUDA graph")
+
+    def begin(self) -> None:
+        if not self.capturing:
+            if self.alone:
+                self._follow_writers()
+            elif self._timelines.unjoined:
+                self._timelines.join()
+            if self._timelines.borrowed:
+                self._timelines.return_borrowed()
+        if self.others:
+            order_streams(self.device, self.others, [self.stream])
+
+    def _follow_writers(self) -> None:
+        for array in self.arrays:
+            block = array.block
+            if block is None or block.writer is None or block.writer is self.timeline:
+                continue
+            if self.timeline not in block.followers:
+                block.writer.precede(self.home)
+                block.followers = (*block.followers[-_MOST_UNJOINED:], self.timeline)
+
+    def note_write(self, block: Block | None) -> None:
+        if block is not None and not self.capturing:
+            block.writer, block.followers = self.timeline, ()
+
+    def end(self, *, pending: bool = True) -> None:
+        """`pending` is false if the host has waited for the work."""
+        if not pending:
+            return
+        if self.others:
+            order_streams(self.device, [self.stream], self.others)
+        if self.capturing:
+            self._leave_to_graph()
+            return
+        timeline, lent = self.timeline, []
+        for array in self.arrays:
+            if (block := array.block) is not None:
+                if block.last_use is not timeline:
+                    block.last_use = timeline if block.last_use is None else ANYWHERE
+            elif not self._lender_waits(array.owner.library):
+                lent.append(array.owner)
+        if lent:
+            self._timelines.borrow(lent, self.stream)
+        if not timeline.is_legacy:
+            self._timelines.advance(timeline, self.home)
+
+    def _lender_waits(self, library: str | None) -> bool:
+        """PyTorch and CuPy reuse memory in the order of their stream. Others know nothing of us."""
+        if library is None:
+            return False
+        return not self.alone or current_stream(library, self.device) == self.home
+
+    def _leave_to_graph(self) -> None:
+        for array in self.arrays:
+            if array.block is not None:
+                array.block.last_use = ANYWHERE
+                capture.keep_for_graph(self.stream, [array.owner])

@@ -1,0 +1,23 @@
+"""mypy checks this file: each call has the type that a caller would expect."""
+
+from typing import assert_type
+
+import numpy as np
+from numpy.typing import NDArray
+
+import pyhough
+from pyhough import DeviceArray
+
+
+def results(host: NDArray[np.uint8], there: DeviceArray) -> None:
+    assert_type(pyhough.sobel(host), NDArray[np.uint8])
+    assert_type(pyhough.sobel(there, mode="classic"), DeviceArray)
+    assert_type(pyhough.sobel(there, device="cpu"), NDArray[np.uint8])
+    assert_type(pyhough.edges(host, 0.1, out=there), DeviceArray)
+    assert_type(pyhough.sobel_gradients(there), tuple[DeviceArray, DeviceArray])
+    assert_type(pyhough.distance_transform(there), DeviceArray)
+    assert_type(pyhough.distance_transform(host, return_indices=True)[1], NDArray[np.int32])
+    assert_type(pyhough.hough_accumulator(host)[0], NDArray[np.int32])
+    assert_type(pyhough.stereo(host, there, 8, check=True), DeviceArray)
+    assert_type(pyhough.stereo(host, host, 8), NDArray[np.float32])
+    assert_type(pyhough.count_nonzero(there), int)
