@@ -14,18 +14,25 @@ endif
 PYTHON ?= .venv/bin/python
 ENVIRONMENT := $(if $(filter .venv/bin/python,$(PYTHON)),.venv/test.installed)
 
-NVCC ?= $(shell command -v nvcc)
+# An nvcc before 12.8 fails on these kernels, so one on the path is passed over for pip's.
+NEW_ENOUGH = $(shell "$(1)" --version 2>/dev/null | grep -E 'release (12\.[89]|1[3-9]\.|[2-9][0-9]\.)')
+NVCC ?= $(if $(call NEW_ENOUGH,nvcc),$(shell command -v nvcc))
+NVCC := $(NVCC)
 ifeq ($(NVCC),)
 TOOLKIT := $(if $(ENVIRONMENT),.venv/nvcc.installed)
 override NVCC = $(shell "$(PYTHON)" -c 'from importlib.metadata import distribution as d; \
 	print(d("nvidia-cuda-nvcc").locate_file("nvidia/cu13/bin/nvcc"))')
 KNOWN_ARCHS := 75 80 90 100 110 120
+else ifeq ($(call NEW_ENOUGH,$(NVCC)),)
+$(error NVCC=$(NVCC) is no nvcc of version 12.8 or later; leave it unset to fetch one)
 else
 KNOWN_ARCHS := $(subst sm_,,$(shell "$(NVCC)" --list-gpu-code))
 endif
 
 ARCH ?= $(filter $(KNOWN_ARCHS),75 80 90 100 110 120)
-NVCCFLAGS := -std=c++17 $(if $(filter 1,$(DEBUG)),-G,-lineinfo) $(EXTRA_FLAGS)
+# With _GNU_SOURCE, glibc 2.42 declares an rsqrt that clashes with nvcc's.
+HOST_FLAGS := -U_GNU_SOURCE -D_DEFAULT_SOURCE
+NVCCFLAGS := -std=c++17 $(HOST_FLAGS) $(if $(filter 1,$(DEBUG)),-G,-lineinfo) $(EXTRA_FLAGS)
 CUDA_INCLUDE = $(shell "$(NVCC)" --dryrun -E -x cu /dev/null 2>&1 \
 	| sed -n 's/.* INCLUDES="-I\([^"]*\)".*/\1/p')
 

@@ -1,8 +1,12 @@
 // Brings arrays of any type and strides into the packed forms that the tuned kernels use, and back.
-// A thread owns a pixel, and blockIdx.y is its row. Strides are in bytes.
+// A thread owns a pixel, blockIdx.y is its row, and blockIdx.z its image. Strides are in bytes.
 #include <cuda_fp16.h>
 
 #include "common/elements.cuh"
+
+DEVICE u64 rowOfStack() {
+    return u64(blockIdx.z) * gridDim.y + blockIdx.y;
+}
 
 // `kind` is NumPy's letter for the type: b, u or f.
 DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
@@ -16,44 +20,49 @@ DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
 }
 
 // Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
-// Launch: (w / 256, h) of 256.
-// Needs: elements aligned to their size; wh or 3wh bytes out.
-KERNEL toPixels(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels,
-                u32 kind, u32 size, u8* pixels, u32 width) {
+// Launch: (w / 256, h, n) of 256.
+// Needs: elements aligned to their size; nwh or 3nwh bytes out.
+KERNEL toPixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
+                u32 channels, u32 kind, u32 size, u8* pixels, u32 width) {
     const u32 x = globalThread(), y = blockIdx.y, colours = min(channels, 3u);
     if (x >= width) return;
-    const u8* pixel = source + y * strideY + x * strideX;
+    const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
     const u32 alpha = channels == 4 ? eightBits(pixel + 3 * strideChannel, kind, size) : 255;
     for (u32 c = 0; c < colours; c++) {
         const u32 value = eightBits(pixel + c * strideChannel, kind, size);
-        pixels[(y * width + x) * colours + c] = (value * alpha + 255 * (255 - alpha) + 127) / 255;
+        pixels[(rowOfStack() * width + x) * colours + c] =
+            (value * alpha + 255 * (255 - alpha) + 127) / 255;
     }
 }
 
 // Writes 1 where any colour channel is not zero.
-// Launch: (w / 256, h) of 256.
-// Needs: elements aligned to their size; wh bytes out.
-KERNEL toMask(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind,
-              u32 size, u8* mask, u32 width) {
+// Launch: (w / 256, h, n) of 256.
+// Needs: elements aligned to their size; nwh bytes out.
+KERNEL toMask(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
+              u32 channels, u32 kind, u32 size, u8* mask, u32 width) {
     const u32 x = globalThread(), y = blockIdx.y;
     if (x >= width) return;
-    const u8* pixel = source + y * strideY + x * strideX;
+    const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
     bool set = false;
     for (u32 c = 0; c < min(channels, 3u); c++)
         set |= isNonzero(pixel + c * strideChannel, size, kind == 'f');
-    mask[y * width + x] = set;
+    mask[rowOfStack() * width + x] = set;
 }
 
-// Copies a packed plane of elements into a strided one. Here the rows stride over the grid.
-// Launch: (w / 256, up to h) of 256.
-// Needs: wh elements of `size` bytes.
-KERNEL scatter(const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX, u32 width,
-               u32 height) {
+// Copies planes of packed elements into strided ones. Here the planes and rows stride over the
+// grid. Launch: (w / 256, up to h, up to n) of 256. Needs: n planes of wh elements of `size` bytes,
+// `planeBytes` apart.
+KERNEL scatter(const u8* packed, i64 planeBytes, u32 size, u8* target, i64 stridePlane, i64 strideY,
+               i64 strideX, u32 width, u32 height, u32 planes) {
     const u32 x = globalThread();
     if (x >= width) return;
-    for (u32 y = blockIdx.y; y < height; y += gridDim.y)
-        for (u32 i = 0; i < size; i++)
-            target[y * strideY + x * strideX + i] = packed[(u64(y) * width + x) * size + i];
+    for (u32 plane = blockIdx.z; plane < planes; plane += gridDim.z) {
+        for (u32 y = blockIdx.y; y < height; y += gridDim.y) {
+            const u8* from = packed + plane * planeBytes + (u64(y) * width + x) * size;
+            u8* to = target + plane * stridePlane + y * strideY + x * strideX;
+            for (u32 i = 0; i < size; i++) to[i] = from[i];
+        }
+    }
 }
 
 // Keeps the stream busy while the profiler queues a launch between two events, so that they time

@@ -1,4 +1,5 @@
 // countNonZero, in one launch. The result has 64 bits and goes straight to pinned memory.
+// blockIdx.y is the array of a batch. Each has its own `progress` and `total`.
 #include "common/bytes.cuh"
 #include "common/elements.cuh"
 
@@ -17,6 +18,11 @@ DEVICE void finishCount(u64 count, u64 repeats, u64* progress, u64* total) {
     __syncthreads();
     if (threadIdx.x != 0) return;
     for (u32 warp = 1; warp < kCountThreads / kWarp; warp++) count += ofWarp[warp];
+    if (gridDim.x == 1) {
+        total[blockIdx.y] = count * repeats;
+        return;
+    }
+    progress += blockIdx.y, total += blockIdx.y;
     const u64 before = atomicAdd(progress, count << 16 | 1);
     if ((before & 0xffff) == gridDim.x - 1)
         *total = ((before >> 16) + count) * repeats, *progress = 0;
@@ -65,17 +71,18 @@ DEVICE void countRows(const u8* __restrict__ data, i64 pitch, i64 rowBytes, u32 
     finishCount(count, repeats, progress, total);
 }
 
-#define COUNT_KERNEL(name, size)                                                              \
-    KERNEL __launch_bounds__(kCountThreads)                                                   \
-        name(const u8* data, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, u32 sign, \
-             u64 repeats, u64* progress, u64* total) {                                        \
-        countRows<size>(data, pitch, rowBytes, piecesPerRow, pieces, sign, repeats, progress, \
-                        total);                                                               \
+#define COUNT_KERNEL(name, size)                                                                \
+    KERNEL __launch_bounds__(kCountThreads)                                                     \
+        name(const u8* data, i64 strideArray, i64 pitch, i64 rowBytes, u32 piecesPerRow,        \
+             u32 pieces, u32 sign, u64 repeats, u64* progress, u64* total) {                    \
+        countRows<size>(data + blockIdx.y * strideArray, pitch, rowBytes, piecesPerRow, pieces, \
+                        sign, repeats, progress, total);                                        \
     }
 
 // Rows of elements of 8 to 64 bits.
-// Launch: full, of kCountThreads; under 65,536 blocks.
-// Needs: `progress` at 0, as it leaves it; piecesPerRow = (rowBytes + 15) / kPieceBytes.
+// Launch: (full / n, n) of kCountThreads; under 65,536 blocks for each array.
+// Needs: `progress` at 0, as it leaves it, unless an array has one block; piecesPerRow = (rowBytes
+// + 15) / kPieceBytes.
 COUNT_KERNEL(countRows8, 1)
 COUNT_KERNEL(countRows16, 2)
 COUNT_KERNEL(countRows32, 4)
@@ -86,14 +93,15 @@ struct Axis {
 };
 
 // Any other layout. A thread owns an element at a time. The axes run from the fastest.
-// Launch: full, of kCountThreads; under 65,536 blocks.
-// Needs: `progress` at 0, as it leaves it; an Axis for each dimension, and one at least.
+// Launch: (full / n, n) of kCountThreads; under 65,536 blocks for each array.
+// Needs: `progress` at 0, as it leaves it, unless an array has one block; an Axis for each
+// dimension, and one at least.
 KERNEL __launch_bounds__(kCountThreads)
-    countStrided(const u8* data, const Axis* axes, u32 axisCount, u64 elements, u32 size,
-                 u32 isFloat, u64 repeats, u64* progress, u64* total) {
+    countStrided(const u8* data, i64 strideArray, const Axis* axes, u32 axisCount, u64 elements,
+                 u32 size, u32 isFloat, u64 repeats, u64* progress, u64* total) {
     u64 count = 0;
     for (u64 i = globalThread(); i < elements; i += globalThreads()) {
-        const u8* element = data;
+        const u8* element = data + blockIdx.y * strideArray;
         u64 rest = i;
         for (u32 a = 0; a + 1 < axisCount; rest /= axes[a++].length)
             element += rest % axes[a].length * axes[a].stride;

@@ -1,20 +1,22 @@
 // Gray conversion and the 3x3 Sobel filters. Images are 8-bit gray or RGB, at any address and
-// pitch.
+// pitch. blockIdx.z is the image of a batch. Inputs lie `strideImage` bytes apart, and outputs are
+// packed.
 #include <cuda_fp16.h>
 
 #include "common/luma.cuh"
 
 // A thread converts the 16 pixels of one aligned chunk of output row blockIdx.y.
 // `weights` is 0 for BT.601, 1 for BT.709 and 2 for the mean.
-// Launch: ((w + 15) / 2048, h) of 128.
-// Needs: wh bytes out.
-KERNEL toGray(const u8* __restrict__ rgb, i64 pitch, u8* __restrict__ gray, i32 width,
-              u32 weights) {
+// Launch: ((w + 15) / 2048, h, n) of 128.
+// Needs: nwh bytes out.
+KERNEL toGray(const u8* __restrict__ rgb, i64 strideImage, i64 pitch, u8* __restrict__ gray,
+              i32 width, u32 weights) {
     const Luma luma = weights == 0 ? bt601() : weights == 1 ? bt709() : channelMean();
-    u8* row = gray + u64(blockIdx.y) * width;
+    u8* row = gray + (u64(blockIdx.z) * gridDim.y + blockIdx.y) * width;
     const int x = int(globalThread()) * kChunk - misalignment(row);
     if (x >= width) return;
-    const Words<12> pixels = fetchWithinRow<3>(rgb + blockIdx.y * pitch, x, width).pixels();
+    const Words<12> pixels =
+        fetchWithinRow<3>(rgb + blockIdx.z * strideImage + blockIdx.y * pitch, x, width).pixels();
     storeChunk(row, x, width, luma.of(pixels).at);
 }
 
@@ -194,14 +196,19 @@ DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict_
     }
 }
 
-#define SOBEL_KERNEL(name, filter, channels)                                                       \
-    KERNEL __launch_bounds__(kWarp) name(const u8* image, i64 pitch, u8* out, u8* outY, i32 width, \
-                                         i32 height, i32 stripRows, float limit) {                 \
-        filterStrip<filter, channels>(image, pitch, out, outY, width, height, stripRows, limit);   \
+#define SOBEL_KERNEL(name, filter, channels)                                            \
+    KERNEL __launch_bounds__(kWarp)                                                     \
+        name(const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, \
+             i32 height, i32 stripRows, float limit) {                                  \
+        const u64 before = u64(blockIdx.z) * (width * height);                          \
+        const bool isWide = filter == Filter::Gradients;                                \
+        filterStrip<filter, channels>(                                                  \
+            image + blockIdx.z * strideImage, pitch, out + (before << isWide),          \
+            isWide ? outY + 2 * before : nullptr, width, height, stripRows, limit);     \
     }
 
-// Launch: ((w + 15) / kStripColumns, h / stripRows) of 32.
-// Needs: wh bytes out; for gradients, wh int16 in each of `out` and `outY`. Only edges reads
+// Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32.
+// Needs: nwh bytes out; for gradients, nwh int16 in each of `out` and `outY`. Only edges reads
 // `limit`.
 SOBEL_KERNEL(gradientsOfGray, Filter::Gradients, 1)
 SOBEL_KERNEL(gradientsOfRgb, Filter::Gradients, 3)

@@ -2,10 +2,12 @@
 
 Every computing function takes `device=`: a GPU index, a Device or "cpu". The default is the GPU
 that holds the input, else GPU 0, else the NumPy reference. Host arrays in give NumPy arrays out,
-and GPU arrays in give DeviceArrays out. `out=` reuses a buffer and `stream=` picks the stream.
+and GPU arrays in give DeviceArrays out. `out=` reuses a buffer, `stream=` picks the stream, and
+`batch=True` says that the first axis counts images.
 """
 
 from pyhough import debug
+from pyhough.core.host_arrays import pinned_empty
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device, devices
 from pyhough.driver.module import Kernel, Module
@@ -46,6 +48,7 @@ __all__ = [
     "hough_accumulator",
     "hough_lines",
     "on_stream",
+    "pinned_empty",
     "read_image",
     "release_memory",
     "set_cache_limit",

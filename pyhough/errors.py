@@ -1,5 +1,7 @@
 """Everything that pyhough raises or warns about."""
 
+_STICKY = 214, 226, 700, 702, 710, 714, 715, 716, 717, 718, 719, 721, 810, 911
+
 
 class Error(Exception):
     """The base of every pyhough error."""
@@ -32,11 +34,11 @@ class CudaError(Error):
     @property
     def sticky(self) -> bool:
         """Whether this error leaves the GPU unusable until the process ends."""
-        return self.result in (214, 700, 702, 710, 714, 715, 716, 717, 718, 719)
+        return self.result in _STICKY
 
 
 class NoGpuError(CudaError):
-    """This machine has no NVIDIA driver, or no GPU."""
+    """This machine has no NVIDIA driver or no GPU, or this installation no kernels."""
 
 
 class Notice(UserWarning):

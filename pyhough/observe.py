@@ -69,12 +69,13 @@ class Observer:
     def stage(self, name: str, values: NDArray[Any]) -> None:
         """A job has produced an intermediate or final result."""
 
-    def result(self, array: "DeviceArray", size: int) -> None:
-        """The caller gets `size` bytes of this DeviceArray, with no copy by the driver."""
+    def result(self, array: "DeviceArray") -> None:
+        """The caller gets this array, with no copy by the driver."""
 
 
 _observers: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
 observers = _observers.get
+_shows_stages = ContextVar("shows_stages", default=True)
 
 
 @contextmanager
@@ -108,13 +109,24 @@ def announce(event: Callable[[Observer], None]) -> None:
                 event(observer)
 
 
+@contextmanager
+def without_stages() -> Iterator[None]:
+    """For the inside of a batch, where a stage would be that of some one image or piece."""
+    token = _shows_stages.set(False)
+    try:
+        yield
+    finally:
+        _shows_stages.reset(token)
+
+
 def wanted(name: str) -> bool:
-    return any(observer.wants(name) for observer in observers())
+    return _shows_stages.get() and any(observer.wants(name) for observer in observers())
 
 
 def stage(name: str, fetch: Callable[[], NDArray[Any]]) -> None:
     """Offer a stage. `fetch` runs at once if an observer wants it, and otherwise never."""
-    if watching := [observer for observer in observers() if observer.wants(name)]:
+    if wanted(name):
+        watching = [observer for observer in observers() if observer.wants(name)]
         with only():
             values = fetch()
             for observer in watching:

@@ -21,3 +21,6 @@ def results(host: NDArray[np.uint8], there: DeviceArray) -> None:
     assert_type(pyhough.stereo(host, there, 8, check=True), DeviceArray)
     assert_type(pyhough.stereo(host, host, 8), NDArray[np.float32])
     assert_type(pyhough.count_nonzero(there), int)
+    assert_type(pyhough.count_nonzero(there, batch=True), NDArray[np.int64])
+    assert_type(pyhough.find_lines(host, max_lines=3), NDArray[np.void])
+    assert_type(pyhough.hough_lines(there, batch=True), list[NDArray[np.void]])

@@ -14,7 +14,7 @@ import pyhough
 from pyhough import CheckError, DeviceArray, Module, debug
 from pyhough.driver import library
 from pyhough.kernels import libhough, libsobel, libstereo
-from pyhough.runtime.run import Run
+from pyhough.runtime.lane import Lane
 from tests.helpers import PROBES, ROOT, SAXPY, SCENE, cuda_include, own_kernel, python
 from tests.samples import JOBS
 
@@ -76,12 +76,12 @@ def test_check_reports_an_overrun(offset, side):
 
 
 def test_check_reports_a_wrong_value(monkeypatch):
-    def faulty_sobel(run, export, grid, block, shared, arguments, launch=Run.launch):
+    def faulty_sobel(run, export, grid, block, shared, arguments, launch=Lane.launch):
         launch(run, export, grid, block, shared, arguments)
         if export.name == "sobel":
             poke(arguments[1], 3 * 64 + 5)
 
-    monkeypatch.setattr(Run, "launch", faulty_sobel)
+    monkeypatch.setattr(Lane, "launch", faulty_sobel)
     message = r"stage edge differs .* 1 of 3,072 elements; the first is \[3, 5\]: 1, where .* has 0"
     with pytest.raises(CheckError, match=message), debug.check():
         JOBS["classic"](SCENE)

@@ -19,7 +19,8 @@ _PAGE = f"""\
 <!-- {_NOTICE} -->
 
 A launch is written as its grid, then its block. Divisions round up, and "full" is enough blocks \
-to fill the GPU. w and h are the image's width and height, and pitches and strides are in bytes. \
+to fill the GPU. w and h are the image's width and height, n is the number of images in a batch, \
+and pitches and strides are in bytes. \
 The structs and the constants that start with `k` are in the sources, and in each library's \
 [C header](porting.md#headers).
 

@@ -16,10 +16,12 @@ def count(mask, ragged=False):
     there = upload(mask)[:, ragged:]
     assert pyhough.count_nonzero(there) == np.count_nonzero(mask[:, ragged:])
 
+    stack = there[None]
+
     def launch():
         # The public call also waits for the count, which the GPU clock is not to include.
         with Run(there.device, [there]) as run:
-            run.replay(gpu.count_nonzero, [there], (), [run.mailbox(8)])
+            run.replay(gpu.count_nonzero, [stack], (), [run.mailbox((1, 8))])
 
     if ragged:
         return Row(clocks.gpu, launch)

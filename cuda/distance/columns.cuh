@@ -8,10 +8,12 @@ constexpr u32 kFar = 65535;  // a gap to no site
 static_assert(kMaxSide + kBand < kFar, "a real gap is never taken for none");
 
 // A thread owns 4 columns of one band. The padding up to `columns` has no sites.
-// Launch: (columns / 256, bands) of 64.
-// Needs: columns = w rounded up to a multiple of 32, and bands = h / 32; sites of [bands][columns].
-KERNEL packColumns(const u8* __restrict__ mask, i64 pitch, i32 width, i32 height, u32 columns,
-                   u32 sitesAreZero, u32* __restrict__ sites) {
+// Launch: (columns / 256, bands, n) of 64.
+// Needs: columns = w rounded up to a multiple of 32, and bands = h / 32; sites of
+// [n][bands][columns].
+KERNEL packColumns(const u8* __restrict__ mask, i64 strideImage, i64 pitch, i32 width, i32 height,
+                   u32 columns, u32 sitesAreZero, u32* __restrict__ sites) {
+    mask += blockIdx.z * strideImage, sites += u64(blockIdx.z) * (gridDim.y * columns);
     const int x = 4 * globalThread(), top = blockIdx.y * kBand, rows = min(kBand, height - top);
     if (u32(x) >= columns) return;
     const u8* first = mask + top * pitch + x;
@@ -44,10 +46,12 @@ KERNEL packColumns(const u8* __restrict__ mask, i64 pitch, i32 width, i32 height
 
 // Writes each word's gaps: from its first row up to a site, and above those 16 bits, from its last
 // row down to one. A block owns 32 columns, a lane one of them, and a warp a share of the bands.
-// Launch: columns / 32 of whole warps, up to 1024.
-// Needs: gaps of [bands][columns][2].
+// Launch: (columns / 32, n) of whole warps, up to 1024.
+// Needs: gaps of [n][bands][columns][2].
 KERNEL __launch_bounds__(1024)
     linkBands(const u32* __restrict__ sites, u32 columns, i32 bands, u16* __restrict__ gaps) {
+    const u64 before = u64(blockIdx.y) * (bands * columns);
+    sites += before, gaps += 2 * before;
     constexpr int kNone = 1 << 20;
     __shared__ int firstSite[kWarp][kWarp], lastSite[kWarp][kWarp];
     const int warps = blockDim.x / kWarp, share = (bands + warps - 1) / warps;

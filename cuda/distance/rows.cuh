@@ -128,15 +128,20 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
         name(const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, \
              double spacingY, double spacingX, u8* spill, u32* distances, i32* indices) {        \
         using Q = Quad<Metric::Value>;                                                           \
-        Q* f = general && spill ? reinterpret_cast<Q*>(spill) + blockIdx.x * (columns / 4)       \
+        const u64 image = blockIdx.y, pixels = image * u32(width * height);                      \
+        const u64 words = image * ((height + kBand - 1) / kBand * columns);                      \
+        Q* f = general && spill ? reinterpret_cast<Q*>(spill) +                                  \
+                                      (image * gridDim.x + blockIdx.x) * (columns / 4)           \
                                 : dynamicShared<Q>();                                            \
-        transformRows<Metric, general>({sites, gaps, columns, width, height},                    \
-                                       {distances, indices, squared}, Metric{__VA_ARGS__}, f);   \
+        transformRows<Metric, general>(                                                          \
+            {sites + words, gaps + words, columns, width, height},                               \
+            {distances + pixels, indices ? indices + 2 * pixels : nullptr, squared},             \
+            Metric{__VA_ARGS__}, f);                                                             \
     }
 
-// Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced.
-// Needs: wh distances. The last two also take 2wh indices, and `spill` with a row for each block in
-// place of shared memory.
+// Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced.
+// Needs: nwh distances. The last two also take 2nwh indices, and `spill` with a row for each block
+// in place of shared memory.
 ROW_KERNEL(distanceRows, SquarePixels, false)
 ROW_KERNEL(distanceRowsGeneral, SquarePixels, true)
 ROW_KERNEL(distanceRowsSpaced, SpacedPixels, true, spacingY, spacingX)

@@ -1,4 +1,5 @@
 // The standard transform, from a mask to a list of edges.
+// In a batch, each kernel's last grid dimension is the image, and each image has its own buffers.
 #pragma once
 
 #include "../common/bytes.cuh"
@@ -21,14 +22,17 @@ DEVICE u32 nonzeroBits(const Words<4>& chunk) {
 // Lists the edges as y << 16 | x, tile by tile, and clears the accumulator on the side.
 // A block owns 8 tiles of 32 x 32 pixels in a row; once they are bits, a warp owns a tile and a
 // lane a row of it. Voting needs this order: see voteAngles.
-// Launch: ((w + 15) / kCompactColumns, h / kTileSide) of kCompactThreads.
-// Needs: a zeroed tally; room for wh points; an accumulator of [angles][span], in `cellQuads`
-// fours.
+// Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads.
+// Needs: for each image, a zeroed tally; room for wh points; an accumulator of [angles][span], in
+// `cellQuads` fours.
 KERNEL __launch_bounds__(kCompactThreads)
-    compactEdges(const u8* __restrict__ mask, i64 pitch, i32 width, i32 height, u32* points,
-                 Tally* tally, uint4* accumulator, u32 cellQuads) {
+    compactEdges(const u8* __restrict__ mask, i64 strideImage, i64 pitch, i32 width, i32 height,
+                 u32* points, Tally* tally, uint4* accumulator, u32 cellQuads) {
     constexpr u32 kTiles = kCompactThreads / kWarp, kChunks = kTiles * kTileSide / kChunk;
     constexpr u32 kRowsAtOnce = kCompactThreads / kChunks, kPasses = kTileSide / kRowsAtOnce;
+    const u64 image = blockIdx.z;
+    mask += image * strideImage, points += image * u32(width * height);
+    tally += image, accumulator += image * cellQuads;
     __shared__ u16 bits[kTileSide][kChunks + 2];
     const int left = blockIdx.x * kTiles * kTileSide, top = blockIdx.y * kTileSide;
     const int chunk = threadIdx.x % kChunks, firstRow = threadIdx.x / kChunks;

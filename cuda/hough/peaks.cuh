@@ -77,11 +77,13 @@ DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
 
 // Copies the `wanted` strongest peaks, and any that share the weakest one's bin, in no order.
 // Each block finds that bin for itself, with a thread for four bins.
-// Launch: any, of kSelectThreads.
-// Needs: as much room in `selected` as for the peaks.
+// Launch: (any, n) of kSelectThreads.
+// Needs: `room` keys for each image, in `peaks` and in `selected`.
 KERNEL __launch_bounds__(kSelectThreads)
-    selectPeaks(const u64* peaks, Tally* tally, u32 wanted, u64* selected) {
+    selectPeaks(const u64* peaks, u32 room, Tally* tally, u32 wanted, u64* selected) {
     constexpr u32 kBinsEach = kVoteBins / kSelectThreads;
+    const u64 image = blockIdx.y;
+    peaks += image * room, selected += image * room, tally += image;
     __shared__ u32 lowestBin;
     const u32 count = tally->peaks, topBin = kVoteBins - 1 - kBinsEach * threadIdx.x;
     u32 counts[kBinsEach], mine = 0;

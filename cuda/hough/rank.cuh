@@ -18,10 +18,12 @@ struct Accumulator {
 
 // A thread owns four cells at a time. Few pass the threshold, and only those look at neighbours.
 // A peak's cell is its index in the untrimmed accumulator, whose rows have `radii` cells.
-// Launch: full, of 256.
-// Needs: room for angles x span / 2 peaks.
+// Launch: (full / n, n) of 256.
+// Needs: room for angles x span / 2 peaks for each image.
 KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
                  u32 threshold, Tally* tally, u64* peaks) {
+    const u64 image = blockIdx.y;
+    accumulator += image * (angles * span), peaks += image * (angles * span / 2), tally += image;
     const Accumulator all = {accumulator, table, angles, span};
     u32 best = 0;
     for (u32 quad = globalThread(); quad < angles * span / 4; quad += globalThreads()) {
@@ -49,14 +51,16 @@ KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 spa
 }
 
 // Writes the untrimmed accumulator. A thread owns a cell.
-// Launch: angles x radii / 256 of 256.
-// Needs: votes of [angles][radii].
+// Launch: (angles x radii / 256, n) of 256.
+// Needs: votes of [n][angles][radii].
 KERNEL spreadAccumulator(const u32* accumulator, const Angle* table, u32 angles, u32 span,
                          u32 radii, u32* votes) {
     const u32 cell = globalThread();
     if (cell >= angles * radii) return;
-    const Accumulator all = {accumulator, table, angles, span};
-    votes[cell] = all.at(cell / radii, int(cell % radii) - int(radii - 1) / 2);
+    const u64 image = blockIdx.y;
+    const Accumulator all = {accumulator + image * (angles * span), table, angles, span};
+    votes[image * (angles * radii) + cell] =
+        all.at(cell / radii, int(cell % radii) - int(radii - 1) / 2);
 }
 
 // Narrows [near, far] to where `origin + t * direction` lies in 0..size - 1.
@@ -85,11 +89,15 @@ static_assert(sizeof(Line) == 7 * sizeof(float), "rankLines writes a field from 
 
 // Sorts by counting: a warp owns a peak, ranks it among all, and writes its line to the host.
 // That is quadratic, so with more than `capacity` peaks it reports only how many there are.
-// Launch: any, of 256.
-// Needs: a report with room for the fewer of `capacity` and `wanted` lines.
-KERNEL rankLines(const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted,
-                 u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, i32 height,
-                 Report* report) {
+// Launch: (any, n) of 256.
+// Needs: for each image, `room` keys, and a report followed by `wanted` lines.
+KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity,
+                 u32 wanted, u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width,
+                 i32 height, Report* reports) {
+    const u64 image = blockIdx.y;
+    keys += image * room, tally += image;
+    Report* report = reinterpret_cast<Report*>(reinterpret_cast<u8*>(reports) +
+                                               image * (sizeof(Report) + wanted * sizeof(Line)));
     const u32 count = wasSelected ? tally->selected : tally->peaks;
     if (globalThread() == 0) *report = {tally->edges, tally->bestVotes, count, 0};
     if (count > capacity) return;

@@ -111,14 +111,16 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
     });
 }
 
-#define VOTE_KERNEL(name, count)                                                              \
-    KERNEL __launch_bounds__(kVoteThreads)                                                    \
-        name(const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, \
-             u32* accumulator) {                                                              \
-        voteAngles<count>(points, tally, table, angles, span, accumulator);                   \
+#define VOTE_KERNEL(name, count)                                                                \
+    KERNEL __launch_bounds__(kVoteThreads)                                                      \
+        name(const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, \
+             u32 span, u32* accumulator) {                                                      \
+        const u64 image = blockIdx.y;                                                           \
+        voteAngles<count>(points + image * pixels, tally + image, table, angles, span,          \
+                          accumulator + image * (angles * span));                               \
     }
 
-// Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N angles.
+// Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N angles.
 // Needs: an Angle for each row, and a span that is a multiple of 4.
 VOTE_KERNEL(vote1Angles, 1)
 VOTE_KERNEL(vote2Angles, 2)
@@ -130,11 +132,13 @@ VOTE_KERNEL(vote7Angles, 7)
 VOTE_KERNEL(vote8Angles, 8)
 
 // For rows too long for shared memory: a block holds `window` cells of one row at a time.
-// Launch: a block for each multiprocessor, of kVoteThreads; 4 x window shared.
+// Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared.
 // Needs: a span and a window that are multiples of 4.
 KERNEL __launch_bounds__(kVoteThreads)
-    voteWindows(const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span,
-                u32* accumulator, u32 window) {
+    voteWindows(const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles,
+                u32 span, u32* accumulator, u32 window) {
+    const u64 image = blockIdx.y;
+    points += image * pixels, tally += image, accumulator += image * (angles * span);
     const u32 windows = (span + window - 1) / window;
     u32* votes = clearedVotes(window);
     shareOut(angles * windows, tally->edges, [&](u32 job, u32 first, u32 last) {

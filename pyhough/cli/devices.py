@@ -20,11 +20,12 @@ def run(options: Namespace) -> int:
         count = gpu_count()
     except NoGpuError as error:
         console.tell(f"{error}; commands will use the NumPy reference")
-        if not options.json:
+        if not options.json and library.BUNDLED.is_dir():
             console.show(f"cubins: {library.BUNDLED}")
         return 0
     for gpu in map(Device, range(count)):
         files = library.candidates(gpu, "libhough")
+        problem = gpu.problem or library.problem(gpu)
         about = {
             "device": gpu.index,
             "name": gpu.name,
@@ -34,6 +35,8 @@ def run(options: Namespace) -> int:
             "shared_per_block": gpu.shared_per_block,
             "driver": "{}.{}".format(*driver_version()),
             "cubins": str(files[0].parent) if files else None,
+            "usable": problem is None,
+            "problem": problem,
         }
         if options.json:
             console.show_json(about)
@@ -41,6 +44,6 @@ def run(options: Namespace) -> int:
             console.show(
                 f"GPU {gpu.index}: {gpu.name}, {about['architecture']}, {gpu.multiprocessors} "
                 f"multiprocessors, {readable_size(gpu.memory)}, CUDA {about['driver']}\n"
-                f"  cubins: {about['cubins'] or 'none; build them with `make`'}"
+                + (f"  unusable: {problem}" if problem else f"  cubins: {about['cubins']}")
             )
     return 0

@@ -76,7 +76,7 @@ def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
         theta=options.theta and math.radians(options.theta),
         is_mask=options.mask,
     )
-    found = detect(image, wanted, device)
+    (found,) = detect(image, wanted, device)
     lines, turn = found.lines, skew(found.lines)
     fields = {
         "method": options.method,

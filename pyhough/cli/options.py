@@ -2,6 +2,7 @@
 
 import math
 import os
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -86,11 +87,15 @@ def add_image_options(parser: ArgumentParser, stages: Sequence[str]) -> None:
     add_json(group)  # type: ignore[arg-type]
 
 
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
 def add_batch_options(parser: ArgumentParser, metavar: str) -> None:
     parser.add_argument("inputs", nargs="+", type=Path, metavar=metavar, help="files or folders")
     group = parser.add_argument_group("batches")
     group.add_argument(
-        "-j", "--jobs", type=ranged(int, 1, 256), default=min(len(os.sched_getaffinity(0)), 16),
+        "-j", "--jobs", type=ranged(int, 1, 256), default=min(_usable_cores(), 16),
         metavar="N", help="worker threads (default %(default)s)",
     )  # fmt: skip
     group.add_argument(

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core.limits import check_image_size
-from pyhough.driver.array import DeviceArray, is_foreign
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.interop import is_on_gpu
 from pyhough.errors import InputError
 
 Array = NDArray[Any] | DeviceArray
@@ -18,8 +19,8 @@ Array = NDArray[Any] | DeviceArray
 def array(value: Any, name: str) -> Array:
     """A host or device array of bools, integers or floats, of any shape."""
     if type(value) is not DeviceArray:
-        if type(value) is not np.ndarray and is_foreign(value):
-            value = DeviceArray.view(value, name=name)
+        if type(value) is not np.ndarray and is_on_gpu(value):
+            value = DeviceArray.argument(value, name)
         else:
             value = _host_array(value, name)
     if value.dtype.kind not in "buif" or value.dtype.itemsize > 8:
@@ -37,29 +38,54 @@ def _host_array(value: Any, name: str) -> NDArray[Any]:
     return value if value.dtype.isnative else value.astype(value.dtype.newbyteorder("="))
 
 
-def mask(value: Any, name: str = "mask") -> Array:
-    """An array with an image's shape."""
+def stack(value: Any, name: str) -> Array:
+    """An array whose first axis counts images."""
     values = array(value, name)
-    shape = values.shape
+    if not values.shape:
+        raise InputError(f"{name} has no first axis, which batch=True needs")
+    return values
+
+
+def mask(value: Any, name: str = "mask", batch: bool = False) -> Array:
+    """An array with an image's shape, or a stack of such."""
+    values = array(value, name)
+    shape = values.shape[1:] if batch else values.shape
     if len(shape) != 2:
         if len(shape) != 3 or shape[2] not in (1, 3, 4):
-            raise InputError(f"{name} must be (h, w), (h, w, 3) or (h, w, 4), not {shape}")
+            raise _wrong_shape(name, values.shape, batch)
         if shape[2] == 1:
             values = values[..., 0]
     check_image_size(name, shape[0], shape[1])
     return values
 
 
-def image(value: Any, name: str = "image") -> Array:
-    """An array with an image's shape, whose values have a known scale."""
-    values = mask(value, name)
+def _wrong_shape(name: str, shape: tuple[int, ...], batch: bool) -> InputError:
+    if batch:
+        allowed = "(n, h, w), (n, h, w, 3) or (n, h, w, 4)"
+        return InputError(f"with batch=True, {name} must be {allowed}, not {shape}")
+    advice = "; for a stack of images, pass batch=True" if len(shape) in (3, 4) else ""
+    return InputError(f"{name} must be (h, w), (h, w, 3) or (h, w, 4), not {shape}{advice}")
+
+
+def size_of(images: Array, batch: bool) -> tuple[int, ...]:
+    """One image's height and width."""
+    return images.shape[1:3] if batch else images.shape[:2]
+
+
+def image(value: Any, name: str = "image", batch: bool = False) -> Array:
+    """The same, with values that have a known scale."""
+    values = mask(value, name, batch)
     if values.dtype.char in "BH?":
         return values
     if values.dtype.kind == "f":
-        if isinstance(values, np.ndarray) and np.isnan(values.max()):
+        if isinstance(values, np.ndarray) and np.isnan(values.max(initial=0)):
             raise InputError(f"{name} contains NaN")
         return values
-    if isinstance(values, np.ndarray) and values.min() >= 0 and values.max() <= 255:
+    if (
+        isinstance(values, np.ndarray)
+        and values.min(initial=0) >= 0
+        and values.max(initial=0) <= 255
+    ):
         return values.astype(np.uint8)
     raise InputError(
         f"{name} is {values.dtype}, whose range for black to white is unknown; "

@@ -1,4 +1,7 @@
-"""Conversions for arrays that the tuned kernels cannot take as they are."""
+"""Conversions for arrays that the tuned kernels cannot take as they are.
+
+Every image here is a stack, (n, h, w) or (n, h, w, channels).
+"""
 
 from typing import TypedDict
 
@@ -7,6 +10,7 @@ import numpy as np
 from pyhough.core.grids import MOST_GRID_ROWS, blocks
 from pyhough.driver.array import DeviceArray
 from pyhough.kernels import libconvert
+from pyhough.kernels.common import WARP
 from pyhough.runtime.queue import Queue
 
 _THREADS = 256
@@ -15,6 +19,7 @@ _PACKED_ROWS = (((1,), ()), ((3, 1), (3,)))  # the strides and the channels of g
 
 class _Source(TypedDict):
     source: DeviceArray
+    stride_image: int
     stride_y: int
     stride_x: int
     stride_channel: int
@@ -24,64 +29,74 @@ class _Source(TypedDict):
     width: int
 
 
-def _source(image: DeviceArray) -> _Source:
-    has_channels = image.ndim == 3
+def _source(images: DeviceArray) -> _Source:
+    has_channels = images.ndim == 4
     return _Source(
-        source=image,
-        stride_y=image.strides[0],
-        stride_x=image.strides[1],
-        stride_channel=image.strides[2] if has_channels else 0,
-        channels=image.shape[2] if has_channels else 1,
-        kind=ord(image.dtype.kind),
-        size=image.dtype.itemsize,
-        width=image.shape[1],
+        source=images,
+        stride_image=images.strides[0],
+        stride_y=images.strides[1],
+        stride_x=images.strides[2],
+        stride_channel=images.strides[3] if has_channels else 0,
+        channels=images.shape[3] if has_channels else 1,
+        kind=ord(images.dtype.kind),
+        size=images.dtype.itemsize,
+        width=images.shape[2],
     )
 
 
-def _grid(image: DeviceArray) -> tuple[int, int]:
-    return blocks(image.shape[1], _THREADS), image.shape[0]
+def _launch_shape(images: DeviceArray) -> tuple[tuple[int, int, int], int]:
+    count, height, width = images.shape[:3]
+    threads = min(_THREADS, WARP * blocks(width, WARP))
+    return (
+        blocks(width, threads),
+        min(height, MOST_GRID_ROWS),
+        min(count, MOST_GRID_ROWS),
+    ), threads
 
 
-def to_pixels(queue: Queue, image: DeviceArray, pixels: DeviceArray) -> None:
-    libconvert.to_pixels(queue, _grid(image), _THREADS, **_source(image), pixels=pixels)
+def to_pixels(queue: Queue, images: DeviceArray, pixels: DeviceArray) -> None:
+    libconvert.to_pixels(queue, *_launch_shape(images), **_source(images), pixels=pixels)
 
 
-def as_pixels(queue: Queue, image: DeviceArray) -> DeviceArray:
+def as_pixels(queue: Queue, images: DeviceArray) -> DeviceArray:
     """8-bit gray or RGB with packed rows, at any pitch."""
-    if image.dtype.char == "B" and (image.strides[1:], image.shape[2:]) in _PACKED_ROWS:
-        return image
-    shape = image.shape if image.ndim == 2 else (*image.shape[:2], 3)
+    if images.dtype.char == "B" and (images.strides[2:], images.shape[3:]) in _PACKED_ROWS:
+        return images
+    shape = images.shape if images.ndim == 3 else (*images.shape[:3], 3)
     pixels = queue.scratch("image_8bit", shape, np.uint8)
-    to_pixels(queue, image, pixels)
+    to_pixels(queue, images, pixels)
     return pixels
 
 
-def as_mask(queue: Queue, mask: DeviceArray) -> DeviceArray:
+def as_mask(queue: Queue, masks: DeviceArray) -> DeviceArray:
     """One byte a pixel with packed rows, at any pitch."""
-    if mask.dtype.itemsize == 1 and mask.strides[1:] == (1,):
-        return mask
-    packed = queue.scratch("mask_8bit", mask.shape[:2], np.uint8)
-    libconvert.to_mask(queue, _grid(mask), _THREADS, **_source(mask), mask=packed)
+    if masks.dtype.itemsize == 1 and masks.strides[2:] == (1,):
+        return masks
+    packed = queue.scratch("mask_8bit", masks.shape[:3], np.uint8)
+    libconvert.to_mask(queue, *_launch_shape(masks), **_source(masks), mask=packed)
     return packed
 
 
 def scatter(queue: Queue, packed: DeviceArray, target: DeviceArray) -> None:
-    """Copy into a strided array of two or three dimensions."""
-    if packed.ndim == 3:
-        for plane in range(packed.shape[0]):
-            scatter(queue, packed[plane], target[plane])
-        return
-    height, width = packed.shape
-    grid = blocks(width, _THREADS), min(height, MOST_GRID_ROWS)
-    libconvert.scatter(
-        queue,
-        grid,
-        _THREADS,
-        packed=packed,
-        size=packed.dtype.itemsize,
-        target=target,
-        stride_y=target.strides[0],
-        stride_x=target.strides[1],
-        width=width,
-        height=height,
-    )
+    """Copy into a strided array of two to four dimensions."""
+    if packed.ndim == 2:
+        scatter(queue, packed[None], target[None])
+    elif packed.ndim == 4:
+        for plane in range(packed.shape[1]):
+            scatter(queue, packed[:, plane], target[:, plane])
+    else:
+        planes, height, width = packed.shape
+        libconvert.scatter(
+            queue,
+            *_launch_shape(packed),
+            packed=packed,
+            plane_bytes=packed.strides[0],
+            size=packed.dtype.itemsize,
+            target=target,
+            stride_plane=target.strides[0],
+            stride_y=target.strides[1],
+            stride_x=target.strides[2],
+            width=width,
+            height=height,
+            planes=planes,
+        )

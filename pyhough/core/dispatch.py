@@ -1,43 +1,33 @@
-"""Where a job runs, and how its arrays get there and back."""
+"""Where a job runs: on a GPU, on a GPU under the debugging tools, or in NumPy."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyhough import observe
+from pyhough.core import execution
 from pyhough.core.arguments import Array
-from pyhough.core.convert import scatter
 from pyhough.core.hints import DeviceChoice
-from pyhough.core.targets import Output, checked_out
+from pyhough.core.job import Job
+from pyhough.core.records import LINE
+from pyhough.core.targets import Output, apart_from, checked_out
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device, as_device
 from pyhough.errors import InputError, NoGpuError, Notice, OutOfMemoryError
 from pyhough.runtime.run import Run
 
 
-class Job(NamedTuple):
-    """One computation, on the GPU and in NumPy: `reference(*inputs, *settings)` is its result."""
-
-    inputs: tuple[str, ...]
-    reference: Callable[..., Any]
-    enqueue: Callable[..., None] | None
-    """`enqueue(queue, *inputs, *settings, *outputs)` launches, and never waits."""
-    report_bytes: Callable[..., int] | None = None
-    """If the result is no array, the one output is a report of `report_bytes(*settings)`."""
-    finish: Callable[..., Any] | None = None
-    """`finish(run, *inputs, *settings, report)` then makes the result from it, after the wait."""
-
-
-class Task(NamedTuple):
-    """A job with its validated arguments."""
-
+class _Task(NamedTuple):
     job: Job
     inputs: tuple[Array, ...]
     settings: tuple[Any, ...]
     outputs: tuple[Output, ...]
+    batch: bool
 
 
 @cache
@@ -68,111 +58,76 @@ def _choose(device: Any, arrays: Sequence[DeviceArray]) -> Device | None:
     return chosen
 
 
-def _run_reference(task: Task) -> Any:
+def _as_stages(task: _Task, result: Any) -> observe.Results:
+    """A result on the host, by name."""
+    if task.outputs:
+        parts = result if len(task.outputs) > 1 else (result,)
+        return {out[0]: np.asarray(part) for out, part in zip(task.outputs, parts, strict=True)}
+    if isinstance(result, int | np.ndarray):
+        return {"count": np.array(result, np.uint64, ndmin=1)}
+    found = [each.lines for each in (result if task.batch else [result])]
+    return {"lines": np.concatenate([np.empty(0, LINE), *found])}
+
+
+def _reference_loop(task: _Task, stacks: Sequence[NDArray[Any]]) -> Any:
+    results = (task.job.reference(*images, *task.settings) for images in zip(*stacks, strict=True))
+    if not task.outputs:
+        return np.fromiter(results, np.int64) if task.job.finish_stack else list(results)
+    stacked = tuple(np.empty(shape, dtype) for _, shape, dtype in task.outputs)
+    for number, result in enumerate(results):
+        for stack, part in zip(stacked, result if len(stacked) > 1 else [result], strict=True):
+            stack[number] = part
+    return stacked if len(stacked) > 1 else stacked[0]
+
+
+def _run_reference(task: _Task) -> Any:
     with observe.only():
         hosts = [np.asarray(values) for values in task.inputs]
     try:
-        result = task.job.reference(*hosts, *task.settings)
+        if task.batch:
+            with observe.without_stages():
+                result = _reference_loop(task, hosts)
+        else:
+            result = task.job.reference(*hosts, *task.settings)
     except MemoryError as error:
         raise OutOfMemoryError(f"out of host memory: {error}") from None
-    parts = result if len(task.outputs) > 1 else (result,)
-    for (name, _, _), part in zip(task.outputs, parts, strict=False):
-        observe.stage(name, part.view)
+    if observe.observers():
+        _offer_stages(task, result)
     return result
 
 
-def _refuse_capture(run: Run, task: Task, targets: Sequence[Array]) -> None:
-    if not task.outputs:
-        run.order.refuse_capture("this call returns lines or a count to the host")
-    if any(isinstance(array, np.ndarray) for array in (*task.inputs, *targets)):
-        run.order.refuse_capture("this call has an array on the host")
-    if observe.observers():
-        run.order.refuse_capture("a debugging tool waits for each step of this call")
-
-
-def _report(run: Run, task: Task, sources: Sequence[DeviceArray]) -> Any:
-    job, _, settings, _ = task
-    assert job.finish is not None
-    if job.enqueue is None or job.report_bytes is None:
-        return job.finish(run, *sources, *settings)
-    report = run.mailbox(job.report_bytes(*settings))
-    run.replay(job.enqueue, sources, settings, (report,))
-    run.wait()
-    return job.finish(run, *sources, *settings, report)
-
-
-def _deliver(run: Run, buffer: DeviceArray, target: Array | None, stays: bool) -> Array:
-    if isinstance(target, np.ndarray) or (target is None and not stays):
-        return run.download(buffer, target)
-    run.hand_over(buffer)
-    if target is None:
-        return buffer
-    run.order.note_write(target.block)
-    if target is not buffer:
-        run.replay(scatter, (buffer,), (), (target,))
-    return target
-
-
-def _run_on_gpu(run: Run, task: Task, targets: Sequence[Array]) -> Any:
-    job, inputs, settings, outputs = task
-    if run.order.capturing:
-        _refuse_capture(run, task, targets)
-    stays = False
-    sources = []
-    for name, values in zip(job.inputs, inputs, strict=True):
-        if isinstance(values, DeviceArray):
-            stays = True
-            sources.append(values)
-        else:
-            sources.append(run.upload(name, values))
-    if not outputs or job.enqueue is None:
-        return _report(run, task, sources)
-
-    buffers = []
-    for number, output in enumerate(outputs):
-        target = targets[number] if targets else None
-        if isinstance(target, DeviceArray) and target.contiguous:
-            buffers.append(target)
-        elif stays and target is None:
-            buffers.append(run.allocate(*output))
-        else:
-            buffers.append(run.scratch(*output))
-    run.replay(job.enqueue, sources, settings, buffers)
-
-    results = []
-    for number, buffer in enumerate(buffers):
-        run.stage(outputs[number][0], buffer)
-        results.append(_deliver(run, buffer, targets[number] if targets else None, stays))
-    return results[0] if len(results) == 1 else tuple(results)
-
-
-def _on_host(task: Task, result: Any) -> observe.Results:
-    if not task.outputs:
-        return {"result": np.asarray(getattr(result, "lines", result))}
-    parts = result if len(task.outputs) > 1 else (result,)
-    return {name: np.asarray(part) for (name, _, _), part in zip(task.outputs, parts, strict=True)}
+def _offer_stages(task: _Task, result: Any) -> None:
+    names = [output[0] for output in task.outputs] or list(_as_stages(task, result))
+    if any(map(observe.wanted, names)):
+        with observe.only():
+            stages = _as_stages(task, result)
+        for name, values in stages.items():
+            observe.stage(name, values.view)
 
 
 def _run_observed(
-    gpu: Device, task: Task, targets: Sequence[Array], on_device: Sequence[DeviceArray], stream: Any
+    gpu: Device,
+    task: _Task,
+    targets: Sequence[Array],
+    on_device: Sequence[DeviceArray],
+    stream: Any,
 ) -> Any:
-    # A host input may also be the target, and the tools need it as it was.
-    kept = task._replace(
-        inputs=tuple(a if isinstance(a, DeviceArray) else a.copy("K") for a in task.inputs)
-    )
+    job, inputs, settings, outputs, batch = task
     with Run(gpu, on_device, stream) as run:
-        _refuse_capture(run, task, targets)
+        run.order.refuse_capture("a debugging tool waits for each step of this call")
         run.wait()
         observe.announce(lambda observer: observer.job(lambda: _run_reference(task)))
-        result = _run_on_gpu(run, task, targets)
-
+        with observe.without_stages() if batch else nullcontext():
+            perform = execution.run_batch if batch else execution.run_one
+            result = perform(run, job, inputs, settings, outputs, targets)
+    _offer_stages(task, result)
     repeats = []  # kept, so that the next has other addresses
 
     def again() -> observe.Results:
-        repeats.append(compute(*kept, gpu, None, stream))
-        return _on_host(task, repeats[-1])
+        repeats.append(_run_observed(gpu, task, (), on_device, stream))
+        return _as_stages(task, repeats[-1])
 
-    observe.announce(lambda observer: observer.job_done(lambda: _on_host(task, result), again))
+    observe.announce(lambda observer: observer.job_done(lambda: _as_stages(task, result), again))
     return result
 
 
@@ -184,21 +139,35 @@ def compute(
     device: DeviceChoice,
     out: Any,
     stream: Any,
+    batch: bool = False,
 ) -> Any:
-    """Run a job on validated inputs. With no `outputs`, it returns a value on the host."""
-    task = Task(job, inputs, settings, outputs)
-    targets = () if out is None else checked_out(out, outputs, inputs)
-    on_device = [array for array in inputs + targets if type(array) is DeviceArray]
-    gpu = _choose(device, on_device)
+    """Run a job on validated inputs. `outputs` are one image's; with none, it gives a value."""
+    if batch:
+        outputs = tuple([(name, (len(inputs[0]), *shape), dtype) for name, shape, dtype in outputs])
+    targets: tuple[Array, ...] = ()
+    if out is not None:
+        targets = checked_out(out, outputs, inputs)
+        inputs = apart_from(targets, inputs)
+    on_device = []
+    for array in inputs + targets:
+        if type(array) is DeviceArray:
+            on_device.append(array)
+    if device is None and len(on_device) == 1:
+        gpu: Device | None = on_device[0].device
+    else:
+        gpu = _choose(device, on_device)
+
     if gpu is None:
         if any(isinstance(target, DeviceArray) for target in targets):
             raise InputError("out is on a GPU, and this call runs on the CPU")
-        result = _run_reference(task)
+        result = _run_reference(_Task(job, inputs, settings, outputs, batch))
         for target, part in zip(targets, result if len(targets) > 1 else [result], strict=False):
             target[...] = part  # type: ignore[index]
     elif observe.observers():
+        task = _Task(job, inputs, settings, outputs, batch)
         result = _run_observed(gpu, task, targets, on_device, stream)
     else:
         with Run(gpu, on_device, stream) as run:
-            result = _run_on_gpu(run, task, targets)
+            perform = execution.run_batch if batch else execution.run_one
+            result = perform(run, job, inputs, settings, outputs, targets)
     return result if out is None else out

@@ -18,8 +18,10 @@ class OnGpu(TypedDict, total=False):
 
     device: Device | int | None
     stream: Any
+    batch: bool
 
 
 class Anywhere(TypedDict, total=False):
     device: DeviceChoice
     stream: Any
+    batch: bool

@@ -36,7 +36,7 @@ def _checked_target(target: Any, output: Output) -> Array:
     if type(target) is not DeviceArray and not isinstance(target, np.ndarray):
         if not is_foreign(target):
             raise InputError(f"out must be a NumPy or GPU array, not {type(target).__name__}")
-        target = DeviceArray.view(target, name="out")
+        target = DeviceArray.argument(target, "out")
     if target.shape != shape or target.dtype != dtype:
         raise InputError(
             f"out must be {shape} {dtype} for {name}, not {target.shape} {target.dtype}"
@@ -56,11 +56,21 @@ def checked_out(out: Any, outputs: Sequence[Output], inputs: Sequence[Array]) ->
     elif not isinstance(out, tuple | list) or len(out) != len(outputs):
         raise InputError(f"out must be a tuple of {len(outputs)} arrays")
     targets: tuple[Array, ...] = ()
-    for given, output in zip(out, outputs, strict=True):
-        target = _checked_target(given, output)
-        # A host input has been read before any result is written.
+    for output in outputs:
+        target = _checked_target(out[len(targets)], output)
         for other in (*inputs, *targets) if type(target) is DeviceArray else targets:
             if overlap(target, other):
                 raise InputError("out overlaps another array of this call")
         targets += (target,)
     return targets
+
+
+def apart_from(targets: Sequence[Array], inputs: tuple[Array, ...]) -> tuple[Array, ...]:
+    """On the host a result may overwrite its input, which is then read from a copy."""
+    for target in targets:
+        if isinstance(target, np.ndarray):
+            inputs = tuple(
+                a.copy() if isinstance(a, np.ndarray) and np.may_share_memory(a, target) else a
+                for a in inputs
+            )
+    return inputs

@@ -115,7 +115,7 @@ class Check(Observer):
                 if fault := difference(name, values, checked[name], "the checked run"):
                     raise CheckError(f"repeated {how}, {name} {fault}")
 
-    def result(self, array: DeviceArray, size: int) -> None:
+    def result(self, array: DeviceArray) -> None:
         self._results.append(array.block)
 
     def summary(self) -> str:

@@ -48,6 +48,8 @@ class _Region(NamedTuple):
     end: int
     variable: str
     release: str
+    lead: int = 0
+    """Bytes at the start that only keep the alignment, and hold nothing."""
 
 
 class _Emitter(Observer):
@@ -80,6 +82,7 @@ class _Emitter(Observer):
         if pinned:
             host = self._fresh(f"h_{name}")
             self.lines += [f"void* {host};", f"CHECK(cuMemAllocHost(&{host}, {size}));"]
+            self.lines += [f"memset({host}, 0, {size});"]
             self.lines += [f"CUdeviceptr {variable} = (CUdeviceptr){host};"]
             return _Region(start, start + size, variable, f"CHECK(cuMemFreeHost({host}));")
         self.lines += [f"CUdeviceptr {variable};", f"CHECK(cuMemAlloc(&{variable}, {size or 1}));"]
@@ -107,10 +110,11 @@ class _Emitter(Observer):
         low, high = array.extent
         self._release_dropped()
         for region in (*self._own.values(), *self._borrowed):
-            if region.start <= low and high <= region.end:
+            if region.start + region.lead <= low and high <= region.end:
                 return c_syntax.offset_from(region.variable, array.pointer - region.start)
         lead = low % _ALIGNMENT
-        self._borrowed.append(region := self._allocate(array.name, low - lead, high - low + lead))
+        region = self._allocate(array.name, low - lead, high - low + lead)._replace(lead=lead)
+        self._borrowed.append(region)
         array.device.synchronize()
         content = array.raw().numpy().tobytes()
         self._upload(c_syntax.offset_from(region.variable, lead), array.name, content)
@@ -183,9 +187,11 @@ class _Emitter(Observer):
         self.lines += [region.release for region in self._borrowed]
         self._borrowed.clear()
 
-    def result(self, array: DeviceArray, size: int) -> None:
+    def result(self, array: DeviceArray) -> None:
         if array.block and array.block.pinned:
-            expected = self._save(f"expected_{array.name}", ctypes.string_at(array.pointer, size))
+            expected = self._save(
+                f"expected_{array.name}", ctypes.string_at(array.pointer, array.nbytes)
+            )
             self.lines.append(f"failures += differs((void*)({self._address(array)}), {expected});")
         else:
             self._download(self._address(array), array.name, array.numpy().tobytes())

@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pyhough.driver import capture, copies, dlpack, interop
-from pyhough.driver.calls import call, cu
 from pyhough.driver.device import Device, as_device, forked
 from pyhough.driver.memory import ANYWHERE, Block
-from pyhough.driver.ordering import Order
+from pyhough.driver.ordering import Order, order_for
 from pyhough.driver.streams import LEGACY
 from pyhough.errors import Error, ExportError, InputError
 
@@ -62,7 +61,7 @@ class Allocation:
 def _collect_now(device: Device) -> None:
     if not forked() and not device.allocator.busy:
         with suppress(Error), device:
-            if not Order(device).capturing:
+            if not order_for(device).capturing:
                 device.allocator.collect(None, device.allocator.setup_stream)
 
 
@@ -123,7 +122,7 @@ class DeviceArray:
         if min(shape, default=0) < 0 or dtype.hasobject or not dtype.isnative:
             raise InputError(f"{name}: a GPU cannot hold shape {shape} of {dtype}")
         with as_device(device) as gpu:
-            allocator, capturing = gpu.allocator, Order(gpu).capturing
+            allocator, capturing = gpu.allocator, order_for(gpu).capturing
             if allocator.dropped and not capturing:
                 allocator.collect(None, allocator.setup_stream)
             with capture.relaxed() if capturing else nullcontext():
@@ -148,8 +147,10 @@ class DeviceArray:
         values = np.asarray(values, values.dtype.newbyteorder("="), order="C")
         self = cls(values.shape, values.dtype, device, name=name)
         with self.device as gpu:
-            Order(gpu).refuse_capture("from_host reads the host's memory")
-            self._write(values, gpu.allocator.setup_stream)
+            order, stream = order_for(gpu), gpu.allocator.setup_stream
+            order.refuse_capture("from_host reads the host's memory")
+            with copies.copying(gpu, stream, may_pin=not order.alone) as copier:
+                copier.upload(self, values, stream)
         return self
 
     @classmethod
@@ -166,9 +167,30 @@ class DeviceArray:
         itemsize = self.dtype.itemsize
         self.strides = strides or packed_strides(self.shape, itemsize)
         self.contiguous = not strides or _is_packed(self.shape, strides, itemsize)
-        if itemsize > 1 and math.gcd(self.pointer, *self.strides) % self.dtype.alignment:
-            raise InputError(f"{name}: the elements are not aligned to their size")
+        if itemsize > 1:
+            self._check_elements()
         return self
+
+    @classmethod
+    def argument(cls, foreign: Any, name: str) -> Self:
+        """`view`, for the length of one call, which itself asks CuPy where it is working."""
+        if interop.library_of(type(foreign)) != "cupy":  # type: ignore[arg-type]
+            return cls.view(foreign, name=name)
+        self = object.__new__(cls)
+        memory = foreign.data
+        self.pointer, self.device = memory.ptr, Device(max(memory.device_id, 0))
+        self.shape, self.strides, self.dtype = foreign.shape, foreign.strides, foreign.dtype
+        self.name, self.block, self.stream, self.writable = name, None, LEGACY, True
+        self.owner, self.contiguous = interop.Borrowed("cupy", foreign), foreign.flags.c_contiguous
+        if self.dtype.itemsize > 1:
+            self._check_elements()
+        return self
+
+    def _check_elements(self) -> None:
+        if not self.dtype.isnative:
+            raise InputError(f"{self.name}: big-endian GPU arrays are not supported")
+        if math.gcd(self.pointer, *self.strides) % self.dtype.alignment:
+            raise InputError(f"{self.name}: the elements are not aligned to their size")
 
     @property
     def ndim(self) -> int:
@@ -228,6 +250,13 @@ class DeviceArray:
         return self.restrided(self.pointer + offset, part.shape, part.strides)
 
     def __getitem__(self, index: Any) -> Self:
+        if type(index) is int and self.shape and 0 <= index < self.shape[0]:  # a batch's next image
+            start = self.pointer + index * self.strides[0]
+            return self.restrided(start, self.shape[1:], self.strides[1:])
+        if type(index) is slice and self.shape and index.step is None:
+            first, end, _ = index.indices(self.shape[0])
+            shape = max(end - first, 0), *self.shape[1:]
+            return self.restrided(self.pointer + first * self.strides[0], shape, self.strides)
         parts = index if isinstance(index, tuple) else (index,)
         basic = (int, np.integer, slice, type(None), type(...))
         if not all(type(part) is not bool and isinstance(part, basic) for part in parts):
@@ -265,24 +294,20 @@ class DeviceArray:
         if not self.writable:
             raise InputError(f"{self.name} is read-only")
         with self.device:
-            order = Order(self.device, [self])
+            order = order_for(self.device, [self])
             order.refuse_capture("upload reads the host's memory")
-            order.begin()
-            self._write(values, order.stream)
-
-    def _write(self, values: NDArray[Any], stream: int) -> None:
-        try:
-            copies.upload(self, values, stream)
-        finally:
-            call(cu.cuStreamSynchronize, stream)
+            order.begin([self])
+            with copies.copying(self.device, order.stream, may_pin=not order.alone) as copier:
+                copier.upload(self, values, order.stream)
 
     def numpy(self) -> NDArray[Any]:
         """Wait for pending work, and download a copy."""
         with self.device:
-            order = Order(self.device, [self])
+            order = order_for(self.device, [self])
             order.refuse_capture("a download returns to the host")
-            order.begin()
-            return copies.fetch(self, order.stream)
+            order.begin([self])
+            with copies.copying(self.device, order.stream, may_pin=not order.alone) as copier:
+                return copier.fetch(self, order.stream)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
@@ -294,10 +319,10 @@ class DeviceArray:
         if self.block is not None:
             self.block.last_use = ANYWHERE
         with self.device:
-            order = Order(self.device, [self], consumer)
-            order.begin()
+            order = order_for(self.device, [self], consumer)
+            order.begin([self])
             if consumer is None or order.capturing:
-                order.end()
+                order.end([self])
         return order
 
     def _shared_strides(self) -> Shape:

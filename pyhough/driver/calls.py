@@ -5,10 +5,13 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from cuda.bindings import driver as cu
-
 from pyhough.errors import CudaError
 from pyhough.observe import Call, announce, observers
+
+try:
+    from cuda.bindings import driver as cu
+except ModuleNotFoundError:  # as on macOS; `gpu_count` says so, and the reference runs
+    cu = None
 
 __all__ = ["call", "call_quietly", "cu", "driver_version", "is_done"]
 
@@ -20,7 +23,13 @@ NOT_READY = 600
 
 def call(function: Callable[..., Any], *arguments: Any, subject: object = None) -> Any:
     """Call the driver, and return what C would get through pointers: a value, or a tuple."""
-    answer = _observed(function, arguments, subject) if observers() else function(*arguments)
+    try:
+        answer = _observed(function, arguments, subject) if observers() else function(*arguments)
+    except RuntimeError as error:  # the bindings found no driver, or no such function in it
+        if isinstance(error, RecursionError):
+            raise
+        message = f"the NVIDIA driver lacks {function.__name__}; update it ({error})"
+        raise CudaError(message, function.__name__, NOT_FOUND) from None
     if answer[0]:
         raise _failure(function.__name__, answer[0])
     return answer[1] if len(answer) == 2 else answer[1:]

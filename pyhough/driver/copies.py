@@ -1,18 +1,27 @@
 """Checked copies between the host and a GPU. The context must be current."""
 
+import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.driver import staging
-from pyhough.driver.calls import call, cu
-from pyhough.driver.streams import PER_THREAD
+from pyhough.driver import pinned, registry
+from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.driver.device import Device
+from pyhough.driver.registry import PORTABLE, READ_ONLY
 from pyhough.errors import InputError
 from pyhough.observe import observers
 
 if TYPE_CHECKING:
     from pyhough.driver.array import DeviceArray
+
+SMALLEST_PINNED_RESULT = 1 << 17
+MOST_PINNED_INPUT = 1 << 30  # at one time, for one call
+_CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
 
 
 class Copy(NamedTuple):
@@ -33,45 +42,119 @@ def _check_copy(array: "DeviceArray", host: NDArray[Any]) -> None:
         raise InputError(f"{array.name}: both sides of a copy must be contiguous")
 
 
-def _can_stage(stream: int) -> bool:
-    # Observers watch one thread, and the per-thread stream belongs to one.
-    return stream != PER_THREAD and not observers()
+class Copier:
+    """The copies of one call. `close` it once they have ended.
 
+    With `may_pin`, large arrays are pinned meanwhile, and results come from the pinned pool. Both
+    can wait for the whole GPU.
+    """
 
-def upload(array: "DeviceArray", host: NDArray[Any], stream: int) -> None:
-    """Start a copy to the GPU."""
-    _check_copy(array, host)
-    if host.nbytes >= staging.SMALLEST_UPLOAD and _can_stage(stream):
-        staging.copy(
-            array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=False
-        )
-    elif host.size:
-        arguments = array.pointer, host.ctypes.data, host.nbytes, stream
-        call(cu.cuMemcpyHtoDAsync, *arguments, subject=Copy(array, host))
+    def __init__(self, device: Device, *, may_pin: bool) -> None:
+        self._device, self._may_pin = device, may_pin and not observers()
+        self._claims: list[registry.Claim] = []
+        self._hosts: list[NDArray[Any]] = []
+        self.pinned_bytes = 0
 
+    def close(self) -> None:
+        while self._claims:
+            registry.give_up(self._claims.pop())
+        self._hosts.clear()
+        self.pinned_bytes = 0
 
-def download(array: "DeviceArray", host: NDArray[Any], stream: int) -> None:
-    """Copy to the host and wait."""
-    _check_copy(array, host)
-    if not host.flags.writeable:
-        raise InputError(f"{array.name}: the host array is read-only")
-    if host.nbytes >= staging.SMALLEST_DOWNLOAD and _can_stage(stream):
-        staging.copy(
-            array.device, host.ctypes.data, array.pointer, host.nbytes, stream, to_host=True
-        )
-    elif host.size:
-        arguments = host.ctypes.data, array.pointer, host.nbytes, stream
-        call(cu.cuMemcpyDtoHAsync, *arguments, subject=Copy(array, host))
-        call(cu.cuStreamSynchronize, stream)
-
-
-def fetch(array: "DeviceArray", stream: int) -> NDArray[Any]:
-    """A packed host copy of an array of any strides."""
-    if array.contiguous or array.size == 0:
-        host = np.empty(array.shape, array.dtype)
-        if array.size:
-            download(array, host, stream)
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype[Any], stream: int) -> NDArray[Any]:
+        """A host array for `stream` to download into."""
+        if not self._may_pin or math.prod(shape) * dtype.itemsize < SMALLEST_PINNED_RESULT:
+            return np.empty(shape, dtype)
+        host, was_used = pinned.pool_of(self._device).empty(shape, dtype, is_result=True)
+        # A copy from pinned memory reads it late, and PyTorch does not keep the array until then.
+        if was_used and not sys.modules.keys().isdisjoint(_CUDA_LIBRARIES):
+            self._device.allocator.follow_everything(stream)
         return host
-    raw = array.raw()
-    offset = array.pointer - raw.pointer
-    return np.ndarray(array.shape, array.dtype, fetch(raw, stream), offset, array.strides).copy()
+
+    def _claim(self, start: int, end: int, flags: int) -> registry.Claim:
+        wanted = self._may_pin and self.pinned_bytes + end - start <= 2 * MOST_PINNED_INPUT
+        claim = registry.claim(start, end, flags if wanted else None)
+        self._claims.append(claim)
+        if claim.flags is not None:
+            self.pinned_bytes += min(end, claim.end) - start
+        return claim
+
+    def _let_go_if_unpinned(self) -> None:
+        if self._claims[-1].flags is None:
+            registry.give_up(self._claims.pop())
+
+    def upload(
+        self, array: "DeviceArray", host: NDArray[Any], stream: int, *, parts: int = 2
+    ) -> None:
+        """Start a copy to the GPU. Each of the `parts` is pinned while the one before travels."""
+        _check_copy(array, host)
+        self._hosts.append(host)
+        first = at = host.ctypes.data
+        end, share = first + host.nbytes, -(-host.nbytes // parts)
+        if share < registry.SMALLEST_PINNED or not self._may_pin:
+            share = host.nbytes
+        flags = PORTABLE | READ_ONLY if self._device.pins_read_only else PORTABLE
+        while at < end:
+            size = min(self._claim(at, min(at + share, end), flags).end, end) - at
+            call(
+                cu.cuMemcpyHtoDAsync,
+                array.pointer + at - first,
+                at,
+                size,
+                stream,
+                subject=Copy(array, host),
+            )
+            self._let_go_if_unpinned()
+            at += size
+
+    def download(self, array: "DeviceArray", host: NDArray[Any], stream: int) -> None:
+        """Start a copy to the host."""
+        _check_copy(array, host)
+        if not host.flags.writeable:
+            raise InputError(f"{array.name}: the host array is read-only")
+        self._hosts.append(host)
+        first = at = host.ctypes.data
+        end = first + host.nbytes
+        while at < end:
+            claim = self._claim(at, end, PORTABLE)
+            if (claim.flags or 0) & READ_ONLY:  # it lies among the rows of some input
+                host[...] = self.fetch(array, stream)
+                return
+            size = min(claim.end, end) - at
+            call(
+                cu.cuMemcpyDtoHAsync,
+                at,
+                array.pointer + at - first,
+                size,
+                stream,
+                subject=Copy(array, host),
+            )
+            self._let_go_if_unpinned()
+            at += size
+
+    def fetch(self, array: "DeviceArray", stream: int) -> NDArray[Any]:
+        """Wait for a packed host copy of an array of any strides."""
+        if array.size == 0:
+            return np.empty(array.shape, array.dtype)
+        if not array.contiguous:
+            raw = array.raw()
+            memory, offset = self.fetch(raw, stream), array.pointer - raw.pointer
+            return np.ndarray(array.shape, array.dtype, memory, offset, array.strides).copy()
+        host = self.empty(array.shape, array.dtype, stream)
+        self.download(array, host, stream)
+        call(cu.cuStreamSynchronize, stream)
+        return host
+
+
+@contextmanager
+def copying(device: Device, stream: int, *, may_pin: bool) -> Iterator[Copier]:
+    """A Copier whose copies, all on this stream, have ended when the block does."""
+    copier = Copier(device, may_pin=may_pin)
+    try:
+        yield copier
+        call(cu.cuStreamSynchronize, stream)
+    except BaseException:
+        call_quietly(cu.cuStreamSynchronize, stream)
+        raise
+    finally:
+        copier.close()

@@ -6,11 +6,12 @@ import threading
 from functools import cache
 from typing import Any, ClassVar, Self
 
-from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.driver import requirements
+from pyhough.driver.calls import NOT_FOUND, call, call_quietly, cu
 from pyhough.driver.memory import Allocator
 from pyhough.errors import CudaError, InputError, NoGpuError
 
-_NOT_INITIALIZED, _STUB_LIBRARY, _NO_DEVICE = 3, 34, 100
+_NOT_INITIALIZED, _STUB_LIBRARY, INSUFFICIENT_DRIVER, _NO_DEVICE = 3, 34, 35, 100
 
 _started_in: int | None = None
 _forked = False
@@ -21,7 +22,8 @@ def _note_fork() -> None:
     _forked = _started_in is not None
 
 
-os.register_at_fork(after_in_child=_note_fork)
+if hasattr(os, "register_at_fork"):  # Windows has no fork
+    os.register_at_fork(after_in_child=_note_fork)
 
 
 def forked() -> bool:
@@ -42,13 +44,14 @@ def _fork_error() -> CudaError:
 def gpu_count() -> int:
     """Start the driver and count the GPUs. Raises NoGpuError if there is none."""
     global _started_in
+    if problem := requirements.installation_problem():
+        raise NoGpuError(problem, "cuInit", _NOT_INITIALIZED)
     try:
         call(cu.cuInit, 0)
-    except RuntimeError:
-        raise NoGpuError(
-            "no NVIDIA driver was found (libcuda.so.1)", "cuInit", _NOT_INITIALIZED
-        ) from None
     except CudaError as error:
+        if error.result == NOT_FOUND:
+            message = "no NVIDIA driver was found (libcuda.so.1)"
+            raise NoGpuError(message, "cuInit", _NOT_INITIALIZED) from None
         if error.result in (_STUB_LIBRARY, _NO_DEVICE):
             raise NoGpuError(f"no GPU was found ({error})", error.call, error.result) from None
         if error.result == _NOT_INITIALIZED:  # another library started it before a fork
@@ -75,6 +78,8 @@ class Device:
     _lock = threading.Lock()
 
     def __new__(cls, index: int = 0) -> Self:
+        if type(index) is int and index in cls._opened:
+            return cls._opened[index]
         try:
             index = operator.index(index)
         except TypeError:
@@ -104,6 +109,11 @@ class Device:
         self.multiprocessors = self.attribute("MULTIPROCESSOR_COUNT")
         self.threads_per_multiprocessor = self.attribute("MAX_THREADS_PER_MULTIPROCESSOR")
         self.shared_per_block = self.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")
+        self.problem = requirements.gpu_problem(self.capability)
+        """Why pyhough cannot use this GPU, and what to do; None if it can."""
+        if self.problem:
+            return
+        self.pins_read_only = bool(self.attribute("READ_ONLY_HOST_REGISTER_SUPPORTED"))
         self.context = call(cu.cuDevicePrimaryCtxRetain, self._handle)
         with self:
             self.allocator = Allocator(self)
@@ -121,7 +131,7 @@ class Device:
 
     def memory_held(self) -> int:
         """Bytes in pyhough's live arrays and scratch buffers."""
-        return self.allocator.held_bytes()
+        return 0 if self.problem else self.allocator.held_bytes()
 
     def memory_free(self) -> int:
         """Bytes that new arrays could take."""
@@ -136,6 +146,9 @@ class Device:
     def __enter__(self) -> Self:
         if _forked:
             raise _fork_error()
+        if self.problem:
+            message = f"GPU {self.index} is unusable: {self.problem}"
+            raise CudaError(message, "cuCtxPushCurrent", INSUFFICIENT_DRIVER)
         call(cu.cuCtxPushCurrent, self.context)
         return self
 
@@ -151,7 +164,7 @@ class Device:
 
 def opened() -> list[Device]:
     """The GPUs that this process has used."""
-    return [] if _forked else list(Device._opened.values())
+    return [] if _forked else [gpu for gpu in list(Device._opened.values()) if not gpu.problem]
 
 
 def as_device(device: Device | int) -> Device:

@@ -39,10 +39,12 @@ class Graph(Owned):
         self._template = call(cu.cuGraphCreate, 0)
         try:
             self._nodes = {step: self._add(step) for step in steps}
+            # The bindings for CUDA 12 give the form that takes edge types another name.
+            add_edge = getattr(cu, "cuGraphAddDependencies_v2", cu.cuGraphAddDependencies)
             # One edge a call: given several, driver 580 gives them all the first one's type.
             for earlier, later in pairwise(steps):
                 ends = [self._nodes[earlier][0]], [self._nodes[later][0]]
-                call(cu.cuGraphAddDependencies, self._template, *ends, [_edge(earlier, later)], 1)
+                call(add_edge, self._template, *ends, [_edge(earlier, later)], 1)
             self.handle = call(cu.cuGraphInstantiate, self._template, 0)
         except BaseException:
             self.destroy()

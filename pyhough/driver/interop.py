@@ -2,7 +2,7 @@
 
 import sys
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -17,17 +17,20 @@ from pyhough.errors import CudaError, InputError
 _REFUSALS = AttributeError, BufferError, KeyError, RuntimeError, TypeError
 
 
-class Borrowed(NamedTuple):
+class Borrowed:
     """The owner of a view of another library's array."""
 
-    library: str | None
-    """"torch" or "cupy", whose current streams we know."""
-    kept: tuple[object, ...]
-    """What keeps the memory and its stream alive."""
+    __slots__ = ("kept", "library")
+
+    def __init__(self, library: str | None, kept: object) -> None:
+        self.library = library
+        """"torch" or "cupy", whose current streams we know."""
+        self.kept = kept
+        """What keeps the memory and its stream alive."""
 
 
 @lru_cache(maxsize=64)
-def _library_of(kind: type) -> str | None:
+def library_of(kind: type) -> str | None:
     for base in kind.__mro__:
         if (base.__module__, base.__name__) in (("torch", "Tensor"), ("cupy", "ndarray")):
             return base.__module__
@@ -36,7 +39,7 @@ def _library_of(kind: type) -> str | None:
 
 def is_on_gpu(value: Any) -> bool:
     """Whether this is a GPU array of any library."""
-    if library := _library_of(type(value)):  # type: ignore[arg-type]
+    if library := library_of(type(value)):  # type: ignore[arg-type]
         return library == "cupy" or value.is_cuda
     try:
         if hasattr(value, "__dlpack_device__"):
@@ -48,7 +51,7 @@ def is_on_gpu(value: Any) -> bool:
 
 def borrow(foreign: Any, name: str) -> tuple[Borrowed, Layout, Device, int]:
     """An array's owner, layout and GPU, and the stream in whose order its values are ready."""
-    library = _library_of(type(foreign))  # type: ignore[arg-type]
+    library = library_of(type(foreign))  # type: ignore[arg-type]
     try:
         has_dlpack = library is None and hasattr(foreign, "__dlpack__")
         if has_dlpack:
@@ -66,7 +69,11 @@ def borrow(foreign: Any, name: str) -> tuple[Borrowed, Layout, Device, int]:
             kept = (foreign,)
     except _REFUSALS as error:
         raise InputError(f"{name} cannot be shared as a GPU array: {error}") from None
-    device = _device_holding(layout.pointer, name)
+    device = (
+        Device(foreign.get_device())
+        if library == "torch"
+        else _device_holding(layout.pointer, name)
+    )
     if library == "cupy" and stream != LEGACY:  # its arrays name a stream that they do not own
         kept += (sys.modules["cupy"].cuda.get_current_stream(device.index),)
     return Borrowed(library, kept), layout, device, stream
@@ -74,8 +81,8 @@ def borrow(foreign: Any, name: str) -> tuple[Borrowed, Layout, Device, int]:
 
 def _layout_of(interface: dict[str, Any], name: str) -> Layout:
     dtype, strides = np.dtype(interface["typestr"]), interface.get("strides")
-    if interface.get("mask") is not None or not dtype.isnative:
-        raise InputError(f"{name}: masked and big-endian GPU arrays are not supported")
+    if interface.get("mask") is not None:
+        raise InputError(f"{name}: masked GPU arrays are not supported")
     pointer, read_only = interface["data"]
     return Layout(pointer, tuple(interface["shape"]), strides and tuple(strides), dtype, read_only)
 

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pyhough.driver.calls import driver_version
-from pyhough.driver.device import Device
+from pyhough.driver.device import INSUFFICIENT_DRIVER, Device
 from pyhough.driver.module import Kernel, Module
+from pyhough.driver.requirements import build_problem
 from pyhough.driver.signature import Signature
 from pyhough.errors import CudaError, InputError
 from pyhough.kernels import Export
 
 BUNDLED = Path(__file__).resolve().parents[1] / "cubins"
-_FIRST_DRIVER = {12: 525, 13: 580}
+_FILE_NOT_FOUND = 301
 _WRONG_FOR_THIS_GPU = (200, 209)  # INVALID_IMAGE, NO_BINARY_FOR_GPU
 
 
@@ -63,28 +63,21 @@ def candidates(device: Device, library: str) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
-def _check_driver() -> None:
+def problem(device: Device, library: str = "libhough") -> str | None:
+    """Why the build in use cannot run on this GPU, and what to do; None if it can."""
     stamp = build.folder / "built-with"
-    if not stamp.is_file():
-        return
-    needed, (major, minor) = int(stamp.read_text().split(".")[0]), driver_version()
-    if major < needed:
-        release = f" (NVIDIA driver {_FIRST_DRIVER[needed]})" if needed in _FIRST_DRIVER else ""
-        raise CudaError(
-            f"the driver supports CUDA {major}.{minor}, "
-            f"and these kernels need CUDA {needed}.0{release} or later",
-            "cuDriverGetVersion",
-            35,
-        )
+    if stamp.is_file() and (found := build_problem(int(stamp.read_text().split(".")[0]))):
+        return found
+    if not candidates(device, library):
+        major, minor = device.capability
+        return f"{build.folder} has no {library} for sm_{major}{minor}; build it with `make`"
+    return None
 
 
 def _load(device: Device, library: str) -> Module:
-    _check_driver()
     paths = candidates(device, library)
-    if not paths:
-        major, minor = device.capability
-        message = f"{build.folder} has no {library} for sm_{major}{minor}; build it with `make`"
-        raise CudaError(message, "cuModuleLoad", 301)
+    if found := problem(device, library):
+        raise CudaError(found, "cuModuleLoad", INSUFFICIENT_DRIVER if paths else _FILE_NOT_FOUND)
     for path in paths[:-1]:
         try:
             return Module(path, device)

@@ -5,6 +5,7 @@ one timeline, the next call on that timeline frees it. The rest are swept up in 
 stream that waits for everything that the GPU has been given.
 """
 
+import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable
@@ -27,6 +28,7 @@ _SWEEP_BLOCKS, _SWEEP_SHARE = (
     64,
     1 / 32,
 )  # dropped blocks wait up to this many, or this of the limit
+_MOST_PINNED = 1 << 30
 
 chosen_limit: int | None = None
 
@@ -41,18 +43,28 @@ def readable_size(size: float) -> str:
 class Block:
     """One allocation. `size` bytes at `pointer` have `guard` more on each side."""
 
-    pointer = 0
-    guard = 0
-    pinned = False
-    live = True
-    last_use: "Timeline | str | None" = None
-    """Where work on it may be pending."""
-    writer: "Timeline | None" = None
-    followers: "tuple[Timeline, ...]" = ()
-    """The timelines that have waited for the writer."""
+    __slots__ = (
+        "device",
+        "followers",
+        "guard",
+        "last_use",
+        "live",
+        "name",
+        "pinned",
+        "pointer",
+        "size",
+        "writer",
+    )
 
     def __init__(self, device: "Device", name: str, size: int) -> None:
         self.device, self.name, self.size = device, name, size
+        self.pointer = self.guard = 0
+        self.pinned, self.live = False, True
+        self.last_use: Timeline | str | None = None
+        """Where work on it may be pending."""
+        self.writer: Timeline | None = None
+        self.followers: tuple[Timeline, ...] = ()
+        """The timelines that have waited for the writer."""
 
 
 class Allocator:
@@ -87,7 +99,11 @@ class Allocator:
 
     def apply_limit(self) -> None:
         """At each wait, the driver shrinks the pool to the limit, or to what is in use."""
-        self.limit = int(self.device.memory * USUAL_SHARE) if chosen_limit is None else chosen_limit
+        total = int(self.device.memory * USUAL_SHARE) if chosen_limit is None else chosen_limit
+        host_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        self.pinned_limit = min(total // 4, _MOST_PINNED, host_memory // 16)
+        """The part of the budget that goes to pinned results."""
+        self.limit = total - self.pinned_limit
         if self._pool is not None:
             threshold = cu.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD
             call(cu.cuMemPoolSetAttribute, self._pool, threshold, cu.cuuint64_t(self.limit))
@@ -196,12 +212,16 @@ class Allocator:
             self.free(blocks.pop(), stream)
         del self._waiting[last_use]
 
-    def _sweep(self) -> None:
+    def follow_everything(self, stream: int) -> None:
+        """Make a stream wait for all the work that the GPU has been given, by any library."""
         if driver_version() >= (12, 5):
             call(cu.cuCtxRecordEvent, self.device.context, self._everything)
-            call(cu.cuStreamWaitEvent, self._sweeper, self._everything, 0)
+            call(cu.cuStreamWaitEvent, stream, self._everything, 0)
         else:
             call(cu.cuCtxSynchronize)
+
+    def _sweep(self) -> None:
+        self.follow_everything(self._sweeper)
         self._swept_bytes += self._waiting_bytes
         for last_use in list(self._waiting):
             self._free_waiting(last_use, self._sweeper)

@@ -13,7 +13,7 @@ from pyhough.driver.array import DeviceArray, is_foreign
 from pyhough.driver.calls import INVALID_VALUE, NOT_FOUND, call, cu
 from pyhough.driver.device import Device, as_device
 from pyhough.driver.handles import Owned
-from pyhough.driver.ordering import Order
+from pyhough.driver.ordering import order_for
 from pyhough.driver.signature import Signature
 from pyhough.errors import CudaError, InputError
 
@@ -188,13 +188,13 @@ class Kernel:
             raise InputError(f"{self.name} is on GPU {device.index}, and an argument is not")
         with device:
             packed = PackedLaunch(Launch(self, grid, block, shared, arguments))
-            order = Order(device, arrays, stream)
-            order.begin()
+            order = order_for(device, arrays, stream)
+            order.begin(arrays)
             packed.issue(order.stream)
             for parameter, argument in zip(self.signature.parameters, arguments, strict=True):
                 if isinstance(argument, DeviceArray) and not parameter.type.startswith("const "):
                     order.note_write(argument.block)
-            order.end()
+            order.end(arrays)
             if order.capturing:
                 capture.keep_for_graph(order.stream, [self])
 

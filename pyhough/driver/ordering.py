@@ -75,6 +75,8 @@ class _Timelines:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.legacy = Timeline(device, is_legacy=True)
+        self.usual = Order(self, LEGACY, (), LEGACY, self.legacy)
+        """The order of a call that meets no stream but the legacy one."""
         self.unjoined: set[Timeline] = set()
         """These have work that the legacy stream has not waited for."""
         self.borrowed: deque[tuple[Event, list[object]]] = deque()
@@ -137,57 +139,68 @@ def order_streams(device: Device, earlier: Sequence[int], later: Sequence[int]) 
     _local.events[device].order(earlier, later)
 
 
-class Order:
-    """Where one call runs. Its work goes between `begin` and `end`, with the context current."""
+def order_for(
+    device: Device, arrays: Sequence["DeviceArray"] = (), requested: Any = None
+) -> "Order":
+    """Where a call on these arrays runs. The context must be current."""
+    timelines = _timelines.get(device) or _open_timelines(device)
+    streams = []
+    if requested is not None:
+        streams.append(stream_handle(requested))
+        check_stream_device(streams[0], device)
+    home, chosen = LEGACY, chosen_stream()
+    if chosen:
+        home = chosen[0]
+        check_stream_device(home, device)
+    else:
+        for array in arrays:
+            if array.stream != LEGACY:
+                streams.append(array.stream)
+        for library in ("torch", "cupy"):
+            if library in sys.modules and (stream := current_stream(library, device)) != LEGACY:
+                streams.append(stream)
+        if not streams:
+            return timelines.usual
 
-    stream = LEGACY
-    others: Sequence[int] = ()
-    """The streams to follow, and then to precede."""
-    home = LEGACY
-    alone = False
-    capturing = False
+    streams = list(dict.fromkeys([*streams, home]))
+    captured = [stream for stream in streams if stream != LEGACY and capture.is_capturing(stream)]
+    if captured:
+        return Order(
+            timelines, captured[0], captured[1:], captured[0], timelines.legacy, capturing=True
+        )
+    return Order(timelines, streams[0], streams[1:], home, timelines.of(home), alone=bool(chosen))
+
+
+class Order:
+    """A call's work goes on `stream`, between `begin` and `end`."""
 
     def __init__(
-        self, device: Device, arrays: Sequence["DeviceArray"] = (), requested: Any = None
+        self,
+        timelines: _Timelines,
+        stream: int,
+        others: Sequence[int],
+        home: int,
+        timeline: Timeline,
+        *,
+        alone: bool = False,
+        capturing: bool = False,
     ) -> None:
-        self.device, self.arrays = device, arrays
-        self._timelines = _timelines.get(device) or _open_timelines(device)
-        self.timeline = self._timelines.legacy
-        streams = []
-        if requested is not None:
-            streams.append(stream_handle(requested))
-            check_stream_device(streams[0], device)
-        if chosen := chosen_stream():
-            self.home, self.alone = chosen[0], True
-            check_stream_device(self.home, device)
-            streams.append(self.home)
-        else:
-            for array in arrays:
-                if array.stream != LEGACY:
-                    streams.append(array.stream)
-            for library in ("torch", "cupy"):
-                if library in sys.modules and (stream := current_stream(library, device)) != LEGACY:
-                    streams.append(stream)
-        if streams:
-            self._choose_among(list(dict.fromkeys(streams)))
-
-    def _choose_among(self, streams: list[int]) -> None:
-        captured = [s for s in streams if s != LEGACY and capture.is_capturing(s)]
-        if captured:
-            streams, self.home, self.capturing = captured, captured[0], True
-        else:
-            self.timeline = self._timelines.of(self.home)
-        self.stream, *others = streams if self.home in streams else [*streams, self.home]
+        self._timelines, self.device = timelines, timelines.device
+        self.stream, self.home, self.timeline = stream, home, timeline
         self.others = others
+        """The streams to follow, and then to precede."""
+        self.alone = alone
+        """Inside `on_stream`, where nothing may wait for the whole GPU."""
+        self.capturing = capturing
 
     def refuse_capture(self, what: str) -> None:
         if self.capturing:
             raise InputError(f"{what}, so it cannot be captured in a CUDA graph")
 
-    def begin(self) -> None:
+    def begin(self, arrays: Sequence["DeviceArray"]) -> None:
         if not self.capturing:
             if self.alone:
-                self._follow_writers()
+                self._follow_writers(arrays)
             elif self._timelines.unjoined:
                 self._timelines.join()
             if self._timelines.borrowed:
@@ -195,8 +208,8 @@ class Order:
         if self.others:
             order_streams(self.device, self.others, [self.stream])
 
-    def _follow_writers(self) -> None:
-        for array in self.arrays:
+    def _follow_writers(self, arrays: Sequence["DeviceArray"]) -> None:
+        for array in arrays:
             block = array.block
             if block is None or block.writer is None or block.writer is self.timeline:
                 continue
@@ -208,20 +221,18 @@ class Order:
         if block is not None and not self.capturing:
             block.writer, block.followers = self.timeline, ()
 
-    def end(self, *, pending: bool = True) -> None:
-        """`pending` is false if the host has waited for the work."""
-        if not pending:
-            return
+    def end(self, arrays: Sequence["DeviceArray"]) -> None:
+        """A call that has waited for its work can leave this out."""
         if self.others:
             order_streams(self.device, [self.stream], self.others)
         if self.capturing:
-            self._leave_to_graph()
+            self._leave_to_graph(arrays)
             return
         timeline, lent = self.timeline, []
-        for array in self.arrays:
+        for array in arrays:
             if (block := array.block) is not None:
                 if block.last_use is not timeline:
-                    block.last_use = timeline if block.last_use is None else ANYWHERE
+                    block.last_use = ANYWHERE
             elif not self._lender_waits(array.owner.library):
                 lent.append(array.owner)
         if lent:
@@ -235,8 +246,8 @@ class Order:
             return False
         return not self.alone or current_stream(library, self.device) == self.home
 
-    def _leave_to_graph(self) -> None:
-        for array in self.arrays:
+    def _leave_to_graph(self, arrays: Sequence["DeviceArray"]) -> None:
+        for array in arrays:
             if array.block is not None:
                 array.block.last_use = ANYWHERE
                 capture.keep_for_graph(self.stream, [array.owner])

@@ -22,7 +22,7 @@ def stream_handle(stream: Any) -> int:
         handle = _handle_of_torch_stream(stream)
     else:
         handle = getattr(stream, "cuda_stream", getattr(stream, "ptr", stream))
-    is_number = isinstance(handle, int | cu.CUstream) and not isinstance(handle, bool)
+    is_number = type(handle) is int or type(handle).__name__ == "CUstream"
     number = int(handle) if is_number else -1
     if 0 <= number <= PER_THREAD or _LOWEST_ADDRESS <= number < 2**64:
         return number or LEGACY

@@ -9,37 +9,41 @@
 #define kAllLanes 4294967295
 #define kRounder 12582912
 
-/* Launch: (w / 256, h) of 256. Needs: elements aligned to their size; wh or 3wh bytes out. */
+/* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
+   out. */
 static inline CUresult launch_toPixels(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideY, int64_t strideX,
-    int64_t strideChannel, uint32_t channels, uint32_t kind, uint32_t size,
-    /* u8* */ CUdeviceptr pixels, uint32_t width) {
+    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
+    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
+    uint32_t size, /* u8* */ CUdeviceptr pixels, uint32_t width) {
     void* params[] = {
-        &source, &strideY, &strideX, &strideChannel, &channels, &kind, &size, &pixels,
-        &width};
+        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
+        &size, &pixels, &width};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 256, h) of 256. Needs: elements aligned to their size; wh bytes out. */
+/* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh bytes out. */
 static inline CUresult launch_toMask(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideY, int64_t strideX,
-    int64_t strideChannel, uint32_t channels, uint32_t kind, uint32_t size,
-    /* u8* */ CUdeviceptr mask, uint32_t width) {
+    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
+    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
+    uint32_t size, /* u8* */ CUdeviceptr mask, uint32_t width) {
     void* params[] = {
-        &source, &strideY, &strideX, &strideChannel, &channels, &kind, &size, &mask,
-        &width};
+        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
+        &size, &mask, &width};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 256, up to h) of 256. Needs: wh elements of `size` bytes. */
+/* Launch: (w / 256, up to h, up to n) of 256. Needs: n planes of wh elements of `size`
+   bytes, `planeBytes` apart. */
 static inline CUresult launch_scatter(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr packed, uint32_t size, /* u8* */ CUdeviceptr target,
-    int64_t strideY, int64_t strideX, uint32_t width, uint32_t height) {
+    /* const u8* */ CUdeviceptr packed, int64_t planeBytes, uint32_t size,
+    /* u8* */ CUdeviceptr target, int64_t stridePlane, int64_t strideY, int64_t strideX,
+    uint32_t width, uint32_t height, uint32_t planes) {
     void* params[] = {
-        &packed, &size, &target, &strideY, &strideX, &width, &height};
+        &packed, &planeBytes, &size, &target, &stridePlane, &strideY, &strideX, &width,
+        &height, &planes};
     return pyhough_launch(function, launch, params);
 }
 

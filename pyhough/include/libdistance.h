@@ -14,18 +14,20 @@
 #define kSpan 128
 #define kAnchorBytes 1024
 
-/* Launch: (columns / 256, bands) of 64. Needs: columns = w rounded up to a multiple of 32,
-   and bands = h / 32; sites of [bands][columns]. */
+/* Launch: (columns / 256, bands, n) of 64. Needs: columns = w rounded up to a multiple of
+   32, and bands = h / 32; sites of [n][bands][columns]. */
 static inline CUresult launch_packColumns(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr mask, int64_t pitch, int32_t width, int32_t height,
-    uint32_t columns, uint32_t sitesAreZero, /* u32* */ CUdeviceptr sites) {
+    /* const u8* */ CUdeviceptr mask, int64_t strideImage, int64_t pitch, int32_t width,
+    int32_t height, uint32_t columns, uint32_t sitesAreZero,
+    /* u32* */ CUdeviceptr sites) {
     void* params[] = {
-        &mask, &pitch, &width, &height, &columns, &sitesAreZero, &sites};
+        &mask, &strideImage, &pitch, &width, &height, &columns, &sitesAreZero, &sites};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: columns / 32 of whole warps, up to 1024. Needs: gaps of [bands][columns][2]. */
+/* Launch: (columns / 32, n) of whole warps, up to 1024. Needs: gaps of
+   [n][bands][columns][2]. */
 static inline CUresult launch_linkBands(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr sites, uint32_t columns, int32_t bands,
@@ -35,9 +37,9 @@ static inline CUresult launch_linkBands(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if
-   spaced. Needs: wh distances. The last two also take 2wh indices, and `spill` with a
-   row for each block in place of shared memory. */
+/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+   block in place of shared memory. */
 static inline CUresult launch_distanceRows(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
@@ -50,9 +52,9 @@ static inline CUresult launch_distanceRows(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if
-   spaced. Needs: wh distances. The last two also take 2wh indices, and `spill` with a
-   row for each block in place of shared memory. */
+/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+   block in place of shared memory. */
 static inline CUresult launch_distanceRowsGeneral(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
@@ -65,9 +67,9 @@ static inline CUresult launch_distanceRowsGeneral(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if
-   spaced. Needs: wh distances. The last two also take 2wh indices, and `spill` with a
-   row for each block in place of shared memory. */
+/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+   block in place of shared memory. */
 static inline CUresult launch_distanceRowsSpaced(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,

@@ -99,13 +99,14 @@ static inline CUresult launch_renderLinesPolar(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any, of kSelectThreads. Needs: as much room in `selected` as for the peaks. */
+/* Launch: (any, n) of kSelectThreads. Needs: `room` keys for each image, in `peaks` and in
+   `selected`. */
 static inline CUresult launch_selectPeaks(
     CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr peaks, /* Tally* */ CUdeviceptr tally, uint32_t wanted,
-    /* u64* */ CUdeviceptr selected) {
+    /* const u64* */ CUdeviceptr peaks, uint32_t room, /* Tally* */ CUdeviceptr tally,
+    uint32_t wanted, /* u64* */ CUdeviceptr selected) {
     void* params[] = {
-        &peaks, &tally, &wanted, &selected};
+        &peaks, &room, &tally, &wanted, &selected};
     return pyhough_launch(function, launch, params);
 }
 
@@ -120,127 +121,129 @@ static inline CUresult launch_mergeRuns(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kCompactColumns, h / kTileSide) of kCompactThreads. Needs: a zeroed
-   tally; room for wh points; an accumulator of [angles][span], in `cellQuads` fours. */
+/* Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads. Needs: for
+   each image, a zeroed tally; room for wh points; an accumulator of [angles][span], in
+   `cellQuads` fours. */
 static inline CUresult launch_compactEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr mask, int64_t pitch, int32_t width, int32_t height,
-    /* u32* */ CUdeviceptr points, /* Tally* */ CUdeviceptr tally,
+    /* const u8* */ CUdeviceptr mask, int64_t strideImage, int64_t pitch, int32_t width,
+    int32_t height, /* u32* */ CUdeviceptr points, /* Tally* */ CUdeviceptr tally,
     /* uint4* */ CUdeviceptr accumulator, uint32_t cellQuads) {
     void* params[] = {
-        &mask, &pitch, &width, &height, &points, &tally, &accumulator, &cellQuads};
+        &mask, &strideImage, &pitch, &width, &height, &points, &tally, &accumulator,
+        &cellQuads};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote1Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote2Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote3Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote4Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote5Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote6Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote7Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
 static inline CUresult launch_vote8Angles(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: a block for each multiprocessor, of kVoteThreads; 4 x window shared. Needs: a
-   span and a window that are multiples of 4. */
+/* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared. Needs: a span
+   and a window that are multiples of 4. */
 static inline CUresult launch_voteWindows(
     CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr points, /* const Tally* */ CUdeviceptr tally,
-    /* const Angle* */ CUdeviceptr table, uint32_t angles, uint32_t span,
-    /* u32* */ CUdeviceptr accumulator, uint32_t window) {
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator, uint32_t window) {
     void* params[] = {
-        &points, &tally, &table, &angles, &span, &accumulator, &window};
+        &points, &pixels, &tally, &table, &angles, &span, &accumulator, &window};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: full, of 256. Needs: room for angles x span / 2 peaks. */
+/* Launch: (full / n, n) of 256. Needs: room for angles x span / 2 peaks for each image. */
 static inline CUresult launch_findPeaks(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr accumulator, /* const Angle* */ CUdeviceptr table,
@@ -251,7 +254,7 @@ static inline CUresult launch_findPeaks(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: angles x radii / 256 of 256. Needs: votes of [angles][radii]. */
+/* Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]. */
 static inline CUresult launch_spreadAccumulator(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr accumulator, /* const Angle* */ CUdeviceptr table,
@@ -261,17 +264,17 @@ static inline CUresult launch_spreadAccumulator(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any, of 256. Needs: a report with room for the fewer of `capacity` and `wanted`
-   lines. */
+/* Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
+   `wanted` lines. */
 static inline CUresult launch_rankLines(
     CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, /* const Tally* */ CUdeviceptr tally,
-    uint32_t wasSelected, uint32_t capacity, uint32_t wanted, uint32_t radii,
-    float rhoStep, float minTheta, float thetaStep, int32_t width, int32_t height,
-    /* Report* */ CUdeviceptr report) {
+    /* const u64* */ CUdeviceptr keys, uint32_t room,
+    /* const Tally* */ CUdeviceptr tally, uint32_t wasSelected, uint32_t capacity,
+    uint32_t wanted, uint32_t radii, float rhoStep, float minTheta, float thetaStep,
+    int32_t width, int32_t height, /* Report* */ CUdeviceptr reports) {
     void* params[] = {
-        &keys, &tally, &wasSelected, &capacity, &wanted, &radii, &rhoStep, &minTheta,
-        &thetaStep, &width, &height, &report};
+        &keys, &room, &tally, &wasSelected, &capacity, &wanted, &radii, &rhoStep,
+        &minTheta, &thetaStep, &width, &height, &reports};
     return pyhough_launch(function, launch, params);
 }
 

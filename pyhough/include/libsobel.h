@@ -12,108 +12,108 @@
 #define kStripColumns 480
 #define kHalfChunk 8
 
-/* Launch: ((w + 15) / 2048, h) of 128. Needs: wh bytes out. */
+/* Launch: ((w + 15) / 2048, h, n) of 128. Needs: nwh bytes out. */
 static inline CUresult launch_toGray(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr rgb, int64_t pitch, /* u8* */ CUdeviceptr gray,
-    int32_t width, uint32_t weights) {
+    /* const u8* */ CUdeviceptr rgb, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr gray, int32_t width, uint32_t weights) {
     void* params[] = {
-        &rgb, &pitch, &gray, &width, &weights};
+        &rgb, &strideImage, &pitch, &gray, &width, &weights};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_gradientsOfGray(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_gradientsOfRgb(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_magnitudeOfGray(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_magnitudeOfRgb(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_classicOfGray(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_classicOfRgb(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_edgesOfGray(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-   gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+/* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
 static inline CUresult launch_edgesOfRgb(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, /* u8* */ CUdeviceptr out,
-    /* u8* */ CUdeviceptr outY, int32_t width, int32_t height, int32_t stripRows,
-    float limit) {
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr out, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
-        &image, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+        &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
     return pyhough_launch(function, launch, params);
 }

@@ -5,17 +5,18 @@ from pyhough.kernels import Export, Launcher, Pointer, Sizes
 EXPORTS = {
     "toPixels": Export(
         "libconvert", "toPixels",
-        "const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind, "
-        "u32 size, u8* pixels, u32 width",
+        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
+        "u32 channels, u32 kind, u32 size, u8* pixels, u32 width",
     ),
     "toMask": Export(
         "libconvert", "toMask",
-        "const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind, "
-        "u32 size, u8* mask, u32 width",
+        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
+        "u32 channels, u32 kind, u32 size, u8* mask, u32 width",
     ),
     "scatter": Export(
         "libconvert", "scatter",
-        "const u8* packed, u32 size, u8* target, i64 strideY, i64 strideX, u32 width, u32 height",
+        "const u8* packed, i64 planeBytes, u32 size, u8* target, i64 stridePlane, i64 strideY, "
+        "i64 strideX, u32 width, u32 height, u32 planes",
     ),
     "idle": Export(
         "libconvert", "idle",
@@ -26,34 +27,40 @@ EXPORTS = {
 
 def to_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_y: int, stride_x: int, stride_channel: int, channels: int,
-    kind: int, size: int, pixels: Pointer, width: int,
+    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
+    stride_channel: int, channels: int, kind: int, size: int, pixels: Pointer,
+    width: int,
 ) -> None:
-    """Launch: (w / 256, h) of 256. Needs: elements aligned to their size; wh or 3wh bytes out."""
+    """Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
+    out."""
     run.launch(EXPORTS["toPixels"], grid, block, shared, [
-        source, stride_y, stride_x, stride_channel, channels, kind, size, pixels, width,
+        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
+        pixels, width,
     ])
 
 
 def to_mask(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_y: int, stride_x: int, stride_channel: int, channels: int,
-    kind: int, size: int, mask: Pointer, width: int,
+    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
+    stride_channel: int, channels: int, kind: int, size: int, mask: Pointer, width: int,
 ) -> None:
-    """Launch: (w / 256, h) of 256. Needs: elements aligned to their size; wh bytes out."""
+    """Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh bytes out."""
     run.launch(EXPORTS["toMask"], grid, block, shared, [
-        source, stride_y, stride_x, stride_channel, channels, kind, size, mask, width,
+        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
+        mask, width,
     ])
 
 
 def scatter(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    packed: Pointer, size: int, target: Pointer, stride_y: int, stride_x: int,
-    width: int, height: int,
+    packed: Pointer, plane_bytes: int, size: int, target: Pointer, stride_plane: int,
+    stride_y: int, stride_x: int, width: int, height: int, planes: int,
 ) -> None:
-    """Launch: (w / 256, up to h) of 256. Needs: wh elements of `size` bytes."""
+    """Launch: (w / 256, up to h, up to n) of 256. Needs: n planes of wh elements of `size`
+    bytes, `planeBytes` apart."""
     run.launch(EXPORTS["scatter"], grid, block, shared, [
-        packed, size, target, stride_y, stride_x, width, height,
+        packed, plane_bytes, size, target, stride_plane, stride_y, stride_x, width,
+        height, planes,
     ])
 
 

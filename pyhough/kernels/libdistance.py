@@ -10,8 +10,8 @@ ANCHOR_BYTES = 1024
 EXPORTS = {
     "packColumns": Export(
         "libdistance", "packColumns",
-        "const u8* mask, i64 pitch, i32 width, i32 height, u32 columns, u32 sitesAreZero, "
-        "u32* sites",
+        "const u8* mask, i64 strideImage, i64 pitch, i32 width, i32 height, u32 columns, "
+        "u32 sitesAreZero, u32* sites",
     ),
     "linkBands": Export(
         "libdistance", "linkBands",
@@ -37,13 +37,13 @@ EXPORTS = {
 
 def pack_columns(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    mask: Pointer, pitch: int, width: int, height: int, columns: int,
+    mask: Pointer, stride_image: int, pitch: int, width: int, height: int, columns: int,
     sites_are_zero: int, sites: Pointer,
 ) -> None:
-    """Launch: (columns / 256, bands) of 64. Needs: columns = w rounded up to a multiple of 32,
-    and bands = h / 32; sites of [bands][columns]."""
+    """Launch: (columns / 256, bands, n) of 64. Needs: columns = w rounded up to a multiple of
+    32, and bands = h / 32; sites of [n][bands][columns]."""
     run.launch(EXPORTS["packColumns"], grid, block, shared, [
-        mask, pitch, width, height, columns, sites_are_zero, sites,
+        mask, stride_image, pitch, width, height, columns, sites_are_zero, sites,
     ])
 
 
@@ -51,7 +51,8 @@ def link_bands(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     sites: Pointer, columns: int, bands: int, gaps: Pointer,
 ) -> None:
-    """Launch: columns / 32 of whole warps, up to 1024. Needs: gaps of [bands][columns][2]."""
+    """Launch: (columns / 32, n) of whole warps, up to 1024. Needs: gaps of
+    [n][bands][columns][2]."""
     run.launch(EXPORTS["linkBands"], grid, block, shared, [
         sites, columns, bands, gaps,
     ])
@@ -63,9 +64,9 @@ def distance_rows(
     spacing_y: float, spacing_x: float, spill: Pointer, distances: Pointer,
     indices: Pointer,
 ) -> None:
-    """Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if
-    spaced. Needs: wh distances. The last two also take 2wh indices, and `spill` with a
-    row for each block in place of shared memory."""
+    """Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+    nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+    block in place of shared memory."""
     run.launch(EXPORTS["distanceRows"], grid, block, shared, [
         sites, gaps, columns, width, height, squared, spacing_y, spacing_x, spill,
         distances, indices,
@@ -78,9 +79,9 @@ def distance_rows_general(
     spacing_y: float, spacing_x: float, spill: Pointer, distances: Pointer,
     indices: Pointer,
 ) -> None:
-    """Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if
-    spaced. Needs: wh distances. The last two also take 2wh indices, and `spill` with a
-    row for each block in place of shared memory."""
+    """Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+    nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+    block in place of shared memory."""
     run.launch(EXPORTS["distanceRowsGeneral"], grid, block, shared, [
         sites, gaps, columns, width, height, squared, spacing_y, spacing_x, spill,
         distances, indices,
@@ -93,9 +94,9 @@ def distance_rows_spaced(
     spacing_y: float, spacing_x: float, spill: Pointer, distances: Pointer,
     indices: Pointer,
 ) -> None:
-    """Launch: h, or fewer with `spill`, of 32 x (w / 1024); 4 x columns shared, or 8 x if
-    spaced. Needs: wh distances. The last two also take 2wh indices, and `spill` with a
-    row for each block in place of shared memory."""
+    """Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+    nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+    block in place of shared memory."""
     run.launch(EXPORTS["distanceRowsSpaced"], grid, block, shared, [
         sites, gaps, columns, width, height, squared, spacing_y, spacing_x, spill,
         distances, indices,

@@ -70,7 +70,7 @@ EXPORTS = {
     ),
     "selectPeaks": Export(
         "libhough", "selectPeaks",
-        "const u64* peaks, Tally* tally, u32 wanted, u64* selected",
+        "const u64* peaks, u32 room, Tally* tally, u32 wanted, u64* selected",
     ),
     "mergeRuns": Export(
         "libhough", "mergeRuns",
@@ -78,53 +78,53 @@ EXPORTS = {
     ),
     "compactEdges": Export(
         "libhough", "compactEdges",
-        "const u8* mask, i64 pitch, i32 width, i32 height, u32* points, Tally* tally, "
-        "uint4* accumulator, u32 cellQuads",
+        "const u8* mask, i64 strideImage, i64 pitch, i32 width, i32 height, u32* points, "
+        "Tally* tally, uint4* accumulator, u32 cellQuads",
     ),
     "vote1Angles": Export(
         "libhough", "vote1Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote2Angles": Export(
         "libhough", "vote2Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote3Angles": Export(
         "libhough", "vote3Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote4Angles": Export(
         "libhough", "vote4Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote5Angles": Export(
         "libhough", "vote5Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote6Angles": Export(
         "libhough", "vote6Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote7Angles": Export(
         "libhough", "vote7Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "vote8Angles": Export(
         "libhough", "vote8Angles",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator",
     ),
     "voteWindows": Export(
         "libhough", "voteWindows",
-        "const u32* points, const Tally* tally, const Angle* table, u32 angles, u32 span, "
-        "u32* accumulator, u32 window",
+        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "u32 span, u32* accumulator, u32 window",
     ),
     "findPeaks": Export(
         "libhough", "findPeaks",
@@ -137,9 +137,9 @@ EXPORTS = {
     ),
     "rankLines": Export(
         "libhough", "rankLines",
-        "const u64* keys, const Tally* tally, u32 wasSelected, u32 capacity, u32 wanted, "
-        "u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, i32 height, "
-        "Report* report",
+        "const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity, "
+        "u32 wanted, u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, "
+        "i32 height, Report* reports",
     ),
     "describeLines": Export(
         "libhough", "describeLines",
@@ -231,11 +231,12 @@ def render_lines_polar(
 
 def select_peaks(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    peaks: Pointer, tally: Pointer, wanted: int, selected: Pointer,
+    peaks: Pointer, room: int, tally: Pointer, wanted: int, selected: Pointer,
 ) -> None:
-    """Launch: any, of kSelectThreads. Needs: as much room in `selected` as for the peaks."""
+    """Launch: (any, n) of kSelectThreads. Needs: `room` keys for each image, in `peaks` and in
+    `selected`."""
     run.launch(EXPORTS["selectPeaks"], grid, block, shared, [
-        peaks, tally, wanted, selected,
+        peaks, room, tally, wanted, selected,
     ])
 
 
@@ -252,121 +253,122 @@ def merge_runs(
 
 def compact_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    mask: Pointer, pitch: int, width: int, height: int, points: Pointer, tally: Pointer,
-    accumulator: Pointer, cell_quads: int,
+    mask: Pointer, stride_image: int, pitch: int, width: int, height: int,
+    points: Pointer, tally: Pointer, accumulator: Pointer, cell_quads: int,
 ) -> None:
-    """Launch: ((w + 15) / kCompactColumns, h / kTileSide) of kCompactThreads. Needs: a zeroed
-    tally; room for wh points; an accumulator of [angles][span], in `cellQuads` fours."""
+    """Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads. Needs: for
+    each image, a zeroed tally; room for wh points; an accumulator of [angles][span], in
+    `cellQuads` fours."""
     run.launch(EXPORTS["compactEdges"], grid, block, shared, [
-        mask, pitch, width, height, points, tally, accumulator, cell_quads,
+        mask, stride_image, pitch, width, height, points, tally, accumulator, cell_quads,
     ])
 
 
 def vote1_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote1Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote2_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote2Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote3_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote3Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote4_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote4Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote5_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote5Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote6_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote6Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote7_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote7Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote8_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x N x span shared, for N
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote8Angles"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator,
+        points, pixels, tally, table, angles, span, accumulator,
     ])
 
 
 def vote_windows(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, tally: Pointer, table: Pointer, angles: int, span: int,
-    accumulator: Pointer, window: int,
+    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    span: int, accumulator: Pointer, window: int,
 ) -> None:
-    """Launch: a block for each multiprocessor, of kVoteThreads; 4 x window shared. Needs: a
-    span and a window that are multiples of 4."""
+    """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared. Needs: a span
+    and a window that are multiples of 4."""
     run.launch(EXPORTS["voteWindows"], grid, block, shared, [
-        points, tally, table, angles, span, accumulator, window,
+        points, pixels, tally, table, angles, span, accumulator, window,
     ])
 
 
@@ -375,7 +377,7 @@ def find_peaks(
     accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
     threshold: int, tally: Pointer, peaks: Pointer,
 ) -> None:
-    """Launch: full, of 256. Needs: room for angles x span / 2 peaks."""
+    """Launch: (full / n, n) of 256. Needs: room for angles x span / 2 peaks for each image."""
     run.launch(EXPORTS["findPeaks"], grid, block, shared, [
         accumulator, table, angles, span, radii, threshold, tally, peaks,
     ])
@@ -386,7 +388,7 @@ def spread_accumulator(
     accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
     votes: Pointer,
 ) -> None:
-    """Launch: angles x radii / 256 of 256. Needs: votes of [angles][radii]."""
+    """Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]."""
     run.launch(EXPORTS["spreadAccumulator"], grid, block, shared, [
         accumulator, table, angles, span, radii, votes,
     ])
@@ -394,15 +396,15 @@ def spread_accumulator(
 
 def rank_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    keys: Pointer, tally: Pointer, was_selected: int, capacity: int, wanted: int,
-    radii: int, rho_step: float, min_theta: float, theta_step: float, width: int,
-    height: int, report: Pointer,
+    keys: Pointer, room: int, tally: Pointer, was_selected: int, capacity: int,
+    wanted: int, radii: int, rho_step: float, min_theta: float, theta_step: float,
+    width: int, height: int, reports: Pointer,
 ) -> None:
-    """Launch: any, of 256. Needs: a report with room for the fewer of `capacity` and `wanted`
-    lines."""
+    """Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
+    `wanted` lines."""
     run.launch(EXPORTS["rankLines"], grid, block, shared, [
-        keys, tally, was_selected, capacity, wanted, radii, rho_step, min_theta,
-        theta_step, width, height, report,
+        keys, room, tally, was_selected, capacity, wanted, radii, rho_step, min_theta,
+        theta_step, width, height, reports,
     ])
 
 

@@ -8,152 +8,152 @@ HALF_CHUNK = 8
 EXPORTS = {
     "toGray": Export(
         "libsobel", "toGray",
-        "const u8* rgb, i64 pitch, u8* gray, i32 width, u32 weights",
+        "const u8* rgb, i64 strideImage, i64 pitch, u8* gray, i32 width, u32 weights",
     ),
     "gradientsOfGray": Export(
         "libsobel", "gradientsOfGray",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "gradientsOfRgb": Export(
         "libsobel", "gradientsOfRgb",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "magnitudeOfGray": Export(
         "libsobel", "magnitudeOfGray",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "magnitudeOfRgb": Export(
         "libsobel", "magnitudeOfRgb",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "classicOfGray": Export(
         "libsobel", "classicOfGray",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "classicOfRgb": Export(
         "libsobel", "classicOfRgb",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "edgesOfGray": Export(
         "libsobel", "edgesOfGray",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
     "edgesOfRgb": Export(
         "libsobel", "edgesOfRgb",
-        "const u8* image, i64 pitch, u8* out, u8* outY, i32 width, i32 height, i32 stripRows, "
-        "float limit",
+        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, float limit",
     ),
 }
 
 
 def to_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    rgb: Pointer, pitch: int, gray: Pointer, width: int, weights: int,
+    rgb: Pointer, stride_image: int, pitch: int, gray: Pointer, width: int, weights: int,
 ) -> None:
-    """Launch: ((w + 15) / 2048, h) of 128. Needs: wh bytes out."""
+    """Launch: ((w + 15) / 2048, h, n) of 128. Needs: nwh bytes out."""
     run.launch(EXPORTS["toGray"], grid, block, shared, [
-        rgb, pitch, gray, width, weights,
+        rgb, stride_image, pitch, gray, width, weights,
     ])
 
 
 def gradients_of_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["gradientsOfGray"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def gradients_of_rgb(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["gradientsOfRgb"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def magnitude_of_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["magnitudeOfGray"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def magnitude_of_rgb(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["magnitudeOfRgb"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def classic_of_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["classicOfGray"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def classic_of_rgb(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["classicOfRgb"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def edges_of_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["edgesOfGray"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
 
 
 def edges_of_rgb(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, out: Pointer, out_y: Pointer, width: int, height: int,
-    strip_rows: int, limit: float,
+    image: Pointer, stride_image: int, pitch: int, out: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
-    """Launch: ((w + 15) / kStripColumns, h / stripRows) of 32. Needs: wh bytes out; for
-    gradients, wh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
     run.launch(EXPORTS["edgesOfRgb"], grid, block, shared, [
-        image, pitch, out, out_y, width, height, strip_rows, limit,
+        image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])

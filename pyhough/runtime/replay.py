@@ -86,7 +86,7 @@ class Program:
     def stage(self, name: str, array: DeviceArray, transform: Transform | None = None) -> None:
         pass
 
-    def play(self, addresses: Sequence[int], stream: int, *, as_graph: bool) -> None:
+    def play(self, addresses: Sequence[int], stream: int, as_graph: bool) -> None:
         """Queue the work, given each slot's address. The context must be current."""
         if addresses != self._addresses:
             self._bind(addresses)

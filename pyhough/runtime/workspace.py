@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 
 from pyhough.driver import copies, memory
 from pyhough.driver.array import Allocation, DeviceArray
-from pyhough.driver.calls import call, cu
 from pyhough.driver.device import Device, opened
 from pyhough.driver.memory import ANYWHERE, Block
-from pyhough.driver.ordering import Order, Timeline
+from pyhough.driver.ordering import Order, Timeline, order_for
 from pyhough.driver.pinned import PinnedAllocation
 from pyhough.driver.streams import Stream
 from pyhough.errors import InputError
@@ -33,13 +32,21 @@ class Workspace:
         """Where the last call's work may still be pending."""
         self.scratch: Block | None = None
         self.mailbox: PinnedAllocation | None = None
+        self.report: DeviceArray | None = None
+        """The part of the mailbox that the last call used."""
+        self.lanes: list[Workspace] = []
         self.programs: OrderedDict[Hashable, Program] = OrderedDict()
         self._tables: WeakValueDictionary[int, DeviceArray] = WeakValueDictionary()
         self._stream: Stream | None = None
 
     @property
     def size(self) -> int:
-        return self.scratch.size if self.scratch else 0
+        mailbox = self.mailbox.block.size if self.mailbox else 0
+        return (
+            (self.scratch.size if self.scratch else 0)
+            + mailbox
+            + sum(lane.size for lane in self.lanes)
+        )
 
     def own_stream(self) -> int:
         """It lets a call that has no GPU array overlap with those of other threads."""
@@ -56,8 +63,8 @@ class Workspace:
             block.last_use = ANYWHERE
             # The host array stays alive with it, so that no other takes its id.
             table = DeviceArray.over(block, values.shape, values.dtype, (Allocation(block), values))
-            copies.upload(table, values, stream)
-            call(cu.cuStreamSynchronize, stream)
+            with copies.copying(self.device, stream, may_pin=False) as copier:
+                copier.upload(table, values, stream)
             self._tables[id(values)] = table
         return table
 
@@ -68,6 +75,9 @@ class Workspace:
 
     def destroy(self) -> None:
         """At once: a traceback can hold on to a workspace for as long as it likes."""
+        while self.lanes:
+            self.lanes[-1].timeline = self.timeline
+            self.lanes.pop().destroy()
         for owned in (*self.programs.values(), self.mailbox, self._stream):
             if owned is not None:
                 owned.destroy()
@@ -75,7 +85,7 @@ class Workspace:
         if self.scratch:
             self.scratch.last_use = self.timeline
             self.device.allocator.drop(self.scratch)
-        self.scratch = self.mailbox = self._stream = None
+        self.scratch = self.mailbox = self.report = self._stream = None
 
 
 _idle: dict[Device, list[Workspace]] = {}
@@ -83,7 +93,7 @@ _idle: dict[Device, list[Workspace]] = {}
 _lock = threading.RLock()
 
 
-def acquire(device: Device, order: Order, *, on_own_stream: bool) -> Workspace:
+def acquire(device: Device, order: Order, on_own_stream: bool) -> Workspace:
     """A workspace whose pending work the call follows, or will once it has begun."""
     with _lock:
         idle = _idle.get(device)
@@ -91,7 +101,7 @@ def acquire(device: Device, order: Order, *, on_own_stream: bool) -> Workspace:
             idle = _idle[device] = []
             device.allocator.caches.append(partial(_shrink, device, -1))
         wanted = None if on_own_stream else order.timeline
-        if idle and idle[-1].timeline is wanted:
+        if idle and (idle[-1].timeline is wanted or (len(idle) == 1 and not idle[0].timeline)):
             return idle.pop()
         for timeline in (wanted, None):
             for workspace in reversed(idle):
@@ -107,7 +117,7 @@ def acquire(device: Device, order: Order, *, on_own_stream: bool) -> Workspace:
     return Workspace(device)
 
 
-def release(workspace: Workspace, *, has_grown: bool) -> None:
+def release(workspace: Workspace, has_grown: bool) -> None:
     device = workspace.device
     with _lock:
         idle = _idle[device]
@@ -127,7 +137,7 @@ def release_memory() -> None:
     """Wait for the GPUs, and give the driver back all that pyhough keeps between calls."""
     for device in opened():
         with device:
-            Order(device).refuse_capture("release_memory waits for the GPU")
+            order_for(device).refuse_capture("release_memory waits for the GPU")
             device.allocator.give_back()
 
 
@@ -145,7 +155,7 @@ def set_cache_limit(nbytes: int | None) -> None:
     memory.chosen_limit = limit
     for device in opened():
         with device:
-            Order(device).refuse_capture("set_cache_limit waits for the GPU")
+            order_for(device).refuse_capture("set_cache_limit waits for the GPU")
             before = device.allocator.limit
             device.allocator.apply_limit()
             if device.allocator.limit < before:

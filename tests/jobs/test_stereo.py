@@ -11,7 +11,7 @@ from tests.helpers import laid_out, layouts, seeds, shapes
 
 SAMPLES = {
     "stereo": lambda image, **k: pyhough.stereo(
-        image, image[..., ::-1, :, :], 5, iterations=[1, 2], check=True, **k
+        image[..., 2:, :], image[..., :-2, :], 5, iterations=[1, 2], check=True, **k
     ),
     "stereo_float": lambda image, **k: pyhough.stereo(
         image, image, 3, iterations=[1, 1], precision="float16", **k

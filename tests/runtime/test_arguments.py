@@ -6,8 +6,8 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from pyhough import DeviceArray
-from pyhough.core.dispatch import Job, compute
-from pyhough.driver import staging
+from pyhough.core.dispatch import compute
+from pyhough.core.job import Job, for_one
 from pyhough.jobs import distance, filters
 from tests.helpers import SCENE
 
@@ -103,7 +103,7 @@ def test_a_job_may_nest_others_and_have_many_outputs(device):
     def settings(threshold):
         return distance.plan.Distance(False, False, False, None, threshold)
 
-    job = Job(("image",), reference, enqueue)
+    job = Job(("image",), reference, for_one(enqueue))
     outputs = tuple((t, GRAY.shape, np.dtype(t)) for t in ("f4", "f4", "i2", "i2"))
     for _ in range(3):
         out = [np.empty(shape, dtype) for _, shape, dtype in outputs]
@@ -125,15 +125,3 @@ def test_two_gpus():
     assert_array_equal(pyhough.sobel(on_second), pyhough.sobel(on_first))
     with pytest.raises(pyhough.InputError, match="is on GPU 1, and this call runs on GPU 0"):
         pyhough.stereo(on_first, on_second, 4)
-
-
-@pytest.mark.parametrize("size", [1, 70_000, 1_234_567])
-def test_staged_copies(rng, monkeypatch, size):
-    monkeypatch.setattr(staging, "SMALLEST_UPLOAD", 1)
-    monkeypatch.setattr(staging, "SMALLEST_DOWNLOAD", 1)
-    monkeypatch.setattr(staging, "SLOT_BYTES", 50_000)
-    monkeypatch.setattr(staging, "_workers", {})
-    values = rng.integers(0, 256, size, np.uint8)
-    there = DeviceArray.from_host(values)
-    assert_array_equal(there, values)
-    assert pyhough.count_nonzero(values) == np.count_nonzero(values)

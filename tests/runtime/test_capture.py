@@ -1,6 +1,7 @@
 """Calls inside the caller's own CUDA graph."""
 
 import gc
+import time
 
 import numpy as np
 import pytest
@@ -58,8 +59,12 @@ def test_what_a_graph_holds_goes_with_the_graph():
     assert image.device.memory_held() > before
     graph.launch()
     graph.destroy()
-    pyhough.release_memory()
-    assert image.device.memory_held() <= before
+    for _ in range(500):  # the driver reports a graph's end from a thread of its own
+        pyhough.release_memory()
+        if image.device.memory_held() <= before:
+            return
+        time.sleep(0.01)
+    pytest.fail("the memory never came back")
 
 
 @pytest.mark.parametrize(

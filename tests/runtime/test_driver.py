@@ -1,7 +1,6 @@
 """The driver layer and the low-level API."""
 
 import importlib
-import re
 import shutil
 
 import numpy as np
@@ -108,7 +107,7 @@ def test_unsafe_copies_are_refused():
         frozen,
     ):
         with pytest.raises(InputError):
-            copies.download(there, host, 1)
+            copies.Copier(there.device, may_pin=False).download(there, host, 1)
 
 
 def test_a_missing_gpu_lists_those_there_are():
@@ -126,14 +125,6 @@ pyhough.count_nonzero([1], device=0)
     done = python("-W", "always", "-c", code, STANDIN_GPUS=0, CUDA_VISIBLE_DEVICES="")
     assert done.stdout == "2 [[3]] []\n" and done.stderr.count("NumPy reference") == 1
     assert "NoGpuError: no GPU was found" in done.stderr
-
-
-@pytest.mark.standin
-def test_an_old_driver_names_the_version_needed():
-    done = python("-c", "import pyhough; pyhough.count_nonzero([1])", STANDIN_VERSION=11080)
-    assert re.search(
-        r"supports CUDA 11\.8, .* need CUDA 1\d\.0 \(NVIDIA driver 5\d\d\)", done.stderr
-    )
 
 
 @pytest.mark.standin

@@ -169,3 +169,9 @@ def test_capture_by_pytorch_and_by_cupy(cupy, torch, name):
     assert_array_equal(doubled.cpu(), 2.0 * want)
     assert_array_equal(shared.cpu(), want)
     assert_array_equal(result, want)
+
+
+@pytest.mark.spawns
+def test_the_training_example(torch):
+    done = python(ROOT / "examples/boundary_loss.py")
+    assert done.returncode == 0 and float(done.stdout.split()[-1]) > 0.85, done.stderr

@@ -35,4 +35,4 @@ $(STANDIN)/%.so: %.cu $(HEADERS) $(STANDIN_HEADERS) | $(STANDIN)/libcuda.so.1
 
 build/%.ptx: %.cu | $(TOOLKIT)
 	@mkdir -p $(@D)
-	"$(NVCC)" -lineinfo -ptx -arch=compute_75 -o $@ $<
+	"$(NVCC)" $(HOST_FLAGS) -lineinfo -ptx -arch=compute_75 -o $@ $<

@@ -8,17 +8,17 @@ from pyhough.core.records import Detection
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.classic.plan import Classic, describe, list_edges, list_peaks
 from pyhough.kernels import libhough
-from pyhough.runtime.run import Run
+from pyhough.runtime.lane import Lane
 
 
-def find_lines(run: Run, image: DeviceArray, settings: Classic) -> Detection:
+def find_lines(run: Lane, image: DeviceArray, settings: Classic) -> Detection:
     height, width = image.shape[:2]
     angles, radii = settings.ticks(height, width)
     grid, block = (blocks(width, 32), blocks(height, 32)), (32, 32)
-    image = as_pixels(run, image)
+    image = as_pixels(run, image[None])[0]
     if not image.contiguous:
         packed = run.scratch("packed", image.shape, np.uint8)
-        to_pixels(run, image, packed)
+        to_pixels(run, image[None], packed)
         image = packed
 
     # 1. Gray.

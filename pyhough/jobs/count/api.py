@@ -1,21 +1,46 @@
 """countNonZero."""
 
-from typing import Any
+from typing import Any, Literal, overload
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import Job, compute
+from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice
+from pyhough.core.job import Job, for_one
 from pyhough.jobs.count import gpu, reference
 
 _COUNT = Job(
-    ("array",), reference.count_nonzero, gpu.count_nonzero, gpu.report_bytes, gpu.read_count
+    ("array",),
+    reference.count_nonzero,
+    for_one(gpu.count_nonzero),
+    gpu.count_nonzero,
+    report_bytes=gpu.report_bytes,
+    finish=gpu.read_count,
+    finish_stack=gpu.read_counts,
 )
 
 
-def count_nonzero(array: Any, *, device: DeviceChoice = None, stream: Any = None) -> int:
+@overload
+def count_nonzero(
+    array: Any, *, batch: Literal[False] = ..., device: DeviceChoice = ..., stream: Any = ...
+) -> int: ...
+@overload
+def count_nonzero(
+    array: Any, *, batch: Literal[True], device: DeviceChoice = ..., stream: Any = ...
+) -> NDArray[np.int64]: ...
+def count_nonzero(
+    array: Any, *, batch: bool = False, device: DeviceChoice = None, stream: Any = None
+) -> Any:
     """How many elements are not zero, for any shape and size. NaN counts, and -0.0 does not.
+
+    With `batch`, an int64 array of the counts along the first axis.
 
     >>> count_nonzero(np.array([0.0, -0.0, 2.5, np.nan]))
     2
+    >>> count_nonzero(np.tri(3), batch=True).tolist()
+    [1, 2, 3]
     """
-    return compute(_COUNT, (arguments.array(array, "array"),), (), (), device, None, stream)
+    array = arguments.stack(array, "array") if batch else arguments.array(array, "array")
+    return compute(_COUNT, (array,), (), (), device, None, stream, batch)

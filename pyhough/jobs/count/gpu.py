@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
-from pyhough import observe
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.count.plan import as_rows, layout_of
@@ -12,7 +12,6 @@ from pyhough.kernels import libcount
 from pyhough.kernels.common import CHUNK, WARP
 from pyhough.kernels.libcount import COUNT_THREADS, PIECE_BYTES
 from pyhough.runtime.queue import Queue
-from pyhough.runtime.run import Run
 
 _COUNT_ROWS = {
     1: libcount.count_rows8,
@@ -22,28 +21,32 @@ _COUNT_ROWS = {
 }
 _SIGN_BITS = {2: 0x80008000, 4: 0x80000000, 8: 0x80000000}  # of the floats in a word
 _WAVES = 4  # several waves of blocks end more evenly than one
-_NO_PROGRESS = np.zeros(1, np.uint64)
+# Only arrays that have several blocks each use it, so no more than there are blocks in the waves.
+_NO_PROGRESS = np.zeros(4096, np.uint64)
 
 
-def report_bytes() -> int:
+def report_bytes(images: int) -> int:
     return 8
 
 
-def count_nonzero(queue: Queue, array: DeviceArray, report: DeviceArray) -> None:
-    size, is_float = array.dtype.itemsize, array.dtype.kind == "f"
-    layout = layout_of(array.shape, array.strides, size)
-    data = array.raw() if layout.offset else array
+def count_nonzero(queue: Queue, arrays: DeviceArray, report: DeviceArray) -> None:
+    size, is_float, count = arrays.dtype.itemsize, arrays.dtype.kind == "f", len(arrays)
+    layout = layout_of(arrays.shape[1:], arrays.strides[1:], size)
+    forwards = (arrays.strides[0], *map(abs, arrays.strides[1:]))
+    data = arrays.restrided(arrays.pointer + layout.offset, arrays.shape, forwards)
     progress = queue.table("progress", _NO_PROGRESS)
-    most = _WAVES * queue.device.resident_blocks(COUNT_THREADS)
+    waves = min(_WAVES * queue.device.resident_blocks(COUNT_THREADS), 2 * len(_NO_PROGRESS))
+    most = max(1, waves // count)
     if found := as_rows(layout, size):
         row_bytes, rows = found
         pieces_per_row = blocks(row_bytes + CHUNK - 1, PIECE_BYTES)
         pieces = pieces_per_row * rows.length
         _COUNT_ROWS[size](
             queue,
-            min(most, blocks(pieces, COUNT_THREADS // WARP)),
+            (min(most, blocks(pieces, COUNT_THREADS // WARP)), count),
             COUNT_THREADS,
             data=data,
+            stride_array=data.strides[0],
             pitch=rows.stride,
             row_bytes=row_bytes,
             pieces_per_row=pieces_per_row,
@@ -57,9 +60,10 @@ def count_nonzero(queue: Queue, array: DeviceArray, report: DeviceArray) -> None
         elements = math.prod(axis.length for axis in layout.axes)
         libcount.count_strided(
             queue,
-            min(most, blocks(elements, COUNT_THREADS)),
+            (min(most, blocks(elements, COUNT_THREADS)), count),
             COUNT_THREADS,
             data=data,
+            stride_array=data.strides[0],
             axes=queue.table("axes", np.array(layout.axes, np.int64)),
             axis_count=len(layout.axes),
             elements=elements,
@@ -71,7 +75,9 @@ def count_nonzero(queue: Queue, array: DeviceArray, report: DeviceArray) -> None
         )
 
 
-def read_count(run: Run, array: DeviceArray, report: DeviceArray) -> int:
-    count = int.from_bytes(run.read(report, 8), "little")
-    observe.stage("count", lambda: np.array([count], np.uint64))
-    return count
+def read_count(report: memoryview) -> int:
+    return int.from_bytes(report, "little")
+
+
+def read_counts(reports: memoryview) -> NDArray[np.int64]:
+    return np.frombuffer(reports, np.int64).copy()

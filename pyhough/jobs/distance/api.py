@@ -6,15 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import Job, compute
+from pyhough.core.dispatch import compute
 from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.job import Job, for_one
 from pyhough.core.targets import Output
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
 from pyhough.jobs.distance import gpu, reference
 from pyhough.jobs.distance.plan import Distance
 
-_DISTANCE = Job(("mask",), reference.transform, gpu.transform)
+_DISTANCE = Job(("mask",), reference.transform, for_one(gpu.transform), gpu.transform)
 _FLOAT32, _UINT32 = np.dtype(np.float32), np.dtype(np.uint32)
 TARGETS = ("nonzero", "zero")
 Sampling = float | tuple[float, float] | None
@@ -95,6 +96,7 @@ def distance_transform(
     return_indices: bool = False,
     sampling: Sampling = None,
     edge_threshold: float | None = None,
+    batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
@@ -110,9 +112,9 @@ def distance_transform(
     [[0, 1, 4], [1, 2, 5]]
     """
     if edge_threshold is None:
-        mask = arguments.mask(mask)
+        mask = arguments.mask(mask, "mask", batch)
     else:
-        mask = arguments.image(mask, "mask")
+        mask = arguments.image(mask, "mask", batch)
         edge_threshold = arguments.number(edge_threshold, "edge_threshold", 0, 1)
     if sampling is not None:
         if squared:
@@ -120,8 +122,9 @@ def distance_transform(
         sampling = _checked_sampling(sampling)
     to_zero = arguments.choice(to, "to", TARGETS) == "zero"
     settings = Distance(to_zero, bool(squared), bool(return_indices), sampling, edge_threshold)
-    outputs: tuple[Output, ...] = (("distance", mask.shape[:2], _UINT32 if squared else _FLOAT32),)
+    size = arguments.size_of(mask, batch)
+    outputs: tuple[Output, ...] = (("distance", size, _UINT32 if squared else _FLOAT32),)
     if return_indices:
         name = "spaced_indices" if sampling else "indices"
-        outputs += ((name, (2, *mask.shape[:2]), np.dtype(np.int32)),)
-    return compute(_DISTANCE, (mask,), (settings,), outputs, device, out, stream)
+        outputs += ((name, (2, *size), np.dtype(np.int32)),)
+    return compute(_DISTANCE, (mask,), (settings,), outputs, device, out, stream, batch)

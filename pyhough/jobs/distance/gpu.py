@@ -1,4 +1,7 @@
-"""The distance transform: pack the columns, link their bands, then solve each row."""
+"""The distance transform: pack the columns, link their bands, then solve each row.
+
+All arrays are stacks of images.
+"""
 
 from collections.abc import Callable
 
@@ -36,23 +39,24 @@ def transform(
     indices: DeviceArray | None = None,
 ) -> None:
     if settings.edge_threshold is not None:
-        edge = queue.scratch("edge", mask.shape[:2], np.uint8)
+        edge = queue.scratch("edge", mask.shape[:3], np.uint8)
         filters.edges(queue, mask, settings.edge_threshold, edge)
-        queue.stage("edge", edge)
+        queue.stage("edge", edge[0])
         mask = edge
     mask = as_mask(queue, mask)
-    height, width = mask.shape
+    count, height, width = mask.shape
     bands, columns = blocks(height, BAND), WARP * blocks(width, WARP)
 
     # 1. A word of sites for each band of each column.
-    sites = queue.scratch("sites", (bands, columns), np.uint32)
-    grid = blocks(columns, _PACK_THREADS * _COLUMNS_PER_THREAD), bands
+    sites = queue.scratch("sites", (count, bands, columns), np.uint32)
+    grid = blocks(columns, _PACK_THREADS * _COLUMNS_PER_THREAD), bands, count
     libdistance.pack_columns(
         queue,
         grid,
         _PACK_THREADS,
         mask=mask,
-        pitch=mask.strides[0],
+        stride_image=mask.strides[0],
+        pitch=mask.strides[1],
         width=width,
         height=height,
         columns=columns,
@@ -61,25 +65,34 @@ def transform(
     )
 
     # 2. The gaps from each word to the nearest sites above and below.
-    gaps = queue.scratch("gaps", (bands, columns, 2), np.uint16)
+    gaps = queue.scratch("gaps", (count, bands, columns, 2), np.uint16)
     threads = WARP * min(_MOST_WARPS, blocks(bands, _BANDS_PER_WARP))
     libdistance.link_bands(
-        queue, columns // WARP, threads, sites=sites, columns=columns, bands=bands, gaps=gaps
+        queue,
+        (columns // WARP, count),
+        threads,
+        sites=sites,
+        columns=columns,
+        bands=bands,
+        gaps=gaps,
     )
-    queue.stage("above", gaps, lambda found: found[:, :width, 0])
-    queue.stage("below", gaps, lambda found: found[:, :width, 1])
+    queue.stage("above", gaps[0], lambda found: found[:, :width, 0])
+    queue.stage("below", gaps[0], lambda found: found[:, :width, 1])
 
     # 3. The search along each row, in shared memory if the row fits there.
     row_bytes = columns * (8 if settings.sampling else 4)
     rows_at_once, shared, spill = height, row_bytes, None
     if row_bytes + ANCHOR_BYTES > queue.device.shared_per_block:
-        rows_at_once, shared = min(blocks(height, 4), queue.device.multiprocessors), 0
-        spill = queue.scratch("spill", (rows_at_once, row_bytes), np.uint8)
+        rows_at_once, shared = (
+            min(blocks(height, 4), blocks(queue.device.multiprocessors, count)),
+            0,
+        )
+        spill = queue.scratch("spill", (count, rows_at_once, row_bytes), np.uint8)
     spacing_y, spacing_x = settings.sampling or (1, 1)
     threads = WARP * min(_MOST_WARPS, blocks(width, _PIXELS_PER_WARP))
     _row_kernel(settings, spill is not None)(
         queue,
-        rows_at_once,
+        (rows_at_once, count),
         threads,
         shared=shared,
         sites=sites,

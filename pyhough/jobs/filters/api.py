@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import Job, compute
+from pyhough.core.dispatch import compute
 from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.job import Job, for_one
 from pyhough.core.pixels import LUMA
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.filters import gpu, reference
 
-_GRAY = Job(("image",), reference.gray, gpu.gray)
-_GRADIENTS = Job(("image",), reference.gradients, gpu.gradients)
-_SOBEL = Job(("image",), reference.sobel, gpu.sobel)
-_EDGES = Job(("image",), reference.edges, gpu.edges)
+_GRAY = Job(("image",), reference.gray, for_one(gpu.gray), gpu.gray, halo=0)
+_GRADIENTS = Job(("image",), reference.gradients, for_one(gpu.gradients), gpu.gradients, halo=1)
+_SOBEL = Job(("image",), reference.sobel, for_one(gpu.sobel), gpu.sobel, halo=1)
+_EDGES = Job(("image",), reference.edges, for_one(gpu.edges), gpu.edges, halo=1)
 _UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
 SOBEL_MODES = ("magnitude", "classic")
 
@@ -34,6 +35,7 @@ def gray(
     image: Any,
     *,
     weights: str = "bt601",
+    batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
@@ -43,9 +45,12 @@ def gray(
     >>> gray(np.array([[[255, 0, 0], [255, 255, 255]]], np.uint8)).tolist()
     [[76, 255]]
     """
-    image, weights = arguments.image(image), arguments.choice(weights, "weights", LUMA)
-    outputs = (("gray", image.shape[:2], _UINT8),)
-    return compute(_GRAY, (image,), (weights,), outputs, device, out, stream)
+    image, weights = (
+        arguments.image(image, "image", batch),
+        arguments.choice(weights, "weights", LUMA),
+    )
+    outputs = (("gray", arguments.size_of(image, batch), _UINT8),)
+    return compute(_GRAY, (image,), (weights,), outputs, device, out, stream, batch)
 
 
 @overload
@@ -59,16 +64,22 @@ def sobel_gradients(
 @overload
 def sobel_gradients(image: Any, *, out: Out, **where: Unpack[Anywhere]) -> Out: ...
 def sobel_gradients(
-    image: Any, *, device: DeviceChoice = None, out: Any = None, stream: Any = None
+    image: Any,
+    *,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
 ) -> Any:
     """(gx, gy) in int16, positive to the right and downwards. The border is replicated.
 
     >>> sobel_gradients(np.array([[0, 10, 20]], np.uint8))[0].tolist()
     [[40, 80, 40]]
     """
-    image = arguments.image(image)
-    outputs = ("gx", image.shape[:2], _INT16), ("gy", image.shape[:2], _INT16)
-    return compute(_GRADIENTS, (image,), (), outputs, device, out, stream)
+    image = arguments.image(image, "image", batch)
+    size = arguments.size_of(image, batch)
+    outputs = ("gx", size, _INT16), ("gy", size, _INT16)
+    return compute(_GRADIENTS, (image,), (), outputs, device, out, stream, batch)
 
 
 @overload
@@ -85,6 +96,7 @@ def sobel(
     image: Any,
     *,
     mode: str = "magnitude",
+    batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
@@ -97,9 +109,12 @@ def sobel(
     >>> sobel(np.array([[0, 10, 20]], np.uint8)).tolist()
     [[10, 20, 10]]
     """
-    image, mode = arguments.image(image), arguments.choice(mode, "mode", SOBEL_MODES)
-    outputs = (("sobel", image.shape[:2], _UINT8),)
-    return compute(_SOBEL, (image,), (mode,), outputs, device, out, stream)
+    image, mode = (
+        arguments.image(image, "image", batch),
+        arguments.choice(mode, "mode", SOBEL_MODES),
+    )
+    outputs = (("sobel", arguments.size_of(image, batch), _UINT8),)
+    return compute(_SOBEL, (image,), (mode,), outputs, device, out, stream, batch)
 
 
 @overload
@@ -116,6 +131,7 @@ def edges(
     image: Any,
     threshold: float = 0.2,
     *,
+    batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
@@ -125,6 +141,9 @@ def edges(
     >>> edges(np.array([[0, 0, 0, 255, 255]] * 3, np.uint8))[1].tolist()
     [0, 0, 255, 255, 0]
     """
-    image, threshold = arguments.image(image), arguments.number(threshold, "threshold", 0, 1)
-    outputs = (("edge", image.shape[:2], _UINT8),)
-    return compute(_EDGES, (image,), (threshold,), outputs, device, out, stream)
+    image, threshold = (
+        arguments.image(image, "image", batch),
+        arguments.number(threshold, "threshold", 0, 1),
+    )
+    outputs = (("edge", arguments.size_of(image, batch), _UINT8),)
+    return compute(_EDGES, (image,), (threshold,), outputs, device, out, stream, batch)

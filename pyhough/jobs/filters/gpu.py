@@ -1,4 +1,4 @@
-"""Gray and the Sobel filters: one launch each."""
+"""Gray and the Sobel filters: one launch each, for a stack of images."""
 
 from pyhough.core.convert import as_pixels, to_pixels
 from pyhough.core.grids import blocks
@@ -19,21 +19,22 @@ _THREADS = 128
 _FEWEST_STRIP_ROWS, _MOST_STRIP_ROWS, _WARPS_PER_MULTIPROCESSOR = 2, 12, 32
 
 
-def gray(queue: Queue, image: DeviceArray, weights: str, out: DeviceArray) -> None:
-    if image.ndim == 2:
-        to_pixels(queue, image, out)
+def gray(queue: Queue, images: DeviceArray, weights: str, out: DeviceArray) -> None:
+    if images.ndim == 3:
+        to_pixels(queue, images, out)
         return
-    rgb = as_pixels(queue, image)
-    height, width = out.shape
-    if rgb.strides[0] == 3 * width:  # one long row has only two ragged ends
+    rgb = as_pixels(queue, images)
+    count, height, width = out.shape
+    if rgb.strides[1] == 3 * width:  # one long row has only two ragged ends
         height, width = 1, height * width
-    grid = blocks(width + CHUNK - 1, CHUNK * _THREADS), height
+    grid = blocks(width + CHUNK - 1, CHUNK * _THREADS), height, count
     libsobel.to_gray(
         queue,
         grid,
         _THREADS,
         rgb=rgb,
-        pitch=rgb.strides[0],
+        stride_image=rgb.strides[0],
+        pitch=rgb.strides[1],
         gray=out,
         width=width,
         weights=list(LUMA).index(weights),
@@ -43,25 +44,26 @@ def gray(queue: Queue, image: DeviceArray, weights: str, out: DeviceArray) -> No
 def _filter(
     queue: Queue,
     name: str,
-    image: DeviceArray,
+    images: DeviceArray,
     out: DeviceArray,
     out_y: DeviceArray | None = None,
     limit: float = 0,
 ) -> None:
-    image = as_pixels(queue, image)
-    height, width = out.shape
+    images = as_pixels(queue, images)
+    count, height, width = out.shape
     # The last bytes of an unaligned row fall to the lane after the one that computes them.
     columns = blocks(width + CHUNK - 1, libsobel.STRIP_COLUMNS)
-    rows = columns * height // (_WARPS_PER_MULTIPROCESSOR * queue.device.multiprocessors)
+    rows = count * columns * height // (_WARPS_PER_MULTIPROCESSOR * queue.device.multiprocessors)
     rows = max(_FEWEST_STRIP_ROWS, min(_MOST_STRIP_ROWS, rows))
     of_gray, of_rgb = _FILTERS[name]
-    launch = of_gray if image.ndim == 2 else of_rgb
+    launch = of_gray if images.ndim == 3 else of_rgb
     launch(
         queue,
-        (columns, blocks(height, rows)),
+        (columns, blocks(height, rows), count),
         WARP,
-        image=image,
-        pitch=image.strides[0],
+        image=images,
+        stride_image=images.strides[0],
+        pitch=images.strides[1],
         out=out,
         out_y=out_y,
         width=width,
@@ -71,13 +73,13 @@ def _filter(
     )
 
 
-def gradients(queue: Queue, image: DeviceArray, gx: DeviceArray, gy: DeviceArray) -> None:
-    _filter(queue, "gradients", image, gx, gy)
+def gradients(queue: Queue, images: DeviceArray, gx: DeviceArray, gy: DeviceArray) -> None:
+    _filter(queue, "gradients", images, gx, gy)
 
 
-def sobel(queue: Queue, image: DeviceArray, mode: str, out: DeviceArray) -> None:
-    _filter(queue, mode, image, out)
+def sobel(queue: Queue, images: DeviceArray, mode: str, out: DeviceArray) -> None:
+    _filter(queue, mode, images, out)
 
 
-def edges(queue: Queue, image: DeviceArray, threshold: float, out: DeviceArray) -> None:
-    _filter(queue, "edges", image, out, limit=edge_limit(threshold))
+def edges(queue: Queue, images: DeviceArray, threshold: float, out: DeviceArray) -> None:
+    _filter(queue, "edges", images, out, limit=edge_limit(threshold))

@@ -2,22 +2,31 @@
 
 import math
 from functools import lru_cache
-from typing import Any, Unpack, overload
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import Job, compute
+from pyhough.core.dispatch import compute
 from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.job import Job, for_one
 from pyhough.core.records import Lines
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
 from pyhough.jobs.hough import gpu, reference
 from pyhough.jobs.hough.plan import Grid, Search, grid_for
 
-LINES = Job(("mask",), reference.find_lines, gpu.find_lines, gpu.report_bytes, gpu.read_lines)
-_ACCUMULATOR = Job(("mask",), reference.accumulator, gpu.accumulator)
+LINES = Job(
+    ("mask",),
+    reference.find_lines,
+    for_one(gpu.find_lines),
+    gpu.find_lines,
+    report_bytes=gpu.report_bytes,
+    finish=gpu.read_lines,
+    direct=gpu.find_many_lines,
+)
+_ACCUMULATOR = Job(("mask",), reference.accumulator, for_one(gpu.accumulator), gpu.accumulator)
 Steps = NDArray[np.float32]
 _MOST = 2**31 - 1  # beyond any count of votes or lines
 
@@ -56,6 +65,34 @@ def _search(
 _remembered_search = lru_cache(maxsize=16, typed=True)(_search)
 
 
+class _Options(TypedDict, total=False):
+    min_theta: float
+    max_theta: float
+    max_lines: int | None
+    device: DeviceChoice
+    stream: Any
+
+
+@overload
+def hough_lines(
+    mask: Any,
+    rho: float = ...,
+    theta: float = ...,
+    threshold: int = ...,
+    *,
+    batch: Literal[False] = ...,
+    **options: Unpack[_Options],
+) -> Lines: ...
+@overload
+def hough_lines(
+    mask: Any,
+    rho: float = ...,
+    theta: float = ...,
+    threshold: int = ...,
+    *,
+    batch: Literal[True],
+    **options: Unpack[_Options],
+) -> list[Lines]: ...
 def hough_lines(
     mask: Any,
     rho: float = 1.0,
@@ -65,9 +102,10 @@ def hough_lines(
     min_theta: float = 0,
     max_theta: float = math.pi,
     max_lines: int | None = None,
+    batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
-) -> Lines:
+) -> Lines | list[Lines]:
     """The lines with more than `threshold` votes, strongest first, as cv2.HoughLines finds them.
 
     Each nonzero pixel of the (h, w) mask votes. `rho` is the step in pixels and `theta` in radians.
@@ -77,13 +115,14 @@ def hough_lines(
     >>> hough_lines(mask)[["rho", "votes", "x0", "x1"]].tolist()
     [(30.0, 200, 0.0, 199.0)]
     """
-    mask = arguments.mask(mask)
-    options = mask.shape, rho, theta, min_theta, max_theta, threshold, max_lines
+    mask = arguments.mask(mask, "mask", batch)
+    options = arguments.size_of(mask, batch), rho, theta, min_theta, max_theta, threshold, max_lines
     try:
         search = _remembered_search(*options)
     except TypeError:  # an option is not hashable
         search = _search(*options)
-    return compute(LINES, (mask,), (search,), (), device, None, stream).lines
+    found = compute(LINES, (mask,), (search,), (), device, None, stream, batch)
+    return [each.lines for each in found] if batch else found.lines
 
 
 @overload
@@ -126,6 +165,7 @@ def hough_accumulator(
     *,
     min_theta: float = 0,
     max_theta: float = math.pi,
+    batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
@@ -136,8 +176,8 @@ def hough_accumulator(
     >>> votes.shape, int(votes[90, rhos == 0][0])
     ((180, 21), 9)
     """
-    mask = arguments.mask(mask)
-    grid = checked_grid(mask.shape, rho, theta, min_theta, max_theta)
+    mask = arguments.mask(mask, "mask", batch)
+    grid = checked_grid(arguments.size_of(mask, batch), rho, theta, min_theta, max_theta)
     outputs = (("accumulator", (grid.angles, grid.radii), np.dtype(np.int32)),)
-    votes = compute(_ACCUMULATOR, (mask,), (grid,), outputs, device, out, stream)
+    votes = compute(_ACCUMULATOR, (mask,), (grid,), outputs, device, out, stream, batch)
     return votes, grid.thetas(), grid.rhos()

@@ -1,22 +1,31 @@
-"""The standard Hough transform: compact, vote, find peaks, select and rank, with one wait."""
+"""The standard Hough transform: compact, vote, find peaks, select and rank, with one wait.
+
+Masks, buffers and reports are stacks, with a first axis of images.
+"""
 
 from typing import TypedDict
 
 import numpy as np
 
-from pyhough import observe
 from pyhough.core.convert import as_mask
 from pyhough.core.grids import blocks
-from pyhough.core.records import LINE, Detection, Lines
+from pyhough.core.records import LINE, Detection
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.filters import gpu as filters
 from pyhough.jobs.hough import peaks
 from pyhough.jobs.hough.plan import Grid, Search
 from pyhough.kernels import libhough
 from pyhough.kernels.common import CHUNK
-from pyhough.kernels.libhough import COMPACT_COLUMNS, COMPACT_THREADS, TILE_SIDE, VOTE_THREADS
+from pyhough.kernels.libhough import (
+    COMPACT_COLUMNS,
+    COMPACT_THREADS,
+    LINE_BYTES,
+    REPORT_BYTES,
+    TILE_SIDE,
+    VOTE_THREADS,
+)
+from pyhough.runtime.lane import Lane
 from pyhough.runtime.queue import Queue
-from pyhough.runtime.run import Run
 
 _VOTE_ANGLES = (
     libhough.vote1_angles,
@@ -29,6 +38,9 @@ _VOTE_ANGLES = (
     libhough.vote8_angles,
 )
 _THREADS = 256
+_VOTE_WAVES = 4  # the images of a batch differ in their edges, and smaller shares even that out
+# A batch shares this many lines out among its reports. An image with more is done again alone.
+_BATCH_LINES, _FEWEST_REPORTED = 1 << 19, 64
 _MOST_RANKED = 16384  # ranking is quadratic, so a longer list is sorted by merging
 
 
@@ -57,28 +69,30 @@ def _vote(
 ) -> tuple[DeviceArray, DeviceArray]:
     """The trimmed accumulator, and the tally."""
     mask = as_mask(queue, mask)
-    height, width = mask.shape
-    tally = queue.scratch("tally", libhough.TALLY_BYTES, np.uint8)
-    points = queue.scratch("points", height * width, np.uint32)
-    accumulator = queue.scratch("accumulator", (grid.angles, grid.span), np.uint32)
+    count, height, width = mask.shape
+    tally = queue.scratch("tally", (count, libhough.TALLY_BYTES), np.uint8)
+    points = queue.scratch("points", (count, height * width), np.uint32)
+    accumulator = queue.scratch("accumulator", (count, grid.angles, grid.span), np.uint32)
 
     queue.zero(tally)
-    tiles = blocks(width + CHUNK - 1, COMPACT_COLUMNS), blocks(height, TILE_SIDE)
+    tiles = blocks(width + CHUNK - 1, COMPACT_COLUMNS), blocks(height, TILE_SIDE), count
     libhough.compact_edges(
         queue,
         tiles,
         COMPACT_THREADS,
         mask=mask,
-        pitch=mask.strides[0],
+        stride_image=mask.strides[0],
+        pitch=mask.strides[1],
         width=width,
         height=height,
         points=points,
         tally=tally,
         accumulator=accumulator,
-        cell_quads=accumulator.size // 4,
+        cell_quads=grid.angles * grid.span // 4,
     )
 
-    voters = queue.device.multiprocessors
+    multiprocessors = queue.device.multiprocessors
+    voters = min(multiprocessors, blocks(_VOTE_WAVES * multiprocessors, count)), count
     shared_cells = queue.device.shared_per_block // 16 * 4
     if rows := min(len(_VOTE_ANGLES), shared_cells // grid.span):
         _VOTE_ANGLES[rows - 1](
@@ -87,6 +101,7 @@ def _vote(
             VOTE_THREADS,
             shared=4 * rows * grid.span,
             points=points,
+            pixels=height * width,
             tally=tally,
             table=table,
             angles=grid.angles,
@@ -100,6 +115,7 @@ def _vote(
             VOTE_THREADS,
             shared=4 * shared_cells,
             points=points,
+            pixels=height * width,
             tally=tally,
             table=table,
             angles=grid.angles,
@@ -115,7 +131,7 @@ def accumulator(queue: Queue, mask: DeviceArray, grid: Grid, votes: DeviceArray)
     trimmed, _ = _vote(queue, mask, grid, table)
     libhough.spread_accumulator(
         queue,
-        blocks(votes.size, _THREADS),
+        (blocks(grid.angles * grid.radii, _THREADS), len(votes)),
         _THREADS,
         accumulator=trimmed,
         table=table,
@@ -127,12 +143,12 @@ def accumulator(queue: Queue, mask: DeviceArray, grid: Grid, votes: DeviceArray)
 
 
 def _edge_mask(queue: Queue, image: DeviceArray, threshold: float) -> DeviceArray:
-    gray = queue.scratch("gray", image.shape[:2], np.uint8)
+    gray = queue.scratch("gray", image.shape[:3], np.uint8)
     filters.gray(queue, image, "bt601", gray)
-    queue.stage("gray", gray)
-    edge = queue.scratch("edge", image.shape[:2], np.uint8)
+    queue.stage("gray", gray[0])
+    edge = queue.scratch("edge", image.shape[:3], np.uint8)
     filters.edges(queue, gray, threshold, edge)
-    queue.stage("edge", edge)
+    queue.stage("edge", edge[0])
     return edge
 
 
@@ -143,10 +159,12 @@ def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[Device
     grid = search.grid
     table = queue.table("angles", grid.table)
     accumulator, tally = _vote(queue, mask, grid, table)
-    queue.stage("accumulator", accumulator, grid.untrimmed)
+    queue.stage("accumulator", accumulator[0], grid.untrimmed)
 
-    keys = queue.scratch("peaks", accumulator.size // 2, np.uint64)  # no two neighbours are peaks
-    searchers = min(blocks(accumulator.size // 4, _THREADS), queue.device.resident_blocks(_THREADS))
+    count, cells = len(mask), grid.angles * grid.span
+    keys = queue.scratch("peaks", (count, cells // 2), np.uint64)  # no two neighbours are peaks
+    share = blocks(queue.device.resident_blocks(_THREADS), count)
+    searchers = min(blocks(cells // 4, _THREADS), share), count
     libhough.find_peaks(
         queue,
         searchers,
@@ -165,33 +183,43 @@ def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[Device
     return keys, tally
 
 
-def _reported_lines(search: Search) -> int:
-    return min(search.max_lines or _MOST_RANKED, _MOST_RANKED)
-
-
-def report_bytes(search: Search) -> int:
-    return peaks.report_bytes(_reported_lines(search))
+def report_bytes(images: int, search: Search) -> int:
+    share = min(max(_BATCH_LINES // images, _FEWEST_REPORTED), _MOST_RANKED)
+    return REPORT_BYTES + LINE_BYTES * min(search.max_lines or share, share)
 
 
 def find_lines(queue: Queue, mask: DeviceArray, search: Search, report: DeviceArray) -> None:
     keys, tally = _find_peaks(queue, mask, search)
+    count, room = keys.shape
+    rankers = blocks(queue.device.resident_blocks(_THREADS) // 2, count), count
     libhough.rank_lines(
         queue,
-        queue.device.resident_blocks(_THREADS) // 2,
+        rankers,
         _THREADS,
         keys=keys,
+        room=room,
         tally=tally,
         was_selected=search.max_lines is not None,
         capacity=_MOST_RANKED,
-        wanted=_reported_lines(search),
-        report=report,
+        wanted=(report.shape[1] - REPORT_BYTES) // LINE_BYTES,
+        reports=report,
         **_geometry(search.grid),
     )
 
 
-def _sort_long_list(run: Run, mask: DeviceArray, search: Search, count: int) -> Lines:
-    """Find the `count` peaks again, since the first search's scratch is not kept."""
-    keys, _ = _find_peaks(run, mask, search)
+def read_lines(report: memoryview, search: Search) -> Detection | None:
+    edges, best_votes, found = peaks.HEADER.unpack_from(report)
+    count = min(found, search.max_lines or found)
+    if found > _MOST_RANKED or REPORT_BYTES + count * LINE_BYTES > len(report):
+        return None
+    return Detection(peaks.read_lines(report, count), edges, best_votes)
+
+
+def find_many_lines(run: Lane, mask: DeviceArray, search: Search) -> Detection:
+    """For one mask, with more lines than its report holds."""
+    keys, tally = _find_peaks(run, mask[None], search)
+    edges, best_votes, found, selected = run.download(tally[0, :16]).view(np.uint32).tolist()
+    count = found if search.max_lines is None else selected
     spare = run.scratch("merged", count, np.uint64)
     for doubling in range((count - 1).bit_length()):
         libhough.merge_runs(
@@ -215,14 +243,4 @@ def _sort_long_list(run: Run, mask: DeviceArray, search: Search, count: int) -> 
         lines=lines,
         **_geometry(search.grid),
     )
-    return run.download(lines)
-
-
-def read_lines(run: Run, mask: DeviceArray, search: Search, report: DeviceArray) -> Detection:
-    edges, best_votes, count = peaks.read_header(run, report)
-    if count <= _MOST_RANKED:
-        lines = peaks.read_lines(run, report, min(count, search.max_lines or count))
-    else:
-        lines = _sort_long_list(run, mask, search, count)
-    observe.stage("lines", lambda: lines)
-    return Detection(lines, edges, best_votes)
+    return Detection(run.download(lines), edges, best_votes)

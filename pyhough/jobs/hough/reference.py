@@ -52,5 +52,4 @@ def find_lines(mask: NDArray[Any], search: Search) -> Detection:
     order = np.argsort(-votes[a, r], kind="stable")[:max_lines]
     a, r = a[order], r[order]
     lines = spanning(grid.rhos()[r], grid.thetas()[a], votes[a, r], grid.height, grid.width)
-    observe.stage("lines", lambda: lines)
     return Detection(lines, int(np.count_nonzero(mask)), int(bordered.max()))

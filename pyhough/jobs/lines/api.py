@@ -1,14 +1,16 @@
 """Lines in a photo, by any of the three methods, and what to do with them."""
 
 import math
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import Job, compute
+from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice
+from pyhough.core.job import Job
 from pyhough.core.records import FEWEST_VOTES, LINE, Detection, Lines, default_threshold
 from pyhough.errors import InputError
 from pyhough.files import pictures
@@ -22,10 +24,14 @@ from pyhough.jobs.lines.plan import Demands, Plan, plan_for
 
 METHODS = {
     "refined": Job(
-        ("image",), reference.find_lines, gpu.find_lines, gpu.report_bytes, gpu.read_lines
+        ("image",),
+        reference.find_lines,
+        gpu.find_lines,
+        report_bytes=gpu.report_bytes,
+        finish=gpu.read_lines,
     ),
-    "standard": hough.LINES._replace(inputs=("image",)),
-    "classic": Job(("image",), classic_reference.find_lines, None, finish=classic_gpu.find_lines),
+    "standard": replace(hough.LINES, inputs=("image",)),
+    "classic": Job(("image",), classic_reference.find_lines, direct=classic_gpu.find_lines),
 }
 
 
@@ -46,6 +52,27 @@ class LineOptions(NamedTuple):
     """The input is an edge mask already, for the standard method."""
 
 
+class _Options(TypedDict, total=False):
+    method: str
+    edge_threshold: float
+    votes: int | None
+    max_lines: int | None
+    min_theta: float
+    max_theta: float
+    min_length: float | None
+    min_distance: float | None
+    rho: float | None
+    theta: float | None
+    device: DeviceChoice
+    stream: Any
+
+
+@overload
+def find_lines(
+    image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Options]
+) -> Lines: ...
+@overload
+def find_lines(image: Any, *, batch: Literal[True], **options: Unpack[_Options]) -> list[Lines]: ...
 def find_lines(
     image: Any,
     *,
@@ -59,9 +86,10 @@ def find_lines(
     min_distance: float | None = None,
     rho: float | None = None,
     theta: float | None = None,
+    batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
-) -> Lines:
+) -> Lines | list[Lines]:
     """The straight lines of an image, strongest first: rho, theta, votes, x0, y0, x1, y1.
 
     "refined" gives one sub-pixel segment for each real line, "standard" is `edges` and then
@@ -87,7 +115,8 @@ def find_lines(
         rho=rho,
         theta=theta,
     )
-    return detect(image, options, device, stream).lines
+    found = detect(image, options, device, stream, batch)
+    return [each.lines for each in found] if batch else found[0].lines
 
 
 def _length(value: Any, name: str) -> float | None:
@@ -123,15 +152,24 @@ def _settings(shape: tuple[int, ...], options: LineOptions) -> Plan | Classic | 
     )
 
 
-def detect(image: Any, options: LineOptions, device: DeviceChoice, stream: Any = None) -> Detection:
-    """`find_lines`, with the figures and the frame that the command line shows."""
+def _strong(found: Detection) -> Detection:
+    return found._replace(
+        lines=found.lines[found.lines["votes"] > default_threshold(found.best_votes)]
+    )
+
+
+def detect(
+    image: Any, options: LineOptions, device: DeviceChoice, stream: Any = None, batch: bool = False
+) -> list[Detection]:
+    """`find_lines` for each image, with the figures and the frame that the command line shows."""
     job = METHODS[arguments.choice(options.method, "method", METHODS)]
-    image = arguments.mask(image) if options.is_mask else arguments.image(image)
-    settings = (_settings(image.shape, options),)
-    found: Detection = compute(job, (image,), settings, (), device, None, stream)
+    check = arguments.mask if options.is_mask else arguments.image
+    image = check(image, "mask" if options.is_mask else "image", batch)
+    settings = (_settings(arguments.size_of(image, batch), options),)
+    found = compute(job, (image,), settings, (), device, None, stream, batch)
+    found = found if batch else [found]
     if options.method == "standard" and options.votes is None:
-        strong = found.lines["votes"] > default_threshold(found.best_votes)
-        return found._replace(lines=found.lines[strong])
+        return [_strong(each) for each in found]
     return found
 
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pyhough import observe
 from pyhough.core.convert import as_pixels
 from pyhough.core.grids import blocks
 from pyhough.core.records import Detection
@@ -12,7 +11,6 @@ from pyhough.jobs.lines.plan import TABLES, Plan
 from pyhough.kernels import libhough
 from pyhough.kernels.libhough import CANDIDATES, DIRECTIONS, EDGE_THREADS, FIT_THREADS
 from pyhough.runtime.queue import Queue
-from pyhough.runtime.run import Run
 
 _SHRINK_THREADS, _VOTE_THREADS, _PEAK_THREADS = 256, 1024, 128
 
@@ -92,7 +90,7 @@ def _find_peaks(
     )
     queue.stage("accumulator", scores)
 
-    found = queue.scratch("peaks", scores.size // 8, np.uint64)
+    found = queue.scratch("peaks", (1, scores.size // 8), np.uint64)
     libhough.find_score_peaks(
         queue,
         DIRECTIONS,
@@ -108,15 +106,15 @@ def _find_peaks(
     return peaks.select(queue, found, tally, CANDIDATES)
 
 
-def report_bytes(plan: Plan) -> int:
-    return peaks.report_bytes(plan.max_lines)
+def report_bytes(images: int, plan: Plan) -> int:
+    return libhough.REPORT_BYTES + plan.max_lines * libhough.LINE_BYTES
 
 
 def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -> None:
     tables = queue.table("tables", TABLES)
     tally = queue.scratch("tally", libhough.EDGE_TALLY_BYTES, np.uint8)
     queue.zero(tally)
-    edge_map, edges = _find_edges(queue, as_pixels(queue, image), plan, tables, tally)
+    edge_map, edges = _find_edges(queue, as_pixels(queue, image[None])[0], plan, tables, tally)
     selected = _find_peaks(queue, edges, plan, tables, tally)
 
     segments = queue.scratch("segments", (CANDIDATES, libhough.SEGMENT_BYTES), np.uint8)
@@ -156,8 +154,6 @@ def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray
     )
 
 
-def read_lines(run: Run, image: DeviceArray, plan: Plan, report: DeviceArray) -> Detection:
-    edges, best_score, count = peaks.read_header(run, report)
-    lines = peaks.read_lines(run, report, count)
-    observe.stage("lines", lambda: lines)
-    return Detection(lines, edges, best_score // 2 * plan.factor)
+def read_lines(report: memoryview, plan: Plan) -> Detection:
+    edges, best_score, count = peaks.HEADER.unpack_from(report)
+    return Detection(peaks.read_lines(report, count), edges, best_score // 2 * plan.factor)

@@ -108,5 +108,4 @@ def find_lines(image: NDArray[Any], plan: Plan) -> Detection:
     observe.stage("accumulator", lambda: score)
     fits = (fit_peak(edges, *peak, plan) for peak in _peaks(score, plan))
     lines = np.array(_choose([segment for segment in fits if segment], plan), LINE)
-    observe.stage("lines", lambda: lines)
     return Detection(lines, int(edges.present.sum()), int(score.max()) // 2 * plan.factor)

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
-from pyhough.core.dispatch import Job, compute
+from pyhough.core.dispatch import compute
 from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.job import Job
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
 from pyhough.jobs.stereo import gpu, reference
@@ -85,6 +86,7 @@ def stereo(
     data_cap: float | None = None,
     smooth_cap: float | None = None,
     sigma: float = 0,
+    batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
@@ -100,8 +102,11 @@ def stereo(
     >>> float(stereo(scene[:, :40], scene[:, 3:], 8)[10, 20])
     3.0
     """
-    left, right = arguments.image(left, "left"), arguments.image(right, "right")
-    (height, width), (other_height, other_width) = left.shape[:2], right.shape[:2]
+    left, right = arguments.image(left, "left", batch), arguments.image(right, "right", batch)
+    if batch and len(left) != len(right):
+        raise InputError(f"left has {len(left)} images and right has {len(right)}")
+    height, width = arguments.size_of(left, batch)
+    other_height, other_width = arguments.size_of(right, batch)
     if (height, width) != (other_height, other_width):
         raise InputError(
             f"left is {width}x{height} and right is {other_width}x{other_height}; "
@@ -131,4 +136,4 @@ def stereo(
     )
     check_precision(model)
     outputs = (("disparity", (height, width), _FLOAT32),)
-    return compute(_STEREO, (left, right), (model,), outputs, device, out, stream)
+    return compute(_STEREO, (left, right), (model,), outputs, device, out, stream, batch)

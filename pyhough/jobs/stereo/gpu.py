@@ -18,7 +18,7 @@ def _gray(queue: Queue, name: str, image: DeviceArray) -> DeviceArray:
     if image.ndim == 2 and image.dtype == np.uint8 and image.strides[1] == 1:
         return image
     gray = queue.scratch(f"{name}_gray", image.shape[:2], np.uint8)
-    filters.gray(queue, image, "bt601", gray)
+    filters.gray(queue, image[None], "bt601", gray[None])
     return gray
 
 
