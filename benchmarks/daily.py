@@ -105,12 +105,12 @@ def jobs(disparities):
 
 
 def memory_over_time(_):
-    rng, device, mask = np.random.default_rng(0), pyhough.Device(), workloads.mask(PHOTO, "1080p")
+    rng, device, mask = np.random.default_rng(0), pyhough.Device(), workloads.mask(PHOTO, "4K")
     calls = list(jobs(16).values())
     pyhough.release_memory()
     for number in range(5000):
-        height, width = rng.integers(16, 500, 2)
-        image = mask[:height, :width]
+        height, width = rng.integers(16, 500 if number % 7 else 2160, 2)
+        image = mask[:height, :width].copy()
         image = DeviceArray.from_host(image) if number % 5 == 0 else image
         for _repeat in range(2):  # the second builds a graph
             calls[number % len(calls)](image)
@@ -121,6 +121,23 @@ def memory_over_time(_):
                 f"After {2 * number + 2:,} calls: host {resident() / 1e6:.0f} MB, "
                 f"GPU {used / 1e6:.0f} MB, of which pyhough's {device.memory_held() / 1e6:.1f}"
             )
+
+
+def kept_results(_):
+    image, device = workloads.gray(PHOTO, "4K"), pyhough.Device()
+    pyhough.release_memory()
+    before, kept = resident(), [pyhough.sobel(image) for _ in range(1000)]
+    which = cu.CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE
+    with device:
+        pinned = sum(
+            a.nbytes for a in kept if not cu.cuPointerGetAttribute(which, a.ctypes.data)[0]
+        )
+    print(
+        f"1,000 4K results of {1000 * image.nbytes / 1e6:,.0f} MB in all: host "
+        f"+{(resident() - before) / 1e6:,.0f} MB, of which {pinned / 1e6:,.0f} are pinned "
+        f"(the bound is {device.allocator.pinned_limit / 1e6:,.0f}); "
+        f"GPU {device.memory_held() / 1e6:.0f} MB"
+    )
 
 
 def large_images(folder):
@@ -152,7 +169,8 @@ def large_images(folder):
 
 
 def main():
-    parts = {f.__name__: f for f in (batches, start_up, host_share, memory_over_time, large_images)}
+    steps = batches, start_up, host_share, memory_over_time, kept_results, large_images
+    parts = {step.__name__: step for step in steps}
     print(pyhough.Device().name)
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:

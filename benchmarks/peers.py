@@ -135,3 +135,13 @@ def cupy_count(mask):
 def cupy_distance(mask):
     background = cupy.asarray(mask) == 0
     return lambda: cupy_ndimage.distance_transform_edt(background, float64_distances=False)
+
+
+def cupy_count_each(stack):
+    stack = cupy.asarray(stack)
+    return lambda: cupy.count_nonzero(stack, (1, 2)).get()
+
+
+def cupy_add_one(image):
+    image, synchronize = cupy.asarray(image), cupy.cuda.Device().synchronize
+    return lambda: (image + 1, synchronize())

@@ -6,8 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from numpy.testing import assert_allclose
 
+import pyhough
 from benchmarks import clocks, jobs
 from pyhough import DeviceArray
 
@@ -24,6 +26,14 @@ class Row(NamedTuple):
     """This and `cupy` prepare a call."""
     cupy: Callable | None = None
     remark: str = ""
+    on_pinned: Callable | None = None
+    """`on_host`, with the input from `pinned_empty`."""
+
+
+def pinned(values):
+    copy = pyhough.pinned_empty(values.shape, values.dtype)
+    copy[...] = values
+    return copy
 
 
 def checked_filter(function, image, want, opencv, npp, cupy, ragged, **tolerance):
@@ -34,7 +44,26 @@ def checked_filter(function, image, want, opencv, npp, cupy, ragged, **tolerance
     if ragged:
         return Row(clocks.gpu, partial(function, there, out=out))
     calls = partial(function, there, out=out), partial(function, image), opencv
-    return Row(clocks.gpu, *calls, partial(npp, there), partial(cupy, there))
+    peers = partial(npp, there), partial(cupy, there)
+    return Row(clocks.gpu, *calls, *peers, on_pinned=partial(function, pinned(image)))
+
+
+def batch(function, stack, clock, opencv, cupy=None):
+    """`opencv` takes one image, and runs in a loop."""
+    there, together = upload(stack), partial(function, batch=True)
+    for image, found in zip(stack, together(stack), strict=True):
+        assert np.array_equal(found, function(image))
+    images = [there[number] for number in range(len(there))]
+    loop = clocks.wall(lambda: ([function(image) for image in images], there.device.synchronize()))
+    return Row(
+        clock,
+        partial(together, there),
+        partial(together, stack),
+        lambda: [opencv(image) for image in stack],
+        cupy=cupy and partial(cupy, there),
+        remark=f"{1e6 * loop:,.0f} in a loop",
+        on_pinned=partial(together, pinned(stack)),
+    )
 
 
 def all_rows(path, folder):

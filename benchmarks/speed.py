@@ -38,8 +38,8 @@ def main():
 
     with pyhough.Device() as device:
         print(f"{device.name}; OpenCV {cv2.__version__} on {cv2.getNumThreads()} threads; µs\n")
-        print("| Job | Clock | pyhough | NPP | CuPy | NumPy to NumPy | OpenCV CPU | |")
-        print("|---|---|--:|--:|--:|--:|--:|---|")
+        print("| Job | Clock | pyhough | NPP | CuPy | From NumPy | From pinned | OpenCV CPU | |")
+        print("|---|---|--:|--:|--:|--:|--:|--:|---|")
         for name, build in rows.all_rows(options.photo, options.pairs).items():
             if not re.search(options.only, name):
                 continue
@@ -53,7 +53,7 @@ def main():
                 )
             times += [
                 microseconds(clocks.wall, work)
-                for work in (row.on_host, None if options.alone else row.opencv)
+                for work in (row.on_host, row.on_pinned, None if options.alone else row.opencv)
             ]
             clock = "wall" if row.clock is clocks.wall else "GPU"
             print(f"| {name} | {clock} | {' | '.join(times)} | {row.remark} |", flush=True)

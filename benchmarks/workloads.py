@@ -35,6 +35,12 @@ def mask(path, size):
     return (gx * gx + gy * gy > 204**2) * np.uint8(255)
 
 
+def tiles(path):
+    """256 masks of 256², cut from one."""
+    whole = mask(path, "8192²")[:4096, :4096]
+    return whole.reshape(16, 256, 16, 256).swapaxes(1, 2).reshape(256, 256, 256)
+
+
 def sites(kind, size):
     """Masks that are hard for a distance transform."""
     height, width = SIZES[size]

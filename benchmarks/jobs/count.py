@@ -7,7 +7,7 @@ import numpy as np
 
 import pyhough
 from benchmarks import clocks, peers, workloads
-from benchmarks.rows import Row, upload
+from benchmarks.rows import Row, batch, pinned, upload
 from pyhough.jobs.count import gpu
 from pyhough.runtime.run import Run
 
@@ -33,6 +33,7 @@ def count(mask, ragged=False):
         partial(peers.npp_count, there),
         partial(peers.cupy_count, there),
         f"{1e6 * clocks.wall(partial(pyhough.count_nonzero, there)):.0f} µs by the wall clock",
+        partial(pyhough.count_nonzero, pinned(mask)),
     )
 
 
@@ -40,4 +41,12 @@ def rows(path, folder):
     return {
         "count_nonzero 8192²": lambda: count(workloads.mask(path, "8192²")),
         "count_nonzero 8192² ragged": lambda: count(workloads.mask(path, "8192²"), ragged=True),
+        "count_nonzero 4K": lambda: count(workloads.mask(path, "4K")),
+        "count_nonzero tiles": lambda: batch(
+            pyhough.count_nonzero,
+            workloads.tiles(path),
+            clocks.wall,
+            cv2.countNonZero,
+            peers.cupy_count_each,
+        ),
     }

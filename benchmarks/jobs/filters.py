@@ -3,10 +3,11 @@
 from functools import partial
 
 import cv2
+from numpy.testing import assert_array_equal
 
 import pyhough
-from benchmarks import peers, workloads
-from benchmarks.rows import checked_filter
+from benchmarks import clocks, peers, workloads
+from benchmarks.rows import Row, checked_filter, upload
 
 
 def gray(rgb, ragged=False):
@@ -29,10 +30,26 @@ def sobel(image, ragged=False):
     )
 
 
+def small_call(image):
+    """A new result, and a wait for it. The peer is CuPy's `image + 1`."""
+    there = upload(image)
+    assert_array_equal(pyhough.sobel(there), pyhough.sobel(image, device="cpu"))
+    return Row(
+        clocks.wall,
+        lambda: (pyhough.sobel(there), there.device.synchronize()),
+        partial(pyhough.sobel, image),
+        sobel(image).opencv,
+        cupy=partial(peers.cupy_add_one, there),
+    )
+
+
 def rows(path, folder):
     return {
+        "gray 4K": lambda: gray(workloads.photo(path, "4K")),
         "gray 8192²": lambda: gray(workloads.photo(path, "8192²")),
         "gray 8192² ragged": lambda: gray(workloads.photo(path, "8192²"), ragged=True),
+        "sobel 600×400": lambda: small_call(workloads.gray(path, "4K")[:400, :600].copy()),
+        "sobel 4K": lambda: sobel(workloads.gray(path, "4K")),
         "sobel 8192²": lambda: sobel(workloads.gray(path, "8192²")),
         "sobel 8192² ragged": lambda: sobel(workloads.gray(path, "8192²"), ragged=True),
     }

@@ -9,7 +9,7 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from benchmarks import clocks, peers, workloads
-from benchmarks.rows import Row, upload
+from benchmarks.rows import Row, batch, pinned, upload
 
 
 def hough(mask, rho, theta, threshold, most=None):
@@ -28,7 +28,13 @@ def hough(mask, rho, theta, threshold, most=None):
         taken if taken > 1 else partial(cv2.HoughLines, mask, rho, theta, threshold),
         partial(peers.npp_hough, there, threshold) if most is None else None,
         remark=f"{np.count_nonzero(mask):,} edges, {len(found):,} lines",
+        on_pinned=partial(find, pinned(mask)),
     )
+
+
+def tiles(stack):
+    find = partial(pyhough.hough_lines, threshold=60, max_lines=50)
+    return batch(find, stack, clocks.wall, lambda mask: cv2.HoughLines(mask, 1, np.pi / 180, 60))
 
 
 def rows(path, folder):
@@ -38,4 +44,5 @@ def rows(path, folder):
         "hough_lines 4K": lambda: hough(mask("4K"), 1, degree, 500),
         "hough_lines 8192²": lambda: hough(mask("8192²"), 1, degree, 1200),
         "hough_lines 4K fine": lambda: hough(mask("4K"), 2, 0.001, 500, 4096),
+        "hough_lines tiles": lambda: tiles(workloads.tiles(path)),
     }

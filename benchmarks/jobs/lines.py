@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 
 import pyhough
 from benchmarks import clocks, workloads
-from benchmarks.rows import Row, upload
+from benchmarks.rows import Row, pinned, upload
 
 
 def refined(rgb):
@@ -20,7 +20,8 @@ def refined(rgb):
         return cv2.HoughLines(edges, 1, np.pi / 180, 500)
 
     on_device, on_host = partial(pyhough.find_lines, there), partial(pyhough.find_lines, rgb)
-    return Row(clocks.wall, on_device, on_host, opencv, remark=f"{len(want)} lines")
+    on_pinned, remark = partial(pyhough.find_lines, pinned(rgb)), f"{len(want)} lines"
+    return Row(clocks.wall, on_device, on_host, opencv, remark=remark, on_pinned=on_pinned)
 
 
 def rows(path, folder):

@@ -18,13 +18,15 @@ struct Accumulator {
 
 // A thread owns four cells at a time. Few pass the threshold, and only those look at neighbours.
 // A peak's cell is its index in the untrimmed accumulator, whose rows have `radii` cells.
+// The count of edges moves to the tally, which leaves it 0 for the next run of compactEdges.
 // Launch: (full / n, n) of 256.
 // Needs: room for angles x span / 2 peaks for each image.
 KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
-                 u32 threshold, Tally* tally, u64* peaks) {
+                 u32 threshold, u32* counts, Tally* tally, u64* peaks) {
     const u64 image = blockIdx.y;
     accumulator += image * (angles * span), peaks += image * (angles * span / 2), tally += image;
     const Accumulator all = {accumulator, table, angles, span};
+    if (globalThread() == 0) tally->edges = counts[image], counts[image] = 0;
     u32 best = 0;
     for (u32 quad = globalThread(); quad < angles * span / 4; quad += globalThreads()) {
         Words<4> votes;
@@ -50,14 +52,15 @@ KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 spa
     noteBestVotes(tally, best);
 }
 
-// Writes the untrimmed accumulator. A thread owns a cell.
+// Writes the untrimmed accumulator, and puts the count of edges back to 0. A thread owns a cell.
 // Launch: (angles x radii / 256, n) of 256.
 // Needs: votes of [n][angles][radii].
 KERNEL spreadAccumulator(const u32* accumulator, const Angle* table, u32 angles, u32 span,
-                         u32 radii, u32* votes) {
+                         u32 radii, u32* counts, u32* votes) {
     const u32 cell = globalThread();
     if (cell >= angles * radii) return;
     const u64 image = blockIdx.y;
+    if (cell == 0) counts[image] = 0;
     const Accumulator all = {accumulator + image * (angles * span), table, angles, span};
     votes[image * (angles * radii) + cell] =
         all.at(cell / radii, int(cell % radii) - int(radii - 1) / 2);

@@ -72,11 +72,11 @@ DEVICE void shareOut(u32 jobs, u32 points, Work work) {
 // A warp's 32 points lie close together, so at any angle their bins are under 32 apart or little
 // more. Different bins are then in different banks, and the hardware merges votes for the same bin.
 template <int Angles>
-DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
-                       const Angle* __restrict__ table, u32 angles, u32 span, u32* accumulator) {
+DEVICE void voteAngles(const u32* points, u32 count, const Angle* __restrict__ table, u32 angles,
+                       u32 span, u32* accumulator) {
+    // With __restrict__ on `points`, nvcc moves each of these loads down to its use: 45% slower.
     constexpr int kInFlight = 4;
     u32* votes = clearedVotes(Angles * span);
-    const u32 count = tally->edges;
     shareOut((angles + Angles - 1) / Angles, count, [&](u32 group, u32 first, u32 last) {
         float cos[Angles], sin[Angles], origin[Angles];
 #pragma unroll
@@ -111,13 +111,13 @@ DEVICE void voteAngles(const u32* __restrict__ points, const Tally* tally,
     });
 }
 
-#define VOTE_KERNEL(name, count)                                                                \
-    KERNEL __launch_bounds__(kVoteThreads)                                                      \
-        name(const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, \
-             u32 span, u32* accumulator) {                                                      \
-        const u64 image = blockIdx.y;                                                           \
-        voteAngles<count>(points + image * pixels, tally + image, table, angles, span,          \
-                          accumulator + image * (angles * span));                               \
+#define VOTE_KERNEL(name, count)                                                               \
+    KERNEL __launch_bounds__(kVoteThreads)                                                     \
+        name(const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, \
+             u32 span, u32* accumulator) {                                                     \
+        const u64 image = blockIdx.y;                                                          \
+        voteAngles<count>(points + image * pixels, counts[image], table, angles, span,         \
+                          accumulator + image * (angles * span));                              \
     }
 
 // Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N angles.
@@ -135,13 +135,13 @@ VOTE_KERNEL(vote8Angles, 8)
 // Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared.
 // Needs: a span and a window that are multiples of 4.
 KERNEL __launch_bounds__(kVoteThreads)
-    voteWindows(const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles,
+    voteWindows(const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles,
                 u32 span, u32* accumulator, u32 window) {
     const u64 image = blockIdx.y;
-    points += image * pixels, tally += image, accumulator += image * (angles * span);
+    points += image * pixels, accumulator += image * (angles * span);
     const u32 windows = (span + window - 1) / window;
     u32* votes = clearedVotes(window);
-    shareOut(angles * windows, tally->edges, [&](u32 job, u32 first, u32 last) {
+    shareOut(angles * windows, counts[image], [&](u32 job, u32 first, u32 last) {
         const Angle angle = table[job / windows];
         const u32 start = job % windows * window, cells = min(window, span - start);
         for (u32 i = first + threadIdx.x; i < last; i += kVoteThreads) {

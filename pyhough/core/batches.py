@@ -20,7 +20,7 @@ from pyhough.errors import CudaError
 from pyhough.runtime.lane import Lane
 from pyhough.runtime.run import Run
 
-PIECE_BYTES = 4 << 20
+PIECE_BYTES = 8 << 20
 """Of the larger way over the bus. Smaller pieces cost the host more than their overlap saves."""
 _MOST_PIECES = 8  # unless they would pass the size below
 _LARGEST_PIECE = 64 << 20
@@ -88,7 +88,7 @@ def _run_piece(
     """`inner` is the part of a strip that the outputs take, without its halo. A batch has none."""
     assert job.enqueue is not None
     sources = [
-        values if isinstance(values, DeviceArray) else lane.upload(name, values, parts=1)
+        values if isinstance(values, DeviceArray) else lane.upload(name, values)
         for name, values in zip(job.inputs, inputs, strict=True)
     ]
     buffers = [
@@ -138,9 +138,13 @@ def run_in_pieces(
         return
     for number, start in enumerate(range(0, count, length)):
         end = min(start + length, count)
-        low = max(start - (halo or 0), 0)
-        sources = [values[low : end + (halo or 0)] for values in inputs]
+        low, high = max(start - (halo or 0), 0), min(end + (halo or 0), count)
+        sources = [values[low:high] for values in inputs]
         inner = None if halo is None else slice(start - low, end - low)
+        for values in inputs:
+            if isinstance(values, np.ndarray) and values.flags.c_contiguous:
+                step = values.nbytes // count
+                run.copier.pin_ahead(values, low * step, high * step)
         lane = run.fork(number % lanes)
         _run_piece(lane, job, sources, settings, [target[start:end] for target in outputs], inner)
         if number == 0:

@@ -90,10 +90,11 @@ def _read_report(
         size = job.report_bytes(1, *settings)
         report = run.mailbox((size,))
         run.replay(job.enqueue, sources, settings, (report,))
+        content = report.owner.bytes[:size]
         run.wait()
         if run.stepwise:
             run.hand_over(report)
-        result = job.finish(report.owner.bytes[:size], *settings)
+        result = job.finish(content, *settings)
         if result is not None:
             return result
     assert job.direct is not None

@@ -19,8 +19,9 @@ from pyhough.observe import observers
 if TYPE_CHECKING:
     from pyhough.driver.array import DeviceArray
 
-SMALLEST_PINNED_RESULT = 1 << 17
+SMALLEST_PINNED_RESULT = 1 << 19
 MOST_PINNED_INPUT = 1 << 30  # at one time, for one call
+_LARGEST_SHARE = 64 << 20
 _CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
 
 
@@ -71,31 +72,43 @@ class Copier:
             self._device.allocator.follow_everything(stream)
         return host
 
-    def _claim(self, start: int, end: int, flags: int) -> registry.Claim:
+    def _claim(self, start: int, end: int, flags: int | None) -> registry.Claim:
         wanted = self._may_pin and self.pinned_bytes + end - start <= 2 * MOST_PINNED_INPUT
         claim = registry.claim(start, end, flags if wanted else None)
         self._claims.append(claim)
-        if claim.flags is not None:
-            self.pinned_bytes += min(end, claim.end) - start
+        if claim.flags is not None and claim.users == 1:
+            self.pinned_bytes += claim.end - claim.start
         return claim
 
     def _let_go_if_unpinned(self) -> None:
         if self._claims[-1].flags is None:
             registry.give_up(self._claims.pop())
 
-    def upload(
-        self, array: "DeviceArray", host: NDArray[Any], stream: int, *, parts: int = 2
-    ) -> None:
-        """Start a copy to the GPU. Each of the `parts` is pinned while the one before travels."""
+    def pin_ahead(self, host: NDArray[Any], start: int, end: int) -> None:
+        """Pin at least the bytes from `start` to `end` of a packed input, for uploads to follow.
+
+        Pinning has a high fixed cost, so it goes by halves: the second while the first travels.
+        """
+        if not self._may_pin or host.nbytes < registry.SMALLEST_PINNED:
+            return
+        share = min(-(-host.nbytes // 2), _LARGEST_SHARE)
+        share = host.nbytes if share < registry.SMALLEST_PINNED else share
+        flags = PORTABLE | READ_ONLY if self._device.pins_read_only else PORTABLE
+        first = host.ctypes.data
+        while start < end:
+            share_end = min((start // share + 1) * share, host.nbytes)
+            start = self._claim(first + start, first + share_end, flags).end - first
+            self._let_go_if_unpinned()
+
+    def upload(self, array: "DeviceArray", host: NDArray[Any], stream: int) -> None:
+        """Start a copy to the GPU."""
         _check_copy(array, host)
         self._hosts.append(host)
         first = at = host.ctypes.data
-        end, share = first + host.nbytes, -(-host.nbytes // parts)
-        if share < registry.SMALLEST_PINNED or not self._may_pin:
-            share = host.nbytes
-        flags = PORTABLE | READ_ONLY if self._device.pins_read_only else PORTABLE
+        end = first + host.nbytes
         while at < end:
-            size = min(self._claim(at, min(at + share, end), flags).end, end) - at
+            self.pin_ahead(host, at - first, at - first + 1)
+            size = min(self._claim(at, end, None).end, end) - at
             call(
                 cu.cuMemcpyHtoDAsync,
                 array.pointer + at - first,

@@ -122,16 +122,17 @@ static inline CUresult launch_mergeRuns(
 }
 
 /* Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads. Needs: for
-   each image, a zeroed tally; room for wh points; an accumulator of [angles][span], in
-   `cellQuads` fours. */
+   each image, a count of 0; room for wh points; a tally; an accumulator of
+   [angles][span], in `cellQuads` fours. */
 static inline CUresult launch_compactEdges(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr mask, int64_t strideImage, int64_t pitch, int32_t width,
-    int32_t height, /* u32* */ CUdeviceptr points, /* Tally* */ CUdeviceptr tally,
-    /* uint4* */ CUdeviceptr accumulator, uint32_t cellQuads) {
+    int32_t height, /* u32* */ CUdeviceptr points, /* u32* */ CUdeviceptr counts,
+    /* Tally* */ CUdeviceptr tally, /* uint4* */ CUdeviceptr accumulator,
+    uint32_t cellQuads) {
     void* params[] = {
-        &mask, &strideImage, &pitch, &width, &height, &points, &tally, &accumulator,
-        &cellQuads};
+        &mask, &strideImage, &pitch, &width, &height, &points, &counts, &tally,
+        &accumulator, &cellQuads};
     return pyhough_launch(function, launch, params);
 }
 
@@ -140,10 +141,10 @@ static inline CUresult launch_compactEdges(
 static inline CUresult launch_vote1Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -152,10 +153,10 @@ static inline CUresult launch_vote1Angles(
 static inline CUresult launch_vote2Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -164,10 +165,10 @@ static inline CUresult launch_vote2Angles(
 static inline CUresult launch_vote3Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -176,10 +177,10 @@ static inline CUresult launch_vote3Angles(
 static inline CUresult launch_vote4Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -188,10 +189,10 @@ static inline CUresult launch_vote4Angles(
 static inline CUresult launch_vote5Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -200,10 +201,10 @@ static inline CUresult launch_vote5Angles(
 static inline CUresult launch_vote6Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -212,10 +213,10 @@ static inline CUresult launch_vote6Angles(
 static inline CUresult launch_vote7Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -224,10 +225,10 @@ static inline CUresult launch_vote7Angles(
 static inline CUresult launch_vote8Angles(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
 
@@ -236,10 +237,10 @@ static inline CUresult launch_vote8Angles(
 static inline CUresult launch_voteWindows(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr points, uint32_t pixels,
-    /* const Tally* */ CUdeviceptr tally, /* const Angle* */ CUdeviceptr table,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, /* u32* */ CUdeviceptr accumulator, uint32_t window) {
     void* params[] = {
-        &points, &pixels, &tally, &table, &angles, &span, &accumulator, &window};
+        &points, &pixels, &counts, &table, &angles, &span, &accumulator, &window};
     return pyhough_launch(function, launch, params);
 }
 
@@ -248,9 +249,11 @@ static inline CUresult launch_findPeaks(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr accumulator, /* const Angle* */ CUdeviceptr table,
     uint32_t angles, uint32_t span, uint32_t radii, uint32_t threshold,
-    /* Tally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr peaks) {
+    /* u32* */ CUdeviceptr counts, /* Tally* */ CUdeviceptr tally,
+    /* u64* */ CUdeviceptr peaks) {
     void* params[] = {
-        &accumulator, &table, &angles, &span, &radii, &threshold, &tally, &peaks};
+        &accumulator, &table, &angles, &span, &radii, &threshold, &counts, &tally,
+        &peaks};
     return pyhough_launch(function, launch, params);
 }
 
@@ -258,9 +261,10 @@ static inline CUresult launch_findPeaks(
 static inline CUresult launch_spreadAccumulator(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr accumulator, /* const Angle* */ CUdeviceptr table,
-    uint32_t angles, uint32_t span, uint32_t radii, /* u32* */ CUdeviceptr votes) {
+    uint32_t angles, uint32_t span, uint32_t radii, /* u32* */ CUdeviceptr counts,
+    /* u32* */ CUdeviceptr votes) {
     void* params[] = {
-        &accumulator, &table, &angles, &span, &radii, &votes};
+        &accumulator, &table, &angles, &span, &radii, &counts, &votes};
     return pyhough_launch(function, launch, params);
 }
 

@@ -79,61 +79,62 @@ EXPORTS = {
     "compactEdges": Export(
         "libhough", "compactEdges",
         "const u8* mask, i64 strideImage, i64 pitch, i32 width, i32 height, u32* points, "
-        "Tally* tally, uint4* accumulator, u32 cellQuads",
+        "u32* counts, Tally* tally, uint4* accumulator, u32 cellQuads",
     ),
     "vote1Angles": Export(
         "libhough", "vote1Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote2Angles": Export(
         "libhough", "vote2Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote3Angles": Export(
         "libhough", "vote3Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote4Angles": Export(
         "libhough", "vote4Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote5Angles": Export(
         "libhough", "vote5Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote6Angles": Export(
         "libhough", "vote6Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote7Angles": Export(
         "libhough", "vote7Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "vote8Angles": Export(
         "libhough", "vote8Angles",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator",
     ),
     "voteWindows": Export(
         "libhough", "voteWindows",
-        "const u32* points, u32 pixels, const Tally* tally, const Angle* table, u32 angles, "
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
         "u32 span, u32* accumulator, u32 window",
     ),
     "findPeaks": Export(
         "libhough", "findPeaks",
         "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
-        "u32 threshold, Tally* tally, u64* peaks",
+        "u32 threshold, u32* counts, Tally* tally, u64* peaks",
     ),
     "spreadAccumulator": Export(
         "libhough", "spreadAccumulator",
-        "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, u32* votes",
+        "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
+        "u32* counts, u32* votes",
     ),
     "rankLines": Export(
         "libhough", "rankLines",
@@ -254,143 +255,145 @@ def merge_runs(
 def compact_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     mask: Pointer, stride_image: int, pitch: int, width: int, height: int,
-    points: Pointer, tally: Pointer, accumulator: Pointer, cell_quads: int,
+    points: Pointer, counts: Pointer, tally: Pointer, accumulator: Pointer,
+    cell_quads: int,
 ) -> None:
     """Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads. Needs: for
-    each image, a zeroed tally; room for wh points; an accumulator of [angles][span], in
-    `cellQuads` fours."""
+    each image, a count of 0; room for wh points; a tally; an accumulator of
+    [angles][span], in `cellQuads` fours."""
     run.launch(EXPORTS["compactEdges"], grid, block, shared, [
-        mask, stride_image, pitch, width, height, points, tally, accumulator, cell_quads,
+        mask, stride_image, pitch, width, height, points, counts, tally, accumulator,
+        cell_quads,
     ])
 
 
 def vote1_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote1Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote2_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote2Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote3_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote3Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote4_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote4Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote5_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote5Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote6_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote6Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote7_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote7Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote8_angles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
     angles. Needs: an Angle for each row, and a span that is a multiple of 4."""
     run.launch(EXPORTS["vote8Angles"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator,
+        points, pixels, counts, table, angles, span, accumulator,
     ])
 
 
 def vote_windows(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    points: Pointer, pixels: int, tally: Pointer, table: Pointer, angles: int,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
     span: int, accumulator: Pointer, window: int,
 ) -> None:
     """Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared. Needs: a span
     and a window that are multiples of 4."""
     run.launch(EXPORTS["voteWindows"], grid, block, shared, [
-        points, pixels, tally, table, angles, span, accumulator, window,
+        points, pixels, counts, table, angles, span, accumulator, window,
     ])
 
 
 def find_peaks(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
-    threshold: int, tally: Pointer, peaks: Pointer,
+    threshold: int, counts: Pointer, tally: Pointer, peaks: Pointer,
 ) -> None:
     """Launch: (full / n, n) of 256. Needs: room for angles x span / 2 peaks for each image."""
     run.launch(EXPORTS["findPeaks"], grid, block, shared, [
-        accumulator, table, angles, span, radii, threshold, tally, peaks,
+        accumulator, table, angles, span, radii, threshold, counts, tally, peaks,
     ])
 
 
 def spread_accumulator(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
-    votes: Pointer,
+    counts: Pointer, votes: Pointer,
 ) -> None:
     """Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]."""
     run.launch(EXPORTS["spreadAccumulator"], grid, block, shared, [
-        accumulator, table, angles, span, radii, votes,
+        accumulator, table, angles, span, radii, counts, votes,
     ])
 
 

@@ -118,7 +118,6 @@ class Lane:
             enqueue(program, *slots[: len(inputs)], *settings, *slots[len(inputs) :])
             as_graph = bool(observe.observers())  # a tool is to see the lasting state
         else:
-            space.programs.move_to_end(key)
             as_graph = not self.order.capturing
         if size := program.scratch_bytes:
             if size > most_scratch:
@@ -128,6 +127,7 @@ class Lane:
                 scratch = self._ready_scratch(program)
             addresses[0] = scratch.pointer
         program.play(addresses, self.stream, as_graph)
+        space.programs.move_to_end(key)
         return True
 
     def _ready_scratch(self, program: Program) -> Block:
@@ -163,20 +163,20 @@ class Lane:
             self._copier = Copier(self.device, may_pin=not self.order.alone)
         return self._copier
 
-    def upload(self, name: str, values: NDArray[Any], *, parts: int = 2) -> DeviceArray:
+    def upload(self, name: str, values: NDArray[Any]) -> DeviceArray:
         """Copy to a temporary. A dense view, like bgr[..., ::-1], keeps its strides."""
         self.pending = True
         low, high = (0, 0) if values.flags.c_contiguous else byte_bounds(values)
         if low == high or not values.flags.aligned or high - low > 2 * values.nbytes:
             values = np.asarray(values, order="C")
             array = self.scratch(name, values.shape, values.dtype)
-            self.copier.upload(array, values, self.stream, parts=parts)
+            self.copier.upload(array, values, self.stream)
             return array
         # The GPU rearranges it far faster than the host would.
         span = {"version": 3, "data": (low, True), "shape": (high - low,), "typestr": "u1"}
         memory = np.asarray(SimpleNamespace(__array_interface__=span, kept=values))
         raw = self.scratch(name, memory.shape, np.uint8)
-        self.copier.upload(raw, memory, self.stream, parts=parts)
+        self.copier.upload(raw, memory, self.stream)
         start = raw.pointer + values.ctypes.data - low
         return raw.restrided(start, values.shape, values.strides, values.dtype)
 

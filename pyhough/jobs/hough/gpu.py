@@ -3,9 +3,11 @@
 Masks, buffers and reports are stacks, with a first axis of images.
 """
 
-from typing import TypedDict
+from functools import lru_cache
+from typing import NamedTuple, TypedDict
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pyhough.core.convert import as_mask
 from pyhough.core.grids import blocks
@@ -64,17 +66,27 @@ def _geometry(grid: Grid) -> _Geometry:
     )
 
 
-def _vote(
-    queue: Queue, mask: DeviceArray, grid: Grid, table: DeviceArray
-) -> tuple[DeviceArray, DeviceArray]:
-    """The trimmed accumulator, and the tally."""
+class _Votes(NamedTuple):
+    accumulator: DeviceArray
+    """With trimmed rows."""
+    tally: DeviceArray
+    counts: DeviceArray
+    """Of each image's edges. The next kernel puts them back to 0, which saves a fill's 2 µs."""
+
+
+@lru_cache(maxsize=16)
+def _no_edges(images: int) -> NDArray[np.uint32]:
+    return np.zeros(images, np.uint32)
+
+
+def _vote(queue: Queue, mask: DeviceArray, grid: Grid, table: DeviceArray) -> _Votes:
     mask = as_mask(queue, mask)
     count, height, width = mask.shape
     tally = queue.scratch("tally", (count, libhough.TALLY_BYTES), np.uint8)
     points = queue.scratch("points", (count, height * width), np.uint32)
     accumulator = queue.scratch("accumulator", (count, grid.angles, grid.span), np.uint32)
+    counts = queue.table("counts", _no_edges(count))
 
-    queue.zero(tally)
     tiles = blocks(width + CHUNK - 1, COMPACT_COLUMNS), blocks(height, TILE_SIDE), count
     libhough.compact_edges(
         queue,
@@ -86,6 +98,7 @@ def _vote(
         width=width,
         height=height,
         points=points,
+        counts=counts,
         tally=tally,
         accumulator=accumulator,
         cell_quads=grid.angles * grid.span // 4,
@@ -102,7 +115,7 @@ def _vote(
             shared=4 * rows * grid.span,
             points=points,
             pixels=height * width,
-            tally=tally,
+            counts=counts,
             table=table,
             angles=grid.angles,
             span=grid.span,
@@ -116,19 +129,19 @@ def _vote(
             shared=4 * shared_cells,
             points=points,
             pixels=height * width,
-            tally=tally,
+            counts=counts,
             table=table,
             angles=grid.angles,
             span=grid.span,
             accumulator=accumulator,
             window=shared_cells,
         )
-    return accumulator, tally
+    return _Votes(accumulator, tally, counts)
 
 
 def accumulator(queue: Queue, mask: DeviceArray, grid: Grid, votes: DeviceArray) -> None:
     table = queue.table("angles", grid.table)
-    trimmed, _ = _vote(queue, mask, grid, table)
+    trimmed, _, counts = _vote(queue, mask, grid, table)
     libhough.spread_accumulator(
         queue,
         (blocks(grid.angles * grid.radii, _THREADS), len(votes)),
@@ -138,6 +151,7 @@ def accumulator(queue: Queue, mask: DeviceArray, grid: Grid, votes: DeviceArray)
         angles=grid.angles,
         span=grid.span,
         radii=grid.radii,
+        counts=counts,
         votes=votes,
     )
 
@@ -158,7 +172,7 @@ def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[Device
         mask = _edge_mask(queue, mask, search.edge_threshold)
     grid = search.grid
     table = queue.table("angles", grid.table)
-    accumulator, tally = _vote(queue, mask, grid, table)
+    accumulator, tally, counts = _vote(queue, mask, grid, table)
     queue.stage("accumulator", accumulator[0], grid.untrimmed)
 
     count, cells = len(mask), grid.angles * grid.span
@@ -175,6 +189,7 @@ def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[Device
         span=grid.span,
         radii=grid.radii,
         threshold=search.threshold,
+        counts=counts,
         tally=tally,
         peaks=keys,
     )
@@ -183,6 +198,7 @@ def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[Device
     return keys, tally
 
 
+@lru_cache(maxsize=16)
 def report_bytes(images: int, search: Search) -> int:
     share = min(max(_BATCH_LINES // images, _FEWEST_REPORTED), _MOST_RANKED)
     return REPORT_BYTES + LINE_BYTES * min(search.max_lines or share, share)
@@ -209,7 +225,7 @@ def find_lines(queue: Queue, mask: DeviceArray, search: Search, report: DeviceAr
 
 def read_lines(report: memoryview, search: Search) -> Detection | None:
     edges, best_votes, found = peaks.HEADER.unpack_from(report)
-    count = min(found, search.max_lines or found)
+    count = found if search.max_lines is None else min(found, search.max_lines)
     if found > _MOST_RANKED or REPORT_BYTES + count * LINE_BYTES > len(report):
         return None
     return Detection(peaks.read_lines(report, count), edges, best_votes)
