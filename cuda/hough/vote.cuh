@@ -74,7 +74,6 @@ DEVICE void shareOut(u32 jobs, u32 points, Work work) {
 template <int Angles>
 DEVICE void voteAngles(const u32* points, u32 count, const Angle* __restrict__ table, u32 angles,
                        u32 span, u32* accumulator) {
-    // With __restrict__ on `points`, nvcc moves each of these loads down to its use: 45% slower.
     constexpr int kInFlight = 4;
     u32* votes = clearedVotes(Angles * span);
     shareOut((angles + Angles - 1) / Angles, count, [&](u32 group, u32 first, u32 last) {
@@ -111,8 +110,9 @@ DEVICE void voteAngles(const u32* points, u32 count, const Angle* __restrict__ t
     });
 }
 
+// Without the 1, ptxas saves registers for a second block by loading points one by one: 45% slower.
 #define VOTE_KERNEL(name, count)                                                               \
-    KERNEL __launch_bounds__(kVoteThreads)                                                     \
+    KERNEL __launch_bounds__(kVoteThreads, 1)                                                  \
         name(const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, \
              u32 span, u32* accumulator) {                                                     \
         const u64 image = blockIdx.y;                                                          \

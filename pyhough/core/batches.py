@@ -20,7 +20,7 @@ from pyhough.errors import CudaError
 from pyhough.runtime.lane import Lane
 from pyhough.runtime.run import Run
 
-PIECE_BYTES = 8 << 20
+PIECE_BYTES = 16 << 20
 """Of the larger way over the bus. Smaller pieces cost the host more than their overlap saves."""
 _MOST_PIECES = 8  # unless they would pass the size below
 _LARGEST_PIECE = 64 << 20
