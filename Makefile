@@ -2,6 +2,7 @@
 # make demo     lines and stereo on the samples          make DEBUG=1    for cuda-gdb
 # make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
 # make bench    the table of docs/performance.md         make memcheck racecheck
+# make examples the C programs, into build/examples
 # make generate the launchers, C headers and docs/kernels.md, after a change in cuda/
 #
 # PYTHON=... uses that interpreter as it is, where the default creates .venv. NVCC=... picks nvcc,
@@ -42,7 +43,7 @@ HEADERS := $(wildcard cuda/*.cuh cuda/*/*.cuh)
 CUBINS := $(foreach arch,$(ARCH),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
 PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
-.PHONY: cubins generate demo test lint bench memcheck racecheck standin cuda-include clean always
+.PHONY: cubins examples generate demo test lint bench memcheck racecheck standin cuda-include clean always
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
@@ -67,6 +68,16 @@ $(OUT_DIR)/built-with: always | $(TOOLKIT)
 generate: $(ENVIRONMENT) | $(TOOLKIT)
 	"$(PYTHON)" -m tools.generate "$(CUDA_INCLUDE)"
 
+# With no driver here, they link against the stand-in, and run wherever there is one.
+LIBCUDA ?= $(firstword $(shell /sbin/ldconfig -p | sed -n 's/.*libcuda\.so\.1 .*64.* => //p') \
+	$(wildcard $(addsuffix /libcuda.so.1,$(subst :, ,$(LD_LIBRARY_PATH)))) build/standin/libcuda.so.1)
+examples: cubins $(patsubst examples/c/%.c,build/examples/%,$(wildcard examples/c/*.c))
+build/examples/%: examples/c/%.c examples/c/common.h $(wildcard pyhough/include/*.h) \
+		| $$(LIBCUDA) $(TOOLKIT)
+	@mkdir -p $(@D)
+	$(CC) -O2 -Wall -Wextra -Ipyhough/include -isystem "$(CUDA_INCLUDE)" \
+		-DCUBINS='"$(abspath $(OUT_DIR))"' -o $@ $< "$(LIBCUDA)" -lm
+
 demo: cubins $(ENVIRONMENT)
 	@mkdir -p build/demo
 	"$(PYTHON)" -m pyhough data/brick.png -o build/demo --max-lines 20
@@ -74,7 +85,7 @@ demo: cubins $(ENVIRONMENT)
 		--truth data/motorcycle_truth.png --truth-scale 256 -o build/demo
 	@echo "The pictures are in build/demo."
 
-test: cubins standin $(ENVIRONMENT)
+test: cubins standin examples $(ENVIRONMENT)
 	CUDA_INCLUDE="$(CUDA_INCLUDE)" $(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 $(ARGS)
 
 bench: cubins $(ENVIRONMENT)
@@ -90,7 +101,7 @@ memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
 racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
 	compute-sanitizer --tool racecheck $(SANITIZED_TESTS)
 
-C_SOURCES := $(wildcard cuda/*.cu examples/c/*.c examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu)
+C_SOURCES := $(wildcard cuda/*.cu examples/c/*.[ch] examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
 	"$(PYTHON)" -m ruff check .
 	"$(PYTHON)" -m ruff format --check .

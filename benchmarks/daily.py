@@ -18,7 +18,7 @@ import numpy as np
 from PIL import Image
 
 import pyhough
-from benchmarks import clocks, workloads
+from benchmarks import clocks, peers, workloads
 from pyhough import DeviceArray
 from pyhough.cli.main import main as command
 from pyhough.driver.calls import cu
@@ -87,6 +87,29 @@ def host_share(_):
         work(), work(), image.device.synchronize()
         with mock.patch.multiple(cu, **dict.fromkeys(names, lambda *_: (0,))):
             print(f"  {name}: {1e3 * min(timeit.repeat(work, number=1000, repeat=7)):.1f}")
+
+
+def launches(_):
+    """The host's time for a launch, with the GPU keeping up."""
+    cupy, source = peers.cupy, workloads.DATA.with_name("examples") / "saxpy.cu"
+    ours = pyhough.Module(source).kernel("saxpy", "float a, const float* x, float* y, u32 count")
+    theirs = cupy.RawKernel(source.read_text(), "saxpy")
+    x, y, stream = cupy.ones(256, "f4"), cupy.ones(256, "f4"), cupy.cuda.Stream(non_blocking=True)
+    own_x, own_y = (DeviceArray.from_host(np.ones(256, "f4")) for _ in "xy")
+    a, count = np.float32(2), np.uint32(256)
+
+    def report(name, launch):
+        times = timeit.repeat(launch, cupy.cuda.Device().synchronize, number=500, repeat=21)
+        print(f"  {name}: {1e6 * statistics.median(times) / 500:.1f}")
+
+    print("Launching a kernel of four arguments, in µs:")
+    with stream:
+        report("CuPy's RawKernel, on a stream", lambda: theirs((1,), (256,), (a, x, y, count)))
+        with pyhough.on_stream(stream):
+            report("Kernel, inside on_stream", lambda: ours(1, 256, 2.0, own_x, own_y, 256))
+            report("the same, with CuPy's arrays", lambda: ours(1, 256, 2.0, x, y, 256))
+    report("Kernel, with stream=", lambda: ours(1, 256, 2.0, own_x, own_y, 256, stream=stream))
+    report("Kernel, on the legacy stream", lambda: ours(1, 256, 2.0, own_x, own_y, 256))
 
 
 def resident():
@@ -169,7 +192,7 @@ def large_images(folder):
 
 
 def main():
-    steps = batches, start_up, host_share, memory_over_time, kept_results, large_images
+    steps = batches, start_up, host_share, launches, memory_over_time, kept_results, large_images
     parts = {step.__name__: step for step in steps}
     print(pyhough.Device().name)
     for name in sys.argv[1:] or parts:

@@ -209,7 +209,7 @@ DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict_
 
 // Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32.
 // Needs: nwh bytes out; for gradients, nwh int16 in each of `out` and `outY`. Only edges reads
-// `limit`.
+// `limit`, which is 2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest.
 SOBEL_KERNEL(gradientsOfGray, Filter::Gradients, 1)
 SOBEL_KERNEL(gradientsOfRgb, Filter::Gradients, 3)
 SOBEL_KERNEL(magnitudeOfGray, Filter::Magnitude, 1)

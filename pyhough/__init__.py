@@ -10,10 +10,12 @@ from pyhough import debug
 from pyhough.core.host_arrays import pinned_empty
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.device import Device, devices
-from pyhough.driver.module import Kernel, Module
+from pyhough.driver.kernel import Kernel
+from pyhough.driver.launch_arguments import RawPointer
+from pyhough.driver.module import Module
 from pyhough.driver.ordering import on_stream
 from pyhough.driver.streams import Event, Stream
-from pyhough.errors import CheckError, CudaError, Error, InputError, Notice
+from pyhough.errors import CheckError, CompileError, CudaError, Error, InputError, Notice
 from pyhough.files.images import read_image, write_image
 from pyhough.jobs.count.api import count_nonzero
 from pyhough.jobs.distance.api import distance_transform
@@ -26,6 +28,7 @@ from pyhough.version import __version__
 
 __all__ = [
     "CheckError",
+    "CompileError",
     "CudaError",
     "Device",
     "DeviceArray",
@@ -35,6 +38,7 @@ __all__ = [
     "Kernel",
     "Module",
     "Notice",
+    "RawPointer",
     "Stream",
     "__version__",
     "count_nonzero",

@@ -37,6 +37,20 @@ class CudaError(Error):
         return self.result in _STICKY
 
 
+class CompileError(InputError, CudaError):
+    """nvcc refused a source file, or the driver PTX. The message has their errors as written."""
+
+    def __init__(self, message: str, call: str = "", result: int = 0) -> None:
+        CudaError.__init__(self, message, call, result)
+
+
+class BadModuleError(InputError, CudaError):
+    """A file of kernels is truncated, damaged or of another kind."""
+
+    def __init__(self, message: str, call: str = "cuModuleLoad", result: int = 200) -> None:
+        CudaError.__init__(self, message, call, result)  # 200 is CUDA_ERROR_INVALID_IMAGE
+
+
 class NoGpuError(CudaError):
     """This machine has no NVIDIA driver or no GPU, or this installation no kernels."""
 

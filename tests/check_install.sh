@@ -21,6 +21,8 @@ unset PYTHONPATH
 export LD_LIBRARY_PATH=$root/build/standin
 image=$root/data/text.png
 env/bin/pyhough devices | grep "$work/env/.*/cubins/sm_90"
+ls "$(env/bin/pyhough devices | sed -n 's/^headers: //p')/libsobel.h"
+env/bin/pyhough inspect env/lib/*/site-packages/pyhough/cubins/sm_90/libsobel.cubin | grep toGray
 ls env/lib/*/site-packages/pyhough/py.typed
 env/bin/hough -g 0 --max-lines 3 --emit-c replay "$image"
 for job in sobel count "distance -e 0.1" "stereo -n 4 $image"; do

@@ -79,6 +79,7 @@ def python(*arguments, **environment):
 
 
 PROBES, SAXPY = ROOT / "build/probes.ptx", ROOT / "build/saxpy.ptx"
+KERNELS = ROOT / "tests/runner/kernels.cu"
 SCENE = np.stack([paper(ink((48, 64), 30, (30, 20), 3), noise=2)] * 3, -1)
 
 

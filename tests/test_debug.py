@@ -1,8 +1,7 @@
-"""The debugging tools, `inspect`, `run`, and the C programs."""
+"""The debugging tools, `inspect`, and `run` on compiled files."""
 
 import io
 import json
-import os
 import subprocess
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from pyhough import CheckError, DeviceArray, Module, debug
 from pyhough.driver import library
 from pyhough.kernels import libhough, libsobel, libstereo
 from pyhough.runtime.lane import Lane
-from tests.helpers import PROBES, ROOT, SAXPY, SCENE, cuda_include, own_kernel, python
+from tests.helpers import PROBES, SAXPY, SCENE, cuda_include, own_kernel, python
 from tests.samples import JOBS
 
 
@@ -239,6 +238,7 @@ def test_run_on_images(cli):
     ],
 )
 def test_run_checks_before_the_launch(cli, words, message):
+    np.save("x.npy", np.zeros(1, "f4"))
     status, _, error = cli("run", SAXPY, "--grid", 1, "--block", 1, *words.split())
     assert status == 2 and message in error
 
@@ -250,31 +250,3 @@ def test_cubin_dir(cli, tmp_path):
     assert f'"{tmp_path}/libsobel.cubin"' in cli("sobel", "a.png", "--cubin-dir", ".", "--trace")[2]
     assert library.build.folder == library.BUNDLED
     assert cli("sobel", "a.png", "--cubin-dir", "absent")[0] == 1
-
-
-@pytest.mark.spawns
-def test_the_c_twin_prints_the_same_lines(cli, photo):
-    driver = [f"{folder}/libcuda.so.1" for folder in os.getenv("LD_LIBRARY_PATH", "").split(":")]
-    driver = [*filter(os.path.exists, driver), "-lcuda"][0]
-    flags = (
-        "-O2",
-        "-Wall",
-        "-Werror",
-        "-isystem",
-        cuda_include(),
-        f"-L{cuda_include()}/../lib/stubs",
-    )
-    subprocess.run(
-        ["cc", ROOT / "examples/c/hough.c", "-o", "hough", *flags, driver, "-lm"], check=True
-    )
-    pyhough.write_image("a.ppm", photo("rocket.jpg")[150:300, 150:400])
-    cubin = own_kernel(libhough, "sobel").module.path
-    command = ["./hough", "-c", cubin, "-g", "0", "-e", "0.1", "-d", "edge", "absent.pgm", "a.ppm"]
-    done = subprocess.run(command, capture_output=True, text=True)
-    rows = cli("--method", "classic", "-e", 0.1, "-d", "edge", "a.ppm")[1].splitlines()[2:]
-    assert done.returncode == 1 and "absent.pgm" in done.stderr
-    assert len(rows) > 1 and done.stdout.splitlines()[2:] == [row[:28] for row in rows]
-    for stage in ("edge", "lines"):
-        assert_array_equal(
-            pyhough.read_image(f"a.{stage}.pgm"), pyhough.read_image(f"a.{stage}.png")
-        )

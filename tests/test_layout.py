@@ -7,7 +7,7 @@ import pytest
 
 from tests.helpers import ROOT, python
 
-LAYERS = ["kernels", "driver", "runtime", "core", "files", "jobs", "debug", "cli"]
+LAYERS = ["kernels", "toolchain", "driver", "runtime", "core", "files", "jobs", "debug", "cli"]
 FORBIDDEN = "cupy", "torch", "jax", "numba", "cuda.bindings.nvrtc", "cuda.bindings.runtime"
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path

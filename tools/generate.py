@@ -22,11 +22,11 @@ A launch is written as its grid, then its block. Divisions round up, and "full" 
 to fill the GPU. w and h are the image's width and height, n is the number of images in a batch, \
 and pitches and strides are in bytes. \
 The structs and the constants that start with `k` are in the sources, and in each library's \
-[C header](porting.md#headers).
+[C header](porting.md#headers). [Porting](porting.md#parameters) says how to compute the parameters.
 
 The four classic signatures are stable. The others may change as they are tuned.
 
-In stereo, the six plain stages, from `finestCosts` to `chooseLabels`, are the ones to port. In \
+In stereo, the six plain stages, from `finestCosts` to `chooseLabels`, are the easiest to read. In \
 the 8-bit path, t lanes share a pixel, where t is the power of two that covers labels / 16. Each \
 of its buffers of costs or slots has 64 x (labels / 16) x (w / 2) x h bytes.
 """

@@ -1,26 +1,11 @@
-/* `pyhough --method classic` in C, for binary PGM and PPM files with 8-bit samples.
- *
- *   cc -I/usr/local/cuda/include examples/c/hough.c -o hough -lcuda -lm
- *   ./hough -c pyhough/cubins/sm_90/libhough.cubin photo.ppm
- */
-#include <ctype.h>
-#include <cuda.h>
+/* `pyhough --method classic` in C, on the four plain kernels and with no generated header. */
 #include <math.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+
+#include "common.h"
 
 #define USAGE "usage: hough [-h] [-c CUBIN] [-g GPU] [-e THRESHOLD] [-d gray|edge] FILE...\n"
-#define CHECK(call) check(call, #call)
 
 enum { MAX_LINES = 50, FEWEST_VOTES = 10, PEAK_ANGLES = 30, PEAK_RADII = 4 };
-
-typedef struct {
-    uint32_t width, height, channels;
-    uint8_t* pixels;
-} Image;
 
 typedef struct {
     uint32_t votes, radius, angle;
@@ -29,52 +14,6 @@ typedef struct {
 static CUfunction rgb_to_gray, sobel, hough_line, render_lines;
 static float threshold = 0.2f, angle_step = 0.001f, radius_step = 2;
 static int dump_gray, dump_edge;
-
-static void check(CUresult result, const char* call) {
-    const char* name = "an unknown error";
-    if (result == CUDA_SUCCESS) return;
-    cuGetErrorName(result, &name);
-    fprintf(stderr, "hough: %s failed with %s\n", call, name);
-    exit(1);
-}
-
-static void* allocate(size_t size) {
-    void* memory = malloc(size + 1);
-    if (!memory) check(CUDA_ERROR_OUT_OF_MEMORY, "malloc");
-    return memory;
-}
-
-/* Device memory with a copy of `content`, or with zeros if that is NULL. */
-static CUdeviceptr on_device(const void* content, size_t size) {
-    CUdeviceptr buffer;
-    CHECK(cuMemAlloc(&buffer, size ? size : 1));
-    if (size) CHECK(content ? cuMemcpyHtoD(buffer, content, size) : cuMemsetD8(buffer, 0, size));
-    return buffer;
-}
-
-static uint32_t header_number(FILE* file) {
-    int c, comment = 0;
-    uint32_t number = 0;
-    while ((c = fgetc(file)) != EOF && (comment || c == '#' || isspace(c)))
-        comment = c == '#' || (comment && c != '\n');
-    for (; isdigit(c) && number < 100000; c = fgetc(file)) number = 10 * number + (c - '0');
-    return number;
-}
-
-/* Returns what is wrong, or NULL. */
-static const char* read_image(FILE* file, Image* image) {
-    const int kind = fgetc(file) == 'P' ? fgetc(file) : 0;
-    image->channels = kind == '6' ? 3 : 1;
-    image->width = header_number(file);
-    image->height = header_number(file);
-    if ((kind != '5' && kind != '6') || header_number(file) != 255)
-        return "not an 8-bit PGM or PPM";
-    const size_t pixels = (size_t)image->width * image->height;
-    if (!pixels || pixels > 1 << 28 || image->width > 32768 || image->height > 32768)
-        return "empty or too large";
-    image->pixels = allocate(pixels * image->channels);
-    return fread(image->pixels, image->channels, pixels, file) == pixels ? NULL : "truncated";
-}
 
 /* Downloads a gray image into NAME.STAGE.pgm in the current folder. Returns 1 on failure. */
 static int save(const char* input, const char* stage, CUdeviceptr buffer, Image image) {
@@ -208,7 +147,7 @@ static int process(const char* path) {
 }
 
 int main(int argc, char** argv) {
-    const char* cubin = "libhough.cubin";
+    const char* cubin = NULL;
     int gpu = 0, failed = 0, bad = 0;
     for (int option; (option = getopt(argc, argv, "hc:g:e:d:")) != -1;) {
         char* rest = "";
@@ -224,14 +163,9 @@ int main(int argc, char** argv) {
     if (bad || optind == argc || !(threshold >= 0 && threshold <= 1))
         return fputs(USAGE, stderr), 2;
 
-    CUdevice device;
-    CUcontext context;
-    CUmodule module;
-    CHECK(cuInit(0));
-    CHECK(cuDeviceGet(&device, gpu));
-    CHECK(cuDevicePrimaryCtxRetain(&context, device));
-    CHECK(cuCtxSetCurrent(context));
-    CHECK(cuModuleLoad(&module, cubin));
+    open_gpu(gpu);
+    CUmodule module = cubin ? NULL : load_library("libhough");
+    if (cubin) check(cuModuleLoad(&module, cubin), cubin);
     CHECK(cuModuleGetFunction(&rgb_to_gray, module, "rgbToGray"));
     CHECK(cuModuleGetFunction(&sobel, module, "sobel"));
     CHECK(cuModuleGetFunction(&hough_line, module, "houghLine"));

@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any, NoReturn, TextIO, TypeVar
 
@@ -43,13 +43,35 @@ def tell(text: str) -> None:
     _print("pyhough: " + " ".join(text.splitlines()), sys.stderr)
 
 
-def with_progress(items: Iterable[T], total: int) -> Iterable[T]:
+def tell_lines(text: str) -> None:
+    """The same, for a message whose further lines are a list, or a compiler's."""
+    _print("pyhough: " + text, sys.stderr)
+
+
+def pass_on(log: str) -> None:
+    """Another program's warnings, as it wrote them."""
+    if log.strip():
+        _print(log.strip(), sys.stderr)
+
+
+def show_table(rows: list[list[str]], left: Collection[int]) -> None:
+    """`left` numbers the columns that are aligned to the left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.ljust(widths[i]) if i in left else cell.rjust(widths[i])
+            for i, cell in enumerate(row)
+        )
+        show("  ".join(cells).rstrip())
+
+
+def with_progress(items: Iterable[T], total: int, unit: str = "file") -> Iterable[T]:
     global _bar
     if total < 2 or not sys.stderr.isatty():
         return items
     from tqdm import tqdm  # here, since its import slows every start
 
-    _bar = tqdm(items, total=total, unit="file", leave=False)
+    _bar = tqdm(items, total=total, unit=unit, leave=False)
     return _bar
 
 

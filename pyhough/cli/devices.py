@@ -1,4 +1,4 @@
-"""List the GPUs, and the folder of cubins that each one loads."""
+"""List the GPUs, the folder of cubins that each one loads, and that of the C headers."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -9,6 +9,8 @@ from pyhough.driver.calls import driver_version
 from pyhough.driver.device import Device, gpu_count
 from pyhough.driver.memory import readable_size
 from pyhough.errors import NoGpuError
+
+_HEADERS = library.BUNDLED.with_name("include")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,7 +23,7 @@ def run(options: Namespace) -> int:
     except NoGpuError as error:
         console.tell(f"{error}; commands will use the NumPy reference")
         if not options.json and library.BUNDLED.is_dir():
-            console.show(f"cubins: {library.BUNDLED}")
+            console.show(f"cubins: {library.BUNDLED}\nheaders: {_HEADERS}")
         return 0
     for gpu in map(Device, range(count)):
         files = library.candidates(gpu, "libhough")
@@ -29,12 +31,13 @@ def run(options: Namespace) -> int:
         about = {
             "device": gpu.index,
             "name": gpu.name,
-            "architecture": "sm_{}{}".format(*gpu.capability),
+            "architecture": gpu.architecture,
             "multiprocessors": gpu.multiprocessors,
             "memory": gpu.memory,
             "shared_per_block": gpu.shared_per_block,
             "driver": "{}.{}".format(*driver_version()),
             "cubins": str(files[0].parent) if files else None,
+            "headers": str(_HEADERS),
             "usable": problem is None,
             "problem": problem,
         }
@@ -46,4 +49,6 @@ def run(options: Namespace) -> int:
                 f"multiprocessors, {readable_size(gpu.memory)}, CUDA {about['driver']}\n"
                 + (f"  unusable: {problem}" if problem else f"  cubins: {about['cubins']}")
             )
+    if not options.json:
+        console.show(f"headers: {_HEADERS}")
     return 0

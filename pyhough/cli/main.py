@@ -11,7 +11,7 @@ from PIL import Image
 
 from pyhough.cli import console, count, devices, distance, inspect, lines, run, sobel, stereo
 from pyhough.cli.options import UsageError
-from pyhough.errors import Error
+from pyhough.errors import CompileError, Error
 from pyhough.version import __version__
 
 COMMANDS = {
@@ -39,7 +39,7 @@ def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
     parser.add_argument("--version", action="version", version=f"pyhough {__version__}")
     COMMANDS[name].add_arguments(parser)
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    return COMMANDS[name], parse(arguments[named:])
+    return COMMANDS[name], parse(arguments[named:], argparse.Namespace(typed=arguments))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -55,6 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UsageError as error:
         console.tell(str(error))
         return 2
+    except CompileError as error:
+        console.tell_lines(str(error))
+        return 1
     except (Error, MemoryError) as error:
         console.tell(str(error) or "out of host memory")
         return 1

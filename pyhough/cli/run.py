@@ -1,120 +1,72 @@
-"""Launch a kernel of your own, with arguments from files."""
+"""Compile, launch, check and tune a kernel of your own, with arguments from files."""
 
 import math
-import statistics
+import shlex
+import sys
+import time
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+from numpy.typing import NDArray
 
-from pyhough import observe
-from pyhough.cli import batch, console, debugging, kernel_arguments
+from pyhough.cli import batch, console, debugging, sources
 from pyhough.cli import options as shared
-from pyhough.cli.kernel_arguments import Buffer, Scalar
-from pyhough.cli.options import UsageError, listed, ranged
+from pyhough.cli.options import UsageError, ranged
+from pyhough.cli.runner import answers, checks, sizes, sweeping, words
+from pyhough.cli.runner.answers import Outputs
+from pyhough.cli.runner.trial import Trial, build
+from pyhough.cli.runner.words import Buffer, Struct
 from pyhough.debug import c_syntax
-from pyhough.debug.checking import POISON
-from pyhough.debug.profiling import give_head_start
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.device import Device
-from pyhough.driver.module import Kernel, Module, dim3
-from pyhough.driver.streams import LEGACY, Event
-from pyhough.errors import InputError
-from pyhough.files.images import read_array
+from pyhough.errors import CheckError, CudaError
 from pyhough.files.pictures import of_stage
+
+_USUAL_REPEAT = 30
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add, sizes = parser.add_argument, listed(ranged(int, 1), 3)
-    add("file", type=Path, metavar="FILE", help="a cubin, PTX or fatbin")
-    add("kernel", metavar="KERNEL")
-    add(
-        "arguments",
-        nargs="*",
-        type=kernel_arguments.parse,
-        metavar="ARG",
-        help=kernel_arguments.FORMS,
+    sources.add_arguments(parser)
+    parser.add_argument("kernel", metavar="KERNEL", help="its name in C++, like 'scale<float>'")
+    parser.add_argument(
+        "arguments", nargs="*", type=words.argument, metavar="ARG", help=words.FORMS
     )
-    add("--grid", type=sizes, required=True, metavar="X[,Y[,Z]]")
-    add("--block", type=sizes, required=True, metavar="X[,Y[,Z]]")
-    add("--shared", type=ranged(int, 0), default=0, metavar="BYTES", help="dynamic shared memory")
+    each: dict[str, Any] = {"action": "append", "default": []}
+
+    launch = parser.add_argument_group("the launch", "Sizes may be arithmetic on macros and block.")
+    add, add_extent = (
+        launch.add_argument,
+        launch.add_mutually_exclusive_group(required=True).add_argument,
+    )
+    add_extent("--threads", metavar="X[,Y[,Z]]", help="how many in all; this derives the grid")
+    add_extent("--grid", metavar="X[,Y[,Z]]")
+    add("--block", metavar="X[,Y[,Z]]", help="with --threads: 256, 16,16 or 8,8,4 by default")
+    add("--shared", default="0", metavar="BYTES", help="dynamic shared memory, like 4*block")
+    add(
+        "--set",
+        type=words.setting,
+        metavar="SYMBOL=FILE",
+        help="fill a variable; also SYMBOL=f32:1,2",
+        **each,
+    )
+    add("--get", type=words.reading, metavar="SYMBOL=FILE:TYPE", help="save a variable", **each)
+
+    add = parser.add_argument_group("answers").add_argument
+    add("--expect", type=words.expectation, metavar="OUT=FILE", help="compare an output", **each)
+    add("--rtol", type=ranged(float, 0), help="relative tolerance (1e-5 for f32, 0 for integers)")
+    add("--atol", type=ranged(float, 0), help="absolute tolerance (rtol times the median value)")
     add("--repeat", type=ranged(int, 1), metavar="N", help="then time N more launches")
+    add(
+        "--sweep",
+        type=words.sweep,
+        metavar="NAME=A,B",
+        help="try each value of a macro, or of block (like 32x8)",
+        **each,
+    )
+    add("--against", type=Path, metavar="OTHER", help="compare with another file's kernel")
+    add("--against-kernel", metavar="KERNEL", help="the other kernel, if its name differs")
     add("-d", "--dump", choices=["all"], help="save each buffer as KERNEL.argN.png and .npy")
     shared.add_single_gpu(parser)
     debugging.add_arguments(parser)
-
-
-def _on_device(argument: Buffer, device: Device, fill: int) -> DeviceArray:
-    name = (argument.source or argument.target or Path()).stem
-    if argument.source:
-        return DeviceArray.from_host(read_array(argument.source), device, name=name)
-    array = DeviceArray(argument.shape, argument.dtype, device, name=name)
-    array.raw().upload(np.full(array.nbytes, fill, np.uint8))
-    return array
-
-
-def _time(kernel: Kernel, values: list[Any], options: Namespace) -> list[float]:
-    device, times = kernel.module.device, []
-    start, end = Event(device), Event(device)
-    with device:
-        for _ in range(options.repeat):
-            give_head_start(device, LEGACY)
-            start.record()
-            kernel.enqueue(dim3(options.grid), dim3(options.block), options.shared, values, LEGACY)
-            end.record()
-            times.append(1e6 * end.seconds_since(start))
-    return times
-
-
-def _launch(options: Namespace) -> dict[str, Any]:
-    module = Module(options.file, options.gpu)
-    signature = ", ".join(
-        f"{argument.type if isinstance(argument, Scalar) else 'void*'} arg{number}"
-        for number, argument in enumerate(options.arguments, 1)
-    )
-    try:
-        kernel = module.kernel(options.kernel, signature)
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    values: list[Any] = [
-        argument.value
-        if isinstance(argument, Scalar)
-        else _on_device(argument, module.device, POISON * options.check)
-        for argument in options.arguments
-    ]
-    try:
-        kernel(options.grid, options.block, *values, shared=options.shared)
-    except InputError as error:
-        raise UsageError(str(error)) from None
-    module.device.synchronize()
-
-    outputs = []
-    for number, (argument, value) in enumerate(zip(options.arguments, values, strict=True), 1):
-        if isinstance(argument, Buffer) and (argument.target or options.dump):
-            result = value.numpy()
-            if argument.target:
-                batch.save(argument.target, result)
-                outputs.append(str(argument.target))
-            if options.dump:
-                picture, exact = _dumps(options, number)
-                batch.save(picture, of_stage(result))
-                batch.save(exact, result)
-    report = {
-        "file": str(options.file),
-        "kernel": kernel.name,
-        "device": options.gpu,
-        "outputs": outputs,
-    }
-    if options.repeat:
-        with observe.only():
-            times = _time(kernel, values, options)
-        report |= {
-            "repeat": options.repeat,
-            "median_us": statistics.median(times),
-            "min_us": min(times),
-        }
-    return report
 
 
 def _dumps(options: Namespace, number: int) -> list[Path]:
@@ -122,25 +74,140 @@ def _dumps(options: Namespace, number: int) -> list[Path]:
     return [Path(stem + ".png"), Path(stem + ".npy")] if options.dump else []
 
 
-def run(options: Namespace) -> int:
-    buffers = {n: a for n, a in enumerate(options.arguments, 1) if isinstance(a, Buffer)}
-    sources = [options.file, *(buffer.source for buffer in buffers.values() if buffer.source)]
-    taken = {path.resolve() for path in sources}
-    for number, buffer in buffers.items():
-        for target in filter(None, (buffer.target, *_dumps(options, number))):
-            if target.resolve() in taken:
-                raise UsageError(f"{target} would overwrite an input or another output")
-            taken.add(target.resolve())
-    with debugging.tools(options, sources):
-        report = _launch(options)
+def _data_files(options: Namespace) -> list[Path]:
+    named: list[object] = [word.source for word in options.arguments if isinstance(word, Buffer)]
+    named += [word.content for word in options.arguments if isinstance(word, Struct)]
+    named += [source for _, source in (*options.set, *options.expect)]
+    return [path for path in named if isinstance(path, Path)]
 
+
+def _check_outputs(options: Namespace, inputs: list[Path]) -> None:
+    """Also gives --expect each output as it was spelt."""
+    numbered = [
+        (n, word) for n, word in enumerate(options.arguments, 1) if isinstance(word, Buffer)
+    ]
+    targets = [word.target for _, word in (*numbered, *options.get) if word.target]
+    taken = {path.resolve() for path in inputs}
+    for target in (*targets, *(path for number, _ in numbered for path in _dumps(options, number))):
+        if target.resolve() in taken:
+            raise UsageError(f"{target} would overwrite an input or another output")
+        taken.add(target.resolve())
+    spelt = {target.resolve(): target for target in targets}
+    for output, _ in options.expect:
+        if output.resolve() not in spelt:
+            listed = ", ".join(map(str, targets)) or "none"
+            raise UsageError(f"--expect {output}: that is no output; the outputs are {listed}")
+    options.expect = [(spelt[output.resolve()], file) for output, file in options.expect]
+
+
+def _trial(file: Path, name: str, files: Outputs, options: Namespace) -> Trial:
+    macros = dict(options.define)
+    shape, kernel = sizes.shape_of(options, macros, None), build(file, name, macros, options)
+    console.pass_on(kernel.module.log)
+    return Trial(kernel, shape, files, options)
+
+
+def _first_run(trial: Trial, options: Namespace) -> Outputs:
+    dumps: dict[int, NDArray[Any]] = {}
+    outputs = trial.run(dumps=dumps if options.dump else None)
+    for path, values in outputs.items():
+        words.save(path, values)
+    for number, values in dumps.items():
+        picture, exact = _dumps(options, number)
+        if values.dtype.kind in "buif":
+            batch.save(picture, of_stage(values))
+        batch.save(exact, values)
+    return outputs
+
+
+def _describe(report: dict[str, Any]) -> str:
+    blocks, threads = math.prod(report["grid"]), math.prod(report["block"])
+    text = f"{report['demangled']}: {blocks} blocks of {threads} threads"
+    if "repeat" in report:
+        text += f", median {report['median_us']:.1f} µs, least {report['min_us']:.1f} µs"
+    return text
+
+
+def _show(report: dict[str, Any], options: Namespace) -> None:
     if options.json:
         console.show_json(report)
-        return 0
-    text = (
-        f"{options.kernel}: {math.prod(options.grid)} blocks of {math.prod(options.block)} threads"
-    )
+        return
+    console.show(_describe(report) + "".join(f" -> {output}" for output in report["outputs"]))
+    if other := report.get("against"):
+        console.show(f"against {other['file']}, {_describe(other)}")
+        console.show(f"the first runs at {report['speedup']:.2f} times its speed")
+    if report.get("matches"):
+        console.show("the results match")
+
+
+def _run_once(options: Namespace, files: Outputs, inputs: list[Path]) -> int:
+    with debugging.tools(options, inputs):
+        trial = _trial(options.file, options.kernel, files, options)
+        start = time.monotonic()
+        outputs = _first_run(trial, options)
+        seconds = time.monotonic() - start
+    report: dict[str, Any] = trial.facts() | {"outputs": list(map(str, outputs))}
+    differences = answers.against_files(outputs, files, options)
     if options.repeat:
-        text += f", median {report['median_us']:.1f} µs, least {report['min_us']:.1f} µs"
-    console.show(text + "".join(f" -> {output}" for output in report["outputs"]))
-    return 0
+        report |= trial.time(options.repeat)
+    if options.against:
+        other = _trial(options.against, options.against_kernel or options.kernel, files, options)
+        name = f"that of {other.kernel.demangled} in {options.against}"
+        differences += answers.against_run(outputs, other.run(), name, options)
+        report["against"] = other.facts() | other.time(options.repeat)
+        report["speedup"] = report["against"]["median_us"] / report["median_us"]
+    if options.expect or options.against:
+        report |= {"matches": not differences, "differences": differences}
+    found = checks.examine(trial, outputs, options, seconds) if options.check else checks.Findings()
+    if options.check:
+        report |= {"faults": found.faults, "notices": found.notices}
+
+    _show(report, options)
+    for text in (*differences, *found.faults, *found.notices):
+        console.tell_lines(text)
+    status = int(bool(differences or found.faults))
+    return console.leave(status) if found.is_stuck else status
+
+
+def _sanitizer_command(typed: list[str]) -> str:
+    """Guard bands would hide the overrun from it, and so would the pool without the padding."""
+    kept = [word for word in typed if word != "--check" and not word.startswith("--emit-c=")]
+    while "--emit-c" in kept:
+        at = kept.index("--emit-c")
+        del kept[at : at + 2]
+    sanitizer = (
+        "compute-sanitizer",
+        "--padding",
+        "1024",
+        "--report-api-errors",
+        "no",
+        "--show-backtrace",
+        "device",
+    )
+    return shlex.join([*sanitizer, sys.executable, "-m", "pyhough", *kept])
+
+
+def run(options: Namespace) -> int:
+    options.against = options.against or (options.file if options.against_kernel else None)
+    if options.sweep and (options.against or options.dump):
+        raise UsageError("--sweep goes with neither --against nor -d; run one variant with -D")
+    if options.sweep or options.against:
+        options.repeat = options.repeat or _USUAL_REPEAT
+    sources.refuse_without_source(options, options.file, options.against)
+    data = _data_files(options)
+    inputs = [options.file, *filter(None, [options.against]), *data]
+    _check_outputs(options, inputs)
+    files = {path: words.load(path) for path in data}
+    try:
+        if not options.sweep:
+            return _run_once(options, files, inputs)
+        with debugging.tools(options, inputs):
+            return sweeping.sweep(options, files)
+    except (CudaError, CheckError) as error:
+        if isinstance(error, CudaError) and not error.sticky:
+            raise
+        cause = (
+            str(error).split("; an earlier launch")[0].replace("cuCtxSynchronize", options.kernel)
+        )
+        console.tell(f"{cause}; this finds the line: {_sanitizer_command(options.typed)}")
+        return 1

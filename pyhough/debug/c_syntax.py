@@ -5,9 +5,10 @@ import os
 import re
 import struct
 from collections.abc import Callable
+from typing import Any
 
 from pyhough.driver.array import DeviceArray
-from pyhough.driver.module import Launch
+from pyhough.driver.kernel import Launch
 from pyhough.driver.signature import Parameter
 
 _FLOATS = {"f": "float", "d": "double"}
@@ -27,7 +28,9 @@ def offset_from(name: str, offset: int) -> str:
     return f"{name} + {offset}" if offset else name
 
 
-def _scalar(parameter: Parameter, value: float) -> str:
+def _scalar(parameter: Parameter, value: Any) -> str:
+    if isinstance(value, bytes):
+        return f"(u8[]){{{', '.join(map(str, value))}}}"
     code, packed = parameter.code, struct.pack("<" + parameter.code, value)
     if code == "e":  # C has no portable half, so these are its bits
         return f"&(u16){{0x{packed[::-1].hex()}}}"
@@ -48,10 +51,10 @@ def launch_arguments(launch: Launch, address: Callable[[DeviceArray], str]) -> l
     """The elements of the `void* params[]`, each with its parameter's name."""
     elements = []
     for parameter, value in zip(launch.kernel.signature.parameters, launch.arguments, strict=True):
-        if parameter.is_pointer:
-            where = "0" if value is None else address(value)
+        if parameter.is_pointer or isinstance(value, DeviceArray):
+            where = address(value) if isinstance(value, DeviceArray) else str(value or 0)
             element = f"&{where}" if where.isidentifier() else f"&(CUdeviceptr){{{where}}}"
         else:
             element = _scalar(parameter, value)
-        elements.append(f"/*{parameter.name}*/ {element}")
+        elements.append(f"/*{identifier(parameter.name) or parameter.number}*/ {element}")
     return elements

@@ -13,8 +13,8 @@ from pyhough.debug.comparing import UNCOMPARED, difference
 from pyhough.debug.recording import stages
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.calls import call, cu
+from pyhough.driver.kernel import Launch
 from pyhough.driver.memory import Block
-from pyhough.driver.module import Launch
 from pyhough.driver.streams import LEGACY
 from pyhough.errors import CheckError, CudaError
 from pyhough.observe import Call, Mode, Observer, Results, watch
@@ -71,7 +71,7 @@ class Check(Observer):
 
     def _after_launch(self, launch: Launch) -> None:
         self.launches += 1
-        self._last_kernel = name = launch.kernel.name
+        self._last_kernel = name = launch.kernel.demangled
         try:
             call(cu.cuCtxSynchronize)
         except CudaError as error:

@@ -12,8 +12,9 @@ from typing import NamedTuple
 from pyhough.debug import c_syntax
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.copies import Copy
+from pyhough.driver.kernel import Kernel, Launch
 from pyhough.driver.memory import Block
-from pyhough.driver.module import Kernel, Launch
+from pyhough.driver.module import Module
 from pyhough.errors import InputError
 from pyhough.files.images import FilePath, write_atomically
 from pyhough.observe import Call, Observer, watch
@@ -59,8 +60,9 @@ class _Emitter(Observer):
         self._uses: Counter[str] = Counter()
         self._own: dict[Block, _Region] = {}
         self._borrowed: list[_Region] = []
-        self._modules: dict[Path, str] = {}
-        self._kernels: dict[tuple[Path, str], str] = {}
+        self._modules: dict[Module, str] = {}
+        self._variables: dict[Block, _Region] = {}
+        self._kernels: dict[tuple[Module, str], str] = {}
         self._shared_allowed: Counter[str] = Counter()
 
     def _fresh(self, wish: str) -> str:
@@ -109,7 +111,9 @@ class _Emitter(Observer):
         """An array from before the recording enters the program as an input, aligned as it is."""
         low, high = array.extent
         self._release_dropped()
-        for region in (*self._own.values(), *self._borrowed):
+        if isinstance(array.owner, Module):
+            self._module(array.owner)
+        for region in (*self._own.values(), *self._variables.values(), *self._borrowed):
             if region.start + region.lead <= low and high <= region.end:
                 return c_syntax.offset_from(region.variable, array.pointer - region.start)
         lead = low % _ALIGNMENT
@@ -120,18 +124,31 @@ class _Emitter(Observer):
         self._upload(c_syntax.offset_from(region.variable, lead), array.name, content)
         return self._address(array)
 
-    def _kernel(self, kernel: Kernel) -> str:
-        path = kernel.module.path
-        if path not in self._modules:
+    def _module(self, module: Module) -> str:
+        """Its variables enter the program with the values that they have when first seen."""
+        if module not in self._modules:
+            path = module.path
             file = self._fresh(path.stem) + "." + c_syntax.identifier(path.suffix[1:] or "cubin")
             write_atomically(self.folder / file, path.read_bytes())
-            module = self._modules[path] = self._fresh(f"module_{path.stem}")
-            self.lines += [f"CUmodule {module};", f'CHECK(cuModuleLoad(&{module}, "{file}"));']
-        if (path, kernel.name) not in self._kernels:
-            variable = self._kernels[path, kernel.name] = self._fresh(f"kernel_{kernel.name}")
-            lookup = f"&{variable}, {self._modules[path]}, {c_syntax.string(kernel.name)}"
+            name = self._modules[module] = self._fresh(f"module_{path.stem}")
+            self.lines += [f"CUmodule {name};", f'CHECK(cuModuleLoad(&{name}, "{file}"));']
+        for symbol, block in module.variables_in_use.items():
+            if block not in self._variables:
+                variable = self._fresh(f"d_{symbol}")
+                lookup = f"&{variable}, NULL, {self._modules[module]}, {c_syntax.string(symbol)}"
+                self.lines += [f"CUdeviceptr {variable};", f"CHECK(cuModuleGetGlobal({lookup}));"]
+                end = block.pointer + block.size
+                self._variables[block] = _Region(block.pointer, end, variable, "")
+                self._upload(variable, symbol, module.variable(symbol).numpy().tobytes())
+        return self._modules[module]
+
+    def _kernel(self, kernel: Kernel) -> str:
+        key, module = (kernel.module, kernel.name), self._module(kernel.module)
+        if key not in self._kernels:
+            variable = self._kernels[key] = self._fresh(f"kernel_{kernel.demangled}")
+            lookup = f"&{variable}, {module}, {c_syntax.string(kernel.name)}"
             self.lines += [f"CUfunction {variable};", f"CHECK(cuModuleGetFunction({lookup}));"]
-        return self._kernels[path, kernel.name]
+        return self._kernels[key]
 
     def _launch(self, launch: Launch) -> None:
         self.lines.append("")
@@ -141,7 +158,7 @@ class _Emitter(Observer):
             self._shared_allowed[kernel] = launch.shared
             attribute = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"
             self.lines.append(f"CHECK(cuFuncSetAttribute({kernel}, {attribute}, {launch.shared}));")
-        params = self._fresh(f"params_{launch.kernel.name}")
+        params = self._fresh(f"params_{launch.kernel.demangled}")
         self.lines += [
             f"void* {params}[] = {{",
             *(f"    {a}," for a in arguments or ["NULL"]),

@@ -12,7 +12,7 @@ from pyhough.driver.array import DeviceArray
 from pyhough.driver.copies import Copy
 from pyhough.driver.device import Device
 from pyhough.driver.graph import Graph
-from pyhough.driver.module import Launch
+from pyhough.driver.kernel import Launch
 from pyhough.driver.streams import Event
 from pyhough.errors import CudaError
 from pyhough.files.images import FilePath, write_atomically
@@ -57,7 +57,7 @@ def _describe(call: Call) -> tuple[str, int, dict[str, str]]:
         "shared": str(kernel.attribute("SHARED_SIZE_BYTES") + subject.shared),
         "occupancy": f"{kernel.occupancy(x * y * z, subject.shared):.0%}",
     }
-    return kernel.name, 0, details
+    return kernel.demangled, 0, details
 
 
 def _place(call: Call) -> tuple[Device, int] | None:

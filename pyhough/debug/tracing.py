@@ -8,8 +8,9 @@ from typing import Any, TextIO
 from pyhough.debug import c_syntax
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.copies import Copy
+from pyhough.driver.kernel import Kernel, Launch
 from pyhough.driver.memory import Block
-from pyhough.driver.module import Kernel, Launch, Module
+from pyhough.driver.module import Module
 from pyhough.driver.pinned import PinnedAllocation
 from pyhough.driver.streams import LEGACY
 from pyhough.observe import Call, Observer, watch
@@ -27,7 +28,7 @@ _STREAM_AT = {
 _RESULTS = {
     "cuDeviceGetCount": ("count",), "cuDeviceGetName": ("name",), "cuDeviceTotalMem": ("bytes",),
     "cuDriverGetVersion": ("version",), "cuFuncGetParamInfo": ("offset", "size"),
-    "cuMemGetInfo": ("free", "total"),
+    "cuMemGetInfo": ("free", "total"), "cuModuleGetGlobal": ("address", "bytes"),
 }  # fmt: skip
 _RESULTS_LAST = (
     "cuFuncGetParamInfo",
@@ -54,7 +55,7 @@ def _name_of(subject: object) -> str | None:
         return "d_" + c_syntax.identifier(subject.name)
     if isinstance(subject, Module):
         return c_syntax.identifier(subject.path.stem)
-    return c_syntax.identifier(subject.name) if isinstance(subject, Kernel) else None
+    return c_syntax.identifier(subject.demangled) if isinstance(subject, Kernel) else None
 
 
 def _value(value: Any) -> str:
@@ -67,7 +68,10 @@ def _arguments(call: Call) -> list[str]:
     subject, texts = call.subject, [_value(argument) for argument in call.arguments]
     if isinstance(subject, Launch):
         params = ", ".join(c_syntax.launch_arguments(subject, _address))
-        kernel, shape = c_syntax.identifier(subject.kernel.name), c_syntax.launch_shape(subject)
+        kernel, shape = (
+            c_syntax.identifier(subject.kernel.demangled),
+            c_syntax.launch_shape(subject),
+        )
         return [kernel, shape, _stream(call.arguments[8]), f"(void*[]){{{params}}}", "NULL"]
     if call.name in _STREAM_AT:
         texts[_STREAM_AT[call.name]] = _stream(call.arguments[_STREAM_AT[call.name]])

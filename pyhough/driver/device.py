@@ -106,6 +106,7 @@ class Device:
             self.attribute("COMPUTE_CAPABILITY_MAJOR"),
             self.attribute("COMPUTE_CAPABILITY_MINOR"),
         )
+        self.architecture = "sm_{}{}".format(*self.capability)
         self.multiprocessors = self.attribute("MULTIPROCESSOR_COUNT")
         self.threads_per_multiprocessor = self.attribute("MAX_THREADS_PER_MULTIPROCESSOR")
         self.shared_per_block = self.attribute("MAX_SHARED_MEMORY_PER_BLOCK_OPTIN")

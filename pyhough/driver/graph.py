@@ -12,7 +12,7 @@ from pyhough.driver.array import DeviceArray
 from pyhough.driver.calls import call, call_quietly, cu
 from pyhough.driver.device import Device
 from pyhough.driver.handles import Owned
-from pyhough.driver.module import PackedLaunch
+from pyhough.driver.kernel import PackedLaunch
 
 
 class Fill:

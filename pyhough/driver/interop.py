@@ -59,7 +59,7 @@ def borrow(foreign: Any, name: str) -> tuple[Borrowed, Layout, Device, int]:
         else:
             interface = foreign.__cuda_array_interface__
         if has_dlpack and not interface.get("stream"):  # as JAX's, which names none
-            stream, stream_object = chosen_stream() or (LEGACY, None)
+            stream, stream_object, _ = chosen_stream() or (LEGACY, None, None)
             capsule, layout = dlpack.take(foreign, stream, name)
             if interface and interface["data"][1]:
                 layout = layout._replace(read_only=True)

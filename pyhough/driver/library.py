@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pyhough.driver.device import INSUFFICIENT_DRIVER, Device
-from pyhough.driver.module import Kernel, Module
+from pyhough.driver.kernel import Kernel
+from pyhough.driver.module import Module
 from pyhough.driver.requirements import build_problem
 from pyhough.driver.signature import Signature
 from pyhough.errors import CudaError, InputError
@@ -69,8 +70,7 @@ def problem(device: Device, library: str = "libhough") -> str | None:
     if stamp.is_file() and (found := build_problem(int(stamp.read_text().split(".")[0]))):
         return found
     if not candidates(device, library):
-        major, minor = device.capability
-        return f"{build.folder} has no {library} for sm_{major}{minor}; build it with `make`"
+        return f"{build.folder} has no {library} for {device.architecture}; build it with `make`"
     return None
 
 
@@ -78,13 +78,14 @@ def _load(device: Device, library: str) -> Module:
     paths = candidates(device, library)
     if found := problem(device, library):
         raise CudaError(found, "cuModuleLoad", INSUFFICIENT_DRIVER if paths else _FILE_NOT_FOUND)
+    load = Module.trusted if paths[0].is_relative_to(BUNDLED) else Module
     for path in paths[:-1]:
         try:
-            return Module(path, device)
+            return load(path, device)
         except CudaError as error:
             if error.result not in _WRONG_FOR_THIS_GPU:
                 raise
-    return Module(paths[-1], device)
+    return load(paths[-1], device)
 
 
 def kernel(export: Export, device: Device) -> Kernel:
@@ -95,9 +96,10 @@ def kernel(export: Export, device: Device) -> Kernel:
             if (device, export.library) not in current.modules:
                 current.modules[device, export.library] = _load(device, export.library)
         module = current.modules[device, export.library]
-        found = Kernel(module, export.name, Signature(export.parameters))
-        if current.folder != BUNDLED:  # the tests check our own build
-            found.check_signature()
+        if current.folder == BUNDLED:  # which the tests have checked
+            found = Kernel(module, export.name, Signature.declared(export.parameters))
+        else:
+            found = module.kernel(export.name, export.parameters)
         # Code for an older GPU lacks the instruction that waits.
         found.may_start_early = export.waits and found.attribute("PTX_VERSION") >= 90
         current.kernels[key] = found

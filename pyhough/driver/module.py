@@ -1,217 +1,181 @@
-"""Module and Kernel: a loaded cubin, PTX or fatbin, and the functions in it."""
+"""Module: a loaded file of kernels, and its variables."""
 
-import ctypes
-import operator
+import copy
 import os
-from collections.abc import Sequence
-from functools import cached_property
+import warnings
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Self
 
-from pyhough.driver import capture
-from pyhough.driver.array import DeviceArray, is_foreign
-from pyhough.driver.calls import INVALID_VALUE, NOT_FOUND, call, cu
+import numpy as np
+from numpy.typing import DTypeLike
+
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.calls import NOT_FOUND, call, cu
 from pyhough.driver.device import Device, as_device
 from pyhough.driver.handles import Owned
-from pyhough.driver.ordering import order_for
+from pyhough.driver.kernel import Kernel
+from pyhough.driver.memory import Block
 from pyhough.driver.signature import Signature
-from pyhough.errors import CudaError, InputError
+from pyhough.errors import CompileError, CudaError, InputError, Notice
+from pyhough.toolchain import binaries, compiler, names
 
-Dim3 = tuple[int, int, int]
-Dimensions = int | Sequence[int]
-
-
-def dim3(value: Any) -> Dim3:
-    sizes: Any = (value, 1, 1) if type(value) is int else (*value, 1, 1)[:3]
-    return sizes
+_INVALID_PTX, _UNSUPPORTED_PTX_VERSION = 218, 222
+_LOG_BYTES = 1 << 16
 
 
 class Module(Owned):
-    """A file of kernels, loaded on one GPU with cuModuleLoad."""
+    """A .cu file, cubin, PTX or fatbin, loaded on one GPU with cuModuleLoad.
 
-    def __init__(self, path: str | os.PathLike[str], device: Device | int = 0) -> None:
-        self.path = Path(path)
+    nvcc compiles source for that GPU, into a cache, with `defines` (-D), `include_dirs` (-I) and
+    any other `flags`. `instances` are templates to compile that the source does not itself use,
+    like "reduce<float, 256>". `path` is the file that was loaded, and `log` has nvcc's warnings.
+    """
+
+    log = ""
+    cubin: binaries.Cubin | None = None
+    _instances: Mapping[str, str] = {}
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        device: Device | int = 0,
+        *,
+        defines: Mapping[str, object] | None = None,
+        include_dirs: Sequence[str | os.PathLike[str]] = (),
+        flags: Sequence[str] = (),
+        instances: Sequence[str] = (),
+    ) -> None:
+        self.source = self.path = Path(path)
         if not self.path.is_file():
             raise InputError(f"{self.path}: no such file")
-        self.device = as_device(device)
-        with self.device:
+        recipe = compiler.Recipe(defines or {}, include_dirs, flags, instances)
+        if any(isinstance(words, str | os.PathLike) for words in recipe):
+            raise InputError("defines is a dict, and include_dirs, flags and instances are lists")
+        if compiler.is_source(self.path):
+            architecture = as_device(device).architecture
+            self.path, self.log = compiler.compile_source(self.source, architecture, recipe)
+        elif any(recipe):
+            raise InputError(f"{path} is compiled already, so it takes no macros or other flags")
+        content = binaries.read(self.path)
+        self.cubin = content if isinstance(content, binaries.Cubin) else None
+        if self.cubin:
+            self._instances = {
+                name: self.cubin.kernel_pointed_to(f"{compiler.INSTANCE}{number}")
+                for number, name in enumerate(instances)
+            }
+        self._load(as_device(device))
+
+    @classmethod
+    def trusted(cls, path: Path, device: Device) -> Self:
+        """One of the package's own files. To check it would slow every start."""
+        self = object.__new__(cls)
+        self.source = self.path = path
+        self._load(device)
+        return self
+
+    def reloaded(self) -> Self:
+        """Another copy, whose variables have their first values."""
+        twin = copy.copy(self)
+        twin.handle = None
+        twin._load(self.device)
+        return twin
+
+    def _load(self, device: Device) -> None:
+        self.device = device
+        self.variables_in_use: dict[str, Block] = {}
+        with device:
             try:
                 self.handle = call(cu.cuModuleLoad, os.fsencode(self.path), subject=self)
             except CudaError as error:
-                major, minor = self.device.capability
-                message = f"{self.path} does not load on sm_{major}{minor}: {error}"
+                built_for = f", built for {self.cubin.architecture}," if self.cubin else ""
+                message = (
+                    f"{self.source}{built_for} does not load on {device.architecture}: {error}"
+                )
+                if error.result in (_INVALID_PTX, _UNSUPPORTED_PTX_VERSION):
+                    message = f"{message}\n{self._compiler_log()}".strip()
+                    raise CompileError(message, error.call, error.result) from None
                 raise CudaError(message, error.call, error.result) from None
 
+    def _compiler_log(self) -> str:
+        """cuModuleLoad keeps none, so the PTX is compiled again."""
+        log, option = bytearray(_LOG_BYTES), cu.CUjit_option
+        options = [option.CU_JIT_ERROR_LOG_BUFFER, option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]
+        with suppress(CudaError):
+            image = self.path.read_bytes() + b"\0"
+            call(cu.cuModuleUnload, call(cu.cuModuleLoadDataEx, image, 2, options, [log, len(log)]))
+        return log.split(b"\0")[0].decode(errors="replace")
+
     def kernel_names(self) -> list[str]:
+        """Their symbols, which for C++ are mangled."""
         with self.device:
             count = call(cu.cuModuleGetFunctionCount, self.handle)
             functions = call(cu.cuModuleEnumerateFunctions, count, self.handle) if count else []
             return sorted(call(cu.cuFuncGetName, function).decode() for function in functions)
 
-    def kernel(self, name: str, signature: str | None = None) -> "Kernel":
-        """Look a kernel up. To launch it, declare its parameters: "float* x, u32 count"."""
-        kernel = Kernel(self, name, Signature(signature or ""))
+    def kernel(self, name: str, signature: str | None = None) -> Kernel:
+        """Look a kernel up, by its C++ name, like "demo::scale<float>", or by its symbol.
+
+        A C++ kernel knows its parameters' types. For extern "C", declare them as a `signature`,
+        "float* x, u32 count", or pass numbers as NumPy scalars.
+        """
+        symbols = list(self.cubin.kernels) if self.cubin else self.kernel_names()
+        try:
+            found = names.find(self._instances.get(name, name), symbols, "kernel", self.source)
+        except names.NameNotFoundError as error:
+            if "<" not in name or self.path == self.source:
+                raise
+            raise names.NameNotFoundError(
+                f"{error}; Module(..., instances=[{name!r}]) compiles it"
+            ) from None
+        kernel = Kernel(self, found.symbol)
+        # Programs that cast on purpose have always named their kernels in these two ways.
+        kernel.is_lenient = signature is not None or name == found.symbol
         if signature is not None:
+            kernel.signature = Signature.declared(signature, kernel.parameter_sizes)
             kernel.check_signature()
         return kernel
 
+    def _variable_block(self, name: str) -> Block:
+        if self.cubin:
+            symbol = names.find(name, self.cubin.variables, "variable", self.source).symbol
+        else:  # the driver lists no variables
+            symbol = names.mangled_variable(name)
+        if symbol not in self.variables_in_use:
+            with self.device:
+                try:
+                    pointer, size = call(cu.cuModuleGetGlobal, self.handle, os.fsencode(symbol))
+                except CudaError as error:
+                    if error.result != NOT_FOUND:
+                        raise
+                    raise InputError(f"{self.source} has no variable {name!r}") from None
+            block = self.variables_in_use[symbol] = Block(self.device, symbol, size)
+            block.pointer = int(pointer)
+        return self.variables_in_use[symbol]
+
+    def variable(self, name: str, dtype: DTypeLike = np.uint8) -> DeviceArray:
+        """A __constant__ or __device__ variable as a flat array. No file records its type."""
+        block, dtype = self._variable_block(name), np.dtype(dtype)
+        if not dtype.itemsize or block.size % dtype.itemsize:
+            raise InputError(f"{name} has {block.size} bytes, which is no whole number of {dtype}")
+        return DeviceArray.over(
+            block, (block.size // dtype.itemsize, *dtype.shape), dtype.base, self
+        )
+
+    def set_variable(self, name: str, values: Any) -> None:
+        """Copy a NumPy array, scalar or record, of the variable's own type, to its start."""
+        if not isinstance(values, np.ndarray | np.generic) or values.dtype.hasobject:
+            raise InputError(f"{name} takes a NumPy array or scalar, whose type sets its bytes")
+        target = self.variable(name)
+        sizes = f"{name} has {target.nbytes:,} bytes, and "
+        sizes += f"{values.size:,} {values.dtype} take {values.nbytes:,}"
+        if values.nbytes > target.nbytes:
+            raise InputError(sizes)
+        if values.nbytes < target.nbytes:
+            warnings.warn(f"{sizes}; the rest stays as it was", Notice, 2)
+        content = values.astype(values.dtype.newbyteorder("=")).tobytes()
+        target[: len(content)].upload(np.frombuffer(content, np.uint8))
+
     def _destruction(self) -> tuple[Any, ...]:
         return cu.cuModuleUnload, self.handle
-
-
-class Launch(NamedTuple):
-    """The subject of a cuLaunchKernel call."""
-
-    kernel: "Kernel"
-    grid: Dim3
-    block: Dim3
-    shared: int
-    arguments: Sequence[Any]
-
-
-class PackedLaunch:
-    """A launch with its arguments as the driver takes them. The context must be current."""
-
-    def __init__(self, launch: Launch) -> None:
-        self.launch, kernel = launch, launch.kernel
-        kernel.allow_shared(launch.shared)
-        self.values, self._addresses = kernel.signature.pack(kernel.name, launch.arguments)
-        """Eight bytes for each argument. They may be changed between launches."""
-        self.params = ctypes.addressof(self._addresses)
-        self._shape = kernel.handle, *launch.grid, *launch.block, launch.shared
-
-    def issue(self, stream: int) -> None:
-        call(cu.cuLaunchKernel, *self._shape, stream, self.params, 0, subject=self.launch)
-
-
-class Kernel:
-    """A __global__ function, from `Module.kernel`. It keeps its module loaded."""
-
-    def __init__(self, module: Module, name: str, signature: Signature) -> None:
-        self.module, self.name, self.signature = module, name, signature
-        self.may_start_early = False
-        self._shared_allowed = False
-        with module.device:
-            try:
-                self.handle = call(
-                    cu.cuModuleGetFunction, module.handle, os.fsencode(name), subject=self
-                )
-            except CudaError as error:
-                if error.result != NOT_FOUND:
-                    raise
-                names = ", ".join(module.kernel_names()) or "none"
-                raise InputError(f"{module.path} has no kernel {name!r}; it has {names}") from None
-
-    def attribute(self, name: str) -> int:
-        """CU_FUNC_ATTRIBUTE_<name>, such as "NUM_REGS"."""
-        which = getattr(cu.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}", None)
-        if which is None:
-            raise InputError(f"the driver has no kernel attribute {name!r}")
-        with self.module.device:
-            return call(cu.cuFuncGetAttribute, which, self.handle)
-
-    @cached_property
-    def parameter_sizes(self) -> list[int]:
-        """The size in bytes of each parameter, as compiled."""
-        sizes: list[int] = []
-        with self.module.device:
-            while True:
-                try:
-                    sizes.append(call(cu.cuFuncGetParamInfo, self.handle, len(sizes))[1])
-                except CudaError as error:
-                    if error.result != INVALID_VALUE:  # the driver's only sign of the list's end
-                        raise
-                    return sizes
-
-    def check_signature(self) -> None:
-        built, given = self.parameter_sizes, self.signature.parameters
-        if len(given) != len(built):
-            raise InputError(
-                f"{self.name} takes {len(built)} arguments, of {built} bytes, not {len(given)}"
-            )
-        for number, (size, parameter) in enumerate(zip(built, given, strict=True), 1):
-            if size != parameter.size:
-                raise InputError(
-                    f"argument {number} of {self.name} has {size} bytes, "
-                    f"and `{parameter.type} {parameter.name}` has {parameter.size}"
-                )
-
-    def occupancy(self, threads: int, shared: int) -> float:
-        """The share of a multiprocessor's threads that such blocks can fill."""
-        with self.module.device as device:
-            blocks = call(
-                cu.cuOccupancyMaxActiveBlocksPerMultiprocessor, self.handle, threads, shared
-            )
-        return blocks * -(-threads // 32) * 32 / device.threads_per_multiprocessor
-
-    @cached_property
-    def shared_limit(self) -> int:
-        """The most dynamic shared memory that a block can have."""
-        return self.module.device.shared_per_block - self.attribute("SHARED_SIZE_BYTES")
-
-    def allow_shared(self, shared: int) -> None:
-        """Over 48 kB takes a request. The context must be current."""
-        if shared and not self._shared_allowed:
-            which = cu.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-            call(cu.cuFuncSetAttribute, self.handle, which, self.shared_limit)
-            self._shared_allowed = True
-
-    def enqueue(
-        self, grid: Dim3, block: Dim3, shared: int, arguments: Sequence[Any], stream: int
-    ) -> None:
-        """cuLaunchKernel and no more. The context must be current."""
-        PackedLaunch(Launch(self, grid, block, shared, arguments)).issue(stream)
-
-    def __call__(
-        self,
-        grid: Dimensions,
-        block: Dimensions,
-        *arguments: Any,
-        shared: int = 0,
-        stream: Any = None,
-    ) -> None:
-        """Launch without waiting. Pointer arguments are GPU arrays of any library, or None."""
-        device = self.module.device
-        self.check_signature()
-        grid, block = self._checked("grid", grid), self._checked("block", block)
-        threads = block[0] * block[1] * block[2]
-        if threads > self._thread_limit:
-            raise InputError(f"block: {self.name} takes {self._thread_limit} threads at most")
-        if not (isinstance(shared, int) and 0 <= shared <= self.shared_limit):
-            raise InputError(f"shared must be from 0 to {self.shared_limit} bytes, not {shared}")
-        arguments = tuple(
-            DeviceArray.view(argument) if is_foreign(argument) else argument
-            for argument in arguments
-        )
-        arrays = [argument for argument in arguments if isinstance(argument, DeviceArray)]
-        if any(array.device is not device for array in arrays):
-            raise InputError(f"{self.name} is on GPU {device.index}, and an argument is not")
-        with device:
-            packed = PackedLaunch(Launch(self, grid, block, shared, arguments))
-            order = order_for(device, arrays, stream)
-            order.begin(arrays)
-            packed.issue(order.stream)
-            for parameter, argument in zip(self.signature.parameters, arguments, strict=True):
-                if isinstance(argument, DeviceArray) and not parameter.type.startswith("const "):
-                    order.note_write(argument.block)
-            order.end(arrays)
-            if order.capturing:
-                capture.keep_for_graph(order.stream, [self])
-
-    @cached_property
-    def _thread_limit(self) -> int:
-        return self.attribute("MAX_THREADS_PER_BLOCK")
-
-    @staticmethod
-    def _checked(what: str, value: Any) -> Dim3:
-        # The same on every GPU that CUDA supports.
-        limits = (2**31 - 1, 65535, 65535) if what == "grid" else (1024, 1024, 64)
-        try:
-            sizes = [operator.index(n) for n in (value if hasattr(value, "__len__") else [value])]
-        except TypeError:
-            sizes = []
-        if not 1 <= len(sizes) <= 3 or any(
-            not 1 <= size <= limit for size, limit in zip(sizes, limits, strict=False)
-        ):
-            raise InputError(f"{what} must be 1 to 3 integers from 1 up to {limits}, not {value!r}")
-        return dim3(sizes)

@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from pyhough.driver import capture
@@ -21,6 +21,7 @@ from pyhough.driver.device import Device
 from pyhough.driver.memory import ANYWHERE, Block
 from pyhough.driver.streams import (
     LEGACY,
+    PER_THREAD,
     Event,
     check_stream_device,
     current_stream,
@@ -32,9 +33,18 @@ if TYPE_CHECKING:
     from pyhough.driver.array import DeviceArray
 
 _MOST_UNJOINED = 64
-_chosen: ContextVar[tuple[int, Any] | None] = ContextVar("on_stream", default=None)
+
+
+class _Choice(NamedTuple):
+    handle: int
+    stream: Any
+    orders: dict[Device, "Order"]
+    """Those of the block's earlier calls."""
+
+
+_chosen: ContextVar[_Choice | None] = ContextVar("on_stream", default=None)
 chosen_stream = _chosen.get
-"""The handle and the object that `on_stream` was given, or None."""
+"""What `on_stream` was given, or None."""
 
 
 @contextmanager
@@ -44,7 +54,7 @@ def on_stream(stream: Any) -> Iterator[None]:
     They neither wait for the legacy stream nor hold it up, so calls on different streams overlap.
     Other libraries' arrays must be ready in that stream's order. None restores the usual order.
     """
-    token = _chosen.set(None if stream is None else (stream_handle(stream), stream))
+    token = _chosen.set(None if stream is None else _Choice(stream_handle(stream), stream, {}))
     try:
         yield
     finally:
@@ -143,14 +153,17 @@ def order_for(
     device: Device, arrays: Sequence["DeviceArray"] = (), requested: Any = None
 ) -> "Order":
     """Where a call on these arrays runs. The context must be current."""
+    home, chosen = LEGACY, chosen_stream()
+    known = chosen and requested is None and chosen.orders.get(device)
+    if known and not call(cu.cuStreamIsCapturing, known.home):
+        return known
     timelines = _timelines.get(device) or _open_timelines(device)
     streams = []
     if requested is not None:
         streams.append(stream_handle(requested))
         check_stream_device(streams[0], device)
-    home, chosen = LEGACY, chosen_stream()
     if chosen:
-        home = chosen[0]
+        home = chosen.handle
         check_stream_device(home, device)
     else:
         for array in arrays:
@@ -168,7 +181,10 @@ def order_for(
         return Order(
             timelines, captured[0], captured[1:], captured[0], timelines.legacy, capturing=True
         )
-    return Order(timelines, streams[0], streams[1:], home, timelines.of(home), alone=bool(chosen))
+    order = Order(timelines, streams[0], streams[1:], home, timelines.of(home), alone=bool(chosen))
+    if chosen and requested is None and home > PER_THREAD:
+        chosen.orders[device] = order
+    return order
 
 
 class Order:

@@ -1,82 +1,99 @@
-"""A kernel's parameters, declared as in C, and the packing of its arguments."""
+"""A kernel's parameters, and the packing of its arguments."""
 
 import ctypes
 import re
 import struct
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import accumulate
+from typing import Any, Self
 
-from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
+from pyhough.toolchain.c_types import dtype_of, unqualified
+from pyhough.toolchain.names import split_outside_brackets
 
-SCALARS = {
-    "i8": "b", "u8": "B", "i16": "h", "u16": "H", "i32": "i", "u32": "I", "i64": "q", "u64": "Q",
-    "f16": "e", "f32": "f", "f64": "d",
-    "int": "i", "unsigned": "I", "unsigned int": "I", "size_t": "Q", "float": "f", "double": "d",
-}  # fmt: skip
+_POINTER_BYTES = 8
 
 
-class Parameter(NamedTuple):
-    type: str
-    name: str
+class Parameter:
+    """`type` is "" where only the size is known, and `name` is "" where a symbol gave the type."""
 
-    @property
-    def is_pointer(self) -> bool:
-        return "*" in self.type
+    def __init__(self, type: str, name: str, number: int, compiled_size: int = 0) -> None:
+        self.type, self.name, self.number = type, name, number
+        # A pointer to rows, like float (*) [16], points to floats.
+        plain = re.sub(r"\s*\(\*\)(\s*\[\d+\])+$", "*", unqualified(type))
+        self.is_pointer = plain.endswith(("*", "&"))
+        self.is_read_only = self.is_pointer and bool(re.search(r"\bconst\b", type.split("*")[0]))
+        self.element = plain[:-1].strip() if self.is_pointer else plain
+        self.dtype = dtype_of(self.element)
+        """Of the value, or of what it points to. None for a struct, an enum and void."""
+        known_size = compiled_size if self.dtype is None else self.dtype.itemsize
+        self.size = _POINTER_BYTES if self.is_pointer else known_size
+        self.points_to = self.dtype if self.is_pointer else False
+        self.may_be_pointer = self.dtype is None and self.size == _POINTER_BYTES
+        """As one of an extern "C" kernel, or behind a typedef."""
+        is_scalar = self.dtype is not None and self.dtype.kind in "iuf"
+        self.is_number = is_scalar and not self.is_pointer
 
     @property
     def code(self) -> str:
-        """Its `struct` format."""
-        return "Q" if self.is_pointer else SCALARS[self.type]
+        """Its `struct` format. A bool, vector or struct is packed from bytes."""
+        if self.is_pointer or self.may_be_pointer:
+            return "Q"
+        if self.dtype is None or not self.is_number:
+            return f"{self.size}s"
+        return {"l": "q", "L": "Q"}.get(self.dtype.char, self.dtype.char)
 
-    @property
-    def size(self) -> int:
-        return struct.calcsize(self.code)
+    def garbles(self, other: "Parameter") -> bool:
+        """Whether one of two numbers is a float, and the other an integer."""
+        return self.is_number and other.is_number and (self.code in "efd") != (other.code in "efd")
+
+    def __str__(self) -> str:
+        declared = f"{self.type} {self.name}".strip()
+        return f"argument {self.number}" + f" (`{declared}`)" * bool(declared)
 
 
-def _parse(declaration: str) -> Parameter:
-    if match := re.fullmatch(r"\s*(.*?[\s*])(\w+)\s*", declaration, re.DOTALL):
-        kind = match[1].strip()
-        parameter = Parameter(kind if "*" in kind else kind.removeprefix("const "), match[2])
-        if parameter.is_pointer or parameter.type in SCALARS:
-            return parameter
-    raise InputError(
-        f"cannot read the parameter {declaration.strip()!r}: "
-        f"give a pointer or one of {', '.join(SCALARS)}, then a name"
-    )
+def _type_and_name(declaration: str) -> tuple[str, str]:
+    match = re.fullmatch(r"(.*?[\s*&>])(\w+)", declaration, re.DOTALL)
+    if match and dtype_of(declaration) is None and unqualified(match[1]):
+        return match[1].strip(), match[2]
+    if not re.search(r"\w", declaration):
+        raise InputError(f"cannot read the parameter {declaration!r}: give a C type, then a name")
+    return declaration, ""
 
 
 class Signature:
-    """For example `Signature("const u8* image, u32 width, float scale")`."""
+    def __init__(self, parameters: Sequence[Parameter]) -> None:
+        self.parameters = parameters
+        self.pointers = [i for i, parameter in enumerate(parameters) if parameter.is_pointer]
+        # Whole words for each argument. The standard sizes ("<") are those with range checks.
+        slots = [-(-parameter.size // 8) * 8 for parameter in parameters]
+        codes = (f"{p.code}{slot - p.size}x" for p, slot in zip(parameters, slots, strict=True))
+        self.layout = struct.Struct("<" + "".join(codes))
+        self._offsets = list(accumulate(slots, initial=0))[:-1]
 
-    def __init__(self, text: str) -> None:
-        self.parameters = [_parse(part) for part in text.split(",")] if text.strip() else []
-        # Eight bytes for each argument. The standard sizes ("<") are those with range checks.
-        slots = (f"{parameter.code}{8 - parameter.size}x" for parameter in self.parameters)
-        self._layout = struct.Struct("<" + "".join(slots))
-        self.pointers = [i for i, parameter in enumerate(self.parameters) if parameter.is_pointer]
-        self._words = ctypes.c_uint64 * len(self.parameters)
+    @classmethod
+    def declared(cls, text: str, compiled_sizes: Sequence[int] = ()) -> Self:
+        """From C, as in "const u8* image, u32 width". A struct takes its compiled size."""
+        declarations = split_outside_brackets(text, ",") if text.strip() else []
+        sizes = [*compiled_sizes, *[0] * len(declarations)]
+        return cls(
+            [
+                Parameter(*_type_and_name(text), i + 1, sizes[i])
+                for i, text in enumerate(declarations)
+            ]
+        )
 
-    def pack(self, kernel: str, arguments: Sequence[Any]) -> tuple[Any, Any]:
-        """The arguments' values, and the `void* params[]` that points to them."""
-        values, numbers = self._words(), list(arguments)
-        try:
-            for i in self.pointers:
-                numbers[i] = 0 if numbers[i] is None else numbers[i].pointer
-            self._layout.pack_into(values, 0, *numbers)
-        except (struct.error, AttributeError, IndexError, OverflowError):
-            raise InputError(f"{kernel}: {self._mismatch(arguments)}") from None
+    def new_buffer(self) -> tuple[Any, Any]:
+        """Words for the arguments' values, and the `void* params[]` that points to them."""
+        values = (ctypes.c_uint64 * (self.layout.size // 8))()
         start = ctypes.addressof(values)
-        return values, self._words(*range(start, start + 8 * len(values), 8))
+        return values, (ctypes.c_uint64 * len(self._offsets))(*[start + o for o in self._offsets])
 
-    def _mismatch(self, arguments: Sequence[Any]) -> str:
-        if len(arguments) == len(self.parameters):
-            for parameter, argument in zip(self.parameters, arguments, strict=True):
-                if not parameter.is_pointer:
-                    try:
-                        struct.pack("<" + parameter.code, argument)
-                    except (struct.error, OverflowError):
-                        return f"{argument!r} does not fit `{parameter.type} {parameter.name}`"
-                elif not isinstance(argument, DeviceArray | None):
-                    return f"{parameter.name} must be a GPU array, not {type(argument).__name__}"
-        return f"takes {len(self.parameters)} arguments, not {len(arguments)}"
+    def misfit(self, kernel: str, values: Sequence[Any]) -> InputError:
+        """Why `layout` refused these."""
+        for parameter, value in zip(self.parameters, values, strict=False):
+            try:
+                struct.pack("<" + parameter.code, value)
+            except (struct.error, OverflowError, TypeError):
+                return InputError(f"{kernel}: {value!r} does not fit {parameter}")
+        return InputError(f"{kernel}: takes {len(self.parameters)} arguments, not {len(values)}")

@@ -41,7 +41,7 @@ def _unreadable(path: FilePath, error: Exception) -> InputError:
     return InputError(f"cannot read {path}: {cause}")
 
 
-def read_array(path: FilePath) -> NDArray[Any]:
+def read_array(path: FilePath, kinds: str = "buif") -> NDArray[Any]:
     """A .npy file of any shape, mapped read-only; or an image."""
     if Path(path).suffix.lower() != ".npy":
         return read_view(path)
@@ -49,7 +49,7 @@ def read_array(path: FilePath) -> NDArray[Any]:
         values = np.lib.format.open_memmap(path, mode="r")
     except Exception as error:  # a damaged header can raise nearly anything
         raise _unreadable(path, error) from None
-    if values.dtype.kind not in "buif":
+    if values.dtype.kind not in kinds:
         raise InputError(f"{path} holds {values.dtype}, not bools, integers or floats")
     return np.asarray(values)
 

@@ -23,7 +23,8 @@ static inline CUresult launch_toGray(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_gradientsOfGray(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -35,7 +36,8 @@ static inline CUresult launch_gradientsOfGray(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_gradientsOfRgb(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -47,7 +49,8 @@ static inline CUresult launch_gradientsOfRgb(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_magnitudeOfGray(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -59,7 +62,8 @@ static inline CUresult launch_magnitudeOfGray(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_magnitudeOfRgb(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -71,7 +75,8 @@ static inline CUresult launch_magnitudeOfRgb(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_classicOfGray(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -83,7 +88,8 @@ static inline CUresult launch_classicOfGray(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_classicOfRgb(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -95,7 +101,8 @@ static inline CUresult launch_classicOfRgb(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_edgesOfGray(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
@@ -107,7 +114,8 @@ static inline CUresult launch_edgesOfGray(
 }
 
 /* Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`. */
+   gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+   2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest. */
 static inline CUresult launch_edgesOfRgb(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,

@@ -69,7 +69,8 @@ def gradients_of_gray(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["gradientsOfGray"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -81,7 +82,8 @@ def gradients_of_rgb(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["gradientsOfRgb"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -93,7 +95,8 @@ def magnitude_of_gray(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["magnitudeOfGray"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -105,7 +108,8 @@ def magnitude_of_rgb(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["magnitudeOfRgb"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -117,7 +121,8 @@ def classic_of_gray(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["classicOfGray"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -129,7 +134,8 @@ def classic_of_rgb(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["classicOfRgb"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -141,7 +147,8 @@ def edges_of_gray(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["edgesOfGray"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])
@@ -153,7 +160,8 @@ def edges_of_rgb(
     width: int, height: int, strip_rows: int, limit: float,
 ) -> None:
     """Launch: ((w + 15) / kStripColumns, h / stripRows, n) of 32. Needs: nwh bytes out; for
-    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`."""
+    gradients, nwh int16 in each of `out` and `outY`. Only edges reads `limit`, which is
+    2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["edgesOfRgb"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
     ])

@@ -16,8 +16,8 @@ from pyhough.driver.calls import OUT_OF_MEMORY, call, cu
 from pyhough.driver.copies import Copier
 from pyhough.driver.device import Device
 from pyhough.driver.graph import Fill
+from pyhough.driver.kernel import dim3
 from pyhough.driver.memory import Block
-from pyhough.driver.module import dim3
 from pyhough.driver.ordering import Order
 from pyhough.errors import CudaError
 from pyhough.kernels import Export, Sizes

@@ -15,8 +15,8 @@ from pyhough.driver import library
 from pyhough.driver.array import DeviceArray, Shape
 from pyhough.driver.device import Device
 from pyhough.driver.graph import Fill, Graph, Step
+from pyhough.driver.kernel import Launch, PackedLaunch, dim3
 from pyhough.driver.memory import Block
-from pyhough.driver.module import Launch, PackedLaunch, dim3
 from pyhough.kernels import Export, Sizes
 from pyhough.runtime.queue import Transform
 

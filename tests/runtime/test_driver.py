@@ -48,10 +48,10 @@ def test_arguments_of_each_width():
 @pytest.mark.parametrize(
     ("shape", "arguments", "message"),
     [
-        ((1, 1), (128, 0, 0, 0, None), "128 does not fit `i8 a`"),
+        ((1, 1), (128, 0, 0, 0, None), "128 does not fit argument 1 .`i8 a`"),
         ((1, 1), (0, -1, 0, 0, None), "u16 b"),
         ((1, 1), (0, 0, 1.5, 0, None), "i64 c"),
-        ((1, 1), (0, 0, 0, 0, np.zeros(4)), "out must be a GPU array"),
+        ((1, 1), (0, 0, 0, 0, np.zeros(4)), "out`. must be a GPU array"),
         ((1, 1), (0, 0), "takes 5 arguments, not 2"),
         ((1.5, 1), (), "grid must be"),
         (((1, 70000), 1), (), "grid must be"),

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ctime>
 #include <type_traits>
 #include <utility>
 
@@ -15,6 +16,7 @@
 #undef __global__
 #undef __device__
 #undef __shared__
+#undef __constant__
 #undef __forceinline__
 #undef __launch_bounds__
 #ifdef STANDIN_LIST_KERNELS
@@ -23,6 +25,7 @@
 #define __global__
 #endif
 #define __device__
+#define __constant__
 #define __shared__ static
 #define __forceinline__ inline
 #define __launch_bounds__(...)
@@ -96,7 +99,7 @@ template <class T> T __reduce_max_sync(unsigned, T);
 template <class T, class V> T atomicAdd(T* at, V value) { return std::exchange(*at, *at + T(value)); }
 template <class T, class V> T atomicMax(T* at, V value) { return std::exchange(*at, std::max(*at, T(value))); }
 
-inline long long clock64() { static long long now; return now += 100000; }
+inline long long clock64() { static long long now = clock(); return now += 100000; }
 inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __ffs(unsigned x) { return __builtin_ffs(x); }

@@ -1,16 +1,19 @@
 // A stand-in libcuda.so.1 that runs kernels on the CPU. This file has its devices and modules.
 //
-// cuModuleLoad("anywhere/NAME.cubin") opens NAME.so beside this library. These variables describe
-// the machine: STANDIN_GPUS, STANDIN_CAPABILITY, STANDIN_MULTIPROCESSORS, STANDIN_SHARED,
+// cuModuleLoad("anywhere/NAME.cubin") opens NAME.so beside this library, or the one that nvcc.py
+// has named at the end of the cubin. These variables describe the machine:
+// STANDIN_GPUS, STANDIN_CAPABILITY, STANDIN_MULTIPROCESSORS, STANDIN_SHARED,
 // STANDIN_MEMORY, STANDIN_POOLS, STANDIN_PINNABLE, STANDIN_PAGE_CACHE and STANDIN_VERSION.
 // STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good.
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <sstream>
 #include <string>
 
 #include "state.h"
@@ -19,6 +22,7 @@ using namespace standin;
 
 struct CUmod_st {
     std::vector<CUfunc_st> functions;
+    std::vector<Variable> variables;
 };
 
 namespace {
@@ -36,19 +40,40 @@ long sharedPerBlock() {
     return setting("STANDIN_SHARED", 227 * 1024);
 }
 
+// A copy, so that each module has its own variables.
+void* openAfresh(const std::string& twin) {
+    static long copies;
+    const std::string copy = twin + "." + std::to_string(getpid()) + "." + std::to_string(copies++);
+    std::filesystem::copy_file(twin, copy);
+    void* library = dlopen(copy.c_str(), RTLD_NOW);
+    std::filesystem::remove(copy);
+    return library;
+}
+
 CUresult loadModule(CUmodule* module, std::filesystem::path path) {
-    std::string start(4, 0);
-    if (!std::ifstream(path).read(start.data(), 4)) return CUDA_ERROR_INVALID_IMAGE;
-    if (path.extension() == ".cubin" && start != "\177ELF") return CUDA_ERROR_INVALID_IMAGE;
+    std::stringstream file;
+    file << std::ifstream(path).rdbuf();
+    const std::string content = file.str(), mark = "STANDIN_TWIN=";
+    if (content.size() < 4) return CUDA_ERROR_INVALID_IMAGE;
+    if (path.extension() == ".cubin" && content.find("\177ELF")) return CUDA_ERROR_INVALID_IMAGE;
+    if (path.extension() == ".ptx" && content.find("nonsense") != std::string::npos)
+        return CUDA_ERROR_INVALID_PTX;
     Dl_info self;
     dladdr(reinterpret_cast<void*>(cuInit), &self);
     auto twin = std::filesystem::path(self.dli_fname).replace_filename(path.stem()) += ".so";
-    void* library = dlopen(twin.c_str(), RTLD_NOW);
+    const size_t marked = content.rfind(mark);
+    void* library = marked == std::string::npos ? dlopen(twin.c_str(), RTLD_NOW)
+                                                : openAfresh(content.substr(marked + mark.size()));
     if (!library) return CUDA_ERROR_INVALID_IMAGE;
     *module = new CUmod_st;
     auto kernel = static_cast<const standin::Kernel*>(dlsym(library, "standinKernels"));
     for (; kernel->name; kernel++)
         (*module)->functions.push_back({kernel, currentDevice(), 48 * 1024});
+    auto variable = static_cast<const Variable*>(dlsym(library, "standinVariables"));
+    for (; variable && variable->name; variable++) {
+        (*module)->variables.push_back(*variable);
+        adopt(CUdeviceptr(variable->address), variable->size);
+    }
     return CUDA_SUCCESS;
 }
 
@@ -156,7 +181,15 @@ CUresult cuCtxSetCurrent(CUcontext context) { return entry(Nothing, [&] { contex
 CUresult cuCtxGetDevice(CUdevice* device) { return entry(Context, [&] { *device = currentDevice(); }); }
 
 CUresult cuModuleLoad(CUmodule* module, const char* path) { return entry(Context, [&] { return loadModule(module, path); }); }
-CUresult cuModuleUnload(CUmodule module) { return entry(Releasing, [&] { delete module; }); }
+CUresult cuModuleUnload(CUmodule module) { return entry(Releasing, [&] { for (auto& variable : module->variables) disown(CUdeviceptr(variable.address)); delete module; }); }
+CUresult cuModuleLoadDataEx(CUmodule*, const void*, unsigned, CUjit_option*, void** values) { return entry(Context, [&] { strcpy(static_cast<char*>(values[0]), "line 1; fatal : Parsing error near 'nonsense'"); return CUDA_ERROR_INVALID_PTX; }); }
+CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule module, const char* name) {
+    return entry(Context, [&] {
+        for (auto& variable : module->variables)
+            if (!strcmp(variable.name, name)) return *address = CUdeviceptr(variable.address), size && (*size = variable.size), CUDA_SUCCESS;
+        return CUDA_ERROR_NOT_FOUND;
+    });
+}
 CUresult cuModuleGetFunctionCount(unsigned* count, CUmodule module) { return entry(Context, [&] { *count = module->functions.size(); }); }
 CUresult cuModuleEnumerateFunctions(CUfunction* functions, unsigned count, CUmodule module) { return entry(Context, [&] { for (unsigned i = 0; i < count; i++) functions[i] = &module->functions[i]; }); }
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {

@@ -18,6 +18,12 @@ struct Kernel {
     const size_t* parameterSizes;
 };
 
+struct Variable {
+    const char* name;
+    void* address;
+    size_t size;
+};
+
 // Diverged: the threads of a warp did not reach a shuffle together.
 // Waiting: the kernel started `early`, and stopped where it waits for the one before it.
 enum class Outcome { Done, Diverged, Waiting };

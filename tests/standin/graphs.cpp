@@ -23,6 +23,14 @@ namespace {
 
 long launchCount;
 
+// Where each argument starts, aligned to 16 bytes, and where the last one ends.
+std::vector<size_t> wordPlaces(const Kernel& kernel) {
+    std::vector<size_t> places = {0};
+    for (size_t i = 0; i < kernel.parameterCount; i++)
+        places.push_back(places.back() + (kernel.parameterSizes[i] + 15) / 16 * 2);
+    return places;
+}
+
 CUresult describe(CUgraphNode_st& node, const CUDA_KERNEL_NODE_PARAMS& p) {
     const unsigned threads = p.blockDimX * p.blockDimY * p.blockDimZ;
     if (p.func->device != currentDevice()) return CUDA_ERROR_INVALID_HANDLE;
@@ -33,9 +41,10 @@ CUresult describe(CUgraphNode_st& node, const CUDA_KERNEL_NODE_PARAMS& p) {
     node.grid = {p.gridDimX, p.gridDimY, p.gridDimZ};
     node.block = {p.blockDimX, p.blockDimY, p.blockDimZ};
     const Kernel& kernel = *p.func->kernel;
-    node.values.assign(kernel.parameterCount, 0);
-    for (size_t i = 0; i < node.values.size(); i++)
-        memcpy(&node.values[i], p.kernelParams[i], kernel.parameterSizes[i]);
+    const std::vector<size_t> places = wordPlaces(kernel);
+    node.values.assign(places.back(), 0);
+    for (size_t i = 0; i < kernel.parameterCount; i++)
+        memcpy(&node.values[places[i]], p.kernelParams[i], kernel.parameterSizes[i]);
     node.touches = blocksAt(node.values).size();
     return CUDA_SUCCESS;
 }
@@ -78,7 +87,8 @@ CUresult addEdges(CUgraph graph, const CUgraphNode* from, const CUgraphNode* to,
 Outcome start(const CUgraphNode_st& node, bool early) {
     std::vector<uint64_t> values = node.values;
     std::vector<void*> arguments;
-    for (uint64_t& value : values) arguments.push_back(&value);
+    for (size_t place : wordPlaces(*node.function.kernel))
+        arguments.push_back(values.data() + place);
     const Outcome outcome =
         runGrid(*node.function.kernel, node.grid, node.block, node.shared, arguments.data(), early);
     if (outcome == Outcome::Diverged) stickyResult = CUDA_ERROR_ILLEGAL_INSTRUCTION;

@@ -142,6 +142,15 @@ CUresult pointerAttribute(void* value, CUpointer_attribute which, CUdeviceptr ad
 
 namespace standin {
 
+void adopt(CUdeviceptr start, size_t size) {
+    blocks[start].reset(new Block{start, size, Block::Device, currentDevice(), true});
+    unpooled[currentDevice()] += size;
+}
+
+void disown(CUdeviceptr start) {
+    freeNow(start);
+}
+
 size_t liveBlocks() {
     return blocks.size();
 }

@@ -111,6 +111,9 @@ void destroy(Handle* handle) {
 
 // memory.cpp
 size_t liveBlocks();
+// For a module's variables, which are memory that we did not allocate.
+void adopt(CUdeviceptr start, size_t size);
+void disown(CUdeviceptr start);
 Blocks blocksAt(const std::vector<uint64_t>& addresses);
 void trimPool();
 

@@ -1,0 +1,158 @@
+"""Compiling a user's .cu file with nvcc, into a cache.
+
+The cache's key is the preprocessed text, so it notices every header and macro. Paths, macros and
+names reach nvcc inside a small file that includes the source: its command line splits them at
+commas, and passes through a shell.
+"""
+
+import hashlib
+import os
+import platform
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+from pyhough.errors import CompileError, InputError
+
+SUFFIXES = ".cu", ".cuh"
+INSTANCE = "__pyhough_instance"
+"""With a number, the __device__ pointer that makes nvcc instantiate a template."""
+_KEPT_SECONDS = 30 * 24 * 3600
+_NVCC_SETTINGS = "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"
+
+
+class Recipe(NamedTuple):
+    defines: Mapping[str, object]
+    include_dirs: Sequence[str | os.PathLike[str]]
+    flags: Sequence[str]
+    instances: Sequence[str]
+
+
+def is_source(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def find_nvcc() -> str:
+    """$NVCC, else the system's, else the one from pip."""
+    if chosen := os.environ.get("NVCC"):
+        if found := shutil.which(chosen):
+            return found
+        raise InputError(f"NVCC={chosen} is not a program")
+    places = ["nvcc", os.environ.get("CUDA_HOME", "/usr/local/cuda") + "/bin/nvcc"]
+    with suppress(metadata.PackageNotFoundError):
+        wheel = metadata.distribution("nvidia-cuda-nvcc")
+        places.append(str(wheel.locate_file("nvidia/cu13/bin/nvcc")))
+    for place in places:
+        if found := shutil.which(place):
+            return found
+    raise InputError(
+        "compiling a .cu file needs nvcc: install the CUDA toolkit, "
+        "or run pip install '.[nvcc]' in pyhough's folder"
+    )
+
+
+def _main_file(source: Path, recipe: Recipe) -> bytes:
+    lines = []
+    for name, value in recipe.defines.items():
+        if not re.fullmatch(r"[A-Za-z_]\w*(\([\w, .]*\))?", name):
+            raise InputError(f"{name!r} is not the name of a macro")
+        text = str(int(value) if isinstance(value, bool) else 1 if value is None else value)
+        if re.search(r"[\r\n]|\\\s*$|/\*", text):
+            raise InputError(f"the value of {name} must be one line with no comment, not {text!r}")
+        lines.append(f"#define {name} {text}")
+    if re.search(r'["\r\n]', str(source.absolute())):
+        raise InputError(f"{source}: nvcc cannot take a path with a quote or a line break")
+    lines.append(f'#include "{source.absolute()}"')
+    for number, name in enumerate(recipe.instances):
+        if not re.fullmatch(r"[\w:]+\s*<[\w\s:<>,*&+\-()]*>", name):
+            raise InputError(f"{name!r} is not a template with its arguments, like scale<float>")
+        lines.append(f"__device__ void* {INSTANCE}{number} = (void*){name};")
+    return os.fsencode("\n".join(lines) + "\n")
+
+
+def _flags(recipe: Recipe, architecture: str) -> list[str]:
+    flags = list(recipe.flags)
+    if not any(flag.startswith(("-arch", "--gpu-arch", "-gencode")) for flag in flags):
+        flags.append(f"-arch={architecture}")
+    if not {"-G", "--device-debug"} & set(flags):
+        flags.append("-lineinfo")
+    library, version = platform.libc_ver()
+    if library == "glibc" and tuple(map(int, version.split(".")[:2])) >= (2, 42):
+        flags += ["-U_GNU_SOURCE", "-D_DEFAULT_SOURCE"]  # its rsqrt clashes with nvcc's
+    for folder in map(str, recipe.include_dirs):
+        if not Path(folder).is_dir():
+            raise InputError(f"there is no folder {folder} to include from")
+        if re.search(r"""[,'"`\\\r\n]""", folder):
+            raise InputError(f"{folder}: nvcc cannot include from a path with a comma or a quote")
+        flags.append(f"-I{folder}")
+    return flags
+
+
+def _nvcc(source: Path, command: list[str]) -> tuple[bytes, str]:
+    """Its output, and its warnings."""
+    fixed_time = {"SOURCE_DATE_EPOCH": "0"} | dict(os.environ)  # or __TIME__ would defeat the cache
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=fixed_time)
+    log = done.stderr.decode(errors="replace")
+    if done.returncode:
+        raise CompileError(f"{source} does not compile:\n{log.strip()}")
+    return done.stdout, log
+
+
+def _cache_folder() -> Path:
+    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "pyhough/cubins"
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _forget_unused(cache: Path) -> None:
+    for entry in cache.iterdir():
+        with suppress(OSError):  # another process may be doing the same
+            if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+                shutil.rmtree(entry)
+
+
+def _compile(source: Path, main: Path, command: list[str]) -> tuple[Path, str]:
+    def key() -> str:
+        text = _nvcc(source, [*command, "-E", str(main)])[0]
+        settings = command, Path(command[0]).stat().st_mtime, [*map(os.getenv, _NVCC_SETTINGS)]
+        text = text.replace(os.fsencode(main), b"") + os.fsencode(repr(settings))
+        return hashlib.sha256(text).hexdigest()[:32]
+
+    cache, before = _cache_folder(), key()
+    cubin = cache / before / f"{source.stem}.cubin"
+    if cubin.is_file():
+        with suppress(OSError):
+            os.utime(cubin.parent)
+        return cubin, ""
+    built = main.with_suffix(".cubin")
+    _, log = _nvcc(source, [*command, "-cubin", "-o", str(built), str(main)])
+    if key() != before:
+        raise InputError(f"{source} or a header changed while it was compiled; try again")
+    _forget_unused(cache)
+    cubin.parent.mkdir(exist_ok=True)
+    with tempfile.NamedTemporaryFile(dir=cubin.parent, delete=False) as partial:
+        partial.write(built.read_bytes())
+    Path(partial.name).replace(cubin)
+    return cubin, log
+
+
+def compile_source(source: Path, architecture: str, recipe: Recipe) -> tuple[Path, str]:
+    """The cubin, and nvcc's warnings if it had to run."""
+    command = [find_nvcc(), *_flags(recipe, architecture)]
+    try:
+        with tempfile.TemporaryDirectory(prefix="pyhough-") as folder:
+            main = Path(folder, "main.cu")
+            main.write_bytes(_main_file(source, recipe))
+            return _compile(source, main, command)
+    except OSError as error:
+        raise InputError(
+            f"cannot compile {source}: {error.filename}: {error.strerror} "
+            "(XDG_CACHE_HOME moves the cache)"
+        ) from None
