@@ -1,4 +1,4 @@
-// Kernels to try with `pyhough run`. docs/debugging.md hunts the bug in the second.
+// Kernels to try with `pyhough run`. `--check` finds the bug in the second.
 
 extern "C" __global__ void saxpy(float a, const float* x, float* y, unsigned count) {
     const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;

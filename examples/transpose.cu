@@ -1,4 +1,5 @@
-// A kernel to try with `pyhough run`. docs/debugging.md takes it from a wrong result to a tuned one.
+// A kernel to try with `pyhough run`. docs/debugging.md takes it from a wrong result to a tuned
+// one.
 
 #ifndef TILE
 #define TILE 32

@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import shlex
 import subprocess
 import sys
 from contextlib import nullcontext
@@ -14,7 +15,8 @@ from PIL import Image
 import pyhough
 from pyhough import observe
 from pyhough.cli.main import main
-from tests.helpers import DATA, ROOT
+from pyhough.toolchain.compiler import find_nvcc
+from tests.helpers import DATA, ROOT, cuda_include
 
 settings.register_profile(
     "seeded",
@@ -95,3 +97,25 @@ def device(request):
 def cache_limit():
     yield pyhough.set_cache_limit
     pyhough.set_cache_limit(None)
+
+
+@pytest.fixture(scope="session")
+def _compiler_settings(tmp_path_factory):
+    cache = tmp_path_factory.mktemp("cache")
+    if not STANDIN:
+        return {"XDG_CACHE_HOME": cache}
+    command = shlex.join([sys.executable, str(ROOT / "tests/standin/nvcc.py"), find_nvcc()])
+    wrapper = cache / "nvcc"
+    wrapper.write_text(
+        f'#!/bin/sh\ncase " $* " in *" -E "*) exec {shlex.quote(find_nvcc())} "$@";; esac\n'
+        f'exec {command} "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    return {"XDG_CACHE_HOME": cache, "NVCC": wrapper, "CUDA_INCLUDE": cuda_include()}
+
+
+@pytest.fixture
+def compiling(_compiler_settings, monkeypatch):
+    """Sources compile into a cache of their own, with twins where the GPU is a stand-in."""
+    for name, value in _compiler_settings.items():
+        monkeypatch.setenv(name, str(value))

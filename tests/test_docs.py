@@ -13,7 +13,7 @@ from pyhough.jobs.filters import api as filters
 from pyhough.jobs.hough import api as hough
 from pyhough.jobs.lines import api as lines
 from pyhough.jobs.stereo import api as stereo
-from tests.helpers import DATA, ROOT, SAXPY
+from tests.helpers import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -25,13 +25,14 @@ def test_docstrings(module):
 
 
 @pytest.mark.spawns
+@pytest.mark.usefixtures("compiling")
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.name
 )
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data").symlink_to(DATA)
-    shutil.copy(SAXPY, tmp_path)
+    shutil.copy(ROOT / "examples/transpose.cu", tmp_path)
     names = {}
     for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):
         if "import cupy" in block:

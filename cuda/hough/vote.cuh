@@ -97,9 +97,10 @@ DEVICE void voteAngles(const u32* points, u32 count, const Angle* __restrict__ t
         };
         u32 i = first + threadIdx.x;
         for (; i + (kInFlight - 1) * kVoteThreads < last; i += kInFlight * kVoteThreads) {
+            const u32* next = points + i;  // one address, and constant offsets from it
             u32 batch[kInFlight];
 #pragma unroll
-            for (int k = 0; k < kInFlight; k++) batch[k] = points[i + k * kVoteThreads];
+            for (int k = 0; k < kInFlight; k++) batch[k] = next[k * kVoteThreads];
 #pragma unroll
             for (int k = 0; k < kInFlight; k++) vote(batch[k]);
         }

@@ -135,7 +135,7 @@ def _show(report: dict[str, Any], options: Namespace) -> None:
     console.show(_describe(report) + "".join(f" -> {output}" for output in report["outputs"]))
     if other := report.get("against"):
         console.show(f"against {other['file']}, {_describe(other)}")
-        console.show(f"the first runs at {report['speedup']:.2f} times its speed")
+        console.show(f"speed-up: {report['speedup']:.2f}")
     if report.get("matches"):
         console.show("the results match")
 

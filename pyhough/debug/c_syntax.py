@@ -38,7 +38,8 @@ def _scalar(parameter: Parameter, value: Any) -> str:
         special = "NAN" if math.isnan(value) else "INFINITY" if value > 0 else "-INFINITY"
         return f"&({_FLOATS[code]}){{{repr(float(value)) if math.isfinite(value) else special}}}"
     kind = f"{'u' if code.isupper() else 'i'}{8 * parameter.size}"
-    literal = "INT64_MIN" if value == -(2**63) else f"{int(value)}{'u' * (value >= 2**63)}"
+    value = int(value)
+    literal = "INT64_MIN" if value == -(2**63) else f"{value}{'u' * (value >= 2**63)}"
     return f"&({kind}){{{literal}}}"
 
 

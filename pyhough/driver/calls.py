@@ -1,4 +1,7 @@
-"""Every driver call passes through `call`, which checks it and shows it to the observers."""
+"""Driver calls pass through `call`, which checks them and shows them to the observers.
+
+A few on the hottest paths go straight to the driver while there is no observer.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +16,7 @@ try:
 except ModuleNotFoundError:  # as on macOS; `gpu_count` says so, and the reference runs
     cu = None
 
-__all__ = ["call", "call_quietly", "cu", "driver_version", "is_done"]
+__all__ = ["call", "call_quietly", "cu", "driver_version", "failure", "is_done"]
 
 INVALID_VALUE = 1
 OUT_OF_MEMORY = 2
@@ -31,7 +34,7 @@ def call(function: Callable[..., Any], *arguments: Any, subject: object = None) 
         message = f"the NVIDIA driver lacks {function.__name__}; update it ({error})"
         raise CudaError(message, function.__name__, NOT_FOUND) from None
     if answer[0]:
-        raise _failure(function.__name__, answer[0])
+        raise failure(function.__name__, answer[0])
     return answer[1] if len(answer) == 2 else answer[1:]
 
 
@@ -68,7 +71,7 @@ def call_quietly(function: Callable[..., Any], *arguments: Any, subject: object 
         call(function, *arguments, subject=subject)
 
 
-def _failure(name: str, status: Any) -> CudaError:
+def failure(name: str, status: Any) -> CudaError:
     message = f"{name} failed with {status.name} ({int(status)})"
     if CudaError(message, name, int(status)).sticky:
         message += (

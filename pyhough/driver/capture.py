@@ -23,10 +23,6 @@ def _libc() -> Any:
     return libc
 
 
-def is_capturing(stream: int) -> bool:
-    return bool(call(cu.cuStreamIsCapturing, stream))
-
-
 @contextmanager
 def relaxed() -> Iterator[None]:
     """Let this thread allocate, free and wait on other streams without breaking a capture."""

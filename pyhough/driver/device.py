@@ -7,9 +7,10 @@ from functools import cache
 from typing import Any, ClassVar, Self
 
 from pyhough.driver import requirements
-from pyhough.driver.calls import NOT_FOUND, call, call_quietly, cu
+from pyhough.driver.calls import NOT_FOUND, call, call_quietly, cu, failure
 from pyhough.driver.memory import Allocator
 from pyhough.errors import CudaError, InputError, NoGpuError
+from pyhough.observe import observers
 
 _NOT_INITIALIZED, _STUB_LIBRARY, INSUFFICIENT_DRIVER, _NO_DEVICE = 3, 34, 35, 100
 
@@ -150,11 +151,17 @@ class Device:
         if self.problem:
             message = f"GPU {self.index} is unusable: {self.problem}"
             raise CudaError(message, "cuCtxPushCurrent", INSUFFICIENT_DRIVER)
-        call(cu.cuCtxPushCurrent, self.context)
+        if observers():
+            call(cu.cuCtxPushCurrent, self.context)
+        elif status := cu.cuCtxPushCurrent(self.context)[0]:
+            raise failure("cuCtxPushCurrent", status)
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        (call_quietly if failure else call)(cu.cuCtxPopCurrent)
+    def __exit__(self, failed: object, _error: object = None, _traceback: object = None) -> None:
+        if failed or observers():
+            (call_quietly if failed else call)(cu.cuCtxPopCurrent)
+        elif status := cu.cuCtxPopCurrent()[0]:
+            raise failure("cuCtxPopCurrent", status)
 
     def __reduce__(self) -> tuple[type, tuple[int]]:
         return Device, (self.index,)

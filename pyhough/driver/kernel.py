@@ -1,17 +1,19 @@
 """Kernel: a __global__ function of a loaded module, and its launches."""
 
 import ctypes
+import math
 import operator
 import os
 import struct
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from contextlib import suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pyhough.driver import capture
-from pyhough.driver.array import DeviceArray, is_foreign
-from pyhough.driver.calls import INVALID_VALUE, call, cu
-from pyhough.driver.launch_arguments import RawPointer, checked_bytes, checked_pointer
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.calls import INVALID_VALUE, call, cu, failure
+from pyhough.driver.launch_arguments import checked_bytes, checked_pointer, is_address
 from pyhough.driver.ordering import order_for
 from pyhough.driver.signature import Parameter, Signature
 from pyhough.errors import CudaError, InputError
@@ -23,6 +25,7 @@ if TYPE_CHECKING:
 
 Dim3 = tuple[int, int, int]
 Dimensions = int | Sequence[int]
+_MOST_SHAPES = 64
 _LIMITS = {"grid": (2**31 - 1, 65535, 65535), "block": (1024, 1024, 64)}  # on every GPU
 
 
@@ -42,18 +45,6 @@ def _checked_sizes(what: str, value: Any) -> Dim3:
     ):
         raise InputError(f"{what} must be 1 to 3 integers from 1 up to {limits}, not {value!r}")
     return dim3(sizes)
-
-
-@lru_cache(maxsize=256, typed=True)
-def _checked_shape(grid: Any, block: Any, shared: Any, limits: tuple[str, int, int]) -> Any:
-    """The seven sizes that cuLaunchKernel takes."""
-    name, most_threads, most_shared = limits
-    grid, block = _checked_sizes("grid", grid), _checked_sizes("block", block)
-    if block[0] * block[1] * block[2] > most_threads:
-        raise InputError(f"block: {name} takes {most_threads} threads at most")
-    if not (hasattr(shared, "__index__") and 0 <= shared <= most_shared):
-        raise InputError(f"shared must be from 0 to {most_shared} bytes, not {shared}")
-    return *grid, *block, int(shared)
 
 
 class Launch(NamedTuple):
@@ -105,6 +96,7 @@ class Kernel:
             )
         if signature is not None:
             self.signature = signature
+        self._shapes: dict[tuple[Any, Any, int], tuple[Any, ...]] = {}
         self._spare_buffers: list[tuple[Any, int, Any]] = []
 
     @cached_property
@@ -182,23 +174,36 @@ class Kernel:
         PackedLaunch(Launch(self, grid, block, shared, arguments)).issue(stream)
 
     @cached_property
-    def _limits(self) -> tuple[str, int, int]:
-        return self.demangled, self.attribute("MAX_THREADS_PER_BLOCK"), self.shared_limit
+    def _thread_limit(self) -> int:
+        return self.attribute("MAX_THREADS_PER_BLOCK")
 
-    @cached_property
-    def _not_numbers(self) -> list[tuple[int, Parameter]]:
-        """`struct` itself checks the others."""
-        numbered = enumerate(self.signature.parameters)
-        return [(i, p) for i, p in numbered if not p.is_number]
+    def _checked_shape(self, grid: Any, block: Any, shared: Any) -> tuple[Any, ...]:
+        """cuLaunchKernel's first eight arguments."""
+        grid_sizes, block_sizes = _checked_sizes("grid", grid), _checked_sizes("block", block)
+        if math.prod(block_sizes) > self._thread_limit:
+            raise InputError(f"block: {self.demangled} takes {self._thread_limit} threads at most")
+        if not (hasattr(shared, "__index__") and 0 <= shared <= self.shared_limit):
+            raise InputError(f"shared must be from 0 to {self.shared_limit} bytes, not {shared}")
+        if shared and not self._shared_allowed:
+            with self.device:
+                self.allow_shared(shared)
+        return self.handle, *grid_sizes, *block_sizes, int(shared)
+
+    def _remember_shape(self, grid: Any, block: Any, shared: Any) -> tuple[Any, ...]:
+        shape = self._checked_shape(grid, block, shared)
+        if len(self._shapes) > _MOST_SHAPES:
+            self._shapes.clear()
+        with suppress(TypeError):  # a list is no key
+            self._shapes[grid, block, shared] = shape
+        return shape
 
     def _checked(self, parameter: Parameter, value: Any) -> DeviceArray | int | bytes:
-        if parameter.is_pointer:
-            return checked_pointer(self.demangled, parameter, value, self.is_lenient)
-        is_address = (
-            value is None or isinstance(value, DeviceArray | RawPointer) or is_foreign(value)
-        )
-        if parameter.may_be_pointer and is_address:
-            return checked_pointer(self.demangled, parameter, value, self.is_lenient)
+        if parameter.is_pointer or (parameter.may_be_pointer and is_address(value)):
+            found = checked_pointer(self.demangled, parameter, value, self.is_lenient)
+            if isinstance(found, DeviceArray) and found.device is not self.device and found.size:
+                where = f"GPU {self.device.index}"
+                raise InputError(f"{self.demangled} is on {where}, and {parameter} is not")
+            return found
         content = checked_bytes(self.demangled, parameter, value)
         return int.from_bytes(content, "little") if parameter.may_be_pointer else content
 
@@ -215,30 +220,30 @@ class Kernel:
         A pointer takes a contiguous GPU array of its type, from any library; None; or a RawPointer.
         A vector takes a sequence, and a struct a NumPy record or bytes. `shared` is in bytes.
         """
+        # People launch in loops, so the usual case calls few other functions.
         device, signature = self.device, self.signature
         try:
-            shape = _checked_shape(grid, block, shared, self._limits)
-        except TypeError:  # a list is no key
-            shape = _checked_shape.__wrapped__(grid, block, shared, self._limits)
-        if len(arguments) != len(signature.parameters):
-            count = len(signature.parameters)
-            raise InputError(f"{self.demangled}: takes {count} arguments, not {len(arguments)}")
-
-        values, checked, arrays, written = list(arguments), list(arguments), [], []
-        for i, parameter in self._not_numbers:
-            value = arguments[i]
-            is_array = type(value) is DeviceArray
-            if not (is_array and value.dtype is parameter.points_to and value.contiguous):
+            shape = self._shapes[grid, block, shared]
+        except (KeyError, TypeError):
+            shape = self._remember_shape(grid, block, shared)
+        values, checked, arrays, targets = [*arguments], [*arguments], [], []
+        if len(values) != signature.count:
+            raise signature.misfit(self.demangled, values)
+        for i, parameter in signature.not_numbers:
+            value = values[i]
+            if not (
+                type(value) is DeviceArray
+                and value.dtype.num == parameter.points_to
+                and value.contiguous
+                and value.device is device
+            ):
                 value = values[i] = checked[i] = self._checked(parameter, value)
-            if is_array or isinstance(value, DeviceArray):
-                if value.device is not device and value.size:
-                    raise InputError(
-                        f"{self.demangled} is on GPU {device.index}, and {parameter} is not"
-                    )
-                arrays.append(value)
-                values[i] = value.pointer
-                if not parameter.is_read_only:
-                    written.append(value.block)
+                if not isinstance(value, DeviceArray):
+                    continue
+            values[i] = value.pointer
+            arrays.append(value)
+            if value.block and not parameter.is_read_only:
+                targets.append(value.block)
 
         try:
             buffer = self._spare_buffers.pop()  # threads may launch at once
@@ -249,15 +254,17 @@ class Kernel:
             signature.layout.pack_into(buffer[0], 0, *values)
         except (struct.error, OverflowError, TypeError):
             raise signature.misfit(self.demangled, values) from None
-        launch = Launch(self, shape[:3], shape[3:6], shape[6], checked) if observers() else None
         with device:
-            if shared:
-                self.allow_shared(shared)
             order = order_for(device, arrays, stream)
             order.begin(arrays)
-            call(cu.cuLaunchKernel, self.handle, *shape, order.stream, buffer[1], 0, subject=launch)
-            for target in written:
-                order.note_write(target)
+            if observers():
+                launch = Launch(self, shape[1:4], shape[4:7], shape[7], checked)
+                call(cu.cuLaunchKernel, *shape, order.stream, buffer[1], 0, subject=launch)
+            elif status := cu.cuLaunchKernel(*shape, order.stream, buffer[1], 0)[0]:
+                raise failure("cuLaunchKernel", status)
+            for target in targets:
+                if target.writer is not order.timeline or target.followers:
+                    order.note_write(target)
             order.end(arrays)
             if order.capturing:
                 capture.keep_for_graph(order.stream, [self])

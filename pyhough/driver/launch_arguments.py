@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyhough.driver.array import DeviceArray, is_foreign
+from pyhough.driver.interop import is_on_gpu
 from pyhough.driver.signature import Parameter
 from pyhough.errors import InputError, Notice
 from pyhough.toolchain.c_types import alignment_of
@@ -30,6 +31,10 @@ class RawPointer:
         except TypeError:
             kind = type(target).__name__
             raise InputError(f"a RawPointer takes a GPU array or an address, not {kind}") from None
+
+
+def is_address(value: Any) -> bool:
+    return value is None or isinstance(value, DeviceArray | RawPointer) or is_foreign(value)
 
 
 def _holds(array: DeviceArray, parameter: Parameter) -> bool:
@@ -71,11 +76,10 @@ def checked_pointer(
             return 0
         if isinstance(value, RawPointer):
             return value.target
-        if is_foreign(value):
-            value = DeviceArray.argument(value, parameter.name or f"arg{parameter.number}")
-        elif not isinstance(value, DeviceArray):
+        if not is_on_gpu(value):
             kind = type(value).__name__
             raise InputError(f"{kernel}: {parameter} must be a GPU array or None, not {kind}")
+        value = DeviceArray.argument(value, parameter.name or "argument")
     wanted = parameter.dtype
     if wanted is not None and value.dtype != wanted:
         if not _holds(value, parameter):

@@ -28,6 +28,7 @@ from pyhough.driver.streams import (
     stream_handle,
 )
 from pyhough.errors import InputError
+from pyhough.observe import observers
 
 if TYPE_CHECKING:
     from pyhough.driver.array import DeviceArray
@@ -106,9 +107,10 @@ class _Timelines:
     def advance(self, timeline: Timeline, stream: int) -> None:
         with self._lock:
             call(cu.cuEventRecord, timeline.end.handle, stream)
-            self.unjoined.add(timeline)
-            if len(self.unjoined) > _MOST_UNJOINED:
-                self.unjoined = {other for other in self.unjoined if not other.is_done()}
+            if timeline not in self.unjoined:
+                if len(self.unjoined) >= _MOST_UNJOINED:
+                    self.unjoined = {other for other in self.unjoined if not other.is_done()}
+                self.unjoined.add(timeline)
 
     def join(self) -> None:
         with self._lock:
@@ -154,9 +156,11 @@ def order_for(
 ) -> "Order":
     """Where a call on these arrays runs. The context must be current."""
     home, chosen = LEGACY, chosen_stream()
-    known = chosen and requested is None and chosen.orders.get(device)
-    if known and not call(cu.cuStreamIsCapturing, known.home):
-        return known
+    if chosen and requested is None and device in chosen.orders:
+        known = chosen.orders[device]
+        status, is_capturing = cu.cuStreamIsCapturing(known.home)
+        if not (status or is_capturing):
+            return known
     timelines = _timelines.get(device) or _open_timelines(device)
     streams = []
     if requested is not None:
@@ -175,14 +179,19 @@ def order_for(
         if not streams:
             return timelines.usual
 
-    streams = list(dict.fromkeys([*streams, home]))
-    captured = [stream for stream in streams if stream != LEGACY and capture.is_capturing(stream)]
+    streams.append(home)
+    if len(streams) > 2 or streams[0] == home:
+        streams = list(dict.fromkeys(streams))
+    captured = []
+    for stream in streams:
+        if stream != LEGACY and call(cu.cuStreamIsCapturing, stream):
+            captured.append(stream)
     if captured:
         return Order(
             timelines, captured[0], captured[1:], captured[0], timelines.legacy, capturing=True
         )
     order = Order(timelines, streams[0], streams[1:], home, timelines.of(home), alone=bool(chosen))
-    if chosen and requested is None and home > PER_THREAD:
+    if chosen and requested is None and home > PER_THREAD and not observers():
         chosen.orders[device] = order
     return order
 
@@ -216,7 +225,10 @@ class Order:
     def begin(self, arrays: Sequence["DeviceArray"]) -> None:
         if not self.capturing:
             if self.alone:
-                self._follow_writers(arrays)
+                for array in arrays:
+                    block = array.block
+                    if block and block.writer and block.writer is not self.timeline:
+                        self._follow(block, block.writer)
             elif self._timelines.unjoined:
                 self._timelines.join()
             if self._timelines.borrowed:
@@ -224,14 +236,10 @@ class Order:
         if self.others:
             order_streams(self.device, self.others, [self.stream])
 
-    def _follow_writers(self, arrays: Sequence["DeviceArray"]) -> None:
-        for array in arrays:
-            block = array.block
-            if block is None or block.writer is None or block.writer is self.timeline:
-                continue
-            if self.timeline not in block.followers:
-                block.writer.precede(self.home)
-                block.followers = (*block.followers[-_MOST_UNJOINED:], self.timeline)
+    def _follow(self, block: Block, writer: Timeline) -> None:
+        if self.timeline not in block.followers:
+            writer.precede(self.home)
+            block.followers = (*block.followers[-_MOST_UNJOINED:], self.timeline)
 
     def note_write(self, block: Block | None) -> None:
         if block is not None and not self.capturing:

@@ -28,11 +28,14 @@ class Parameter:
         """Of the value, or of what it points to. None for a struct, an enum and void."""
         known_size = compiled_size if self.dtype is None else self.dtype.itemsize
         self.size = _POINTER_BYTES if self.is_pointer else known_size
-        self.points_to = self.dtype if self.is_pointer else False
         self.may_be_pointer = self.dtype is None and self.size == _POINTER_BYTES
         """As one of an extern "C" kernel, or behind a typedef."""
         is_scalar = self.dtype is not None and self.dtype.kind in "iuf"
         self.is_number = is_scalar and not self.is_pointer
+        self.points_to = (
+            self.dtype.num if self.dtype is not None and is_scalar and self.is_pointer else None
+        )
+        """NumPy's number for the type, which is the quickest to compare."""
 
     @property
     def code(self) -> str:
@@ -63,7 +66,9 @@ def _type_and_name(declaration: str) -> tuple[str, str]:
 
 class Signature:
     def __init__(self, parameters: Sequence[Parameter]) -> None:
-        self.parameters = parameters
+        self.parameters, self.count = parameters, len(parameters)
+        self.not_numbers = [(i, each) for i, each in enumerate(parameters) if not each.is_number]
+        """`layout` itself checks the others."""
         self.pointers = [i for i, parameter in enumerate(parameters) if parameter.is_pointer]
         # Whole words for each argument. The standard sizes ("<") are those with range checks.
         slots = [-(-parameter.size // 8) * 8 for parameter in parameters]
@@ -91,9 +96,10 @@ class Signature:
 
     def misfit(self, kernel: str, values: Sequence[Any]) -> InputError:
         """Why `layout` refused these."""
-        for parameter, value in zip(self.parameters, values, strict=False):
-            try:
-                struct.pack("<" + parameter.code, value)
-            except (struct.error, OverflowError, TypeError):
-                return InputError(f"{kernel}: {value!r} does not fit {parameter}")
-        return InputError(f"{kernel}: takes {len(self.parameters)} arguments, not {len(values)}")
+        if len(values) == self.count:
+            for parameter, value in zip(self.parameters, values, strict=True):
+                try:
+                    struct.pack("<" + parameter.code, value)
+                except (struct.error, OverflowError, TypeError):
+                    return InputError(f"{kernel}: {value!r} does not fit {parameter}")
+        return InputError(f"{kernel}: takes {self.count} arguments, not {len(values)}")

@@ -13,7 +13,7 @@ import pyhough
 from pyhough import DeviceArray, InputError, Module, Notice, RawPointer, debug
 from tests.helpers import KERNELS, cuda_include
 
-pytestmark = pytest.mark.spawns
+pytestmark = [pytest.mark.spawns, pytest.mark.usefixtures("compiling")]
 AFFINE = np.array((3, 0.5), np.dtype([("gain", "f4"), ("offset", "f8")], align=True))
 up = DeviceArray.from_host
 

@@ -13,7 +13,7 @@ import pyhough
 from pyhough.toolchain import compiler
 from tests.helpers import KERNELS, python
 
-pytestmark = pytest.mark.spawns
+pytestmark = [pytest.mark.spawns, pytest.mark.usefixtures("compiling")]
 FIR = "fir --threads 100 in:x.npy out:y.npy:f32:100 100 --set taps=f32:1,2,4"
 X = np.arange(102, dtype="f4")
 WANT = np.correlate(X, [1, 2, 4])
@@ -67,6 +67,12 @@ def test_structs_vectors_and_null(run):
         assert run(f"mixed --threads 1 {struct} -7 null out:o.npy:f64:6")[0] == 0
         assert np.load("o.npy").tolist() == [3, 0.5, 1, 4, -7, -1]
     assert run(f"mixed --threads 1 {struct} -7 u64:0 out:o.npy:f64:6")[0] == 0
+
+
+def test_the_debugging_tools_take_every_kind_of_argument(run):
+    words = "mixed --threads 1 struct:f32:3,f64:0.5 true 1,2,3,4 -7 null out:o.npy:f64:6"
+    status, _, error = run(f"{words} --trace --profile --check --emit-c c")
+    assert status == 0 and "/*2*/ (u8[]){1}" in error and "/*4*/ &(i64){-7}" in error
 
 
 def test_a_template_is_instantiated_on_request(run):

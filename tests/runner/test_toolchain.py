@@ -17,6 +17,7 @@ from pyhough.toolchain import binaries, compiler, names
 from pyhough.toolchain.c_types import dtype_of
 from tests.helpers import KERNELS, python
 
+pytestmark = pytest.mark.usefixtures("compiling")
 SYMBOLS = {
     "_ZN4demo5scaleIfEEvPT_S1_j": ("demo::scale<float>", ("float*", "float", "unsigned int")),
     "_Z3redIjLj4ELb1EEvPT_": ("red<unsigned int, 4u, true>", ("unsigned int*",)),
