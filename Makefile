@@ -94,12 +94,13 @@ bench: cubins $(ENVIRONMENT)
 # Without the padding, an overrun into the pool's next buffer goes unseen. Backtraces keep
 # Python's frames alive, which the leak tests would report.
 SANITIZED_TESTS = --error-exitcode 1 --report-api-errors no --show-backtrace no \
-	"$(PYTHON)" -m pytest -q -m "not spawns and not gpu" $(ARGS)
+	"$(PYTHON)" -m pytest -q -m "not spawns and not gpu and not overlaps" $(ARGS)
 memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
 	PYHOUGH_EXACT_BUFFERS=1 compute-sanitizer --tool memcheck --padding 1024 $(SANITIZED_TESTS)
 
+# It loses track of launches in the soak test. These two run every kernel.
 racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
-	compute-sanitizer --tool racecheck $(SANITIZED_TESTS)
+	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs tests/runtime/test_batches.py
 
 C_SOURCES := $(wildcard cuda/*.cu examples/c/*.[ch] examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)

@@ -1,4 +1,4 @@
-"""Figures of daily use: batches, start-up, the host's share, memory over time and large images."""
+"""Figures of daily use: folders, start-up, the host's share, memory over time and large images."""
 
 import contextlib
 import io
@@ -10,6 +10,7 @@ import tempfile
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from unittest import mock
 
@@ -32,34 +33,49 @@ def process(*words):
     return clocks.once(partial(subprocess.run, line, check=True, capture_output=True))
 
 
-def batches(folder):
-    paths = [folder / f"{number:03}.jpg" for number in range(200)]
+def folders(folder):
+    photos, out = folder / "photos", folder / "out"
+    photos.mkdir(), out.mkdir()
+    paths = [photos / f"{number:03}.jpg" for number in range(400)]
     rgb = workloads.photo(PHOTO, "4K")
 
-    def threaded(work):
+    def threaded(work, files):
         with ThreadPoolExecutor(THREADS) as pool:
-            for _ in pool.map(work, paths):
+            for _ in pool.map(work, files):
                 pass
 
-    def opencv(path):
-        edges = cv2.Canny(cv2.imread(path, cv2.IMREAD_GRAYSCALE), 100, 200)
-        cv2.HoughLines(edges, 1, np.pi / 180, 500)
+    def opencv(path, draws=False):
+        image = cv2.imread(path, cv2.IMREAD_COLOR if draws else cv2.IMREAD_GRAYSCALE)
+        gray = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) if draws else image
+        lines = cv2.HoughLinesP(cv2.Canny(gray, 100, 200), 1, np.pi / 180, 500, None, 300, 10)
+        if draws:
+            for x0, y0, x1, y1 in np.reshape([] if lines is None else lines, (-1, 4))[:50]:
+                cv2.line(image, (x0, y0), (x1, y1), (40, 0, 255), 7)
+            cv2.imwrite(out / f"{path.stem}.png", image)
 
-    def ours():
+    def ours(*words, files):
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            assert command([str(folder), "--no-image", "--json"]) == 0
+            assert command([*map(str, files), "--json", "-o", str(out), *words]) == 0
 
-    threaded(lambda path: pyhough.write_image(path, np.roll(rgb, 7 * int(path.stem), 1)))
-    pyhough.find_lines(rgb)  # the process's start has a row of its own
-    print(f"200 4K JPEGs on {THREADS} threads, files a second:")
-    for name, work in {
-        "Pillow's load alone": partial(threaded, lambda path: Image.open(path).load() and None),
-        "read_image alone": partial(threaded, lambda path: pyhough.read_image(path).shape),
-        "pyhough --no-image --json": ours,
-        "the same, with the process's start": partial(process, folder, "--no-image", "--json"),
-        "OpenCV: imread, Canny, HoughLines": partial(threaded, opencv),
-    }.items():
-        print(f"  {name}: {200 / clocks.once(work):.0f}")
+    def save(path):
+        Image.fromarray(np.roll(rgb, 7 * int(path.stem), 1)).save(path, quality=90)
+
+    threaded(save, paths)
+    cv2.setNumThreads(1)  # the files are the parallel work
+    rows = {
+        "pyhough --no-image --json": (400, partial(ours, "--no-image")),
+        "with PNG overlays": (128, ours),
+        "with JPEG overlays": (128, partial(ours, "--format", "jpg")),
+        "--no-image --json --decoder gpu": (400, partial(ours, "--no-image", "--decoder", "gpu")),
+        "OpenCV: imread, Canny, HoughLinesP": (64, partial(threaded, opencv)),
+        "the same, with PNG overlays": (48, partial(threaded, partial(opencv, draws=True))),
+    }
+    print(f"4K JPEGs on {THREADS} threads, files a second:")
+    for name, (count, work) in rows.items():
+        if "decoder" in name and not (find_spec("nvidia") and find_spec("nvidia.nvimgcodec")):
+            continue
+        work(files=paths[: 96 if "decoder" in name else THREADS])  # starting has a row of its own
+        print(f"  {name}: {count / clocks.once(partial(work, files=paths[:count])):.0f}")
 
 
 def start_up(folder):
@@ -192,7 +208,7 @@ def large_images(folder):
 
 
 def main():
-    steps = batches, start_up, host_share, launches, memory_over_time, kept_results, large_images
+    steps = folders, start_up, host_share, launches, memory_over_time, kept_results, large_images
     parts = {step.__name__: step for step in steps}
     print(pyhough.Device().name)
     for name in sys.argv[1:] or parts:

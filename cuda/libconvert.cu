@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 
 #include "common/elements.cuh"
+#include "convert/ranges.cuh"
 
 DEVICE u64 rowOfStack() {
     return u64(blockIdx.z) * gridDim.y + blockIdx.y;
@@ -19,6 +20,10 @@ DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
     return u32(rint(fmin(fmax(value, 0.0), 1.0) * 255));
 }
 
+DEVICE u32 overWhite(u32 value, u32 alpha) {
+    return (value * alpha + 255 * (255 - alpha) + 127) / 255;
+}
+
 // Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
 // Launch: (w / 256, h, n) of 256.
 // Needs: elements aligned to their size; nwh or 3nwh bytes out.
@@ -30,8 +35,63 @@ KERNEL toPixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64
     const u32 alpha = channels == 4 ? eightBits(pixel + 3 * strideChannel, kind, size) : 255;
     for (u32 c = 0; c < colours; c++) {
         const u32 value = eightBits(pixel + c * strideChannel, kind, size);
-        pixels[(rowOfStack() * width + x) * colours + c] =
-            (value * alpha + 255 * (255 - alpha) + 127) / 255;
+        pixels[(rowOfStack() * width + x) * colours + c] = overWhite(value, alpha);
+    }
+}
+
+// Adds each image's values to its Extremes. Here a thread strides down a column.
+// Launch: (w / 256, up to h, n) of 256.
+// Needs: elements aligned to their size; n Extremes, zeroed or from another view of the scene.
+KERNEL findExtremes(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
+                    u32 channels, u32 kind, u32 size, Extremes* extremes, u32 width, u32 height) {
+    const u32 x = globalThread();
+    double low = INFINITY, high = -INFINITY, alphaHigh = -INFINITY;
+    u32 bits = 0;
+    for (u32 y = blockIdx.y; y < height && x < width; y += gridDim.y) {
+        const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
+        for (u32 c = 0; c < channels; c++) {
+            const double value = valueAt(pixel + c * strideChannel, kind, size);
+            if (!isfinite(value)) continue;
+            if (c == 3) {
+                alphaHigh = fmax(alphaHigh, value);
+            } else {
+                low = fmin(low, value), high = fmax(high, value);
+                if (kind == 'u' && size == 2) bits |= u32(value);
+            }
+        }
+    }
+    auto warpKey = [](double most) { return warpMax(isfinite(most) ? orderedKey(most) : 0); };
+    const Extremes ofWarp = {warpKey(-low), warpKey(high), warpKey(alphaHigh), 0};
+    for (u32 by = 1; by < kWarp; by *= 2) bits |= __shfl_xor_sync(kAllLanes, bits, by);
+    if (laneIndex() != 0) return;
+    Extremes& all = extremes[blockIdx.z];
+    atomicMax(&all.negatedLow, ofWarp.negatedLow);
+    atomicMax(&all.high, ofWarp.high);
+    if (ofWarp.alphaHigh) atomicMax(&all.alphaHigh, ofWarp.alphaHigh);
+    if (bits) atomicOr(&all.bits, u64(bits));
+}
+
+// toPixels for any type and range. Alpha's own range is always guessed. A thread strides down a
+// column. Launch: (w / 256, up to h, n) of 256. Needs: what findExtremes found, or null for
+// kGivenRange with no alpha; nwh or 3nwh bytes out.
+KERNEL scalePixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
+                   u32 channels, u32 kind, u32 size, const Extremes* extremes, u32 rule,
+                   double black, double white, u8* pixels, u32 width, u32 height) {
+    const u32 x = globalThread(), colours = min(channels, 3u);
+    if (x >= width) return;
+    const Extremes found = extremes ? extremes[blockIdx.z] : Extremes{};
+    Range range = {black, white};
+    if (rule == kGuessedRange) range = guessedRange(kind, size, valueOfKey(found.high), found.bits);
+    if (rule == kOwnExtremes) range = {-valueOfKey(found.negatedLow), valueOfKey(found.high)};
+    const Scale colour(range), opacity(guessedRange(kind, size, valueOfKey(found.alphaHigh), 0));
+    for (u32 y = blockIdx.y; y < height; y += gridDim.y) {
+        const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
+        u8* out = pixels + ((u64(blockIdx.z) * height + y) * width + x) * colours;
+        const u32 alpha =
+            channels == 4 ? opacity.toByte(valueAt(pixel + 3 * strideChannel, kind, size)) : 255;
+        for (u32 c = 0; c < colours; c++)
+            out[c] =
+                overWhite(colour.toByte(valueAt(pixel + c * strideChannel, kind, size)), alpha);
     }
 }
 
@@ -49,9 +109,9 @@ KERNEL toMask(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 s
     mask[rowOfStack() * width + x] = set;
 }
 
-// Copies planes of packed elements into strided ones. Here the planes and rows stride over the
-// grid. Launch: (w / 256, up to h, up to n) of 256. Needs: n planes of wh elements of `size` bytes,
-// `planeBytes` apart.
+// Copies planes of packed elements into strided ones. Planes and rows stride over the grid.
+// Launch: (w / 256, up to h, up to n) of 256.
+// Needs: n planes of wh elements of `size` bytes, `planeBytes` apart.
 KERNEL scatter(const u8* packed, i64 planeBytes, u32 size, u8* target, i64 stridePlane, i64 strideY,
                i64 strideX, u32 width, u32 height, u32 planes) {
     const u32 x = globalThread();

@@ -2,7 +2,8 @@
 
     python examples/dask_folder.py FOLDER [SCHEDULER_ADDRESS]
 
-With no address it starts one local worker for each GPU. Every worker must be able to read FOLDER.
+With no address it starts two local workers for each GPU, so that one decodes while the other
+computes. Every worker must be able to read FOLDER.
 """
 
 import json
@@ -27,7 +28,8 @@ def find(path: Path, number: int) -> dict[str, object]:
 def main(folder: str, address: str | None = None) -> None:
     paths = sorted(path.resolve() for path in Path(folder).iterdir() if path.is_file())
     # Dask spawns its workers, which is what CUDA needs: it does not survive fork.
-    cluster = address or LocalCluster(n_workers=len(pyhough.devices()) or 1, dashboard_address=None)
+    workers = 2 * max(1, len(pyhough.devices()))
+    cluster = address or LocalCluster(n_workers=workers, dashboard_address=None)
     with Client(cluster) as client:
         for future in client.map(find, paths, range(len(paths))):
             print(json.dumps(future.result()))

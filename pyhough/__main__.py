@@ -1,6 +1,31 @@
+"""The command's start, which comes before the slow imports."""
+
+import os
+import signal
 import sys
 
-from pyhough.cli.main import main
+
+def main() -> int:
+    is_interruptible = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if is_interruptible:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    # A closed descriptor would go to the next file that is opened, and messages with it.
+    while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(descriptor)
+    sys.stdout, sys.stderr = sys.stdout or os.fdopen(1, "w"), sys.stderr or os.fdopen(2, "w")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and it fails under a thread limit
+
+    from pyhough.cli.main import main as command
+
+    if is_interruptible:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return command()
+    finally:
+        if is_interruptible:
+            signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -90,11 +90,13 @@ def test_failures_are_one_line(cli):
 
 
 def test_a_full_disk(cli, monkeypatch):
-    def fail(path, content):
-        path.touch()
-        raise OSError(28, "No space left on device")
+    def on_a_full_disk(path, mode, opener=Path.open):
+        if mode != "xb":
+            return opener(path, mode)
+        opener(path, mode).close()
+        return opener(Path("/dev/full"), "wb")
 
-    monkeypatch.setattr(Path, "write_bytes", fail)
+    monkeypatch.setattr(Path, "open", on_a_full_disk)
     assert cli("sobel", "a.png")[::2] == (
         1,
         "pyhough: a.png: cannot write a.sobel.png: No space left on device\n",

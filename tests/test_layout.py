@@ -43,7 +43,7 @@ def test_imports_run_one_way(module):
     used = imports(module)
     assert not [name for name in used if within(name, *FORBIDDEN)]
     assert within(module, "pyhough.driver") or not [n for n in used if within(n, "cuda")]
-    if not module.startswith("pyhough.__"):
+    if not module.startswith(("pyhough.__", "pyhough.public")):
         assert not [name for name in used if rank(name) > rank(module)]
 
 

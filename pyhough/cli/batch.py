@@ -1,158 +1,180 @@
-"""Runs an image command on each input. Threads overlap decoding, GPU work and encoding."""
+"""Runs an image command on each picture. Threads overlap decoding, GPU work and encoding."""
 
-import os
 import threading
 from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import nullcontext
 from functools import partial
-from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import debug
 from pyhough.cli import console, debugging, paths
+from pyhough.cli.folders import first_names
+from pyhough.cli.items import Item, Items
 from pyhough.cli.options import UsageError, chosen_devices
-from pyhough.errors import CudaError, Error
-from pyhough.files import pictures
-from pyhough.files.images import encode_image, write_atomically
+from pyhough.cli.reporting import Outcome, Report, Result
+from pyhough.cli.workers import Workers
+from pyhough.errors import CudaError, Error, InputError
+from pyhough.files import pictures, video
+from pyhough.files.kinds import is_video
+from pyhough.files.page import Reading
 
-
-class Result(NamedTuple):
-    """What a command has to say about one input."""
-
-    shape: tuple[int, ...]
-    fields: dict[str, Any]
-    text: str
-    notices: Sequence[str] = ()
-    picture: Callable[[str], NDArray[Any]] | None = None
-    """Makes the array to save, given the file's suffix."""
+__all__ = ["Command", "Result", "process"]
 
 
 class Command(NamedTuple):
-    work: Callable[[Path, Any, Namespace], Result]
+    work: Callable[..., Result]
+    """`work(*images, device, options)`. An image is on the host or on that device."""
     tag: str
     stages: Sequence[str]
     """Those that these options give."""
     draws: bool = True
+    reads_mask: bool = False
+    any_shape: bool = False
+    paired: Sequence[Path] = ()
+    """Further views of the one input."""
 
 
-class _Outcome(NamedTuple):
-    """With neither a result nor an error, the task never ran."""
-
-    result: Result | None = None
-    error: str | None = None
-
-
-def save(path: Path, values: NDArray[Any]) -> None:
-    content = encode_image(path, values)
-    with console.writing:
-        write_atomically(path, content)
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot create {folder}: {error.strerror}") from None
 
 
-def _perform(command: Command, options: Namespace, task: paths.Task, device: Any) -> Result:
-    everything = "all" in options.dump
-    with (
-        debug.stages(*() if everything else options.dump) if options.dump else nullcontext() as kept
-    ):
-        result = command.work(task.source, device, options)
-    draws = result.picture is not None and not options.no_image
-    for name, values in (kept or {}).items():
-        if not (draws and name == command.tag):  # the result's own picture has this name
-            save(Path(f"{task.stem}.{name}.png"), pictures.of_stage(values))
-        if everything:
-            save(Path(f"{task.stem}.{name}.npy"), values)
-    if result.picture and draws:  # last, so that its presence means that all is done
-        save(task.picture, result.picture(task.picture.suffix.lower()))
+def _save_stages(
+    kept: dict[str, NDArray[Any]], item: Item, taken: Path | None, exact: bool
+) -> None:
+    for name, values in kept.items():
+        stem = f"{item.task.stem}{item.page_part}.{name}"
+        if Path(f"{stem}.png") != taken:  # the result's own picture may have this name
+            console.save(Path(f"{stem}.png"), pictures.of_stage(values))
+        if exact:
+            console.save(Path(f"{stem}.npy"), values)
 
+
+def _described(result: Result, item: Item, output: Path | None) -> Result:
     height, width = (*result.shape, None, None)[:2]
-    fields = {"file": str(task.source), "width": width, "height": height}
-    fields |= {"device": device if device == "cpu" else device.index, **result.fields}
-    fields["output"] = str(task.picture) if draws else None
+    fields: dict[str, Any] = {"file": str(item.task.source)}
+    if item.frame is not None:
+        fields |= {"frame": item.frame, "time": item.time}
+    elif item.page:
+        fields["page"] = item.page
+    device = item.device if item.device == "cpu" else item.device.index
+    fields |= {"width": width, "height": height, "device": device, **result.fields}
+    fields["output"] = output and str(output)
     first, *rest = result.text.split("\n")
-    text = "\n".join([f"{task.source}: {first}" + f" -> {task.picture}" * draws, *rest])
+    text = "\n".join([f"{item.label}: {first}" + f" -> {output}" * bool(output), *rest])
     return result._replace(fields=fields, text=text, picture=None)
 
 
-def _attempt(work: Callable[[], Result], source: Path, stop: threading.Event) -> _Outcome:
+def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
+    everything = "all" in options.dump
+    keeping: Any = (
+        debug.stages(*() if everything else options.dump) if options.dump else nullcontext({})
+    )
+    with console.collected_notices() as notices:
+        loaded = item.load()
+        if command.reads_mask and (why := loaded[0].disguise):
+            notices.append(
+                f"the mask was taken as it looks, and {why}; --stored-values takes its numbers"
+            )
+        with keeping as kept:
+            result = command.work(*(picture.values for picture in loaded), item.device, options)
+
+    draw = None if options.no_image else result.picture
+    output, frame = item.task.picture(item.page_part) if draw else None, None
+    if kept or draw:
+        _make_folder(item.task.stem.parent)
+    _save_stages(kept, item, output, everything)
+    if draw and output:  # last, so that its presence means that all is done
+        values = np.asarray(draw(output.suffix.lower()))
+        if is_video(output):
+            frame = video.as_frame(output, values)
+        else:
+            console.save(output, values)
+    result = _described(result._replace(notices=[*notices, *result.notices]), item, output)
+    return Outcome(item._replace(load=list), result, frame=frame)
+
+
+def _attempt(command: Command, options: Namespace, item: Item, stop: threading.Event) -> Outcome:
+    emptied = item._replace(load=list)
     if stop.is_set():
-        return _Outcome()
+        return Outcome(emptied)
     try:
-        return _Outcome(work())
+        return _perform(command, options, item)
     except (Error, MemoryError) as error:
         if isinstance(error, CudaError) and error.sticky:
             if stop.is_set():
-                return _Outcome()
+                return Outcome(emptied)
             stop.set()
         message = str(error) or "out of host memory"
-        return _Outcome(error=message if str(source) in message else f"{source}: {message}")
+        is_named = str(item.task.source) in message and not item.page_part
+        return Outcome(emptied, error=message if is_named else f"{item.label}: {message}")
 
 
-def _in_order(calls: Iterable[Callable[[], _Outcome]], workers: int) -> Iterator[_Outcome]:
-    if workers == 1:
-        yield from (call() for call in calls)
-        return
-    # A waiting outcome is only text, so memory is that of the images in the workers' hands.
-    pool = ThreadPoolExecutor(workers)
-    waiting: deque[Future[_Outcome]] = deque()
-    try:
-        for call in calls:
-            waiting.append(pool.submit(call))
-            if len(waiting) > 4 * workers:
-                yield waiting.popleft().result()
-        while waiting:
+def _in_order(
+    items: Iterable[Item], attempt: Callable[[Item], Outcome], workers: Workers
+) -> Iterator[Outcome]:
+    # A file that waits is only a name, and an outcome only text, so memory is that of the images
+    # in the workers' hands. Items that hold pixels say how many of them may wait.
+    waiting: deque[Future[Outcome]] = deque()
+    for item in items:
+        waiting.append(workers.submit(partial(attempt, item)))
+        while waiting and (waiting[0].done() or len(waiting) > (item.ahead or 4 * workers.count)):
             yield waiting.popleft().result()
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    while waiting:
+        yield waiting.popleft().result()
 
 
-def _report(tasks: Sequence[paths.Task], outcomes: Iterable[_Outcome], as_json: bool) -> int:
-    failed, left = 0, []
-    for (result, error), task in zip(
-        console.with_progress(outcomes, len(tasks)), tasks, strict=True
-    ):
-        if result:
-            console.show_json(result.fields) if as_json else console.show(result.text)
-            for notice in result.notices:
-                console.tell(f"{task.source}: {notice}")
-        elif error:
-            failed += 1
-            console.tell(error)
-        else:
-            left.append(task.source)
-    if left:
-        console.tell(
-            f"stopped, since the GPU is unusable; {len(left)} left undone, from {left[0]}; "
-            "--skip-existing resumes"
-        )
-    if len(tasks) > 1:
-        console.tell(f"{len(tasks) - failed - len(left)} done, {failed} failed")
-    return int(bool(failed or left))
-
-
-def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()) -> int:
+def _check_options(command: Command, options: Namespace) -> None:
     if absent := set(options.dump) - {*command.stages, "all"}:
         raise UsageError(
             f"-d {min(absent)}: with these options the stages are {', '.join(command.stages)}"
         )
-    if options.skip_existing and (options.no_image or not command.draws):
+    if options.skip_existing and options.no_image:
         raise UsageError("--skip-existing looks for pictures, and this run writes none")
-    sources = paths.expand(options.inputs, [command.tag, *command.stages])
-    tags = [command.tag, *(command.stages if "all" in options.dump else options.dump)]
-    tasks = paths.plan(sources, options.output, tags, also_read)
-    if options.skip_existing:
-        tasks = [task for task in tasks if not os.path.exists(task.picture)]  # noqa: PTH110
-        console.tell(f"{len(sources) - len(tasks)} skipped, as their pictures exist")
+    if options.value_range and command.reads_mask:
+        raise UsageError("--value-range scales a picture, and this run reads a mask: zero or not")
 
-    with debugging.tools(options, [*sources, *also_read]):
-        devices, stop = chosen_devices(options), threading.Event()
-        calls = (
-            partial(_attempt, partial(_perform, command, options, task, device), task.source, stop)
-            for task, device in zip(tasks, cycle(devices))
-        )
-        workers = 1 if debugging.observing(options) else max(1, min(options.jobs, len(tasks)))
-        return _report(tasks, _in_order(calls, workers), options.json)
+
+def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()) -> int:
+    options.no_image |= not command.draws
+    _check_options(command, options)
+    also_read = (*command.paired, *also_read)
+    tasks, notices = paths.plan(options, command.tag, command.stages, also_read)
+    for notice in notices:
+        console.tell(notice)
+    has_pages = options.pages or any(is_video(task.source) for task in tasks)
+
+    with debugging.tools(options, [*(task.source for task in tasks), *also_read]):
+        devices, stop, report = chosen_devices(options), threading.Event(), Report(options.json)
+        if options.decoder == "gpu" and "cpu" in devices:
+            if options.cpu:
+                raise UsageError("--decoder gpu cannot go with --cpu")
+            options.decoder = "cpu"
+            console.tell("with no GPU, --decoder gpu decodes on the CPU")
+        how = Reading(options.stored_values, deep=True, any_shape=command.any_shape)
+        items = Items(options, devices, how, command.paired)
+        threads = min(options.jobs, options.jobs if has_pages else len(tasks))
+        threads = 0 if threads == 1 or debugging.observing(options) else threads
+        # Of a GPU's two readers, one fetches files while the other's batch is decoded.
+        reader_count = 2 * len(devices) if threads and options.decoder == "gpu" else 0
+        with Workers(threads) as workers, Workers(reader_count) as readers:
+            attempt = partial(_attempt, command, options, stop=stop)
+            outcomes = _in_order(items.of(tasks, readers), attempt, workers)
+            for outcome in console.with_progress(
+                outcomes, None if has_pages else len(tasks), "picture"
+            ):
+                report.add(outcome)
+        if options.skip_existing:
+            console.tell(f"{items.skipped} skipped, as their pictures exist")
+        if others := sorted(items.decoded_on_cpu):
+            console.tell(f"{len(others):,} went to the CPU's decoder: {first_names(others)}")
+        return report.finish()

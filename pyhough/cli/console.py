@@ -3,17 +3,20 @@
 import io
 import json
 import os
+import re
 import sys
-import threading
-from collections.abc import Collection, Iterable
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Any, NoReturn, TextIO, TypeVar
+
+from pyhough.files.writing import abandon_files, encode_image, write_atomically
 
 T = TypeVar("T")
 
-writing = threading.Lock()
-"""Held while a file is written."""
 _bar: Any = None
+_notices: ContextVar[list[str] | None] = ContextVar("notices", default=None)
 
 
 def prepare() -> None:
@@ -38,20 +41,49 @@ def show_json(value: object) -> None:
     show(json.dumps(value, allow_nan=False))
 
 
+def _in_flags(text: str) -> str:
+    """The library's advice, as one would type it here."""
+    text = re.sub(r"value_range=\((\w+), (\w+)\)", r"--value-range \1,\2", text)
+    return text.replace("value_range='auto'", "--value-range auto")
+
+
 def tell(text: str) -> None:
     """A notice or an error, as one line on stderr."""
-    _print("pyhough: " + " ".join(text.splitlines()), sys.stderr)
+    tell_lines(" ".join(text.splitlines()))
 
 
 def tell_lines(text: str) -> None:
     """The same, for a message whose further lines are a list, or a compiler's."""
-    _print("pyhough: " + text, sys.stderr)
+    pass_on("pyhough: " + _in_flags(text))
 
 
 def pass_on(log: str) -> None:
     """Another program's warnings, as it wrote them."""
     if log.strip():
-        _print(log.strip(), sys.stderr)
+        try:
+            _print(log.strip(), sys.stderr)
+        except OSError:  # no one is listening, which is no reason to stop
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def notice(text: str) -> None:
+    """Tell it now, or with the result of the picture that this thread is working on."""
+    collected = _notices.get()
+    tell(text) if collected is None else collected.append(text)
+
+
+@contextmanager
+def collected_notices() -> Iterator[list[str]]:
+    collected: list[str] = []
+    token = _notices.set(collected)
+    try:
+        yield collected
+    finally:
+        _notices.reset(token)
+
+
+def save(path: Path, values: Any) -> None:
+    write_atomically(path, encode_image(path, values))
 
 
 def show_table(rows: list[list[str]], left: Collection[int]) -> None:
@@ -65,9 +97,9 @@ def show_table(rows: list[list[str]], left: Collection[int]) -> None:
         show("  ".join(cells).rstrip())
 
 
-def with_progress(items: Iterable[T], total: int, unit: str = "file") -> Iterable[T]:
+def with_progress(items: Iterable[T], total: int | None, unit: str) -> Iterable[T]:
     global _bar
-    if total < 2 or not sys.stderr.isatty():
+    if total in (0, 1) or not sys.stderr.isatty():
         return items
     from tqdm import tqdm  # here, since its import slows every start
 
@@ -77,7 +109,7 @@ def with_progress(items: Iterable[T], total: int, unit: str = "file") -> Iterabl
 
 def leave(status: int) -> NoReturn:
     """End the process without waiting for the workers, which may be deep in a long job."""
-    writing.acquire(timeout=5)
     with suppress(OSError):
         sys.stdout.flush()
+    abandon_files()
     os._exit(status)

@@ -1,14 +1,12 @@
 """Count the pixels that are not zero."""
 
+import math
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.core.pixels import as_mask
-from pyhough.files.images import read_array
-from pyhough.jobs.count.api import count_nonzero
+from pyhough.jobs.count.api import count_nonzero, count_pixels
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,14 +15,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     debugging.add_arguments(parser)
 
 
-def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
-    values = read_array(path)
-    if values.shape[2:] in ((3,), (4,)):
-        values = as_mask(values)
-    count = count_nonzero(values, device=device)
-    fields = {"count": count, "total": values.size}
-    return batch.Result(values.shape, fields, f"{count} of {values.size}")
+def _work(values: Any, device: Any, options: Namespace) -> batch.Result:
+    if values.shape[2:] in ((3,), (4,)) and values.size:
+        shape, count = values.shape[:2], count_pixels(values, device)
+    else:
+        shape, count = values.shape, count_nonzero(values, device=device)
+    total = math.prod(shape)
+    return batch.Result(shape, {"count": count, "total": total}, f"{count} of {total}")
 
 
 def run(options: Namespace) -> int:
-    return batch.process(batch.Command(_work, "count", ["count"], draws=False), options)
+    command = batch.Command(_work, "count", ["count"], draws=False, reads_mask=True, any_shape=True)
+    return batch.process(command, options)

@@ -2,7 +2,6 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
 from pyhough.files import pictures
-from pyhough.files.images import EXACT_SUFFIXES, read_view
+from pyhough.files.kinds import EXACT_SUFFIXES
 from pyhough.jobs.distance.api import TARGETS, distance_transform
 from pyhough.jobs.distance.plan import NO_SITE_SQUARED
 
@@ -33,15 +32,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     debugging.add_arguments(parser)
 
 
-def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
+def _work(mask: Any, device: Any, options: Namespace) -> batch.Result:
     distances = distance_transform(
-        read_view(path),
+        mask,
         to=options.to,
         squared=options.squared,
         sampling=options.sampling and (options.sampling[0], options.sampling[-1]),
         edge_threshold=options.edge_threshold,
+        value_range=options.value_range,
         device=device,
     )
+    distances = np.asarray(distances)
     largest = distances.max().item()
     has_site = largest != (NO_SITE_SQUARED if options.squared else math.inf)
 
@@ -60,4 +61,6 @@ def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
 
 def run(options: Namespace) -> int:
     stages = _STAGES[options.edge_threshold is None :]
-    return batch.process(batch.Command(_work, "distance", stages), options)
+    return batch.process(
+        batch.Command(_work, "distance", stages, reads_mask=options.edge_threshold is None), options
+    )

@@ -2,18 +2,21 @@
 
 import math
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, positive, ranged
+from pyhough.core import ranges
 from pyhough.core.pixels import as_mask
 from pyhough.core.records import Detection, Lines
-from pyhough.files.images import read_view
+from pyhough.core.scaling import rule_of
 from pyhough.jobs.lines.api import METHODS, LineOptions, detect, draw_lines, skew
 
 _STAGES = ("gray", "edge", "accumulator", "lines", "frame")
+_FAINT_LEVELS = 48
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,8 +40,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     debugging.add_arguments(parser)
 
 
-def _why_none(found: Detection, options: Namespace) -> str:
-    if found.edges == 0:
+def _contrast_advice(image: Any, options: Namespace) -> str | None:
+    """No threshold helps a picture that has few gray levels."""
+    if options.mask or not isinstance(image, np.ndarray):
+        return None
+    low, high = ranges.extremes([ranges.colours_of(image)])
+    if low == high:
+        return "the picture is blank"
+    (pixels,) = ranges.scaled([image], rule_of(options.value_range))
+    if np.ptp(pixels) < _FAINT_LEVELS and options.value_range != "auto":
+        return f"its values, {low:g} to {high:g}, make a faint picture; try --value-range auto"
+    return None
+
+
+def _why_none(found: Detection, image: Any, options: Namespace) -> str:
+    if faintness := _contrast_advice(image, options):
+        advice = faintness
+    elif found.edges == 0:
         advice = "the mask is all zero" if options.mask else "try a lower -e"
     elif options.votes is not None and options.votes >= found.best_votes:
         advice = f"try --votes below {found.best_votes}"
@@ -61,8 +79,7 @@ def _table(lines: Lines, turn: float) -> str:
     return "\n".join(rows)
 
 
-def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
-    image = read_view(path)
+def _work(image: Any, device: Any, options: Namespace) -> batch.Result:
     wanted = LineOptions(
         method=options.method,
         edge_threshold=options.edge_threshold,
@@ -74,6 +91,7 @@ def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
         min_distance=options.min_distance,
         rho=options.rho,
         theta=options.theta and math.radians(options.theta),
+        value_range=options.value_range,
         is_mask=options.mask,
     )
     (found,) = detect(image, wanted, device)
@@ -87,9 +105,13 @@ def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
     def picture(_: str) -> Any:
         if found.frame is not None:
             return found.frame
-        return draw_lines(as_mask(image) if options.mask else image, lines)
+        return draw_lines(
+            as_mask(np.asarray(image)) if options.mask else image,
+            lines,
+            value_range=options.value_range,
+        )
 
-    notices = [] if len(lines) else [_why_none(found, options)]
+    notices = [] if len(lines) else [_why_none(found, image, options)]
     return batch.Result(image.shape, fields, _table(lines, turn), notices, picture)
 
 
@@ -107,4 +129,4 @@ def run(options: Namespace) -> int:
     if options.max_theta < options.min_theta:
         raise UsageError("--max-theta is below --min-theta; a range may start below 0")
     stages = [*_STAGES[2 * options.mask : 3], "frame" if method == "classic" else "lines"]
-    return batch.process(batch.Command(_work, "lines", stages), options)
+    return batch.process(batch.Command(_work, "lines", stages, reads_mask=options.mask), options)

@@ -1,7 +1,10 @@
 """Picks the command, and turns whatever ends it into one line and an exit status."""
 
 import argparse
+import difflib
+import logging
 import os
+import re
 import sys
 import warnings
 from collections.abc import Sequence
@@ -11,7 +14,7 @@ from PIL import Image
 
 from pyhough.cli import console, count, devices, distance, inspect, lines, run, sobel, stereo
 from pyhough.cli.options import UsageError
-from pyhough.errors import CompileError, Error
+from pyhough.errors import CompileError, Error, Notice
 from pyhough.version import __version__
 
 COMMANDS = {
@@ -25,29 +28,69 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see {self.prog} -h)")
 
 
-def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
-    named = bool(arguments) and arguments[0] in COMMANDS
-    name = arguments[0] if named else "lines"
+def _parser(name: str, is_named: bool) -> argparse.ArgumentParser:
     listing = "\n".join(f"  pyhough {key:9}{module.__doc__}" for key, module in COMMANDS.items())
     parser = _Parser(
-        prog=f"pyhough {name}" if named else "pyhough",
+        prog=f"pyhough {name}" if is_named else "pyhough",
         description=COMMANDS[name].__doc__,
-        epilog=None if named else f"commands (each takes -h):\n{listing}",
+        epilog=None if is_named else f"commands (each takes -h):\n{listing}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"pyhough {__version__}")
     COMMANDS[name].add_arguments(parser)
+    return parser
+
+
+def _first_word(arguments: list[str]) -> int | None:
+    """The place of the first argument that is neither an option nor an option's value."""
+    if arguments and not arguments[0].startswith("-"):
+        return 0
+    actions = [action for name in COMMANDS for action in _parser(name, True)._actions]
+    with_value = {flag for each in actions if each.nargs != 0 for flag in each.option_strings}
+    at = 0
+    while at < len(arguments) and arguments[at].startswith("-"):
+        if arguments[at] == "--":
+            return None
+        at += 1 + (arguments[at] in with_value)
+    return at if at < len(arguments) else None
+
+
+def _command_at(arguments: list[str]) -> int | None:
+    """The place of the command's name; None if there is none, which means `lines`."""
+    if (at := _first_word(arguments)) is None:
+        return None
+    word = arguments[at]
+    is_file = os.path.lexists(word)
+    if word in COMMANDS:
+        if at and is_file and arguments[at + 1 :] and _first_word(arguments[at + 1 :]) is not None:
+            raise UsageError(f"{word} is a command and a file; put it first, or write ./{word}")
+        return None if at and is_file else at
+    if not is_file and re.fullmatch(r"[\w-]+", word):
+        near = difflib.get_close_matches(word.lower(), COMMANDS, 1)
+        advice = f"did you mean {near[0]}?" if near else f"the commands are {', '.join(COMMANDS)}"
+        raise UsageError(f"{word} is no command and no file; {advice}")
+    return None
+
+
+def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
+    at = _command_at(arguments)
+    name = "lines" if at is None else arguments[at]
+    rest = [word for place, word in enumerate(arguments) if place != at]
+    parser = _parser(name, is_named=at is not None)
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    return COMMANDS[name], parse(arguments[named:], argparse.Namespace(typed=arguments))
+    return COMMANDS[name], parse(rest, argparse.Namespace(typed=arguments))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     Image.MAX_IMAGE_PIXELS = None  # our own limit, which is higher, applies
+    logging.getLogger("tifffile").disabled = True  # what matters of that, we report ourselves
     console.prepare()
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = lambda message, *_, **__: console.tell(str(message))
+            warnings.showwarning = lambda message, *_, **__: console.notice(str(message))
+            warnings.simplefilter("always", Notice)
+            warnings.filterwarnings("ignore", module="PIL")  # about odd EXIF, which does no harm
             command, options = _parse(list(sys.argv[1:] if arguments is None else arguments))
             status: int = command.run(options)
             sys.stdout.flush()

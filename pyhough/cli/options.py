@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
@@ -9,8 +10,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pyhough.core.dispatch import default_device
+from pyhough.core.ranges import ValueRange, checked_rule
 from pyhough.driver.device import Device, gpu_count
 from pyhough.errors import Error
+from pyhough.files.kinds import SUFFIXES, WRITTEN_VIDEO_SUFFIXES
 
 
 class UsageError(Error):
@@ -56,6 +59,47 @@ def _gpus(text: str) -> list[int] | Literal["all"]:
     return "all" if text == "all" else listed(ranged(int, 0))(text)
 
 
+class Pages:
+    """The type of --pages: all, or a list like 1,3-5,9- that counts from 1."""
+
+    def __init__(self, text: str) -> None:
+        self._spans: list[tuple[int, float]] = []
+        for part in ("1-" if text == "all" else text).split(","):
+            match = re.fullmatch(r"(\d{1,9})(-(\d{0,9}))?", part)
+            first = int(match[1]) if match else 0
+            last = first if not (match and match[2]) else int(match[3]) if match[3] else math.inf
+            if not 1 <= first <= last:
+                raise ArgumentTypeError(f"{text!r} is not all, or a list like 1,3-5,9-")
+            self._spans.append((first, last))
+        self.highest = max(int(last) if last < math.inf else first for first, last in self._spans)
+        """Of those that it names."""
+        self.is_single = set(self._spans) == {(self.highest, self.highest)}
+
+    def __contains__(self, page: int) -> bool:
+        return any(first <= page <= last for first, last in self._spans)
+
+    def ends_at(self, page: int) -> bool:
+        return all(last <= page for _, last in self._spans)
+
+
+def _value_range(text: str) -> ValueRange:
+    if text == "auto":
+        return "auto"
+    try:
+        return checked_rule([float(part) for part in text.split(",")])[1:]
+    except ValueError:
+        raise ArgumentTypeError(
+            f"{text!r} is not auto, or two different numbers like 0,1023"
+        ) from None
+
+
+def _format(text: str) -> str:
+    suffix, known = "." + text.lower().removeprefix("."), (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
+    if suffix not in known:
+        raise ArgumentTypeError(f"{text!r} is not one of {' '.join(each[1:] for each in known)}")
+    return suffix
+
+
 def add_single_gpu(parser: ArgumentParser) -> None:
     parser.add_argument("-g", "--gpu", type=ranged(int, 0), default=0, help="the GPU (default 0)")
     add_json(parser)
@@ -71,6 +115,17 @@ def add_image_options(parser: ArgumentParser, stages: Sequence[str]) -> None:
             raise ArgumentTypeError(f"no stage {name!r}; choose from {', '.join(stages)} or all")
         return name
 
+    add = parser.add_argument_group("reading").add_argument
+    add("--pages", type=Pages, metavar="all|LIST", help="like 1,3-5; by default the first page")
+    add(
+        "--value-range",
+        type=_value_range,
+        metavar="BLACK,WHITE|auto",
+        help="like 0,4095; write =-5,5 for a negative one",
+    )
+    add("--stored-values", action="store_true", help="take palette indices and raw samples")
+    add("--decoder", choices=("cpu", "gpu"), default="cpu", help="for JPEGs (default cpu)")
+
     group = parser.add_argument_group("devices and output")
     where = group.add_mutually_exclusive_group()
     where.add_argument("-g", "--gpu", type=_gpus, help="a GPU, a comma list, or all (default 0)")
@@ -81,7 +136,10 @@ def add_image_options(parser: ArgumentParser, stages: Sequence[str]) -> None:
         help=f"save a stage as NAME.STAGE.png: {', '.join(shown)}; or all, which adds .npy",
     )  # fmt: skip
     group.add_argument(
-        "-o", "--output", metavar="PATH", help="a folder, or a file whose suffix picks the format"
+        "-o", "--output", metavar="PATH", help="a folder/, or a file whose suffix picks the format"
+    )
+    group.add_argument(
+        "--format", type=_format, metavar="SUFFIX", help="default png; for a video, mp4"
     )
     group.add_argument("--no-image", action="store_true", help="write no picture of the result")
     add_json(group)  # type: ignore[arg-type]
@@ -92,12 +150,15 @@ def _usable_cores() -> int:
 
 
 def add_batch_options(parser: ArgumentParser, metavar: str) -> None:
-    parser.add_argument("inputs", nargs="+", type=Path, metavar=metavar, help="files or folders")
+    parser.add_argument(
+        "inputs", nargs="+", type=Path, metavar=metavar, help="files, videos or folders"
+    )
     group = parser.add_argument_group("batches")
     group.add_argument(
         "-j", "--jobs", type=ranged(int, 1, 256), default=min(_usable_cores(), 16),
         metavar="N", help="worker threads (default %(default)s)",
     )  # fmt: skip
+    group.add_argument("-r", "--recursive", action="store_true", help="mirror the folders' trees")
     group.add_argument(
         "--skip-existing", action="store_true", help="skip the inputs whose picture exists"
     )

@@ -1,89 +1,165 @@
-"""Which files a command reads, and where each one's outputs go."""
+"""Where each input's outputs go. No output is an input, or another output."""
 
 import os
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import count
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from pyhough.cli import names
+from pyhough.cli.folders import EARLIER, Listing, Source, first_names
 from pyhough.cli.options import UsageError
-from pyhough.errors import InputError
-from pyhough.files.images import SUFFIXES
+from pyhough.files.kinds import SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_video
+
+_ALL_SUFFIXES = (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
 
 
 class Task(NamedTuple):
     source: Path
-    picture: Path
     stem: Path
-    """A stage goes to STEM.STAGE.png."""
+    """A stage goes to STEM[.PAGE].STAGE.png."""
+    ending: str
+    """The picture's tag and suffix."""
+    only_file: Path | None
+    """What -o named."""
+
+    def picture(self, page_part: str = "") -> Path:
+        """A video holds all the pages."""
+        whole = self.only_file or Path(f"{self.stem}{self.ending}")
+        if self.only_file or is_video(whole):
+            return whole
+        return Path(f"{self.stem}{page_part}{self.ending}")
 
 
-def _in_folder(folder: Path, tags: Sequence[str]) -> list[Path]:
-    """Its images by name, less the pictures that an earlier run made of them."""
-    try:
-        files = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
-    except OSError as error:
-        raise InputError(f"cannot list {folder}: {error.strerror}") from None
-    images = [path for path in files if path.suffix.lower() in SUFFIXES and not path.is_dir()]
-    names = {name for path in images for name in (path.stem, path.name)}
-
-    def is_output(path: Path) -> bool:
-        name, _, tag = path.stem.rpartition(".")
-        return tag in tags and name in names
-
-    if images := [path for path in images if not is_output(path)]:
-        return images
-    raise InputError(f"{folder} holds no images")
+def named_file(options: Namespace) -> Path | None:
+    text = options.output or ""
+    is_folder = text.endswith(("/", os.sep)) or os.path.isdir(text)  # noqa: PTH112
+    return Path(text) if Path(text).suffix.lower() in _ALL_SUFFIXES and not is_folder else None
 
 
-def expand(inputs: Sequence[Path], tags: Sequence[str]) -> list[Path]:
-    return [
+def _check_file(
+    file: Path, sources: Sequence[Source], inputs: set[str], options: Namespace
+) -> None:
+    if len(sources) > 1:
+        raise UsageError(f"-o {file} is one file, and there are {len(sources)} inputs")
+    if not file.parent.is_dir():
+        raise UsageError(f"-o {file}: there is no folder {file.parent}")
+    if os.path.realpath(file) in inputs:
+        raise UsageError(f"-o {file} would overwrite an input")
+    if options.format not in (None, file.suffix.lower()):
+        raise UsageError(f"-o {file} is not in --format {options.format[1:]}")
+    has_many = (
+        not options.pages.is_single if options.pages else any(is_video(s.path) for s in sources)
+    )
+    if has_many and not is_video(file):
+        raise UsageError(
+            f"-o {file} holds one picture; for several pages, name a folder/ or a video"
+        )
+
+
+def _check_folder(folder: Path, has_many: bool, options: Namespace) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise UsageError(f"-o {options.output} is a file, and its suffix names no format")
+    if not (folder.is_dir() or has_many or options.output.endswith(("/", os.sep))):
+        hint = f", and a file's suffix is one of {' '.join(_ALL_SUFFIXES)}" * bool(folder.suffix)
+        raise UsageError(f"-o {folder}: there is no folder {folder} ({folder}/ creates it){hint}")
+
+
+def _blocked_names(folder: Path, inputs: set[str], tags: Collection[str]) -> set[str]:
+    """Those whose outputs would overwrite an input, perhaps through a link."""
+    blocked: set[str] = set()
+    with suppress(OSError):
+        for entry in os.scandir(folder):
+            if (owners := names.owners(entry.name, tags)) and os.path.realpath(entry) in inputs:
+                blocked |= owners
+    return blocked
+
+
+def _could_write(task: Task, path: Path, tags: Collection[str]) -> bool:
+    """Whether this is the picture or a stage, given their tags, of the task or a page of it."""
+    is_there = os.path.realpath(path.parent) == os.path.realpath(task.stem.parent)
+    return is_there and task.stem.name in names.owners(path.name, tags)
+
+
+def _check_named_outputs(
+    tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
+) -> None:
+    file, profile = tasks[0].only_file if tasks else None, options.profile_out
+    if (
         file
-        for path in inputs
-        for file in (_in_folder(path, tags) if os.path.isdir(path) else [path])  # noqa: PTH112
-    ]
+        and file.suffix in (".png", ".npy")
+        and _could_write(tasks[0], file, set(stages) - {tag})
+    ):
+        raise UsageError(f"-o {file} is also where -d puts a stage")
+    if (
+        "all" in options.dump
+        and tag in stages
+        and any(t.picture() == Path(f"{t.stem}.{tag}.npy") for t in tasks)
+    ):
+        raise UsageError(
+            f"-d all writes NAME.{tag}.npy itself; pick another format for the picture"
+        )
+    if profile and file and os.path.realpath(profile) == os.path.realpath(file):
+        raise UsageError(f"--profile-out {profile} is also the output")
+    is_picture = profile and profile.suffix.lower() in _ALL_SUFFIXES
+    if is_picture and any(_could_write(task, profile, (tag, *stages)) for task in tasks):
+        raise UsageError(f"--profile-out {profile} is also an output")
 
 
-def _real(path: Path) -> str:
-    return os.path.realpath(path)
-
-
-def _names(source: Path, stems: Counter[str], files: Counter[str]) -> Iterator[str]:
-    """Names for an input's outputs, plainest first. They do not depend on the inputs' order."""
-    if stems[source.stem] == 1:
-        yield source.stem
-    if files[source.name] == 1:
-        yield source.name
-    name = f"{source.absolute().parent.name}-{source.stem}"
-    yield name
-    yield from (f"{name}-{number}" for number in count(2))
+def _replaced(
+    listing: Listing, tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
+) -> list[str]:
+    """A notice of the files in the input folders that this run writes anew."""
+    if options.skip_existing or not listing.passed_over[EARLIER]:
+        return []
+    by_name = {(os.path.realpath(task.stem.parent), task.stem.name): task for task in tasks}
+    replaced = []
+    for path in listing.passed_over[EARLIER]:
+        folder = os.path.realpath(path.parent)
+        for name in names.owners(path.name, (tag, *stages)):
+            task = by_name.get((folder, name))
+            is_picture = task and not options.no_image and path.name.endswith(task.ending)
+            if task and (is_picture or names.owners(path.name, stages)):
+                replaced.append(path)
+    return [f"this run replaces {len(replaced):,} of them: {first_names(replaced)}"] * bool(
+        replaced
+    )
 
 
 def plan(
-    sources: Sequence[Path], output: str | None, tags: Sequence[str], also_read: Sequence[Path] = ()
-) -> list[Task]:
-    """`tags` are the picture's, then the stages'. No output is an input or another's output."""
-    target = Path(output or ".")
-    is_file = output and target.suffix.lower() in SUFFIXES and not target.is_dir()
-    folder = target.parent if is_file else target
-    if not folder.is_dir():
-        hint = f", and a file's suffix is one of {' '.join(SUFFIXES)}" if folder.suffix else ""
-        raise UsageError(f"-o {output}: there is no folder {folder}{hint}")
-    taken = {_real(path) for path in (*sources, *also_read)}
-    if is_file and len(sources) > 1:
-        raise UsageError(f"-o {output} is one file, and there are {len(sources)} inputs")
-    if is_file and _real(target) in taken:
-        raise UsageError(f"-o {output} would overwrite an input")
+    options: Namespace, tag: str, all_stages: Sequence[str], also_read: Sequence[Path]
+) -> tuple[list[Task], list[str]]:
+    """The tasks, and notices about the input folders. `tag` is the picture's."""
+    file = named_file(options)
+    folder = file.parent if file else Path(options.output or ".")
+    listing = Listing(options, folder, (tag, *all_stages))
+    sources = listing.sources
+    inputs = {os.path.realpath(path) for path in (*(s.path for s in sources), *also_read)}
+    has_pages = bool(options.pages) or any(is_video(source.path) for source in sources)
+    if file:
+        _check_file(file, sources, inputs, options)
+    else:
+        _check_folder(folder, listing.has_folder or len(sources) > 1 or has_pages, options)
 
-    stems, files = Counter(path.stem for path in sources), Counter(path.name for path in sources)
-    tasks = []
+    stages = all_stages if "all" in options.dump else options.dump
+    groups = defaultdict(list)
     for source in sources:
-        for name in _names(source, stems, files):
-            wanted = {_real(folder / f"{name}.{t}{s}") for t in tags for s in (".png", ".npy")}
-            if not wanted & taken:
-                taken |= wanted
-                break
-        picture = target if is_file else folder / f"{name}.{tags[0]}.png"
-        tasks.append(Task(source, picture, folder / name))
-    return tasks
+        groups[source.subfolder].append(source.path)
+    assigned = {
+        subfolder: iter(
+            names.assign(
+                paths, _blocked_names(folder / subfolder, inputs, (tag, *stages)), has_pages
+            )
+        )
+        for subfolder, paths in groups.items()
+    }
+    tasks = []
+    for path, subfolder, _ in sources:
+        suffix = options.format or (".mp4" if is_video(path) else ".png")
+        tasks.append(
+            Task(path, folder / subfolder / next(assigned[subfolder]), f".{tag}{suffix}", file)
+        )
+    _check_named_outputs(tasks, tag, stages, options)
+    return tasks, listing.notices() + _replaced(listing, tasks, tag, stages, options)

@@ -10,7 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from pyhough.cli import batch, console, debugging, sources
+from pyhough.cli import console, debugging, sources
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, ranged
 from pyhough.cli.runner import answers, checks, sizes, sweeping, words
@@ -115,8 +115,8 @@ def _first_run(trial: Trial, options: Namespace) -> Outputs:
     for number, values in dumps.items():
         picture, exact = _dumps(options, number)
         if values.dtype.kind in "buif":
-            batch.save(picture, of_stage(values))
-        batch.save(exact, values)
+            console.save(picture, of_stage(values))
+        console.save(exact, values)
     return outputs
 
 

@@ -1,12 +1,10 @@
 """Write the edge strength of images, or their edge mask."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import Any
 
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
-from pyhough.files.images import read_view
 from pyhough.jobs.filters.api import SOBEL_MODES, edges, sobel
 
 
@@ -22,13 +20,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     debugging.add_arguments(parser)
 
 
-def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
-    image = read_view(path)
+def _work(image: Any, device: Any, options: Namespace) -> batch.Result:
     if options.edge_threshold is None:
         mode = options.mode or "magnitude"
-        result = sobel(image, mode=mode, device=device)
+        result = sobel(image, mode=mode, value_range=options.value_range, device=device)
     else:
-        mode, result = "edges", edges(image, options.edge_threshold, device=device)
+        mode, result = (
+            "edges",
+            edges(image, options.edge_threshold, value_range=options.value_range, device=device),
+        )
     text = f"{mode}, {image.shape[1]}x{image.shape[0]}"
     return batch.Result(image.shape, {"mode": mode}, text, picture=lambda _: result)
 

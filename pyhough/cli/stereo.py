@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 from pyhough.cli import batch, debugging
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, positive, ranged
+from pyhough.cli.paths import named_file
 from pyhough.errors import InputError
 from pyhough.files import pictures
-from pyhough.files.images import EXACT_SUFFIXES, SUFFIXES, read_image
+from pyhough.files.kinds import EXACT_SUFFIXES, is_video
+from pyhough.files.reading import read_image
 from pyhough.jobs.stereo.api import MOST_LEVELS, stereo
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS
 from pyhough.kernels.libstereo import MAX_DISPARITIES
@@ -87,18 +89,21 @@ def _kitti(disparity: NDArray[Any]) -> NDArray[np.uint16]:
     return scaled.astype(np.uint16)
 
 
-def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
-    left, right = read_image(path), read_image(options.right)
+def _work(left: Any, right: Any, device: Any, options: Namespace) -> batch.Result:
     if left.shape[:2] != right.shape[:2]:
         sizes = (f"{image.shape[1]}x{image.shape[0]}" for image in (left, right))
-        raise InputError(f"{path} and {options.right} differ in size: {' and '.join(sizes)}")
+        raise InputError(
+            f"{options.left} and {options.right} differ in size: {' and '.join(sizes)}"
+        )
     truth = options.truth and _read_truth(options, left.shape[:2])
     counts = options.iterations
     disparity = stereo(
         left, right, options.disparities, check=options.cross_check, device=device,
+        value_range=options.value_range,
         iterations=counts[0] if counts and len(counts) == 1 else counts,
         **{name: getattr(options, name) for name in _SETTINGS},
     )  # fmt: skip
+    disparity = np.asarray(disparity)
     fields = {name: getattr(options, name) for name in ("disparities", "preset", "precision")}
     text = f"{options.disparities} disparities"
     if truth is not None:
@@ -125,10 +130,13 @@ def _work(path: Path, device: Any, options: Namespace) -> batch.Result:
 def run(options: Namespace) -> int:
     if options.left.is_dir():
         raise UsageError(f"{options.left} is a folder; stereo takes one pair of files")
-    if options.kitti and Path(options.output or "").suffix.lower() in set(SUFFIXES) - {".png"}:
+    usual = ".mp4" if is_video(options.left) else ".png"
+    suffix = options.format or (named_file(options) or Path(f"a{usual}")).suffix.lower()
+    if options.kitti and suffix != ".png":
         raise UsageError("--kitti writes a .png")
-    options.inputs, options.jobs, options.skip_existing = [options.left], 1, False
+    options.inputs, options.jobs = [options.left], 2
+    options.skip_existing = options.recursive = False
     if "levels" in options.dump:
         options.dump = [*(name for name in options.dump if name != "levels"), *_LEVELS]
-    command = batch.Command(_work, "disparity", ["disparity", *_LEVELS])
-    return batch.process(command, options, list(filter(None, (options.right, options.truth))))
+    command = batch.Command(_work, "disparity", ["disparity", *_LEVELS], paired=[options.right])
+    return batch.process(command, options, [options.truth] if options.truth else [])

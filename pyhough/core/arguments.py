@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core.limits import check_image_size
+from pyhough.core.pillow_images import as_it_looks, is_pillow_image
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.interop import is_on_gpu
 from pyhough.errors import InputError
@@ -31,6 +32,8 @@ def array(value: Any, name: str) -> Array:
 def _host_array(value: Any, name: str) -> NDArray[Any]:
     if isinstance(value, str | bytes) or hasattr(value, "__fspath__"):
         raise InputError(f"{name} must be an array; read_image({value!r}) gives one")
+    if is_pillow_image(value):
+        return as_it_looks(value, name)
     try:
         value = np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:
@@ -49,7 +52,7 @@ def stack(value: Any, name: str) -> Array:
 def mask(value: Any, name: str = "mask", batch: bool = False) -> Array:
     """An array with an image's shape, or a stack of such."""
     values = array(value, name)
-    shape = values.shape[1:] if batch else values.shape
+    shape = values.shape[1:] if batch is not False and flag(batch, "batch") else values.shape
     if len(shape) != 2:
         if len(shape) != 3 or shape[2] not in (1, 3, 4):
             raise _wrong_shape(name, values.shape, batch)
@@ -72,7 +75,7 @@ def size_of(images: Array, batch: bool) -> tuple[int, ...]:
     return images.shape[1:3] if batch else images.shape[:2]
 
 
-def image(value: Any, name: str = "image", batch: bool = False) -> Array:
+def image(value: Any, name: str = "image", batch: bool = False, value_range: Any = None) -> Array:
     """The same, with values that have a known scale."""
     values = mask(value, name, batch)
     if values.dtype.char in "BH?":
@@ -80,6 +83,8 @@ def image(value: Any, name: str = "image", batch: bool = False) -> Array:
     if values.dtype.kind == "f":
         if isinstance(values, np.ndarray) and np.isnan(values.max(initial=0)):
             raise InputError(f"{name} contains NaN")
+        return values
+    if value_range is not None:
         return values
     if (
         isinstance(values, np.ndarray)
@@ -89,7 +94,7 @@ def image(value: Any, name: str = "image", batch: bool = False) -> Array:
         return values.astype(np.uint8)
     raise InputError(
         f"{name} is {values.dtype}, whose range for black to white is unknown; "
-        "convert it to uint8, uint16 or floats from 0 to 1"
+        "pass value_range=(black, white) or value_range='auto'"
     )
 
 
@@ -97,7 +102,7 @@ def number(value: Any, name: str, low: float = -math.inf, high: float = math.inf
     try:
         if math.isfinite(value) and low <= value <= high:
             return float(value)
-    except (TypeError, OverflowError):
+    except (TypeError, ValueError, OverflowError):
         pass
     bounds = f" from {low:g} to {high:g}" if high < math.inf else f" of {low:g} or more"
     raise InputError(f"{name} must be a finite number{bounds * (low > -math.inf)}, not {value!r}")
@@ -118,6 +123,13 @@ def integer(value: Any, name: str, low: int, high: float = math.inf) -> int:
         pass
     bounds = f"from {low} to {high}" if high < math.inf else f"of {low} or more"
     raise InputError(f"{name} must be an integer {bounds}, not {value!r}")
+
+
+def flag(value: Any, name: str) -> bool:
+    try:
+        return bool(value)
+    except (TypeError, ValueError, RuntimeError):  # an array
+        raise InputError(f"{name} must be True or False, not {type(value).__name__}") from None
 
 
 def choice(value: Any, name: str, choices: Collection[str]) -> str:

@@ -3,11 +3,13 @@
 Every image here is a stack, (n, h, w) or (n, h, w, channels).
 """
 
-from typing import TypedDict
+from collections.abc import Sequence
+from typing import Any, TypedDict
 
 import numpy as np
 
 from pyhough.core.grids import MOST_GRID_ROWS, blocks
+from pyhough.core.ranges import Rule, keeps_its_bytes
 from pyhough.driver.array import DeviceArray
 from pyhough.kernels import libconvert
 from pyhough.kernels.common import WARP
@@ -58,14 +60,56 @@ def to_pixels(queue: Queue, images: DeviceArray, pixels: DeviceArray) -> None:
     libconvert.to_pixels(queue, *_launch_shape(images), **_source(images), pixels=pixels)
 
 
+def _new_pixels(queue: Queue, images: DeviceArray) -> DeviceArray:
+    shape = images.shape if images.ndim == 3 else (*images.shape[:3], 3)
+    return queue.scratch("image_8bit", shape, np.uint8)
+
+
 def as_pixels(queue: Queue, images: DeviceArray) -> DeviceArray:
     """8-bit gray or RGB with packed rows, at any pitch."""
     if images.dtype.char == "B" and (images.strides[2:], images.shape[3:]) in _PACKED_ROWS:
         return images
-    shape = images.shape if images.ndim == 3 else (*images.shape[:3], 3)
-    pixels = queue.scratch("image_8bit", shape, np.uint8)
+    pixels = _new_pixels(queue, images)
     to_pixels(queue, images, pixels)
     return pixels
+
+
+def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[DeviceArray]:
+    """8-bit gray or RGB, by this rule. Views of one type share their range."""
+    count, height = views[0].shape[:2]
+    (columns, _, _), threads = _launch_shape(views[0])
+    rows = min(height, blocks(2 * queue.device.resident_blocks(threads), columns * count))
+    shape = (columns, rows, count), threads
+
+    extremes: dict[np.dtype[Any], DeviceArray] = {}
+    for view in views:
+        needs_none = rule.kind == libconvert.GIVEN_RANGE and view.shape[3:] != (4,)
+        if not (needs_none or keeps_its_bytes(view.dtype, rule)):
+            if view.dtype not in extremes:
+                size = count, libconvert.EXTREMES_BYTES
+                extremes[view.dtype] = queue.scratch("extremes", size, np.uint8)
+                queue.zero(extremes[view.dtype])
+            found = extremes[view.dtype]
+            libconvert.find_extremes(queue, *shape, **_source(view), extremes=found, height=height)
+
+    results = []
+    for view in views:
+        if keeps_its_bytes(view.dtype, rule):
+            results.append(view)
+            continue
+        results.append(_new_pixels(queue, view))
+        libconvert.scale_pixels(
+            queue,
+            *shape,
+            **_source(view),
+            extremes=extremes.get(view.dtype),
+            rule=rule.kind,
+            black=rule.black,
+            white=rule.white,
+            pixels=results[-1],
+            height=height,
+        )
+    return results
 
 
 def as_mask(queue: Queue, masks: DeviceArray) -> DeviceArray:

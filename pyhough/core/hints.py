@@ -2,6 +2,7 @@
 
 from typing import Any, Literal, Protocol, TypedDict, TypeVar
 
+from pyhough.core.ranges import ValueRange
 from pyhough.driver.device import Device
 
 DeviceChoice = Device | int | Literal["cpu"] | None
@@ -25,3 +26,11 @@ class Anywhere(TypedDict, total=False):
     device: DeviceChoice
     stream: Any
     batch: bool
+
+
+class PictureOnGpu(OnGpu, total=False):
+    value_range: ValueRange
+
+
+class PictureAnywhere(Anywhere, total=False):
+    value_range: ValueRange

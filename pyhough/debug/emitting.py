@@ -16,8 +16,9 @@ from pyhough.driver.kernel import Kernel, Launch
 from pyhough.driver.memory import Block
 from pyhough.driver.module import Module
 from pyhough.errors import InputError
-from pyhough.files.images import FilePath, write_atomically
+from pyhough.files.writing import write_atomically
 from pyhough.observe import Call, Observer, watch
+from pyhough.paths import FilePath, checked_path
 
 _PROGRAM = """\
 /* One pyhough run, replayed through the CUDA driver API. `make run` builds and runs it. */
@@ -230,7 +231,7 @@ def emit_c(folder: FilePath) -> Iterator[None]:
 
     A run that fails is written too, up to its failure.
     """
-    folder = Path(folder)
+    folder = checked_path(folder)
     try:
         folder.mkdir(exist_ok=True)
         if any(folder.iterdir()):

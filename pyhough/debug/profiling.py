@@ -15,9 +15,10 @@ from pyhough.driver.graph import Graph
 from pyhough.driver.kernel import Launch
 from pyhough.driver.streams import Event
 from pyhough.errors import CudaError
-from pyhough.files.images import FilePath, write_atomically
+from pyhough.files.writing import write_atomically
 from pyhough.kernels import libconvert
 from pyhough.observe import Call, Mode, Observer, only, watch
+from pyhough.paths import FilePath
 
 _HEAD_START_CYCLES = 300_000
 _TRANSFERS = {"cuMemcpyHtoDAsync": "upload", "cuMemcpyDtoHAsync": "download"}

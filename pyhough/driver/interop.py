@@ -49,6 +49,14 @@ def is_on_gpu(value: Any) -> bool:
         return True
 
 
+def cupy_address(value: Any, type_number: int | None, device: Device) -> int:
+    """Of a contiguous CuPy array of this type on this GPU, and else 0. A view takes longer."""
+    if library_of(type(value)) != "cupy" or value.dtype.num != type_number:  # type: ignore[arg-type]
+        return 0
+    memory = value.data
+    return memory.ptr if memory.device_id == device.index and value.flags.c_contiguous else 0
+
+
 def borrow(foreign: Any, name: str) -> tuple[Borrowed, Layout, Device, int]:
     """An array's owner, layout and GPU, and the stream in whose order its values are ready."""
     library = library_of(type(foreign))  # type: ignore[arg-type]

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pyhough.driver import capture
 from pyhough.driver.array import DeviceArray
 from pyhough.driver.calls import INVALID_VALUE, call, cu, failure
+from pyhough.driver.interop import cupy_address
 from pyhough.driver.launch_arguments import checked_bytes, checked_pointer, is_address
 from pyhough.driver.ordering import order_for
 from pyhough.driver.signature import Parameter, Signature
@@ -227,6 +228,7 @@ class Kernel:
         except (KeyError, TypeError):
             shape = self._remember_shape(grid, block, shared)
         values, checked, arrays, targets = [*arguments], [*arguments], [], []
+        lent: tuple[object, ...] = ()
         if len(values) != signature.count:
             raise signature.misfit(self.demangled, values)
         for i, parameter in signature.not_numbers:
@@ -237,6 +239,12 @@ class Kernel:
                 and value.contiguous
                 and value.device is device
             ):
+                if (
+                    address := cupy_address(value, parameter.points_to, device)
+                ) and not observers():
+                    values[i] = address
+                    lent += (value,)
+                    continue
                 value = values[i] = checked[i] = self._checked(parameter, value)
                 if not isinstance(value, DeviceArray):
                     continue
@@ -266,6 +274,8 @@ class Kernel:
                 if target.writer is not order.timeline or target.followers:
                     order.note_write(target)
             order.end(arrays)
+            if lent:
+                order.keep_lent("cupy", lent)
             if order.capturing:
                 capture.keep_for_graph(order.stream, [self])
         self._spare_buffers.append(buffer)

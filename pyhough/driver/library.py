@@ -13,6 +13,7 @@ from pyhough.driver.requirements import build_problem
 from pyhough.driver.signature import Signature
 from pyhough.errors import CudaError, InputError
 from pyhough.kernels import Export
+from pyhough.paths import checked_path
 
 BUNDLED = Path(__file__).resolve().parents[1] / "cubins"
 _FILE_NOT_FOUND = 301
@@ -40,7 +41,7 @@ def cubins(path: str | os.PathLike[str]) -> Iterator[None]:
     A library that it lacks comes from the package. Each block reads the files afresh.
     """
     global build
-    chosen = Path(path).resolve()
+    chosen = checked_path(path).resolve()
     patterns = "lib*.cubin", "sm_*/lib*.cubin", "compute_75/lib*.ptx"
     if not any(any(chosen.glob(pattern)) for pattern in patterns):
         raise InputError(f"{path} is not a folder with libhough.cubin or its siblings")

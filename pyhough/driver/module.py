@@ -19,6 +19,7 @@ from pyhough.driver.kernel import Kernel
 from pyhough.driver.memory import Block
 from pyhough.driver.signature import Signature
 from pyhough.errors import CompileError, CudaError, InputError, Notice
+from pyhough.paths import checked_path
 from pyhough.toolchain import binaries, compiler, names
 
 _INVALID_PTX, _UNSUPPORTED_PTX_VERSION = 218, 222
@@ -47,11 +48,11 @@ class Module(Owned):
         flags: Sequence[str] = (),
         instances: Sequence[str] = (),
     ) -> None:
-        self.source = self.path = Path(path)
+        self.source = self.path = checked_path(path)
         if not self.path.is_file():
             raise InputError(f"{self.path}: no such file")
-        recipe = compiler.Recipe(defines or {}, include_dirs, flags, instances)
-        if any(isinstance(words, str | os.PathLike) for words in recipe):
+        recipe = compiler.Recipe({} if defines is None else defines, include_dirs, flags, instances)
+        if not recipe.is_well_formed():
             raise InputError("defines is a dict, and include_dirs, flags and instances are lists")
         if compiler.is_source(self.path):
             architecture = as_device(device).architecture
@@ -120,6 +121,8 @@ class Module(Owned):
         A C++ kernel knows its parameters' types. For extern "C", declare them as a `signature`,
         "float* x, u32 count", or pass numbers as NumPy scalars.
         """
+        if not isinstance(name, str) or not isinstance(signature, str | None):
+            raise InputError("a kernel's name and signature are strings")
         symbols = list(self.cubin.kernels) if self.cubin else self.kernel_names()
         try:
             found = names.find(self._instances.get(name, name), symbols, "kernel", self.source)

@@ -264,6 +264,11 @@ class Order:
         if not timeline.is_legacy:
             self._timelines.advance(timeline, self.home)
 
+    def keep_lent(self, library: str, arrays: Sequence[object]) -> None:
+        """What `end` does for views, for arrays of which none was made."""
+        if not self.capturing and not self._lender_waits(library):
+            self._timelines.borrow(list(arrays), self.stream)
+
     def _lender_waits(self, library: str | None) -> bool:
         """PyTorch and CuPy reuse memory in the order of their stream. Others know nothing of us."""
         if library is None:

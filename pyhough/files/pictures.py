@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from pyhough.core.pixels import as_pixels
 from pyhough.core.records import Lines
 
 # Dark blue to pale yellow, with brightness rising all the way.
@@ -17,18 +16,52 @@ _RAMP = np.array(
 _PALETTE = np.stack(
     [np.interp(np.linspace(0, len(_RAMP) - 1, 256), range(len(_RAMP)), part) for part in _RAMP.T], 1
 ).astype(np.uint8)
+# None; a pale casing, which keeps the red legible on any background; and the red.
+_INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
+_MARGIN = 128  # wider than any stroke
 
 
-def overlay(image: NDArray[Any], lines: Lines) -> NDArray[np.uint8]:
-    picture = Image.fromarray(as_pixels(image)).convert("RGB")
-    pen = ImageDraw.Draw(picture)
-    width = 1 + 2 * round(math.hypot(*picture.size) / 1400)
-    segments = [tuple(round(float(line[k])) for k in ("x0", "y0", "x1", "y1")) for line in lines]
-    # A pale casing keeps the red legible on any background.
-    for colour, stroke in (("white", width + 2 * (1 + width // 4)), ((255, 0, 40), width)):
+def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """A copy. Channel by channel, NumPy makes it five times as fast as pixel by pixel."""
+    if pixels.ndim == 3 and pixels.flags.c_contiguous:
+        return pixels.copy()
+    rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
+    for channel in range(3):
+        rgb[..., channel] = pixels if pixels.ndim == 2 else pixels[..., channel]
+    return rgb
+
+
+def _near(ends: list[float], width: int, height: int) -> list[int] | None:
+    """The part of a segment that is in or near the picture. Pillow walks all of its length."""
+    points = np.array(ends).reshape(2, 2)
+    for axis, size in enumerate((width, height)):
+        low, high = -_MARGIN, size + _MARGIN
+        if points[:, axis].max() < low or points[:, axis].min() > high:
+            return None
+        for this, other in (points, points[::-1]):
+            if (edge := min(max(this[axis], low), high)) != this[axis]:
+                slope = (this - other) / (this[axis] - other[axis])
+                anchor = min(this, other, key=lambda point: abs(point).max())  # the more exact
+                this[:] = anchor + slope * (edge - anchor[axis])
+    return [round(value) for value in points.ravel()]
+
+
+def overlay(pixels: NDArray[np.uint8], lines: Lines) -> NDArray[np.uint8]:
+    """Pillow draws on a layer of one byte a pixel, since its copies hold the GIL."""
+    picture, (height, width) = packed_rgb(pixels), pixels.shape[:2]
+    layer = Image.new("L", (width, height))
+    pen = ImageDraw.Draw(layer)
+    thin = 1 + 2 * round(math.hypot(width, height) / 1400)
+    ends = ([float(line[key]) for key in ("x0", "y0", "x1", "y1")] for line in lines)
+    segments = [segment for each in ends if (segment := _near(each, width, height))]
+    for ink, stroke in ((1, thin + 2 * (1 + thin // 4)), (2, thin)):
         for segment in segments:
-            pen.line(segment, colour, stroke)
-    return np.array(picture)
+            pen.line(segment, ink, stroke)
+    if segments:
+        inks = np.asarray(layer).ravel()
+        drawn = np.flatnonzero(inks != 0)
+        picture.reshape(-1, 3)[drawn] = _INKS[inks[drawn]]
+    return picture
 
 
 def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:

@@ -8,6 +8,14 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
+#define kGivenRange 0
+#define kGuessedRange 1
+#define kOwnExtremes 2
+#define kMostUnitFloat 8
+#define kMostByteFloat 300
+#define kMostSpareBits 6
+#define kFewestRunBits 6
+#define kExtremesBytes 32
 
 /* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
    out. */
@@ -19,6 +27,34 @@ static inline CUresult launch_toPixels(
     void* params[] = {
         &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
         &size, &pixels, &width};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 256, up to h, n) of 256. Needs: elements aligned to their size; n Extremes,
+   zeroed or from another view of the scene. */
+static inline CUresult launch_findExtremes(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
+    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
+    uint32_t size, /* Extremes* */ CUdeviceptr extremes, uint32_t width, uint32_t height) {
+    void* params[] = {
+        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
+        &size, &extremes, &width, &height};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 256, up to h, n) of 256. Needs: what findExtremes found, or null for
+   kGivenRange with no alpha; nwh or 3nwh bytes out. */
+static inline CUresult launch_scalePixels(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
+    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
+    uint32_t size, /* const Extremes* */ CUdeviceptr extremes, uint32_t rule,
+    double black, double white, /* u8* */ CUdeviceptr pixels, uint32_t width,
+    uint32_t height) {
+    void* params[] = {
+        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
+        &size, &extremes, &rule, &black, &white, &pixels, &width, &height};
     return pyhough_launch(function, launch, params);
 }
 

@@ -2,11 +2,31 @@
 
 from pyhough.kernels import Export, Launcher, Pointer, Sizes
 
+GIVEN_RANGE = 0
+GUESSED_RANGE = 1
+OWN_EXTREMES = 2
+MOST_UNIT_FLOAT = 8
+MOST_BYTE_FLOAT = 300
+MOST_SPARE_BITS = 6
+FEWEST_RUN_BITS = 6
+EXTREMES_BYTES = 32
+
 EXPORTS = {
     "toPixels": Export(
         "libconvert", "toPixels",
         "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
         "u32 channels, u32 kind, u32 size, u8* pixels, u32 width",
+    ),
+    "findExtremes": Export(
+        "libconvert", "findExtremes",
+        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
+        "u32 channels, u32 kind, u32 size, Extremes* extremes, u32 width, u32 height",
+    ),
+    "scalePixels": Export(
+        "libconvert", "scalePixels",
+        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
+        "u32 channels, u32 kind, u32 size, const Extremes* extremes, u32 rule, double black, "
+        "double white, u8* pixels, u32 width, u32 height",
     ),
     "toMask": Export(
         "libconvert", "toMask",
@@ -36,6 +56,34 @@ def to_pixels(
     run.launch(EXPORTS["toPixels"], grid, block, shared, [
         source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
         pixels, width,
+    ])
+
+
+def find_extremes(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
+    stride_channel: int, channels: int, kind: int, size: int, extremes: Pointer,
+    width: int, height: int,
+) -> None:
+    """Launch: (w / 256, up to h, n) of 256. Needs: elements aligned to their size; n Extremes,
+    zeroed or from another view of the scene."""
+    run.launch(EXPORTS["findExtremes"], grid, block, shared, [
+        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
+        extremes, width, height,
+    ])
+
+
+def scale_pixels(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
+    stride_channel: int, channels: int, kind: int, size: int, extremes: Pointer,
+    rule: int, black: float, white: float, pixels: Pointer, width: int, height: int,
+) -> None:
+    """Launch: (w / 256, up to h, n) of 256. Needs: what findExtremes found, or null for
+    kGivenRange with no alpha; nwh or 3nwh bytes out."""
+    run.launch(EXPORTS["scalePixels"], grid, block, shared, [
+        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
+        extremes, rule, black, white, pixels, width, height,
     ])
 
 

@@ -34,6 +34,15 @@ class Recipe(NamedTuple):
     flags: Sequence[str]
     instances: Sequence[str]
 
+    def is_well_formed(self) -> bool:
+        if not isinstance(self.defines, Mapping):
+            return False
+        lists = [*self.defines], self.include_dirs, self.flags, self.instances
+        return all(
+            isinstance(words, list | tuple) and all(isinstance(w, str | Path) for w in words)
+            for words in lists
+        )
+
 
 def is_source(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES

@@ -1,5 +1,7 @@
 """Gray and Sobel against OpenCV."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -10,7 +12,11 @@ from numpy.testing import assert_array_equal
 import pyhough
 from tests.helpers import laid_out, layouts, seeds, shapes
 
-SAMPLES = {"gray": pyhough.gray, "sobel": pyhough.sobel}
+SAMPLES = {
+    "gray": pyhough.gray,
+    "sobel": pyhough.sobel,
+    "stretched": partial(pyhough.sobel, value_range="auto"),
+}
 
 
 def gradients(gray):

@@ -1,5 +1,7 @@
 """Bad arguments, and `out=`."""
 
+import inspect
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -9,7 +11,7 @@ from pyhough import DeviceArray
 from pyhough.core.dispatch import compute
 from pyhough.core.job import Job, for_one
 from pyhough.jobs import distance, filters
-from tests.helpers import SCENE
+from tests.helpers import SAXPY, SCENE
 
 GRAY = SCENE[..., 0].copy()
 NAN = float("nan")
@@ -125,3 +127,60 @@ def test_two_gpus():
     assert_array_equal(pyhough.sobel(on_second), pyhough.sobel(on_first))
     with pytest.raises(pyhough.InputError, match="is on GPU 1, and this call runs on GPU 0"):
         pyhough.stereo(on_first, on_second, 4)
+
+
+JUNK = [
+    None,
+    "x",
+    -1,
+    1e400,
+    10**30,
+    1j,
+    [],
+    [[1, 2], [3]],
+    {},
+    object(),
+    np.arange(3),
+    GRAY,
+    b"\0",
+    (0, None),
+]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        *(
+            (name, [GRAY])
+            for name in ("gray", "sobel", "sobel_gradients", "edges", "count_nonzero")
+        ),
+        *(
+            (name, [GRAY[:9, :9]])
+            for name in ("find_lines", "hough_lines", "hough_accumulator", "distance_transform")
+        ),
+        ("stereo", [GRAY[:4, :4], GRAY[:4, :4], 2]),
+        ("skew", [[]]),
+        ("draw_lines", [GRAY, []]),
+        ("read_image", ["a.png"]),
+        ("read_pages", ["a.png"]),
+        ("write_image", ["a.png", GRAY]),
+        ("pinned_empty", [3]),
+        ("DeviceArray", [3]),
+        ("Module", [SAXPY]),
+    ],
+)
+def test_every_error_is_ours(cli, name, arguments):
+    function = getattr(pyhough, name)
+    parameters = list(inspect.signature(function).parameters)
+    pyhough.write_image("a.png", GRAY)
+    foreign = []
+    for parameter in parameters:
+        for number, junk in enumerate(JUNK):
+            try:
+                function(**dict(zip(parameters, arguments, strict=False)) | {parameter: junk})
+            except pyhough.Error:
+                pass
+            except Exception as error:
+                foreign.append(f"{parameter}=JUNK[{number}]: {error!r}")
+    assert foreign == []

@@ -145,7 +145,7 @@ def test_an_image_with_more_lines_than_its_share(monkeypatch):
 @pytest.mark.parametrize("smallest_budget", [0, 2**40], ids=["budget", "out of memory"])
 def test_scratch_that_would_not_fit(smallest_budget):
     code = f"""
-import numpy as np, pyhough
+import numpy as np, pyhough.core.batches
 pyhough.core.batches.SMALLEST_BUDGET = {smallest_budget}
 masks = np.random.default_rng(0).random((40, 40, 50)) < 0.02
 find = lambda **k: np.concatenate(pyhough.hough_lines(masks, 1, 0.05, 3, batch=True, **k))["votes"]

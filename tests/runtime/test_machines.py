@@ -26,7 +26,7 @@ def built_with(tmp_path):
         shutil.copytree(library.BUNDLED, tmp_path / version)
         (tmp_path / version / "built-with").write_text(version)
         return f"""
-import pathlib, pyhough
+import pathlib, pyhough.driver.library
 pyhough.driver.library.build.folder = pathlib.Path({str(tmp_path / version)!r})
 """
 

@@ -103,6 +103,7 @@ assert pyhough.gray(np.ones((1500, 2000), np.uint8)).all()
 @pytest.mark.standin
 def test_a_large_array_goes_back_with_no_further_call():
     on_small_gpu("""
+import pyhough.driver.array
 pyhough.driver.array._LARGE_BYTES = 0
 result = pyhough.gray(pyhough.DeviceArray((1000, 2000)))
 del result

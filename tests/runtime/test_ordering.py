@@ -38,6 +38,7 @@ def test_a_call_lies_between_its_producer_and_its_consumer(name, way, monkeypatc
         assert_same(caller.read(found, stream) if isinstance(found, DeviceArray) else found, want)
 
 
+@pytest.mark.overlaps
 def test_on_stream_waits_for_no_other_stream():
     image, busy, free = DeviceArray.from_host(SCENE), Stream(), Stream()
 

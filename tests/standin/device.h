@@ -97,6 +97,9 @@ template <class T> T __reduce_max_sync(unsigned, T);
 
 // One fiber runs at a time, so plain arithmetic is atomic.
 template <class T, class V> T atomicAdd(T* at, V value) { return std::exchange(*at, *at + T(value)); }
+template <class T> T atomicOr(T* at, T value) { return std::exchange(*at, *at | value); }
+inline long long __double_as_longlong(double x) { return standin::bitsAs<long long>(x); }
+inline double __longlong_as_double(long long x) { return standin::bitsAs<double>(x); }
 template <class T, class V> T atomicMax(T* at, V value) { return std::exchange(*at, std::max(*at, T(value))); }
 
 inline long long clock64() { static long long now = clock(); return now += 100000; }

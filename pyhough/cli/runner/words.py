@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.cli import batch, console
+from pyhough.cli import console
 from pyhough.errors import InputError
-from pyhough.files.images import SUFFIXES, read_array, write_atomically
+from pyhough.files.kinds import SUFFIXES
+from pyhough.files.reading import read_array
+from pyhough.files.writing import write_atomically
 from pyhough.toolchain.c_types import dtype_of
 
 FORMS = (
@@ -181,7 +183,7 @@ def is_raw(path: Path) -> bool:
 def load(path: Path) -> NDArray[Any]:
     """A raw file's bytes, a .npy of any type, or an image."""
     if not is_raw(path):
-        return read_array(path, kinds="buifcVS")
+        return read_array(path)
     try:
         return np.fromfile(path, np.uint8)
     except OSError as error:
@@ -199,7 +201,6 @@ def as_type(path: Path, content: NDArray[Any], dtype: np.dtype[Any] | None) -> N
 
 def save(path: Path, values: NDArray[Any]) -> None:
     if not is_raw(path):
-        batch.save(path, values)
+        console.save(path, values)
         return
-    with console.writing:
-        write_atomically(path, values.tobytes())
+    write_atomically(path, values.tobytes())

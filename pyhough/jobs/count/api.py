@@ -1,5 +1,6 @@
 """countNonZero."""
 
+from dataclasses import replace
 from typing import Any, Literal, overload
 
 import numpy as np
@@ -19,6 +20,9 @@ _COUNT = Job(
     report_bytes=gpu.report_bytes,
     finish=gpu.read_count,
     finish_stack=gpu.read_counts,
+)
+_PIXELS = replace(
+    _COUNT, reference=reference.count_pixels, enqueue=for_one(gpu.count_pixels), enqueue_stack=None
 )
 
 
@@ -42,5 +46,11 @@ def count_nonzero(
     >>> count_nonzero(np.tri(3), batch=True).tolist()
     [1, 2, 3]
     """
-    array = arguments.stack(array, "array") if batch else arguments.array(array, "array")
+    is_stack = batch is not False and arguments.flag(batch, "batch")
+    array = arguments.stack(array, "array") if is_stack else arguments.array(array, "array")
     return compute(_COUNT, (array,), (), (), device, None, stream, batch)
+
+
+def count_pixels(image: Any, device: DeviceChoice) -> int:
+    """Of a colour image, those with any colour channel that is not zero."""
+    return compute(_PIXELS, (arguments.mask(image, "image"),), (), (), device, None, None)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhough.core.convert import as_mask
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.count.plan import as_rows, layout_of
@@ -73,6 +74,10 @@ def count_nonzero(queue: Queue, arrays: DeviceArray, report: DeviceArray) -> Non
             progress=progress,
             total=report,
         )
+
+
+def count_pixels(queue: Queue, images: DeviceArray, report: DeviceArray) -> None:
+    count_nonzero(queue, as_mask(queue, images), report)
 
 
 def read_count(report: memoryview) -> int:

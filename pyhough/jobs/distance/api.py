@@ -7,8 +7,10 @@ from numpy.typing import NDArray
 
 from pyhough.core import arguments
 from pyhough.core.dispatch import compute
-from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
 from pyhough.core.job import Job, for_one
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import Call, for_filter
 from pyhough.core.targets import Output
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
@@ -38,7 +40,7 @@ def distance_transform(
     sampling: Sampling = ...,
     edge_threshold: float | None = ...,
     out: None = ...,
-    **where: Unpack[OnGpu],
+    **where: Unpack[PictureOnGpu],
 ) -> DeviceArray: ...
 @overload
 def distance_transform(
@@ -50,7 +52,7 @@ def distance_transform(
     sampling: Sampling = ...,
     edge_threshold: float | None = ...,
     out: None = ...,
-    **where: Unpack[OnGpu],
+    **where: Unpack[PictureOnGpu],
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
 def distance_transform(
@@ -62,7 +64,7 @@ def distance_transform(
     sampling: Sampling = ...,
     edge_threshold: float | None = ...,
     out: None = ...,
-    **where: Unpack[Anywhere],
+    **where: Unpack[PictureAnywhere],
 ) -> NDArray[Any]: ...
 @overload
 def distance_transform(
@@ -74,7 +76,7 @@ def distance_transform(
     sampling: Sampling = ...,
     edge_threshold: float | None = ...,
     out: None = ...,
-    **where: Unpack[Anywhere],
+    **where: Unpack[PictureAnywhere],
 ) -> tuple[NDArray[Any], NDArray[np.int32]]: ...
 @overload
 def distance_transform(
@@ -86,7 +88,7 @@ def distance_transform(
     sampling: Sampling = ...,
     edge_threshold: float | None = ...,
     out: Out,
-    **where: Unpack[Anywhere],
+    **where: Unpack[PictureAnywhere],
 ) -> Out: ...
 def distance_transform(
     mask: Any,
@@ -96,6 +98,7 @@ def distance_transform(
     return_indices: bool = False,
     sampling: Sampling = None,
     edge_threshold: float | None = None,
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
@@ -106,25 +109,32 @@ def distance_transform(
     Sites are the nonzero pixels, or with `to="zero"` the zeros, as in SciPy and OpenCV. `squared`
     gives uint32, at its maximum with no site. `return_indices` adds the (2, h, w) int32 row and
     column of the nearest site, or -1. `sampling` is the pixel spacing, (y, x). With an
-    `edge_threshold`, the input is an image and its `edges` are the mask.
+    `edge_threshold`, the input is an image and its `edges`, in its `value_range`, are the mask.
 
     >>> distance_transform(np.array([[1, 0, 0], [0, 0, 0]]), squared=True).tolist()
     [[0, 1, 4], [1, 2, 5]]
     """
     if edge_threshold is None:
         mask = arguments.mask(mask, "mask", batch)
+        if value_range is not None:
+            raise InputError("a mask is zero or not, so value_range needs an edge_threshold")
     else:
-        mask = arguments.image(mask, "mask", batch)
+        mask = arguments.image(mask, "mask", batch, value_range)
         edge_threshold = arguments.number(edge_threshold, "edge_threshold", 0, 1)
+    squared = arguments.flag(squared, "squared")
+    return_indices = arguments.flag(return_indices, "return_indices")
     if sampling is not None:
         if squared:
             raise InputError("squared distances are integers, so they cannot take a sampling")
         sampling = _checked_sampling(sampling)
     to_zero = arguments.choice(to, "to", TARGETS) == "zero"
-    settings = Distance(to_zero, bool(squared), bool(return_indices), sampling, edge_threshold)
+    settings = Distance(to_zero, squared, return_indices, sampling, edge_threshold)
     size = arguments.size_of(mask, batch)
     outputs: tuple[Output, ...] = (("distance", size, _UINT32 if squared else _FLOAT32),)
     if return_indices:
         name = "spaced_indices" if sampling else "indices"
         outputs += ((name, (2, *size), np.dtype(np.int32)),)
-    return compute(_DISTANCE, (mask,), (settings,), outputs, device, out, stream, batch)
+    call: Call = _DISTANCE, (mask,), (settings,)
+    if edge_threshold is not None:
+        call = for_filter(_DISTANCE, mask, (settings,), value_range, batch)
+    return compute(*call, outputs, device, out, stream, batch)

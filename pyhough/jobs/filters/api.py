@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from pyhough.core import arguments
 from pyhough.core.dispatch import compute
-from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
 from pyhough.core.job import Job, for_one
 from pyhough.core.pixels import LUMA
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import for_filter
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.filters import gpu, reference
 
@@ -23,18 +25,19 @@ SOBEL_MODES = ("magnitude", "classic")
 
 @overload
 def gray(
-    image: GpuArray, *, weights: str = ..., out: None = ..., **where: Unpack[OnGpu]
+    image: GpuArray, *, weights: str = ..., out: None = ..., **where: Unpack[PictureOnGpu]
 ) -> DeviceArray: ...
 @overload
 def gray(
-    image: Any, *, weights: str = ..., out: None = ..., **where: Unpack[Anywhere]
+    image: Any, *, weights: str = ..., out: None = ..., **where: Unpack[PictureAnywhere]
 ) -> NDArray[np.uint8]: ...
 @overload
-def gray(image: Any, *, weights: str = ..., out: Out, **where: Unpack[Anywhere]) -> Out: ...
+def gray(image: Any, *, weights: str = ..., out: Out, **where: Unpack[PictureAnywhere]) -> Out: ...
 def gray(
     image: Any,
     *,
     weights: str = "bt601",
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
@@ -42,30 +45,33 @@ def gray(
 ) -> Any:
     """The (h, w) uint8 gray of an image. `weights` is "bt601" (as cv2), "bt709" or "mean".
 
+    `value_range` is (black, white), or "auto" for the image's own extremes. By default white is
+    255, 65535 or 1.0, by the type. The other filters take it too.
+
     >>> gray(np.array([[[255, 0, 0], [255, 255, 255]]], np.uint8)).tolist()
     [[76, 255]]
     """
-    image, weights = (
-        arguments.image(image, "image", batch),
-        arguments.choice(weights, "weights", LUMA),
-    )
+    image = arguments.image(image, "image", batch, value_range)
+    weights = arguments.choice(weights, "weights", LUMA)
     outputs = (("gray", arguments.size_of(image, batch), _UINT8),)
-    return compute(_GRAY, (image,), (weights,), outputs, device, out, stream, batch)
+    call = for_filter(_GRAY, image, (weights,), value_range, batch)
+    return compute(*call, outputs, device, out, stream, batch)
 
 
 @overload
 def sobel_gradients(
-    image: GpuArray, *, out: None = ..., **where: Unpack[OnGpu]
+    image: GpuArray, *, out: None = ..., **where: Unpack[PictureOnGpu]
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
 def sobel_gradients(
-    image: Any, *, out: None = ..., **where: Unpack[Anywhere]
+    image: Any, *, out: None = ..., **where: Unpack[PictureAnywhere]
 ) -> tuple[NDArray[np.int16], NDArray[np.int16]]: ...
 @overload
-def sobel_gradients(image: Any, *, out: Out, **where: Unpack[Anywhere]) -> Out: ...
+def sobel_gradients(image: Any, *, out: Out, **where: Unpack[PictureAnywhere]) -> Out: ...
 def sobel_gradients(
     image: Any,
     *,
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
@@ -76,26 +82,28 @@ def sobel_gradients(
     >>> sobel_gradients(np.array([[0, 10, 20]], np.uint8))[0].tolist()
     [[40, 80, 40]]
     """
-    image = arguments.image(image, "image", batch)
+    image = arguments.image(image, "image", batch, value_range)
     size = arguments.size_of(image, batch)
     outputs = ("gx", size, _INT16), ("gy", size, _INT16)
-    return compute(_GRADIENTS, (image,), (), outputs, device, out, stream, batch)
+    call = for_filter(_GRADIENTS, image, (), value_range, batch)
+    return compute(*call, outputs, device, out, stream, batch)
 
 
 @overload
 def sobel(
-    image: GpuArray, *, mode: str = ..., out: None = ..., **where: Unpack[OnGpu]
+    image: GpuArray, *, mode: str = ..., out: None = ..., **where: Unpack[PictureOnGpu]
 ) -> DeviceArray: ...
 @overload
 def sobel(
-    image: Any, *, mode: str = ..., out: None = ..., **where: Unpack[Anywhere]
+    image: Any, *, mode: str = ..., out: None = ..., **where: Unpack[PictureAnywhere]
 ) -> NDArray[np.uint8]: ...
 @overload
-def sobel(image: Any, *, mode: str = ..., out: Out, **where: Unpack[Anywhere]) -> Out: ...
+def sobel(image: Any, *, mode: str = ..., out: Out, **where: Unpack[PictureAnywhere]) -> Out: ...
 def sobel(
     image: Any,
     *,
     mode: str = "magnitude",
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
@@ -109,28 +117,30 @@ def sobel(
     >>> sobel(np.array([[0, 10, 20]], np.uint8)).tolist()
     [[10, 20, 10]]
     """
-    image, mode = (
-        arguments.image(image, "image", batch),
-        arguments.choice(mode, "mode", SOBEL_MODES),
-    )
+    image = arguments.image(image, "image", batch, value_range)
+    mode = arguments.choice(mode, "mode", SOBEL_MODES)
     outputs = (("sobel", arguments.size_of(image, batch), _UINT8),)
-    return compute(_SOBEL, (image,), (mode,), outputs, device, out, stream, batch)
+    call = for_filter(_SOBEL, image, (mode,), value_range, batch)
+    return compute(*call, outputs, device, out, stream, batch)
 
 
 @overload
 def edges(
-    image: GpuArray, threshold: float = ..., *, out: None = ..., **where: Unpack[OnGpu]
+    image: GpuArray, threshold: float = ..., *, out: None = ..., **where: Unpack[PictureOnGpu]
 ) -> DeviceArray: ...
 @overload
 def edges(
-    image: Any, threshold: float = ..., *, out: None = ..., **where: Unpack[Anywhere]
+    image: Any, threshold: float = ..., *, out: None = ..., **where: Unpack[PictureAnywhere]
 ) -> NDArray[np.uint8]: ...
 @overload
-def edges(image: Any, threshold: float = ..., *, out: Out, **where: Unpack[Anywhere]) -> Out: ...
+def edges(
+    image: Any, threshold: float = ..., *, out: Out, **where: Unpack[PictureAnywhere]
+) -> Out: ...
 def edges(
     image: Any,
     threshold: float = 0.2,
     *,
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
@@ -141,9 +151,8 @@ def edges(
     >>> edges(np.array([[0, 0, 0, 255, 255]] * 3, np.uint8))[1].tolist()
     [0, 0, 255, 255, 0]
     """
-    image, threshold = (
-        arguments.image(image, "image", batch),
-        arguments.number(threshold, "threshold", 0, 1),
-    )
+    image = arguments.image(image, "image", batch, value_range)
+    threshold = arguments.number(threshold, "threshold", 0, 1)
     outputs = (("edge", arguments.size_of(image, batch), _UINT8),)
-    return compute(_EDGES, (image,), (threshold,), outputs, device, out, stream, batch)
+    call = for_filter(_EDGES, image, (threshold,), value_range, batch)
+    return compute(*call, outputs, device, out, stream, batch)

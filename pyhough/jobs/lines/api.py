@@ -7,11 +7,13 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments
+from pyhough.core import arguments, ranges
 from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice
 from pyhough.core.job import Job
+from pyhough.core.ranges import ValueRange
 from pyhough.core.records import FEWEST_VOTES, LINE, Detection, Lines, default_threshold
+from pyhough.core.scaling import Call, for_detector, rule_of
 from pyhough.errors import InputError
 from pyhough.files import pictures
 from pyhough.jobs.classic import gpu as classic_gpu
@@ -48,6 +50,7 @@ class LineOptions(NamedTuple):
     min_distance: float | None
     rho: float | None
     theta: float | None
+    value_range: ValueRange
     is_mask: bool = False
     """The input is an edge mask already, for the standard method."""
 
@@ -63,6 +66,7 @@ class _Options(TypedDict, total=False):
     min_distance: float | None
     rho: float | None
     theta: float | None
+    value_range: ValueRange
     device: DeviceChoice
     stream: Any
 
@@ -86,6 +90,7 @@ def find_lines(
     min_distance: float | None = None,
     rho: float | None = None,
     theta: float | None = None,
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
@@ -97,6 +102,7 @@ def find_lines(
     gives fewer edges. A line needs more than `votes`, and a normal from `min_theta` to `max_theta`
     radians. `min_length` and `min_distance` (between parallel lines) are in pixels, for "refined".
     `rho` and `theta` are the accumulator's steps, for the other two. None suits the image.
+    `value_range` is (black, white), or "auto" for the image's extremes; by default it is guessed.
 
     >>> image = np.zeros((100, 120), np.uint8)
     >>> image[40:] = 200
@@ -114,6 +120,7 @@ def find_lines(
         min_distance=min_distance,
         rho=rho,
         theta=theta,
+        value_range=value_range,
     )
     found = detect(image, options, device, stream, batch)
     return [each.lines for each in found] if batch else found[0].lines
@@ -131,13 +138,13 @@ def _settings(shape: tuple[int, ...], options: LineOptions) -> Plan | Classic | 
     rho, theta = options.rho, options.theta
 
     if options.method == "refined":
-        if (rho, theta) != (None, None):
+        if rho is not None or theta is not None:
             raise InputError("rho and theta are steps of the standard and classic methods")
         min_length = _length(options.min_length, "min_length")
         min_distance = _length(options.min_distance, "min_distance")
         demands = Demands(edge_threshold, votes, max_lines, *angles, min_length, min_distance)
         return plan_for(shape[0], shape[1], demands)
-    if (options.min_length, options.min_distance) != (None, None):
+    if options.min_length is not None or options.min_distance is not None:
         raise InputError("min_length and min_distance are options of the refined method")
     if options.method == "classic":
         rho = RADIUS_STEP if rho is None else arguments.positive(rho, "rho")
@@ -163,20 +170,29 @@ def detect(
 ) -> list[Detection]:
     """`find_lines` for each image, with the figures and the frame that the command line shows."""
     job = METHODS[arguments.choice(options.method, "method", METHODS)]
-    check = arguments.mask if options.is_mask else arguments.image
-    image = check(image, "mask" if options.is_mask else "image", batch)
-    settings = (_settings(arguments.size_of(image, batch), options),)
-    found = compute(job, (image,), settings, (), device, None, stream, batch)
+    if options.is_mask:
+        image = arguments.mask(image, "mask", batch)
+    else:
+        image = arguments.image(image, "image", batch, options.value_range)
+    call: Call = job, (image,), (_settings(arguments.size_of(image, batch), options),)
+    if not options.is_mask:
+        call = for_detector(*call, options.value_range)
+    found = compute(*call, (), device, None, stream, batch)
     found = found if batch else [found]
     if options.method == "standard" and options.votes is None:
         return [_strong(each) for each in found]
     return found
 
 
+def _listed(lines: Any) -> Any:
+    is_records = isinstance(lines, list | tuple) and all(isinstance(a, np.void) for a in lines)
+    return lines if is_records else ()
+
+
 def _checked_lines(lines: Any, fields: tuple[str, ...]) -> Lines:
     if isinstance(lines, list | tuple) and not lines:
         return np.empty(0, LINE)
-    lines = np.atleast_1d(lines)
+    lines = np.atleast_1d(lines if isinstance(lines, np.ndarray | np.void) else _listed(lines))
     if not set(fields) <= set(lines.dtype.names or ()):
         raise InputError(f"lines must be a result of find_lines, with {', '.join(fields)}")
     if not all(np.isfinite(lines[field]).all() for field in fields):
@@ -200,7 +216,12 @@ def skew(lines: Lines) -> float:
     return float(middle.mean()) if len(turns) else math.nan
 
 
-def draw_lines(image: Any, lines: Lines) -> NDArray[np.uint8]:
-    """An (h, w, 3) uint8 copy of the image on the host, with the lines' segments drawn on it."""
+def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> NDArray[np.uint8]:
+    """An (h, w, 3) uint8 copy of the image on the host, with the lines' segments drawn on it.
+
+    The picture is scaled as `find_lines` scales it.
+    """
     segments = _checked_lines(lines, ("x0", "y0", "x1", "y1"))
-    return pictures.overlay(np.asarray(arguments.image(image)), segments)
+    host = np.asarray(arguments.image(image, value_range=value_range))
+    (pixels,) = ranges.scaled([host], rule_of(value_range))
+    return pictures.overlay(pixels, segments)

@@ -8,8 +8,10 @@ from numpy.typing import NDArray
 
 from pyhough.core import arguments
 from pyhough.core.dispatch import compute
-from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
 from pyhough.core.job import Job
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import for_detector
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
 from pyhough.jobs.stereo import gpu, reference
@@ -47,11 +49,11 @@ class _Model(TypedDict, total=False):
     sigma: float
 
 
-class _OnGpu(_Model, OnGpu):
+class _OnGpu(_Model, PictureOnGpu):
     pass
 
 
-class _Anywhere(_Model, Anywhere):
+class _Anywhere(_Model, PictureAnywhere):
     pass
 
 
@@ -86,6 +88,7 @@ def stereo(
     data_cap: float | None = None,
     smooth_cap: float | None = None,
     sigma: float = 0,
+    value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
@@ -97,12 +100,14 @@ def stereo(
     messages' type: "uint8" (tuned), "float16" or "float32". `subpixel` interpolates, and `check`
     gives NaN where the two views disagree. The other options override the preset: `iterations` is
     one count, or one for each level from the finest, and `sigma` smooths the images first.
+    `value_range` is (black, white), or "auto" for both views' extremes; by default it is guessed.
 
     >>> scene = np.random.default_rng(0).integers(0, 256, (20, 43), np.uint8)
     >>> float(stereo(scene[:, :40], scene[:, 3:], 8)[10, 20])
     3.0
     """
-    left, right = arguments.image(left, "left", batch), arguments.image(right, "right", batch)
+    left = arguments.image(left, "left", batch, value_range)
+    right = arguments.image(right, "right", batch, value_range)
     if batch and len(left) != len(right):
         raise InputError(f"left has {len(left)} images and right has {len(right)}")
     height, width = arguments.size_of(left, batch)
@@ -131,9 +136,10 @@ def stereo(
         usual.data_cap if data_cap is None else min(arguments.number(data_cap, "data_cap", 0), 255),
         min(arguments.number(smooth_cap, "smooth_cap", 0), MAX_DISPARITIES),
         arguments.number(sigma, "sigma", 0, 20),
-        bool(subpixel),
-        bool(check),
+        arguments.flag(subpixel, "subpixel"),
+        arguments.flag(check, "check"),
     )
     check_precision(model)
     outputs = (("disparity", (height, width), _FLOAT32),)
-    return compute(_STEREO, (left, right), (model,), outputs, device, out, stream, batch)
+    call = for_detector(_STEREO, (left, right), (model,), value_range)
+    return compute(*call, outputs, device, out, stream, batch)

@@ -1,16 +1,19 @@
 """Files as people save them."""
 
 import struct
+import warnings
 import zlib
 
 import cv2
 import numpy as np
+import png
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import pyhough
 from pyhough import read_image, write_image
+from pyhough.core.records import LINE
 from tests.helpers import DATA
 
 
@@ -148,3 +151,115 @@ def test_only_the_first_page_is_used(tmp_path):
     first.save(tmp_path / "a.tif", save_all=True, append_images=[second])
     with pytest.warns(pyhough.Notice, match="only the first"):
         assert read_image(tmp_path / "a.tif").tolist() == [[5, 5]]
+
+
+def saved_png(path, rows, **options):
+    with path.open("wb") as file:
+        png.Writer(len(rows[0]) // options.pop("planes", 1), len(rows), **options).write(file, rows)
+    return path
+
+
+@pytest.mark.parametrize("bits", [1, 2, 4, 8, 16])
+def test_a_gray_pngs_transparent_level_shows_white(tmp_path, bits):
+    top = 2**bits - 1
+    key, other = (0, 1) if bits == 1 else (1, 0)
+    path = saved_png(
+        tmp_path / "a.png", [[key, other, top]], greyscale=True, bitdepth=bits, transparent=key
+    )
+    assert pyhough.gray(read_image(path)).tolist() == [[255, 255 * other, 255]]
+    assert read_image(path, stored=True).tolist() == [[key, other, top]]
+
+
+def test_sixteen_bit_colour(tmp_path):
+    pytest.importorskip("imagecodecs")
+    rows = [[1, 2, 3, 1, 2, 0x1234]]
+    path = saved_png(
+        tmp_path / "a.png", rows, planes=3, greyscale=False, bitdepth=16, transparent=(1, 2, 3)
+    )
+    assert read_image(path).tolist() == [[[0, 0, 0, 0], [0, 0, 0x12, 255]]]
+    (tmp_path / "a.ppm").write_bytes(b"P6 2 1 65535\n" + np.array(rows, ">u2").tobytes())
+    for each in path, tmp_path / "a.ppm":
+        assert read_image(each, stored=True).reshape(1, 6).tolist() == rows
+
+
+def test_stored_samples_of_netpbm(tmp_path):
+    for content, want in (b"P5 2 1 1023\n\0\7\3\xff", [7, 1023]), (b"P1 2 1\n1 0\n", [1, 0]):
+        (tmp_path / "a.pnm").write_bytes(content)
+        assert read_image(tmp_path / "a.pnm", stored=True).tolist() == [want]
+
+
+@pytest.mark.parametrize("dtype", [bool, "u1", "i8", "u2", "f4"])
+def test_a_mask_of_ones_survives_pbm(tmp_path, dtype):
+    write_image(tmp_path / "a.pbm", np.eye(9, dtype=dtype))
+    assert_array_equal(read_image(tmp_path / "a.pbm"), 255 * np.eye(9))
+
+
+def test_a_large_png_of_each_depth_is_what_others_read(tmp_path, rng):
+    for values in (
+        rng.integers(0, 256, (700, 900, 3), "u1"),
+        rng.integers(0, 65536, (700, 900), "u2"),
+    ):
+        write_image(tmp_path / "a.png", values[::-1])
+        found = cv2.imread(tmp_path / "a.png", cv2.IMREAD_UNCHANGED)[::-1]
+        assert_array_equal(found[..., ::-1] if found.ndim == 3 else found, values)
+
+
+@pytest.mark.parametrize("tail", [struct.pack("<HHI4sI", 282, 2, 3, b"72", 0), b"\x1a\x01\x05"])
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".webp"])
+def test_odd_exif_blocks_no_picture(tmp_path, rgb, suffix, tail):
+    exif = b"Exif\0\0II*\0\x08\0\0\0" + struct.pack("<HHHIHH", 2, 274, 3, 1, 6, 0) + tail
+    Image.fromarray(rgb).save(tmp_path / f"a{suffix}", exif=exif)
+    with warnings.catch_warnings(action="ignore"):
+        assert read_image(tmp_path / f"a{suffix}").shape == (47, 31, 3)
+
+
+@pytest.mark.parametrize("mode", ["1", "P", "LA", "CMYK", "YCbCr", "HSV"])
+def test_a_pillow_image_is_taken_as_it_looks(rgb, mode, tmp_path):
+    picture = Image.fromarray(rgb).convert(mode)
+    want = pyhough.gray(np.array(picture.convert("RGB")))
+    write_image(tmp_path / "a.png", picture)
+    for image in picture, read_image(tmp_path / "a.png"):
+        assert_array_equal(pyhough.gray(image), want)
+
+
+def test_an_opened_photo_is_upright(tmp_path, rgb):
+    (exif := Image.Exif())[0x0112] = 8
+    Image.fromarray(rgb).save(path := tmp_path / "a.jpg", exif=exif)
+    with Image.open(path) as picture:
+        assert_array_equal(pyhough.gray(picture), pyhough.gray(read_image(path)))
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (b"%PDF-1.7", "a PDF"),
+        (bytes(128) + b"DICM", "a DICOM file"),
+        (b"\0\0\0\x18ftypheic", "a HEIC photo"),
+        (b"\0\0\0\x18ftypisom", "a video"),
+        (b"PF\n1 1\n-1\n" + bytes(12), "a colour PFM"),
+        (b"\xff\xd8\xff\xc1\0\x0b\x0c\0\1\0\1\1\1\x11\0", "a JPEG of more than 8 bits"),
+    ],
+    ids=range(6),
+)
+def test_a_sound_file_of_another_kind_is_named(tmp_path, content, kind):
+    (tmp_path / "a.png").write_bytes(content)
+    with pytest.raises(pyhough.InputError, match=f"a.png: it is {kind}"):
+        read_image(tmp_path / "a.png")
+
+
+def test_a_rewritten_file_keeps_its_mode(tmp_path):
+    write_image(path := tmp_path / "a.png", np.eye(2))
+    path.chmod(0o640)
+    write_image(path, np.eye(3))
+    assert path.stat().st_mode & 0o777 == 0o640
+
+
+def test_far_end_points_are_clipped():
+    blank = np.zeros((40, 60), np.uint8)
+
+    def drawn(*ends):
+        return pyhough.draw_lines(blank, np.array([(0, 0, 0, *ends)], LINE))
+
+    assert_array_equal(drawn(-1e30, 20, 3e38, 20), drawn(-5, 20, 70, 20))
+    assert_array_equal(drawn(10, 10, 1e12, 1e12), drawn(10, 10, 90, 90))
+    assert drawn(10, 10, 90, 90).any() and not drawn(1e9, 0, 0, 1e9).any()

@@ -1,0 +1,178 @@
+"""The pictures of a run, in order: files, pages and frames. Each comes with a way to load it."""
+
+import os
+from argparse import Namespace
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import count, cycle, groupby
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyhough.cli import console, names
+from pyhough.cli.paths import Task
+from pyhough.cli.workers import Workers
+from pyhough.core.host_arrays import pinned_empty
+from pyhough.errors import Error, InputError
+from pyhough.files import gpu_jpeg
+from pyhough.files.kinds import is_video
+from pyhough.files.page import Page, Picture, Reading
+from pyhough.files.reading import first_page, open_pages
+
+Load = Callable[[], Sequence[Picture]]
+
+
+class Item(NamedTuple):
+    task: Task
+    device: Any
+    load: Load
+    """Gives a picture of each view. It may raise what went wrong with the file."""
+    page: int | None = None
+    frame: int | None = None
+    time: float | None = None
+    rate: Any = None
+    ahead: int | None = None
+    """If it holds its pixels already, how many such items may wait."""
+
+    @property
+    def page_part(self) -> str:
+        return names.page_part(self.page, self.frame)
+
+    @property
+    def label(self) -> str:
+        place = f" frame {self.frame}" if self.frame is not None else f" page {self.page}"
+        return f"{self.task.source}{place if self.page_part else ''}"
+
+
+def _fail(error: Exception) -> Sequence[Picture]:
+    raise error
+
+
+def _loaded(pages: Sequence[Page]) -> Load:
+    """Decode now, since the next page will take this one's place."""
+    try:
+        with console.collected_notices() as notices:
+            pictures = [page.read() for page in pages]
+    except Error as error:
+        return partial(_fail, error)
+
+    def load() -> Sequence[Picture]:
+        for notice in notices:
+            console.notice(notice)
+        return pictures
+
+    return load
+
+
+def _in_step(paths: Sequence[Path], how: Reading) -> Iterator[list[Page]]:
+    with ExitStack() as stack:
+        files = [stack.enter_context(closing(open_pages(path, how))) for path in paths]
+        for done in count():
+            pages = [page for file in files if (page := next(file, None))]
+            if not pages:
+                return
+            if len(pages) < len(files):
+                raise InputError(f"only one of {paths[0]} and {paths[1]} has over {done} pages")
+            yield pages
+
+
+class Items:
+    """`paired` are further views, whose pages go with those of each input."""
+
+    def __init__(
+        self, options: Namespace, devices: Sequence[Any], how: Reading, paired: Sequence[Path]
+    ) -> None:
+        self._options, self._how, self._paired = options, how, paired
+        self._devices = cycle(devices)
+        self._decoders = {}
+        if options.decoder == "gpu":
+            self._decoders = {device: gpu_jpeg.decoder_of(device) for device in devices}
+        self.skipped = 0
+        self.decoded_on_cpu: list[Path] = []
+
+    def _is_done(self, picture: Path) -> bool:
+        is_done = self._options.skip_existing and os.path.exists(picture)  # noqa: PTH110
+        self.skipped += is_done
+        return is_done
+
+    def _first_pages(self, task: Task, device: Any) -> list[Picture]:
+        how = self._how
+        if device != "cpu":  # the pool's memory needs no pinning, and no fresh pages
+            how = how._replace(empty=partial(pinned_empty, device=device))
+        paths = task.source, *self._paired
+        return [first_page(path, how, " (--pages all takes each)") for path in paths]
+
+    def _pages(self, task: Task) -> Iterator[Item]:
+        wanted, number, options = self._options.pages, 0, self._options
+        item = Item(task, None, list, ahead=options.jobs + 1)
+        try:
+            for number, pages in enumerate(_in_step((task.source, *self._paired), self._how), 1):
+                time, rate = pages[0].time, pages[0].rate
+                place = {"page": number} if time is None else {"frame": number - 1}
+                this = item._replace(time=time, rate=rate, **place)  # type: ignore[arg-type]
+                if (not wanted or number in wanted) and not self._is_done(
+                    task.picture(this.page_part)
+                ):
+                    yield this._replace(device=next(self._devices), load=_loaded(pages))
+                if wanted and wanted.ends_at(number):
+                    return
+            if wanted and wanted.highest > number:
+                raise InputError(f"{task.source} has no page {wanted.highest}; it has {number}")
+        except Error as error:
+            yield item._replace(load=partial(_fail, error))
+
+    def _has_pages(self, task: Task) -> bool:
+        """A file of one page is left for a worker to decode."""
+        if is_video(task.source):
+            return True
+        if not self._options.pages:
+            return False
+        try:
+            with closing(open_pages(task.source, self._how)) as pages:
+                is_single = next(pages) and not next(pages, None)
+        except Error:
+            return True
+        return not is_single or self._options.pages.highest > 1
+
+    def _from_batch(self, batch: Future[dict[Path, Any]], task: Task, device: Any) -> list[Picture]:
+        # Popped, so that each image's memory goes back as soon as it is done.
+        arrays = [batch.result().pop(path, None) for path in (task.source, *self._paired)]
+        if None in arrays:
+            self.decoded_on_cpu.append(task.source)
+            return self._first_pages(task, device)
+        return list(map(Picture, arrays))
+
+    def _stills(self, tasks: list[Task], readers: Workers) -> Iterator[Item]:
+        page = 1 if self._options.pages else None
+        tasks = [t for t in tasks if not self._is_done(t.picture(names.page_part(page, None)))]
+        done = 0
+        while done < len(tasks):
+            device = next(self._devices)
+            if decoder := self._decoders.get(device):
+                group = tasks[done : done + decoder.batch_length(tasks[done].source)]
+                paths = [*(task.source for task in group), *self._paired]
+                batch = readers.submit(partial(decoder.decode, paths))
+                ahead = 3 * len(group) * len(self._decoders)
+                for task in group:
+                    yield Item(
+                        task,
+                        device,
+                        partial(self._from_batch, batch, task, device),
+                        page,
+                        ahead=ahead,
+                    )
+            else:
+                group = [tasks[done]]
+                yield Item(group[0], device, partial(self._first_pages, group[0], device), page)
+            done += len(group)
+
+    def of(self, tasks: Sequence[Task], readers: Workers) -> Iterator[Item]:
+        """`readers` run the batches of a GPU's decoder."""
+        for has_pages, group in groupby(tasks, self._has_pages):
+            if not has_pages:
+                yield from self._stills(list(group), readers)
+                continue
+            for task in group:
+                if not (is_video(task.picture()) and self._is_done(task.picture())):
+                    yield from self._pages(task)

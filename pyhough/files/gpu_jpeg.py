@@ -1,0 +1,132 @@
+"""Decoding JPEGs on a GPU, in batches, through nvImageCodec."""
+
+import ctypes
+import io
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pyhough.core.limits import check_image_size
+from pyhough.core.pillow_images import orientation_of, upright
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.device import Device
+from pyhough.driver.streams import LEGACY, Stream
+from pyhough.errors import InputError
+from pyhough.files import kinds
+from pyhough.files.pillow_files import open_jpeg
+
+LARGEST_BATCH = 32
+_BATCH_SHARE = 1 / 32  # of the GPU's memory. Several batches are alive at a time.
+_END_OF_IMAGE = b"\xff\xd9"
+
+
+class _Jpeg(NamedTuple):
+    content: bytes
+    decoded_bytes: int
+    is_gray: bool
+    orientation: int
+
+
+def _suitable(path: Path) -> _Jpeg | None:
+    """nvJPEG gives wrong pixels without a word for a truncated file, and for one stored as RGB."""
+    with suppress(OSError, InputError, kinds.UnusableError):
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            if file.read(len(kinds.JPEG)) != kinds.JPEG:
+                return None
+            file.seek(0)
+            content = file.read()
+        picture: Any = open_jpeg(io.BytesIO(content))
+        check_image_size(path, picture.height, picture.width)
+        is_rgb = picture.info.get("adobe_transform") == 0 or picture.layer[0][0] == ord("R")
+        is_known = picture.mode == "L" or (picture.mode == "RGB" and not is_rgb)
+        if is_known and content[-1024:].rstrip(b"\0").endswith(_END_OF_IMAGE):
+            size = 3 * picture.width * picture.height
+            return _Jpeg(content, size, picture.mode == "L", orientation_of(picture))
+    return None
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """As it starts, the library prints an error for each of its other codecs that is absent."""
+    saved = [os.dup(descriptor) for descriptor in (1, 2)]
+    with Path(os.devnull).open("w") as nowhere:
+        for descriptor in (1, 2):
+            os.dup2(nowhere.fileno(), descriptor)
+    try:
+        yield
+    finally:
+        ctypes.CDLL(None).fflush(None)
+        for descriptor, copy in enumerate(saved, 1):
+            os.dup2(copy, descriptor)
+            os.close(copy)
+
+
+class Decoder:
+    """Make it before other threads print."""
+
+    def __init__(self, device: Device) -> None:
+        os.environ.setdefault("PYNVIMGCODEC_VERBOSITY", "0")
+        self.device, self._stream, self._lock = device, Stream(device), threading.Lock()
+        try:
+            with _silenced(), device:
+                from nvidia import nvimgcodec
+
+                kind = nvimgcodec.BackendKind
+                on_gpu = [kind.HW_GPU_ONLY, kind.GPU_ONLY, kind.HYBRID_CPU_GPU]
+                self._decoder = nvimgcodec.Decoder(device_id=device.index, backends=on_gpu)
+        except ImportError:
+            raise InputError(
+                "--decoder gpu needs nvImageCodec: pip install 'nvidia-nvimgcodec-cu13[nvjpeg]'"
+            ) from None
+        except RuntimeError as error:
+            raise InputError(
+                f"nvImageCodec does not start on GPU {device.index}: {error}"
+            ) from None
+        self._parameters = nvimgcodec.DecodeParams(apply_exif_orientation=False)
+        self._room = device.memory * _BATCH_SHARE
+
+    def batch_length(self, example: Path) -> int:
+        """How many files like this one to decode at a time."""
+        jpeg = _suitable(example)
+        fitting = int(self._room // jpeg.decoded_bytes) if jpeg else LARGEST_BATCH
+        return max(1, min(fitting, LARGEST_BATCH))
+
+    def _decode(self, jpegs: Sequence[_Jpeg]) -> list[Any]:
+        # On a stream of its own, so that the jobs of the last batch do not wait for this one.
+        with self._lock, self.device:
+            try:
+                images = self._decoder.decode(
+                    [jpeg.content for jpeg in jpegs],
+                    params=self._parameters,
+                    cuda_stream=int(self._stream.handle),
+                )
+            except (RuntimeError, MemoryError):
+                images = [None] * len(jpegs)
+            self._stream.synchronize()
+        return images
+
+    def decode(self, paths: Sequence[Path]) -> dict[Path, DeviceArray]:
+        """Upright gray or RGB, for those that it can take."""
+        jpegs: dict[Path, _Jpeg] = {}
+        total = 0
+        for path in paths:
+            jpeg = _suitable(path)
+            if jpeg and (not jpegs or total + jpeg.decoded_bytes <= 2 * self._room):
+                jpegs[path], total = jpeg, total + jpeg.decoded_bytes
+        arrays = {}
+        images = self._decode([*jpegs.values()]) if jpegs else []
+        for (path, jpeg), image in zip(jpegs.items(), images, strict=True):
+            if image is not None:
+                array = DeviceArray.view(image, name="image")
+                array.stream = LEGACY  # its values are ready
+                arrays[path] = upright(array[..., 0] if jpeg.is_gray else array, jpeg.orientation)
+        return arrays
+
+
+decoder_of = cache(Decoder)

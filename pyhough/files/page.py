@@ -1,0 +1,50 @@
+"""What the readers of the formats share."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.errors import InputError
+
+ODD_PALETTE = "its palette is not black for index 0 alone"
+MIN_IS_WHITE = "it stores white as 0"
+
+
+class Reading(NamedTuple):
+    stored: bool = False
+    """Palette indices and raw samples, in place of the look."""
+    deep: bool = False
+    """16-bit colour keeps its depth, where the decoder gives it."""
+    any_shape: bool = False
+    """Of a .npy file."""
+    empty: Callable[[tuple[int, ...]], NDArray[np.uint8]] = lambda shape: np.empty(shape, np.uint8)
+    """Memory to decode into."""
+
+
+class Picture(NamedTuple):
+    values: Any
+    """An array of any strides, on the host or a GPU."""
+    disguise: str | None = None
+    """Why, as a mask, its look is not its stored values."""
+
+
+class Page(NamedTuple):
+    """A page or a frame. It can be read until the next one is asked for."""
+
+    read: Callable[[], Picture]
+    time: float | None = None
+    """Of a frame, in seconds."""
+    rate: Any = None
+    """A video's frames a second."""
+
+
+class CutShortError(InputError):
+    """A video ends before its header says. The frames so far are sound."""
+
+
+def palette_disguise(palette: NDArray[Any], used: NDArray[Any]) -> str | None:
+    """`palette` is (n, 3), and `used` lists indices."""
+    used = used[used < len(palette)]
+    return ODD_PALETTE if (palette[used].any(1) != (used != 0)).any() else None

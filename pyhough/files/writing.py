@@ -1,0 +1,170 @@
+"""Writing image files, whole or not at all."""
+
+import io
+import os
+import secrets
+import stat
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import png
+from numpy.typing import NDArray
+from PIL import Image
+
+from pyhough.core.pillow_images import as_it_looks, is_pillow_image
+from pyhough.core.pixels import as_gray, as_pixels, eight_bits
+from pyhough.driver.array import DeviceArray, is_foreign
+from pyhough.errors import InputError
+from pyhough.files.kinds import PILLOW_FORMATS, SUFFIXES
+from pyhough.paths import FilePath, checked_path
+
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lossless": True}}
+_PNG_COLOUR_TYPES = {(): 0, (3,): 2, (4,): 6}
+_PNG_FILTER_UP = 2
+_BAND_BYTES = 1 << 20
+
+_unfinished: set[Path] = set()
+_starting = threading.Lock()
+
+
+def _exactly(values: NDArray[Any], dtype: type, path: FilePath) -> NDArray[Any]:
+    with np.errstate(all="ignore"):
+        stored: NDArray[Any] = values.astype(dtype)
+    if values.dtype.kind != "f" and not np.array_equal(stored, values):
+        raise InputError(f"cannot write {path}: that format cannot hold these values; use .npy")
+    return stored
+
+
+def _storable(values: NDArray[Any], suffix: str, path: FilePath) -> NDArray[Any]:
+    """The array in a type and a number of channels that the format has."""
+    is_gray, is_tiff = values.ndim == 2, suffix in (".tif", ".tiff")
+    if suffix == ".pfm" and not is_gray:
+        raise InputError(f"cannot write {path}: PFM is for gray images")
+    if suffix == ".pfm" or (is_tiff and is_gray and values.dtype.kind == "f"):
+        return _exactly(values, np.float32, path)
+    if suffix == ".pbm" and is_gray and values.min() >= 0 and values.max() == 1:
+        return values > 0.5  # a mask of ones, in any type
+    if values.dtype.char not in "BH?" and values.dtype.kind != "f":
+        return _exactly(values, np.int32 if is_tiff and is_gray else np.uint8, path)
+    keeps_16_bits = suffix == ".png" or (is_gray and (is_tiff or suffix in (".pgm", ".pnm")))
+    if values.dtype == np.uint16 and keeps_16_bits:
+        return values
+    if suffix in (".pgm", ".pbm"):
+        return as_gray(values) if suffix == ".pgm" else as_gray(values) > 127
+    if suffix == ".ppm" and is_gray:
+        return np.stack([eight_bits(values)] * 3, -1)
+    return eight_bits(values) if is_tiff or suffix in (".png", ".webp") else as_pixels(values)
+
+
+def _png_chunks(values: NDArray[Any]) -> Iterator[tuple[bytes, bytes]]:
+    """Rows go as differences, a band at a time. A loop over single rows would hold the GIL."""
+    height, width = values.shape[:2]
+    form = 8 * values.itemsize, _PNG_COLOUR_TYPES[values.shape[2:]], 0, 0, 0
+    yield b"IHDR", width.to_bytes(4) + height.to_bytes(4) + bytes(form)
+    stored = np.ascontiguousarray(values, values.dtype.newbyteorder(">"))
+    rows = stored.reshape(height, -1).view(np.uint8)
+    band = np.empty((max(1, _BAND_BYTES // rows.shape[1]), 1 + rows.shape[1]), np.uint8)
+    band[:, 0] = _PNG_FILTER_UP
+    deflate = zlib.compressobj(1)
+    for top in range(0, height, len(band)):
+        part = rows[top : top + len(band)]
+        band[0, 1:] = part[0] - (rows[top - 1] if top else 0)
+        np.subtract(part[1:], part[:-1], out=band[1 : len(part), 1:])
+        if compressed := deflate.compress(band[: len(part)].data):
+            yield b"IDAT", compressed
+    yield b"IDAT", deflate.flush()
+    yield b"IEND", b""
+
+
+def _on_host(path: Path, array: Any) -> NDArray[Any]:
+    if is_pillow_image(array):
+        return as_it_looks(array, "array")
+    try:
+        return np.asarray(DeviceArray.view(array) if is_foreign(array) else array)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise InputError(f"cannot write {path}: that is not an array ({error})") from None
+
+
+def encode_image(path: FilePath, array: Any) -> memoryview:
+    """The content of the file that `write_image` would write."""
+    path = checked_path(path)
+    suffix, values, file = path.suffix.lower(), _on_host(path, array), io.BytesIO()
+    if suffix not in SUFFIXES:
+        raise InputError(f"cannot write {path}: the suffix must be one of {' '.join(SUFFIXES)}")
+    if suffix == ".npy" and not values.dtype.hasobject:
+        np.save(file, values, allow_pickle=False)
+        return file.getbuffer()
+    if values.dtype.kind not in "buif" or values.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(f"cannot write {path}: {values.shape} {values.dtype} is not an image")
+    if values.ndim < 2 or values.size == 0:
+        raise InputError(f"cannot write {path}: shape {values.shape} is empty or not an image")
+    values = values[..., 0] if values.shape[2:] == (1,) else values
+    values = _storable(values.astype(values.dtype.newbyteorder("="), copy=False), suffix, path)
+    if suffix == ".png":
+        png.write_chunks(file, _png_chunks(values))
+    else:
+        try:
+            kind = PILLOW_FORMATS[suffix]
+            Image.fromarray(values).save(file, kind, **_SAVE_OPTIONS.get(kind, {}))
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot write {path}: {error}") from None
+    return file.getbuffer()
+
+
+@contextmanager
+def replacing(path: FilePath) -> Iterator[BinaryIO]:
+    """A hidden file to write. Unless the block fails, it then takes the path's place and mode."""
+    try:
+        target = Path(os.path.realpath(path))
+        if target.is_char_device() or target.is_fifo():  # a rename would replace the device itself
+            with target.open("wb") as file:
+                yield file
+            return
+        partial = target.with_name(f".pyhough-{secrets.token_hex(6)}.partial")
+        old = target.stat() if target.exists() else None
+        try:
+            with _starting:
+                _unfinished.add(partial)
+                file = partial.open("xb")
+            with file:
+                if old:
+                    partial.chmod(0o600)
+                yield file
+            if old:
+                with suppress(OSError, AttributeError):  # only root may give a file away
+                    os.chown(partial, old.st_uid, old.st_gid)
+                partial.chmod(stat.S_IMODE(old.st_mode))
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+            _unfinished.discard(partial)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def write_atomically(path: FilePath, content: bytes | memoryview) -> None:
+    """Write a whole file, or leave the old one as it was."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+def abandon_files() -> None:
+    """For an abrupt end of the process: remove the half-written files, and let no other start."""
+    _starting.acquire(timeout=5)
+    for partial in list(_unfinished):
+        with suppress(OSError):
+            partial.unlink()
+
+
+def write_image(path: FilePath, array: Any) -> None:
+    """Write a host or GPU array, atomically, in the format that the suffix names.
+
+    .npy keeps any array. .tif and .pfm keep gray floats, and .png and .pgm 16 bits. Elsewhere
+    values become 8 bits by the rules for images.
+    """
+    write_atomically(path, encode_image(path, array))

@@ -1,0 +1,60 @@
+"""The names that `import pyhough` offers."""
+
+from pyhough import debug
+from pyhough.core.host_arrays import pinned_empty
+from pyhough.driver.array import DeviceArray
+from pyhough.driver.device import Device, devices
+from pyhough.driver.kernel import Kernel
+from pyhough.driver.launch_arguments import RawPointer
+from pyhough.driver.module import Module
+from pyhough.driver.ordering import on_stream
+from pyhough.driver.streams import Event, Stream
+from pyhough.errors import CheckError, CompileError, CudaError, Error, InputError, Notice
+from pyhough.files.reading import read_image, read_pages
+from pyhough.files.writing import write_image
+from pyhough.jobs.count.api import count_nonzero
+from pyhough.jobs.distance.api import distance_transform
+from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
+from pyhough.jobs.hough.api import hough_accumulator, hough_lines
+from pyhough.jobs.lines.api import draw_lines, find_lines, skew
+from pyhough.jobs.stereo.api import stereo
+from pyhough.runtime.workspace import release_memory, set_cache_limit
+from pyhough.version import __version__
+
+__all__ = [
+    "CheckError",
+    "CompileError",
+    "CudaError",
+    "Device",
+    "DeviceArray",
+    "Error",
+    "Event",
+    "InputError",
+    "Kernel",
+    "Module",
+    "Notice",
+    "RawPointer",
+    "Stream",
+    "__version__",
+    "count_nonzero",
+    "debug",
+    "devices",
+    "distance_transform",
+    "draw_lines",
+    "edges",
+    "find_lines",
+    "gray",
+    "hough_accumulator",
+    "hough_lines",
+    "on_stream",
+    "pinned_empty",
+    "read_image",
+    "read_pages",
+    "release_memory",
+    "set_cache_limit",
+    "skew",
+    "sobel",
+    "sobel_gradients",
+    "stereo",
+    "write_image",
+]
