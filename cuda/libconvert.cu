@@ -39,24 +39,27 @@ KERNEL toPixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64
     }
 }
 
-// Adds each image's values to its Extremes. Here a thread strides down a column.
-// Launch: (w / 256, up to h, n) of 256.
+// Adds each image's values to its Extremes. Here and below, a thread strides down a column.
+// Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
 // Needs: elements aligned to their size; n Extremes, zeroed or from another view of the scene.
 KERNEL findExtremes(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
                     u32 channels, u32 kind, u32 size, Extremes* extremes, u32 width, u32 height) {
     const u32 x = globalThread();
     double low = INFINITY, high = -INFINITY, alphaHigh = -INFINITY;
     u32 bits = 0;
-    for (u32 y = blockIdx.y; y < height && x < width; y += gridDim.y) {
-        const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
+    const u8* top = source + blockIdx.z * strideImage + x * strideX;
+    for (u32 y = blockIdx.y * kRowsAtOnce; y < height && x < width; y += gridDim.y * kRowsAtOnce) {
         for (u32 c = 0; c < channels; c++) {
-            const double value = valueAt(pixel + c * strideChannel, kind, size);
-            if (!isfinite(value)) continue;
-            if (c == 3) {
-                alphaHigh = fmax(alphaHigh, value);
-            } else {
-                low = fmin(low, value), high = fmax(high, value);
-                if (kind == 'u' && size == 2) bits |= u32(value);
+            const Column column(top + c * strideChannel, strideY, y, height, kind, size);
+#pragma unroll
+            for (const double value : column.at) {
+                if (!isfinite(value)) continue;
+                if (c == 3) {
+                    alphaHigh = value > alphaHigh ? value : alphaHigh;
+                } else {
+                    low = value < low ? value : low, high = value > high ? value : high;
+                    if (kind == 'u' && size == 2) bits |= u32(value);
+                }
             }
         }
     }
@@ -71,9 +74,9 @@ KERNEL findExtremes(const u8* source, i64 strideImage, i64 strideY, i64 strideX,
     if (bits) atomicOr(&all.bits, u64(bits));
 }
 
-// toPixels for any type and range. Alpha's own range is always guessed. A thread strides down a
-// column. Launch: (w / 256, up to h, n) of 256. Needs: what findExtremes found, or null for
-// kGivenRange with no alpha; nwh or 3nwh bytes out.
+// toPixels for any type and range. Alpha's own range is always guessed.
+// Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
+// Needs: what findExtremes found, or null for kGivenRange with no alpha; nwh or 3nwh bytes out.
 KERNEL scalePixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
                    u32 channels, u32 kind, u32 size, const Extremes* extremes, u32 rule,
                    double black, double white, u8* pixels, u32 width, u32 height) {
@@ -84,14 +87,25 @@ KERNEL scalePixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, 
     if (rule == kGuessedRange) range = guessedRange(kind, size, valueOfKey(found.high), found.bits);
     if (rule == kOwnExtremes) range = {-valueOfKey(found.negatedLow), valueOfKey(found.high)};
     const Scale colour(range), opacity(guessedRange(kind, size, valueOfKey(found.alphaHigh), 0));
-    for (u32 y = blockIdx.y; y < height; y += gridDim.y) {
-        const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
-        u8* out = pixels + ((u64(blockIdx.z) * height + y) * width + x) * colours;
-        const u32 alpha =
-            channels == 4 ? opacity.toByte(valueAt(pixel + 3 * strideChannel, kind, size)) : 255;
-        for (u32 c = 0; c < colours; c++)
-            out[c] =
-                overWhite(colour.toByte(valueAt(pixel + c * strideChannel, kind, size)), alpha);
+    const u8* top = source + blockIdx.z * strideImage + x * strideX;
+    u8* out = pixels + (u64(blockIdx.z) * height * width + x) * colours;
+    for (u32 y = blockIdx.y * kRowsAtOnce; y < height; y += gridDim.y * kRowsAtOnce) {
+        u32 alpha[kRowsAtOnce];
+        if (channels == 4) {
+            const Column column(top + 3 * strideChannel, strideY, y, height, kind, size);
+#pragma unroll
+            for (u32 i = 0; i < kRowsAtOnce; i++) alpha[i] = opacity.toByte(column.at[i]);
+        }
+        for (u32 c = 0; c < colours; c++) {
+            const Column column(top + c * strideChannel, strideY, y, height, kind, size);
+#pragma unroll
+            for (u32 i = 0; i < kRowsAtOnce; i++) {
+                const u32 value = colour.toByte(column.at[i]);
+                if (y + i < height)
+                    out[(y + i) * width * colours + c] =
+                        channels == 4 ? overWhite(value, alpha[i]) : value;
+            }
+        }
     }
 }
 

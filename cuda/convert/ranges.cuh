@@ -31,22 +31,45 @@ DEVICE double valueOfKey(u64 key) {
     return key ? __longlong_as_double(key >> 63 ? key ^ 1ull << 63 : ~key) : 0;
 }
 
-template <class T>
-DEVICE T loadAs(const u8* element) {
-    return *reinterpret_cast<const T*>(element);
+// Calls `work` with a zero of the elements' type. `kind` is NumPy's letter for it: b, u, i or f.
+template <class Work>
+DEVICE void withType(u32 kind, u32 size, Work work) {
+    if (kind == 'f') return size == 2 ? work(__half()) : size == 4 ? work(0.0f) : work(0.0);
+    if (size == 1) return kind == 'i' ? work((signed char)0) : work(u8());
+    if (size == 2) return kind == 'i' ? work(short()) : work(u16());
+    if (size == 4) return kind == 'i' ? work(i32()) : work(u32());
+    return kind == 'i' ? work(i64()) : work(u64());
 }
 
-// `kind` is NumPy's letter for the type: b, u, i or f.
-DEVICE double valueAt(const u8* at, u32 kind, u32 size) {
-    if (kind == 'b') return *at != 0;
-    if (kind == 'f')
-        return size == 2   ? __half2float(loadAs<__half>(at))
-               : size == 4 ? loadAs<float>(at)
-                           : loadAs<double>(at);
-    if (size == 8) return kind == 'u' ? double(loadAs<u64>(at)) : double(loadAs<i64>(at));
-    if (kind == 'u') return size == 1 ? *at : size == 2 ? loadAs<u16>(at) : loadAs<u32>(at);
-    return size == 1 ? loadAs<signed char>(at) : size == 2 ? loadAs<short>(at) : loadAs<i32>(at);
+template <class T>
+DEVICE double toDouble(T value) {
+    return value;
 }
+
+DEVICE double toDouble(__half value) {
+    return __half2float(value);
+}
+
+constexpr u32 kRowsAtOnce = 8;
+
+// A thread's elements of several rows, loaded together. Rows past the last repeat it.
+struct Column {
+    double at[kRowsAtOnce];
+
+    DEVICE Column(const u8* top, i64 strideY, u32 y, u32 height, u32 kind, u32 size) {
+        withType(kind, size, [&](auto zero) {
+            decltype(zero) loaded[kRowsAtOnce];
+#pragma unroll
+            for (u32 i = 0; i < kRowsAtOnce; i++)
+                loaded[i] = *reinterpret_cast<const decltype(zero)*>(top + min(y + i, height - 1) *
+                                                                               strideY);
+#pragma unroll
+            for (u32 i = 0; i < kRowsAtOnce; i++) at[i] = toDouble(loaded[i]);
+        });
+#pragma unroll
+        for (u32 i = 0; i < kRowsAtOnce; i++) at[i] = kind == 'b' && at[i] ? 1 : at[i];
+    }
+};
 
 // The range that a picture with this highest value was most likely made for.
 DEVICE Range guessedRange(u32 kind, u32 size, double high, u32 bits) {
@@ -73,6 +96,7 @@ struct Scale {
 
     // NaN gives 0.
     DEVICE u32 toByte(double value) const {
-        return u32(rint(fmin(fmax((value - black) * factor, 0.0), 255.0)));
+        const double scaled = (value - black) * factor;
+        return scaled > 255 ? 255 : scaled > 0 ? u32(rint(scaled)) : 0;
     }
 };

@@ -74,7 +74,7 @@ DEVICE void shareOut(u32 jobs, u32 points, Work work) {
 template <int Angles>
 DEVICE void voteAngles(const u32* points, u32 count, const Angle* __restrict__ table, u32 angles,
                        u32 span, u32* accumulator) {
-    constexpr int kInFlight = 4;
+    constexpr int kInFlight = 8;
     u32* votes = clearedVotes(Angles * span);
     shareOut((angles + Angles - 1) / Angles, count, [&](u32 group, u32 first, u32 last) {
         float cos[Angles], sin[Angles], origin[Angles];

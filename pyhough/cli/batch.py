@@ -21,9 +21,10 @@ from pyhough.cli.options import UsageError, chosen_devices
 from pyhough.cli.reporting import Outcome, Report, Result
 from pyhough.cli.workers import Workers
 from pyhough.errors import CudaError, Error, InputError
-from pyhough.files import pictures, video
+from pyhough.files import gpu_jpeg, pictures, video
 from pyhough.files.kinds import is_video
 from pyhough.files.page import Reading
+from pyhough.files.writing import write_image
 
 __all__ = ["Command", "Result", "process"]
 
@@ -54,9 +55,9 @@ def _save_stages(
     for name, values in kept.items():
         stem = f"{item.task.stem}{item.page_part}.{name}"
         if Path(f"{stem}.png") != taken:  # the result's own picture may have this name
-            console.save(Path(f"{stem}.png"), pictures.of_stage(values))
+            write_image(Path(f"{stem}.png"), pictures.of_stage(values))
         if exact:
-            console.save(Path(f"{stem}.npy"), values)
+            write_image(Path(f"{stem}.npy"), values)
 
 
 def _described(result: Result, item: Item, output: Path | None) -> Result:
@@ -98,7 +99,7 @@ def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
         if is_video(output):
             frame = video.as_frame(output, values)
         else:
-            console.save(output, values)
+            write_image(output, values)
     result = _described(result._replace(notices=[*notices, *result.notices]), item, output)
     return Outcome(item._replace(load=list), result, frame=frame)
 
@@ -164,8 +165,12 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
         items = Items(options, devices, how, command.paired)
         threads = min(options.jobs, options.jobs if has_pages else len(tasks))
         threads = 0 if threads == 1 or debugging.observing(options) else threads
-        # Of a GPU's two readers, one fetches files while the other's batch is decoded.
-        reader_count = 2 * len(devices) if threads and options.decoder == "gpu" else 0
+        # One reader fetches files while the others' batches are decoded.
+        reader_count = (
+            (gpu_jpeg.BATCHES_AT_ONCE + 1) * len(devices)
+            if threads and options.decoder == "gpu"
+            else 0
+        )
         with Workers(threads) as workers, Workers(reader_count) as readers:
             attempt = partial(_attempt, command, options, stop=stop)
             outcomes = _in_order(items.of(tasks, readers), attempt, workers)

@@ -8,10 +8,9 @@ import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from pathlib import Path
 from typing import Any, NoReturn, TextIO, TypeVar
 
-from pyhough.files.writing import abandon_files, encode_image, write_atomically
+from pyhough.files.writing import abandon_files
 
 T = TypeVar("T")
 
@@ -80,10 +79,6 @@ def collected_notices() -> Iterator[list[str]]:
         yield collected
     finally:
         _notices.reset(token)
-
-
-def save(path: Path, values: Any) -> None:
-    write_atomically(path, encode_image(path, values))
 
 
 def show_table(rows: list[list[str]], left: Collection[int]) -> None:

@@ -153,7 +153,7 @@ class Items:
                 group = tasks[done : done + decoder.batch_length(tasks[done].source)]
                 paths = [*(task.source for task in group), *self._paired]
                 batch = readers.submit(partial(decoder.decode, paths))
-                ahead = 3 * len(group) * len(self._decoders)
+                ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
                 for task in group:
                     yield Item(
                         task,

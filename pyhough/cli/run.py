@@ -20,6 +20,7 @@ from pyhough.cli.runner.words import Buffer, Struct
 from pyhough.debug import c_syntax
 from pyhough.errors import CheckError, CudaError
 from pyhough.files.pictures import of_stage
+from pyhough.files.writing import write_image
 
 _USUAL_REPEAT = 30
 
@@ -115,8 +116,8 @@ def _first_run(trial: Trial, options: Namespace) -> Outputs:
     for number, values in dumps.items():
         picture, exact = _dumps(options, number)
         if values.dtype.kind in "buif":
-            console.save(picture, of_stage(values))
-        console.save(exact, values)
+            write_image(picture, of_stage(values))
+        write_image(exact, values)
     return outputs
 
 

@@ -78,7 +78,8 @@ def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[Devic
     """8-bit gray or RGB, by this rule. Views of one type share their range."""
     count, height = views[0].shape[:2]
     (columns, _, _), threads = _launch_shape(views[0])
-    rows = min(height, blocks(2 * queue.device.resident_blocks(threads), columns * count))
+    filling = blocks(queue.device.resident_blocks(threads), columns * count)
+    rows = min(blocks(height, libconvert.ROWS_AT_ONCE), filling)
     shape = (columns, rows, count), threads
 
     extremes: dict[np.dtype[Any], DeviceArray] = {}

@@ -94,8 +94,8 @@ def _notice_flattening(stack: NDArray[Any]) -> None:
     if high > 0 and likely != usual:
         white = round(likely[0] + likely[1])
         warnings.warn(
-            f"the image is {stack.dtype} within 0 to {white}, and is flattened, since {usual[1]} counts "
-            f"as white; pass value_range=(0, {white}) or value_range='auto'",
+            f"the image is {stack.dtype} within 0 to {white}, and is flattened, since {usual[1]} "
+            f"counts as white; pass value_range=(0, {white}) or value_range='auto'",
             Notice,
             4,
         )

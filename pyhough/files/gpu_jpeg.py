@@ -3,11 +3,11 @@
 import ctypes
 import io
 import os
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from pyhough.core.limits import check_image_size
@@ -20,6 +20,7 @@ from pyhough.files import kinds
 from pyhough.files.pillow_files import open_jpeg
 
 LARGEST_BATCH = 32
+BATCHES_AT_ONCE = 2  # the host prepares one while the GPU decodes another
 _BATCH_SHARE = 1 / 32  # of the GPU's memory. Several batches are alive at a time.
 _END_OF_IMAGE = b"\xff\xd9"
 
@@ -72,14 +73,17 @@ class Decoder:
 
     def __init__(self, device: Device) -> None:
         os.environ.setdefault("PYNVIMGCODEC_VERBOSITY", "0")
-        self.device, self._stream, self._lock = device, Stream(device), threading.Lock()
+        self.device = device
+        self._idle: SimpleQueue[tuple[Any, Stream]] = SimpleQueue()
         try:
             with _silenced(), device:
                 from nvidia import nvimgcodec
 
                 kind = nvimgcodec.BackendKind
                 on_gpu = [kind.HW_GPU_ONLY, kind.GPU_ONLY, kind.HYBRID_CPU_GPU]
-                self._decoder = nvimgcodec.Decoder(device_id=device.index, backends=on_gpu)
+                for _ in range(BATCHES_AT_ONCE):
+                    engine = nvimgcodec.Decoder(device_id=device.index, backends=on_gpu)
+                    self._idle.put((engine, Stream(device)))
         except ImportError:
             raise InputError(
                 "--decoder gpu needs nvImageCodec: pip install 'nvidia-nvimgcodec-cu13[nvjpeg]'"
@@ -99,17 +103,19 @@ class Decoder:
 
     def _decode(self, jpegs: Sequence[_Jpeg]) -> list[Any]:
         # On a stream of its own, so that the jobs of the last batch do not wait for this one.
-        with self._lock, self.device:
-            try:
-                images = self._decoder.decode(
-                    [jpeg.content for jpeg in jpegs],
-                    params=self._parameters,
-                    cuda_stream=int(self._stream.handle),
+        engine, stream = self._idle.get()
+        try:
+            with self.device:
+                contents = [jpeg.content for jpeg in jpegs]
+                images = engine.decode(
+                    contents, params=self._parameters, cuda_stream=int(stream.handle)
                 )
-            except (RuntimeError, MemoryError):
-                images = [None] * len(jpegs)
-            self._stream.synchronize()
-        return images
+            stream.synchronize()
+            return images
+        except (RuntimeError, MemoryError):
+            return [None] * len(jpegs)
+        finally:
+            self._idle.put((engine, stream))
 
     def decode(self, paths: Sequence[Path]) -> dict[Path, DeviceArray]:
         """Upright gray or RGB, for those that it can take."""

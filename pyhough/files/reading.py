@@ -1,6 +1,7 @@
 """Reading a file's pages as arrays."""
 
 import io
+import re
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -20,6 +21,12 @@ from pyhough.files.page import CutShortError, Page, Picture, Reading
 from pyhough.files.pictures import packed_rgb
 from pyhough.paths import FilePath, checked_path
 
+# As NumPy and Pillow's decoders put it.
+_ENDS_EARLY = re.compile(
+    "mmap length|file is trunc|Truncated|not enough image|Reached EOF|only got"
+)
+_IS_BROKEN = re.compile("could not create decoder|broken data stream")
+
 
 @contextmanager
 def _naming(path: Path) -> Iterator[None]:
@@ -31,8 +38,10 @@ def _naming(path: Path) -> Iterator[None]:
         raise OutOfMemoryError(f"cannot read {path}: out of host memory") from None
     except Exception as error:  # a damaged file can make a decoder raise nearly anything
         cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        if "mmap length" in cause or "image file is truncated" in cause:
+        if _ENDS_EARLY.search(cause):
             cause = "the file is truncated"
+        elif _IS_BROKEN.search(cause):
+            cause = "it is damaged or truncated"
         elif isinstance(error, Image.DecompressionBombError):
             cause += " Raise PIL.Image.MAX_IMAGE_PIXELS to read it."
         raise InputError(f"cannot read {path}: {cause}") from None

@@ -83,7 +83,7 @@ def pages(path: Path, file: BinaryIO) -> Iterator[Page]:
         if not container.streams.video:
             raise UnusableError("it has sound or text, and no pictures")
         stream = container.streams.best("video")
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         packets, count, start, is_broken = _Demuxed(container, stream), 0, None, False
         rate = stream.average_rate or stream.guessed_rate or _USUAL_RATE
 
@@ -143,10 +143,11 @@ class VideoWriter:
             codec, options = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime"}
         rate = Fraction(rate or _USUAL_RATE).limit_denominator(1001)
         stream = self._stream = container.add_stream(codec, rate, options)
-        stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, "yuv420p"
+        encoder = stream.codec_context
+        encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, "yuv420p"
         self._tick = 1 / rate if suffix == ".avi" else _TICK  # AVI has a slot for every tick
         self._period = 1 / rate
-        stream.codec_context.time_base, stream.codec_context.colorspace = self._tick, _BT601
+        encoder.time_base, encoder.colorspace = self._tick, _BT601
 
     def add(self, frame: Any, time: float | None, rate: Any) -> None:
         """A frame from `as_frame`. With no time, it follows the last one."""
@@ -154,7 +155,10 @@ class VideoWriter:
             if self._stream is None:
                 self._open(frame, rate)
             stream = self._stream
-            if (frame.width, frame.height) != (stream.width, stream.height):
+            if (frame.width, frame.height) != (
+                stream.codec_context.width,
+                stream.codec_context.height,
+            ):
                 raise InputError(f"cannot write {self.path}: the pictures differ in size")
             if time is None:
                 time = 0 if self._last < 0 else self._last * self._tick + self._period

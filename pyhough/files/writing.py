@@ -3,7 +3,9 @@
 import io
 import os
 import secrets
+import shutil
 import stat
+import tempfile
 import threading
 import zlib
 from collections.abc import Iterator
@@ -26,7 +28,7 @@ from pyhough.paths import FilePath, checked_path
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lossless": True}}
 _PNG_COLOUR_TYPES = {(): 0, (3,): 2, (4,): 6}
 _PNG_FILTER_UP = 2
-_BAND_BYTES = 1 << 20
+_LARGE_PNG_BYTES, _CHUNK_BYTES = 8 << 20, 1 << 20
 
 _unfinished: set[Path] = set()
 _starting = threading.Lock()
@@ -61,23 +63,27 @@ def _storable(values: NDArray[Any], suffix: str, path: FilePath) -> NDArray[Any]
     return eight_bits(values) if is_tiff or suffix in (".png", ".webp") else as_pixels(values)
 
 
+def _deflated(content: memoryview) -> bytes:
+    if content.nbytes < _LARGE_PNG_BYTES:
+        return zlib.compress(content, 1)
+    from imagecodecs import deflate_encode  # over twice as fast, which then pays for its import
+
+    return deflate_encode(content, level=1)
+
+
 def _png_chunks(values: NDArray[Any]) -> Iterator[tuple[bytes, bytes]]:
-    """Rows go as differences, a band at a time. A loop over single rows would hold the GIL."""
+    """All rows at once, as differences from the one above. A loop over them would hold the GIL."""
     height, width = values.shape[:2]
     form = 8 * values.itemsize, _PNG_COLOUR_TYPES[values.shape[2:]], 0, 0, 0
     yield b"IHDR", width.to_bytes(4) + height.to_bytes(4) + bytes(form)
     stored = np.ascontiguousarray(values, values.dtype.newbyteorder(">"))
     rows = stored.reshape(height, -1).view(np.uint8)
-    band = np.empty((max(1, _BAND_BYTES // rows.shape[1]), 1 + rows.shape[1]), np.uint8)
-    band[:, 0] = _PNG_FILTER_UP
-    deflate = zlib.compressobj(1)
-    for top in range(0, height, len(band)):
-        part = rows[top : top + len(band)]
-        band[0, 1:] = part[0] - (rows[top - 1] if top else 0)
-        np.subtract(part[1:], part[:-1], out=band[1 : len(part), 1:])
-        if compressed := deflate.compress(band[: len(part)].data):
-            yield b"IDAT", compressed
-    yield b"IDAT", deflate.flush()
+    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _PNG_FILTER_UP, rows[0]
+    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
+    compressed = _deflated(filtered.ravel().data)
+    for start in range(0, len(compressed), _CHUNK_BYTES):
+        yield b"IDAT", compressed[start : start + _CHUNK_BYTES]
     yield b"IEND", b""
 
 
@@ -90,15 +96,12 @@ def _on_host(path: Path, array: Any) -> NDArray[Any]:
         raise InputError(f"cannot write {path}: that is not an array ({error})") from None
 
 
-def encode_image(path: FilePath, array: Any) -> memoryview:
-    """The content of the file that `write_image` would write."""
-    path = checked_path(path)
-    suffix, values, file = path.suffix.lower(), _on_host(path, array), io.BytesIO()
-    if suffix not in SUFFIXES:
-        raise InputError(f"cannot write {path}: the suffix must be one of {' '.join(SUFFIXES)}")
+def _encode(file: BinaryIO, path: Path, values: NDArray[Any]) -> None:
+    """Pillow lets go of the GIL only when it writes to a real file."""
+    suffix = path.suffix.lower()
     if suffix == ".npy" and not values.dtype.hasobject:
         np.save(file, values, allow_pickle=False)
-        return file.getbuffer()
+        return
     if values.dtype.kind not in "buif" or values.shape[2:] not in ((), (1,), (3,), (4,)):
         raise InputError(f"cannot write {path}: {values.shape} {values.dtype} is not an image")
     if values.ndim < 2 or values.size == 0:
@@ -107,13 +110,16 @@ def encode_image(path: FilePath, array: Any) -> memoryview:
     values = _storable(values.astype(values.dtype.newbyteorder("="), copy=False), suffix, path)
     if suffix == ".png":
         png.write_chunks(file, _png_chunks(values))
-    else:
-        try:
-            kind = PILLOW_FORMATS[suffix]
-            Image.fromarray(values).save(file, kind, **_SAVE_OPTIONS.get(kind, {}))
-        except (OSError, ValueError) as error:
-            raise InputError(f"cannot write {path}: {error}") from None
-    return file.getbuffer()
+        return
+    try:
+        kind = PILLOW_FORMATS[suffix]
+        Image.fromarray(values).save(file, kind, **_SAVE_OPTIONS.get(kind, {}))
+    except (OSError, ValueError) as error:
+        raise InputError(f"cannot write {path}: {error}") from None
+    # Pillow misses a last write that a full disk cut short. One more byte then fails.
+    end = file.seek(0, io.SEEK_END)
+    file.write(b"\0")
+    file.truncate(end)
 
 
 @contextmanager
@@ -122,8 +128,13 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
     try:
         target = Path(os.path.realpath(path))
         if target.is_char_device() or target.is_fifo():  # a rename would replace the device itself
-            with target.open("wb") as file:
-                yield file
+            with (
+                tempfile.TemporaryFile() as spool,
+                target.open("wb") as device,
+            ):  # which cannot seek
+                yield spool
+                spool.seek(0)
+                shutil.copyfileobj(spool, device)
             return
         partial = target.with_name(f".pyhough-{secrets.token_hex(6)}.partial")
         old = target.stat() if target.exists() else None
@@ -144,7 +155,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
             partial.unlink(missing_ok=True)
             _unfinished.discard(partial)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
 def write_atomically(path: FilePath, content: bytes | memoryview) -> None:
@@ -167,4 +178,9 @@ def write_image(path: FilePath, array: Any) -> None:
     .npy keeps any array. .tif and .pfm keep gray floats, and .png and .pgm 16 bits. Elsewhere
     values become 8 bits by the rules for images.
     """
-    write_atomically(path, encode_image(path, array))
+    path = checked_path(path)
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"cannot write {path}: the suffix must be one of {' '.join(SUFFIXES)}")
+    values = _on_host(path, array)
+    with replacing(path) as file:
+        _encode(file, path, values)

@@ -15,6 +15,7 @@
 #define kMostByteFloat 300
 #define kMostSpareBits 6
 #define kFewestRunBits 6
+#define kRowsAtOnce 8
 #define kExtremesBytes 32
 
 /* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
@@ -30,8 +31,8 @@ static inline CUresult launch_toPixels(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 256, up to h, n) of 256. Needs: elements aligned to their size; n Extremes,
-   zeroed or from another view of the scene. */
+/* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: elements aligned to their
+   size; n Extremes, zeroed or from another view of the scene. */
 static inline CUresult launch_findExtremes(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
@@ -43,8 +44,8 @@ static inline CUresult launch_findExtremes(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 256, up to h, n) of 256. Needs: what findExtremes found, or null for
-   kGivenRange with no alpha; nwh or 3nwh bytes out. */
+/* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
+   null for kGivenRange with no alpha; nwh or 3nwh bytes out. */
 static inline CUresult launch_scalePixels(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,

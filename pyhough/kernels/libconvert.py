@@ -9,6 +9,7 @@ MOST_UNIT_FLOAT = 8
 MOST_BYTE_FLOAT = 300
 MOST_SPARE_BITS = 6
 FEWEST_RUN_BITS = 6
+ROWS_AT_ONCE = 8
 EXTREMES_BYTES = 32
 
 EXPORTS = {
@@ -65,8 +66,8 @@ def find_extremes(
     stride_channel: int, channels: int, kind: int, size: int, extremes: Pointer,
     width: int, height: int,
 ) -> None:
-    """Launch: (w / 256, up to h, n) of 256. Needs: elements aligned to their size; n Extremes,
-    zeroed or from another view of the scene."""
+    """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: elements aligned to their
+    size; n Extremes, zeroed or from another view of the scene."""
     run.launch(EXPORTS["findExtremes"], grid, block, shared, [
         source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
         extremes, width, height,
@@ -79,8 +80,8 @@ def scale_pixels(
     stride_channel: int, channels: int, kind: int, size: int, extremes: Pointer,
     rule: int, black: float, white: float, pixels: Pointer, width: int, height: int,
 ) -> None:
-    """Launch: (w / 256, up to h, n) of 256. Needs: what findExtremes found, or null for
-    kGivenRange with no alpha; nwh or 3nwh bytes out."""
+    """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
+    null for kGivenRange with no alpha; nwh or 3nwh bytes out."""
     run.launch(EXPORTS["scalePixels"], grid, block, shared, [
         source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
         extremes, rule, black, white, pixels, width, height,

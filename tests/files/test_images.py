@@ -14,7 +14,7 @@ from PIL import Image
 import pyhough
 from pyhough import read_image, write_image
 from pyhough.core.records import LINE
-from tests.helpers import DATA
+from tests.helpers import DATA, python
 
 
 @pytest.fixture
@@ -195,8 +195,9 @@ def test_a_mask_of_ones_survives_pbm(tmp_path, dtype):
 
 
 def test_a_large_png_of_each_depth_is_what_others_read(tmp_path, rng):
+    pytest.importorskip("imagecodecs")
     for values in (
-        rng.integers(0, 256, (700, 900, 3), "u1"),
+        rng.integers(0, 256, (1500, 1900, 3), "u1"),
         rng.integers(0, 65536, (700, 900), "u2"),
     ):
         write_image(tmp_path / "a.png", values[::-1])
@@ -263,3 +264,18 @@ def test_far_end_points_are_clipped():
     assert_array_equal(drawn(-1e30, 20, 3e38, 20), drawn(-5, 20, 70, 20))
     assert_array_equal(drawn(10, 10, 1e12, 1e12), drawn(10, 10, 90, 90))
     assert drawn(10, 10, 90, 90).any() and not drawn(1e9, 0, 0, 1e9).any()
+
+
+@pytest.mark.spawns
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".pgm", ".npy"])
+def test_a_write_that_is_cut_short_leaves_no_file(tmp_path, suffix):
+    code = f"""
+import resource, numpy as np, pyhough
+values = np.random.default_rng(0).integers(0, 256, (50, 50), "u1")
+write = pyhough.write_image
+resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+write({str(tmp_path / f"a{suffix}")!r}, values)
+"""
+    assert "InputError: cannot write" in python("-B", "-c", code).stderr and not list(
+        tmp_path.iterdir()
+    )

@@ -87,7 +87,7 @@ def test_a_mask_whose_look_is_not_its_values(cli, command):
 def clip(name, frames=12, size=(64, 48), codec="libx264", **options):
     av = pytest.importorskip("av")
     noise = np.random.default_rng(0)
-    with av.open(name, "w", options=options) as file:
+    with av.open(name, "w", options=options if name.endswith("mp4") else {}) as file:
         stream = file.add_stream(codec, 25, {"qmax": "2", "g": "4"}, width=size[0], height=size[1])
         for number in range(frames):
             picture = noise.integers(215, 225, (*size[::-1], 3), np.uint8)

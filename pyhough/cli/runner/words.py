@@ -9,11 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.cli import console
 from pyhough.errors import InputError
 from pyhough.files.kinds import SUFFIXES
 from pyhough.files.reading import read_array
-from pyhough.files.writing import write_atomically
+from pyhough.files.writing import write_atomically, write_image
 from pyhough.toolchain.c_types import dtype_of
 
 FORMS = (
@@ -201,6 +200,6 @@ def as_type(path: Path, content: NDArray[Any], dtype: np.dtype[Any] | None) -> N
 
 def save(path: Path, values: NDArray[Any]) -> None:
     if not is_raw(path):
-        console.save(path, values)
+        write_image(path, values)
         return
     write_atomically(path, values.tobytes())
