@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -100,7 +101,8 @@ def _encode(file: BinaryIO, path: Path, values: NDArray[Any]) -> None:
     """Pillow lets go of the GIL only when it writes to a real file."""
     suffix = path.suffix.lower()
     if suffix == ".npy" and not values.dtype.hasobject:
-        np.save(file, values, allow_pickle=False)
+        # Given the real file, NumPy misses a last write that a full disk cut short.
+        np.save(SimpleNamespace(write=file.write), values, allow_pickle=False)
         return
     if values.dtype.kind not in "buif" or values.shape[2:] not in ((), (1,), (3,), (4,)):
         raise InputError(f"cannot write {path}: {values.shape} {values.dtype} is not an image")
@@ -116,7 +118,7 @@ def _encode(file: BinaryIO, path: Path, values: NDArray[Any]) -> None:
         Image.fromarray(values).save(file, kind, **_SAVE_OPTIONS.get(kind, {}))
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write {path}: {error}") from None
-    # Pillow misses a last write that a full disk cut short. One more byte then fails.
+    # So does Pillow. One more byte then fails.
     end = file.seek(0, io.SEEK_END)
     file.write(b"\0")
     file.truncate(end)
