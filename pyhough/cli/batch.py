@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import debug
-from pyhough.cli import console, debugging, paths
+from pyhough.cli import console, debugging, memory, paths
 from pyhough.cli.folders import first_names
 from pyhough.cli.items import Item, Items
 from pyhough.cli.options import UsageError, chosen_devices
@@ -165,6 +165,8 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
         items = Items(options, devices, how, command.paired)
         threads = min(options.jobs, options.jobs if has_pages else len(tasks))
         threads = 0 if threads == 1 or debugging.observing(options) else threads
+        if threads:
+            memory.keep_freed_memory()
         # One reader fetches files while the others' batches are decoded.
         reader_count = (
             (gpu_jpeg.BATCHES_AT_ONCE + 1) * len(devices)
