@@ -111,9 +111,8 @@ class Items:
                 time, rate = pages[0].time, pages[0].rate
                 place = {"page": number} if time is None else {"frame": number - 1}
                 this = item._replace(time=time, rate=rate, **place)  # type: ignore[arg-type]
-                if (not wanted or number in wanted) and not self._is_done(
-                    task.picture(this.page_part)
-                ):
+                is_wanted = not wanted or number in wanted
+                if is_wanted and not self._is_done(task.picture(this.page_part)):
                     yield this._replace(device=next(self._devices), load=_loaded(pages))
                 if wanted and wanted.ends_at(number):
                     return
@@ -155,13 +154,8 @@ class Items:
                 batch = readers.submit(partial(decoder.decode, paths))
                 ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
                 for task in group:
-                    yield Item(
-                        task,
-                        device,
-                        partial(self._from_batch, batch, task, device),
-                        page,
-                        ahead=ahead,
-                    )
+                    load = partial(self._from_batch, batch, task, device)
+                    yield Item(task, device, load, page, ahead=ahead)
             else:
                 group = [tasks[done]]
                 yield Item(group[0], device, partial(self._first_pages, group[0], device), page)

@@ -87,20 +87,12 @@ def _check_named_outputs(
     tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
 ) -> None:
     file, profile = tasks[0].only_file if tasks else None, options.profile_out
-    if (
-        file
-        and file.suffix in (".png", ".npy")
-        and _could_write(tasks[0], file, set(stages) - {tag})
-    ):
+    is_stage = file and _could_write(tasks[0], file, set(stages) - {tag})
+    if file and is_stage and file.suffix in (".png", ".npy"):
         raise UsageError(f"-o {file} is also where -d puts a stage")
-    if (
-        "all" in options.dump
-        and tag in stages
-        and any(t.picture() == Path(f"{t.stem}.{tag}.npy") for t in tasks)
-    ):
-        raise UsageError(
-            f"-d all writes NAME.{tag}.npy itself; pick another format for the picture"
-        )
+    dumps_own_tag = "all" in options.dump and tag in stages
+    if dumps_own_tag and any(task.picture() == Path(f"{task.stem}.{tag}.npy") for task in tasks):
+        raise UsageError(f"-d all writes NAME.{tag}.npy itself; give the picture another format")
     if profile and file and os.path.realpath(profile) == os.path.realpath(file):
         raise UsageError(f"--profile-out {profile} is also the output")
     is_picture = profile and profile.suffix.lower() in _ALL_SUFFIXES
@@ -123,9 +115,8 @@ def _replaced(
             is_picture = task and not options.no_image and path.name.endswith(task.ending)
             if task and (is_picture or names.owners(path.name, stages)):
                 replaced.append(path)
-    return [f"this run replaces {len(replaced):,} of them: {first_names(replaced)}"] * bool(
-        replaced
-    )
+    notice = f"this run replaces {len(replaced):,} of them: {first_names(replaced)}"
+    return [notice] if replaced else []
 
 
 def plan(
@@ -147,19 +138,14 @@ def plan(
     groups = defaultdict(list)
     for source in sources:
         groups[source.subfolder].append(source.path)
-    assigned = {
-        subfolder: iter(
-            names.assign(
-                paths, _blocked_names(folder / subfolder, inputs, (tag, *stages)), has_pages
-            )
-        )
-        for subfolder, paths in groups.items()
-    }
+    assigned = {}
+    for subfolder, paths in groups.items():
+        blocked = _blocked_names(folder / subfolder, inputs, (tag, *stages))
+        assigned[subfolder] = iter(names.assign(paths, blocked, has_pages))
     tasks = []
     for path, subfolder, _ in sources:
         suffix = options.format or (".mp4" if is_video(path) else ".png")
-        tasks.append(
-            Task(path, folder / subfolder / next(assigned[subfolder]), f".{tag}{suffix}", file)
-        )
+        stem = folder / subfolder / next(assigned[subfolder])
+        tasks.append(Task(path, stem, f".{tag}{suffix}", file))
     _check_named_outputs(tasks, tag, stages, options)
     return tasks, listing.notices() + _replaced(listing, tasks, tag, stages, options)

@@ -116,7 +116,9 @@ def _check_usable(path: Path, page: Any) -> None:
     if page.dtype is None:
         raise UnusableError(f"it has samples of {page.bitspersample} bits in an unknown format")
     check_image_size(path, page.imagelength, page.imagewidth)
-    ends = map(sum, zip(page.dataoffsets, page.databytecounts, strict=False))
+    # Some writers overstate the size of uncompressed data.
+    counts = [page.nbytes] if page.is_contiguous else page.databytecounts
+    ends = map(sum, zip(page.dataoffsets, counts, strict=False))
     if max(ends, default=0) > page.parent.filehandle.size:
         raise UnusableError("the file is truncated")
 
@@ -156,9 +158,8 @@ def _pictures(tiff: Any) -> Iterator[Any]:
     """The pages that are no preview or mask of another."""
     found = False
     for page in tiff.pages:
-        if not (page.is_reduced or page.is_mask) or not (
-            found or page.subifds or tiff.pages.is_multipage
-        ):
+        is_alone = not (page.subifds or tiff.pages.is_multipage)
+        if is_alone or not (page.is_reduced or page.is_mask):
             found = True
             yield page
     if not found:
@@ -173,10 +174,16 @@ def _pictures(tiff: Any) -> Iterator[Any]:
 
 def _slices(tiff: Any, page: Any) -> tuple[int, Any]:
     """How many pictures a page stands for, and a function that gives them: (planes, n, h, w, s)."""
-    # Past 4 GB, ImageJ writes one header for a whole stack.
-    if tiff.is_imagej and not tiff.pages.is_multipage and tiff.series[0].is_truncated:
-        whole = tiff.series[0].asarray(out="memmap").reshape(-1, *page.shaped)
-        return len(whole), lambda: whole[:, :, 0].swapaxes(0, 1)
+    # ImageJ past 4 GB, MetaMorph and tifffile can write one header for a whole stack.
+    if not tiff.pages.is_multipage and (tiff.is_imagej or tiff.is_stk or tiff.is_shaped):
+        series = tiff.series[0]
+        if series.is_truncated:
+            if series.dataoffset + series.nbytes > tiff.filehandle.size:
+                raise UnusableError("the file is truncated")
+            whole = series.asarray(out="memmap").reshape(-1, *page.shaped)
+            return len(whole), lambda: whole[:, :, 0].swapaxes(0, 1)
+        if (tiff.imagej_metadata or {}).get("images", 1) > page.samplesperpixel:
+            raise UnusableError("the file is truncated")
     return page.imagedepth, cache(lambda: page.asarray(squeeze=False, maxworkers=1))
 
 

@@ -150,7 +150,11 @@ def test_twelve_packed_bits(tmp_path):
 
 def test_stacks_of_other_kinds(saved):
     stack = np.stack([GRAY, ~GRAY, GRAY // 2, GRAY // 3, GRAY // 4]).astype("u2")
-    for options in {"imagej": True, "truncate": True}, {"volumetric": True, "tile": (16, 16)}:
+    for options in (
+        {"imagej": True, "truncate": True},
+        {"truncate": True},
+        {"volumetric": True, "tile": (16, 16)},
+    ):
         assert_array_equal(list(read_pages(saved(stack, **options))), stack)
     with pytest.warns(Notice, match="5 channels"):
         assert_array_equal(read_image(saved(stack, planarconfig="separate")), GRAY)
@@ -190,9 +194,18 @@ def test_what_cannot_be_used_is_named(saved):
         read_image(saved(GRAY, photometric="cfa"))
 
 
-@pytest.mark.parametrize("compression", [None, "zlib"])
-def test_a_truncated_stack_never_passes_for_a_shorter_one(saved, compression):
-    path = saved(np.stack([GRAY] * 5), compression=compression, photometric="minisblack")
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"compression": "zlib"},
+        {"imagej": True},
+        {"truncate": True},
+        {"imagej": True, "truncate": True},
+    ],
+)
+def test_a_truncated_stack_never_passes_for_a_shorter_one(saved, options):
+    path = saved(np.stack([GRAY] * 5), photometric="minisblack", **options)
     whole = path.read_bytes()
     for size in range(5, len(whole) - 200, 41):
         path.write_bytes(whole[:size])

@@ -3,8 +3,12 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
+import sys
+import sysconfig
+from types import SimpleNamespace
 
 import pytest
 
@@ -109,6 +113,21 @@ def test_an_old_nvcc_is_passed_over_on_the_path_and_refused_by_name(tmp_path):
     plan = make("-n", f"OUT_DIR={tmp_path}/out", PATH=f"{tmp_path}:{os.environ['PATH']}")
     assert plan.returncode == 0 and "-cubin" in plan.stdout and str(old) not in plan.stdout
     assert "12.8 or later" in make("-n", f"NVCC={old}").stderr
+
+
+@pytest.mark.parametrize(
+    ("system", "tag"), [("darwin", "macosx_14_0_arm64"), ("win32", "win_amd64")]
+)
+def test_a_wheel_built_where_there_is_no_nvcc(system, tag, monkeypatch):
+    warned, data = [], {}
+    interface = SimpleNamespace(BuildHookInterface=object)
+    monkeypatch.setitem(sys.modules, "hatchling.builders.hooks.plugin.interface", interface)
+    hook = runpy.run_path(ROOT / "hatch_build.py")["CubinHook"]()
+    hook.app = SimpleNamespace(display_warning=warned.append)
+    monkeypatch.setattr(sys, "platform", system)
+    monkeypatch.setattr(sysconfig, "get_platform", lambda: tag.replace("_", "-", 1))
+    hook.initialize("standard", data)
+    assert data == {"tag": f"py3-none-{tag}"} and "CPU alone" in warned[0]
 
 
 def test_a_glibc_that_declares_rsqrt(tmp_path):
