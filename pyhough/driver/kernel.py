@@ -222,7 +222,7 @@ class Kernel:
         A vector takes a sequence, and a struct a NumPy record or bytes. `shared` is in bytes.
         """
         # People launch in loops, so the usual case calls few other functions.
-        device, signature = self.device, self.signature
+        device, signature, is_watched = self.device, self.signature, observers()
         try:
             shape = self._shapes[grid, block, shared]
         except (KeyError, TypeError):
@@ -239,9 +239,7 @@ class Kernel:
                 and value.contiguous
                 and value.device is device
             ):
-                if (
-                    address := cupy_address(value, parameter.points_to, device)
-                ) and not observers():
+                if not is_watched and (address := cupy_address(value, parameter.points_to, device)):
                     values[i] = address
                     lent += (value,)
                     continue
@@ -265,7 +263,7 @@ class Kernel:
         with device:
             order = order_for(device, arrays, stream)
             order.begin(arrays)
-            if observers():
+            if is_watched:
                 launch = Launch(self, shape[1:4], shape[4:7], shape[7], checked)
                 call(cu.cuLaunchKernel, *shape, order.stream, buffer[1], 0, subject=launch)
             elif status := cu.cuLaunchKernel(*shape, order.stream, buffer[1], 0)[0]:
