@@ -13,6 +13,7 @@ from pyhough.errors import CheckError, CompileError, CudaError, Error, InputErro
 from pyhough.files.reading import read_image, read_pages
 from pyhough.files.writing import write_image
 from pyhough.jobs.count.api import count_nonzero
+from pyhough.jobs.depth.api import depth, point_cloud
 from pyhough.jobs.distance.api import distance_transform
 from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
 from pyhough.jobs.hough.api import hough_accumulator, hough_lines
@@ -38,6 +39,7 @@ __all__ = [
     "__version__",
     "count_nonzero",
     "debug",
+    "depth",
     "devices",
     "distance_transform",
     "draw_lines",
@@ -48,6 +50,7 @@ __all__ = [
     "hough_lines",
     "on_stream",
     "pinned_empty",
+    "point_cloud",
     "read_image",
     "read_pages",
     "release_memory",

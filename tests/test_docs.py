@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from pyhough.jobs.count import api as count
+from pyhough.jobs.depth import api as depth
 from pyhough.jobs.distance import api as distance
 from pyhough.jobs.filters import api as filters
 from pyhough.jobs.hough import api as hough
@@ -18,7 +19,7 @@ from tests.helpers import DATA, ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-@pytest.mark.parametrize("module", [count, distance, filters, hough, lines, stereo])
+@pytest.mark.parametrize("module", [count, depth, distance, filters, hough, lines, stereo])
 def test_docstrings(module):
     failed, attempted = doctest.testmod(module, extraglobs={"np": np})
     assert attempted and not failed

@@ -26,9 +26,10 @@ The structs and the constants that start with `k` are in the sources, and in eac
 
 The four classic signatures are stable. The others may change as they are tuned.
 
-In stereo, the six plain stages, from `finestCosts` to `chooseLabels`, are the easiest to read. In \
-the 8-bit path, t lanes share a pixel, where t is the power of two that covers labels / 16. Each \
-of its buffers of costs or slots has 64 x (labels / 16) x (w / 2) x h bytes.
+In stereo, the plain kernels, whose names end in `Float` or `Half`, are the easiest to read. In \
+the 8-bit paths, t lanes share a pixel, where t is the power of two that covers labels / 16, and \
+at least 2 on a wide level. A level's stored costs, and each of the classic preset's buffers of \
+slots, have 64 x (labels / 16) x (w / 2) x h bytes.
 """
 
 

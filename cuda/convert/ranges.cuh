@@ -1,9 +1,7 @@
 // Which values of a picture are black and white. pyhough/core/ranges.py has the same rules.
 #pragma once
 
-#include <cuda_fp16.h>
-
-#include "../common/common.cuh"
+#include "../common/column.cuh"
 
 constexpr u32 kGivenRange = 0, kGuessedRange = 1, kOwnExtremes = 2;
 constexpr u32 kMostUnitFloat = 8;    // floats up to here are 0 to 1, with highlights
@@ -30,46 +28,6 @@ DEVICE u64 orderedKey(double value) {
 DEVICE double valueOfKey(u64 key) {
     return key ? __longlong_as_double(key >> 63 ? key ^ 1ull << 63 : ~key) : 0;
 }
-
-// Calls `work` with a zero of the elements' type. `kind` is NumPy's letter for it: b, u, i or f.
-template <class Work>
-DEVICE void withType(u32 kind, u32 size, Work work) {
-    if (kind == 'f') return size == 2 ? work(__half()) : size == 4 ? work(0.0f) : work(0.0);
-    if (size == 1) return kind == 'i' ? work((signed char)0) : work(u8());
-    if (size == 2) return kind == 'i' ? work(short()) : work(u16());
-    if (size == 4) return kind == 'i' ? work(i32()) : work(u32());
-    return kind == 'i' ? work(i64()) : work(u64());
-}
-
-template <class T>
-DEVICE double toDouble(T value) {
-    return value;
-}
-
-DEVICE double toDouble(__half value) {
-    return __half2float(value);
-}
-
-constexpr u32 kRowsAtOnce = 8;
-
-// A thread's elements of several rows, loaded together. Rows past the last repeat it.
-struct Column {
-    double at[kRowsAtOnce];
-
-    DEVICE Column(const u8* top, i64 strideY, u32 y, u32 height, u32 kind, u32 size) {
-        withType(kind, size, [&](auto zero) {
-            decltype(zero) loaded[kRowsAtOnce];
-#pragma unroll
-            for (u32 i = 0; i < kRowsAtOnce; i++)
-                loaded[i] = *reinterpret_cast<const decltype(zero)*>(top + min(y + i, height - 1) *
-                                                                               strideY);
-#pragma unroll
-            for (u32 i = 0; i < kRowsAtOnce; i++) at[i] = toDouble(loaded[i]);
-        });
-#pragma unroll
-        for (u32 i = 0; i < kRowsAtOnce; i++) at[i] = kind == 'b' && at[i] ? 1 : at[i];
-    }
-};
 
 // The range that a picture with this highest value was most likely made for.
 DEVICE Range guessedRange(u32 kind, u32 size, double high, u32 bits) {

@@ -5,14 +5,19 @@
 #include "../common/bytes.cuh"
 #include "views.cuh"
 
-constexpr int kLaneLabels = 16, kPairs = kLaneLabels / 2;
+constexpr int kLaneLabels = 16, kPairs = kLaneLabels / 2, kBlockLabels = kPairs;
 // The cost of a label past the last. A 16-bit sum has room above it for four messages.
-constexpr u32 kPaddingCost = 65535 - 4 * 255;
+constexpr u32 kNoBelief = 65535, kPaddingCost = kNoBelief - 4 * 255;
 static_assert(kMaxDisparities <= kWarp * kLaneLabels, "a team fits in a warp");
 
-// Pair j holds label j in its low half and label j + 8 in its high half. A scan along the labels
-// then runs through both halves at once.
+// A lane's labels are two blocks of 8. Pair j holds label j of the first block in its low half, and
+// of the second in its high half. A scan along the labels then runs through both halves at once.
 using Pairs = Words<kPairs>;
+
+// The first label of each of a lane's blocks.
+struct Blocks {
+    int low, high;
+};
 
 DEVICE u32 bothHalves(u32 value) {
     return value * 0x10001;
@@ -51,6 +56,11 @@ struct Team {
         return {size, used, threadIdx.x & (size - 1)};
     }
 
+    // Where the team holds all labels.
+    DEVICE Blocks blocks() const {
+        return {int(kLaneLabels * rank), int(kLaneLabels * rank + kBlockLabels)};
+    }
+
     // Which team of the block's row this is.
     DEVICE int index() const { return globalThread() >> (31 - __clz(size)); }
 
@@ -65,14 +75,21 @@ struct Team {
     }
 };
 
+DEVICE u32 lows(u32 a, u32 b) {
+    return __byte_perm(a, b, 0x5410);
+}
+
+DEVICE u32 highs(u32 a, u32 b) {
+    return __byte_perm(a, b, 0x7632);
+}
+
 // Gives the labels past the last a cost that never wins.
-DEVICE void padLabels(Pairs& costs, const Team& team, int labels) {
-    const int real = labels - kLaneLabels * int(team.rank);
-    if (real >= kLaneLabels) return;
+DEVICE void padLabels(Pairs& costs, Blocks mine, int labels) {
+    if (labels - mine.high >= kBlockLabels) return;
 #pragma unroll
     for (int j = 0; j < kPairs; j++) {
-        if (j >= real) costs.at[j] = __byte_perm(costs.at[j], kPaddingCost, 0x3254);
-        if (j + kPairs >= real) costs.at[j] = __byte_perm(costs.at[j], kPaddingCost, 0x5410);
+        if (j >= labels - mine.low) costs.at[j] = lows(kPaddingCost, costs.at[j] >> 16);
+        if (j >= labels - mine.high) costs.at[j] = lows(costs.at[j], kPaddingCost);
     }
 }
 
@@ -82,90 +99,64 @@ DEVICE u32 lowestOfHalves(const Pairs& h) {
     return __vimin3_u16x2(first, second, __vminu2(h.at[6], h.at[7]));
 }
 
-struct Smoothness {
-    u32 step, cap;
+// Over all labels: a's lowest value in the low half, and b's in the high half.
+DEVICE u32 lowestOfBoth(const Pairs& a, const Pairs& b, const Team& team) {
+    const u32 lowA = lowestOfHalves(a), lowB = lowestOfHalves(b);
+    return team.reduce(__vminu2(lows(lowA, lowB), highs(lowA, lowB)),
+                       [](u32 x, u32 y) { return __vminu2(x, y); });
+}
+
+struct Best {
+    int label;
+    u32 belief;
 };
 
-// Turns two directions' h into their messages: min over k of h(k) + step |d - k|, less its minimum,
-// and capped. Two at once, so that each shuffle carries both.
-DEVICE void toMessages(Pairs& a, Pairs& b, const Team& team, Smoothness smoothness) {
-    const u32 step = bothHalves(smoothness.step), cap = bothHalves(smoothness.cap);
-    auto lows = [](u32 x, u32 y) { return __byte_perm(x, y, 0x5410); };
-    auto highs = [](u32 x, u32 y) { return __byte_perm(x, y, 0x7632); };
-    const u32 lowA = lowestOfHalves(a), lowB = lowestOfHalves(b);
-    const u32 lowest = team.reduce(__vminu2(lows(lowA, lowB), highs(lowA, lowB)),
-                                   [](u32 x, u32 y) { return __vminu2(x, y); });
+// A pixel's beliefs. Each method gives its answer to every lane of the team.
+struct Beliefs {
+    Pairs values;
+    Blocks mine;
+    Team team;
+    int labels;
 
-    // Scan each half's 8 labels upwards, then downwards.
-    auto scanHalves = [&](Pairs& h, u32 floor) {
-        h.at[0] = __vminu2(h.at[0] - floor, cap);
-#pragma unroll
-        for (int j = 1; j < kPairs; j++)
-            h.at[j] = __viaddmin_u16x2(h.at[j - 1], step, h.at[j] - floor);
-        h.at[kPairs - 1] = __vminu2(h.at[kPairs - 1], cap);
-#pragma unroll
-        for (int j = kPairs - 2; j >= 0; j--)
-            h.at[j] = __viaddmin_u16x2(h.at[j + 1], step, h.at[j]);
-    };
-    scanHalves(a, lows(lowest, lowest));
-    scanHalves(b, highs(lowest, lowest));
-
-    // The values at labels 0, 7, 8 and 15, with a's in the low half and b's in the high half.
-    const u32 at0 = lows(a.at[0], b.at[0]), at8 = highs(a.at[0], b.at[0]);
-    const u32 at7 = lows(a.at[7], b.at[7]), at15 = highs(a.at[7], b.at[7]);
-    u32 upwards = __viaddmin_u16x2(at7, 8 * step, at15),
-        downwards = __viaddmin_u16x2(at8, 8 * step, at0);
-    u32 fromBelow = cap, fromAbove = cap;
-    if (team.size > 1) {
-        // Influence ends at the cap, which is a lane or two away at the usual settings.
-        for (u32 by = 1;
-             by < team.size && (by * kLaneLabels + 1) * smoothness.step < smoothness.cap; by *= 2) {
-            const u32 toll = by * kLaneLabels * step;
-            upwards =
-                __viaddmin_u16x2(__shfl_up_sync(kAllLanes, upwards, by, team.size), toll, upwards);
-            downwards = __viaddmin_u16x2(__shfl_down_sync(kAllLanes, downwards, by, team.size),
-                                         toll, downwards);
-        }
-        upwards = __shfl_up_sync(kAllLanes, upwards, 1, team.size);
-        downwards = __shfl_down_sync(kAllLanes, downwards, 1, team.size);
-        if (team.rank > 0) fromBelow = upwards;
-        if (team.rank < team.size - 1) fromAbove = downwards;
+    DEVICE u32 least(u32 value) const {
+        return team.reduce(value, [](u32 x, u32 y) { return min(x, y); });
     }
-    const u32 below8 = __viaddmin_u16x2(fromBelow, 8 * step, at7);
-    const u32 above7 = __viaddmin_u16x2(fromAbove, 8 * step, at8);
 
-    // Each half takes in what enters at its two ends.
-    auto join = [&](Pairs& h, u32 below, u32 above) {
+    // The first label of lowest belief.
+    DEVICE Best best() const {
+        u32 low = ~0u, high = ~0u;  // belief << 16 | the label within the block
 #pragma unroll
         for (int j = 0; j < kPairs; j++) {
-            const u32 rising = __viaddmin_u16x2(below, (j + 1) * step, h.at[j]);
-            h.at[j] = __vimin3_u16x2(rising, above + (kPairs - j) * step, cap);
+            low = min(low, values.at[j] << 16 | j);
+            high = min(high, (values.at[j] & 0xffff0000) | j);
         }
-    };
-    join(a, lows(fromBelow, below8), lows(above7, fromAbove));
-    join(b, highs(fromBelow, below8), highs(above7, fromAbove));
-}
+        const u32 key = least(min(low + mine.low, high + mine.high));
+        return {int(key & 0xffff), key >> 16};
+    }
 
-// The first label of lowest belief, in every lane of the team.
-DEVICE float bestLabel(const Pairs& belief, const Team& team, int labels, bool subpixel) {
-    u32 key = ~0u;  // belief << 16 | label
+    // The lowest belief among the labels that pass the test, or kNoBelief.
+    template <class Test>
+    DEVICE u32 lowestWhere(Test test) const {
+        u32 lowest = kNoBelief;
 #pragma unroll
-    for (int j = 0; j < kPairs; j++)
-        key = min(key, min(belief.at[j] << 16 | j, (belief.at[j] & 0xffff0000) | (j + kPairs)));
-    key = team.reduce(key + kLaneLabels * team.rank, [](u32 x, u32 y) { return min(x, y); });
-    const int best = key & 0xffff;
-    if (!subpixel) return best;
+        for (int j = 0; j < kPairs; j++) {
+            const int low = mine.low + j, high = mine.high + j;
+            if (low < labels && test(low)) lowest = min(lowest, values.at[j] & 0xffff);
+            if (high < labels && test(high)) lowest = min(lowest, values.at[j] >> 16);
+        }
+        return least(lowest);
+    }
 
-    auto beliefAt = [&](int label) {
-        const u32 i = label - kLaneLabels * team.rank;
-        u32 pair = 0;
-#pragma unroll
-        for (u32 j = 0; j < kPairs; j++) pair = i == j || i == j + kPairs ? belief.at[j] : pair;
-        return i < kPairs ? pair & 0xffff : pair >> 16;
-    };
-    const u32 around = team.reduce(beliefAt(best - 1) | beliefAt(best + 1) << 16,
-                                   [](u32 x, u32 y) { return x | y; });
-    return best > 0 && best < labels - 1
-               ? interpolated(best, around & 0xffff, key >> 16, around >> 16)
-               : best;
-}
+    // How far the best belief lies below that of any label which is not its neighbour.
+    DEVICE u32 margin(Best best) const {
+        const u32 second = lowestWhere([&](int label) { return abs(label - best.label) > 1; });
+        return min(second - best.belief, 255u);
+    }
+
+    DEVICE float betweenLabels(Best best) const {
+        const u32 before = lowestWhere([&](int label) { return label == best.label - 1; });
+        const u32 after = lowestWhere([&](int label) { return label == best.label + 1; });
+        if (before == kNoBelief || after == kNoBelief) return best.label;
+        return interpolated(best.label, before, best.belief, after);
+    }
+};

@@ -1,96 +1,106 @@
-// Belief propagation with 8-bit messages and 16-bit sums. Memory traffic bounds it, so:
+// The classic preset with 8-bit messages and 16-bit sums. Memory traffic bounds it, so:
 //
 // - A few lanes own a pixel as its team, and a lane 16 labels, which are one 16-byte access.
 // - Each edge of the grid has one slot. A pixel reads what arrived there and overwrites it with its
 //   answer. Every edge has one end with x + y odd, and its slot is [y][x / 2][side] of that pixel.
-// - The finest costs are recomputed from the features, and never stored.
+// - The finest costs are recomputed from the views, and never stored.
 // - A level's first sweep reads its parents' messages directly, and its last can choose the labels.
 #pragma once
 
-#include "labels.cuh"
+#include "levels.cuh"
 
-constexpr int kStereoThreads = 128;
+constexpr int kSweepBlocks = 8;  // on a multiprocessor, which allows a thread 64 registers
 
-enum class Cost { Stored, Difference, Census };
-
-struct Level {
-    int width, height, labels;
-
-    DEVICE bool isInterior(int x, int y) const {
-        return u32(x - 1) < u32(max(width - 2, 0)) && u32(y - 1) < u32(max(height - 2, 0));
-    }
-
-    DEVICE Level parent() const { return {(width + 1) / 2, (height + 1) / 2, labels}; }
-
-    // Sides are up, down, left and right; side ^ 1 is the opposite one.
-    DEVICE static int stepX(int side) { return (side == 3) - (side == 2); }
-    DEVICE static int stepY(int side) { return (side == 1) - (side == 0); }
-
-    DEVICE u64 slot(int x, int y, int side, const Team& team) const {
-        if ((x + y) % 2 == 0) x += stepX(side), y += stepY(side), side ^= 1;
-        return u64(4 * (y * ((width + 1) / 2) + (x >> 1)) + side) * team.used + team.rank;
-    }
-
-    // Stored costs are two chunks for each lane. The two colours of a row lie apart.
-    DEVICE u64 costChunk(int x, int y, const Team& team) const {
-        return u64((2 * y + (x & 1)) * ((width + 1) / 2) + (x >> 1)) * 2 * team.used + team.rank;
-    }
-};
-
-struct Costs {
-    const uint4* stored;
-    const u32 *left, *right;
+struct DifferenceCosts {
+    const u32* left;
     const u8* rightGray;
     u32 rightPitch, dataCap;
 
-    template <Cost Kind>
     DEVICE Pairs at(const Level& level, int x, int y, const Team& team) const {
-        Pairs costs;
-        if constexpr (Kind == Cost::Stored) {
-            const uint4* chunk = stored + level.costChunk(x, y, team);
-            setChunk(costs, 0, chunk[0]), setChunk(costs, 1, chunk[team.used]);
-        } else {
-            const u32 mine = left[y * level.width + x];
-            // The lane's 16 matches end here, and its first label is the last of them.
-            const u32 end = y * rightPitch + kRightPadding + x - kLaneLabels * team.rank,
-                      start = end - 15;
-            const u32* words = reinterpret_cast<const u32*>(rightGray) + start / 4;
-            u32 gaps[4];
+        const u32 mine = left[y * level.width + x];
+        // The lane's 16 matches end here, and its first label is the last of them.
+        const u32 end = y * rightPitch + kRightPadding + x - kLaneLabels * team.rank,
+                  start = end - 15;
+        const u32* words = reinterpret_cast<const u32*>(rightGray) + start / 4;
+        u32 gaps[4];
 #pragma unroll
-            for (int i = 0; i < 4; i++)
-                gaps[i] = __vabsdiffu4(__funnelshift_r(words[i], words[i + 1], 8 * start),
-                                       __byte_perm(mine, 0, 0x3333));
-            costs = widen(make_uint4(
-                __byte_perm(gaps[3], gaps[1], 0x6723), __byte_perm(gaps[3], gaps[1], 0x4501),
-                __byte_perm(gaps[2], gaps[0], 0x6723), __byte_perm(gaps[2], gaps[0], 0x4501)));
-            const u32 cap = Kind == Cost::Census || x >= level.labels - 1 ? bothHalves(dataCap) : 0;
-            auto hamming = [&](int label) {
-                return __popc((mine ^ (right + end)[-label]) & kCensusBits);
-            };
+        for (int i = 0; i < 4; i++)
+            gaps[i] = __vabsdiffu4(__funnelshift_r(words[i], words[i + 1], 8 * start),
+                                   __byte_perm(mine, 0, 0x3333));
+        Pairs costs = widen(make_uint4(
+            __byte_perm(gaps[3], gaps[1], 0x6723), __byte_perm(gaps[3], gaps[1], 0x4501),
+            __byte_perm(gaps[2], gaps[0], 0x6723), __byte_perm(gaps[2], gaps[0], 0x4501)));
+        const u32 cap = x >= level.labels - 1 ? bothHalves(dataCap) : 0;
 #pragma unroll
-            for (int j = 0; j < kPairs; j++) {
-                costs.at[j] = __vminu2(costs.at[j], cap);
-                if (Kind == Cost::Census) costs.at[j] += hamming(j) + (hamming(j + kPairs) << 16);
-            }
-        }
+        for (int j = 0; j < kPairs; j++) costs.at[j] = __vminu2(costs.at[j], cap);
         return costs;
     }
 };
 
-// A team owns a parent, and sums the costs of its children.
-template <Cost Kind>
-DEVICE void sumCosts(Costs costs, Level children, uint4* sums) {
-    const Team team = Team::of(children.labels);
-    const int x = team.index(), y = blockIdx.y;
-    if (2 * x >= children.width || team.rank >= team.used) return;
-    Pairs total = {};
+struct Smoothness {
+    u32 step, cap;
+};
+
+// Turns two directions' h into their messages: min over k of h(k) + step |d - k|, less its minimum,
+// and capped. Two at once, so that each shuffle carries both.
+DEVICE void toMessages(Pairs& a, Pairs& b, const Team& team, Smoothness smoothness) {
+    const u32 step = bothHalves(smoothness.step), cap = bothHalves(smoothness.cap);
+    const u32 lowest = lowestOfBoth(a, b, team);
+
+    // Scan each half's 8 labels upwards, then downwards.
+    auto scanHalves = [&](Pairs& h, u32 floor) {
+        h.at[0] = __vminu2(h.at[0] - floor, cap);
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-        if (2 * x + i % 2 < children.width && 2 * y + i / 2 < children.height)
-            add(total, costs.at<Kind>(children, 2 * x + i % 2, 2 * y + i / 2, team));
-    uint4* chunk = sums + children.parent().costChunk(x, y, team);
-    chunk[0] = make_uint4(total.at[0], total.at[1], total.at[2], total.at[3]);
-    chunk[team.used] = make_uint4(total.at[4], total.at[5], total.at[6], total.at[7]);
+        for (int j = 1; j < kPairs; j++)
+            h.at[j] = __viaddmin_u16x2(h.at[j - 1], step, h.at[j] - floor);
+        h.at[kPairs - 1] = __vminu2(h.at[kPairs - 1], cap);
+#pragma unroll
+        for (int j = kPairs - 2; j >= 0; j--)
+            h.at[j] = __viaddmin_u16x2(h.at[j + 1], step, h.at[j]);
+    };
+    scanHalves(a, lows(lowest, lowest));
+    scanHalves(b, highs(lowest, lowest));
+
+    // The values at labels 0, 7, 8 and 15, with a's in the low half and b's in the high half.
+    const u32 at0 = lows(a.at[0], b.at[0]), at8 = highs(a.at[0], b.at[0]);
+    const u32 at7 = lows(a.at[7], b.at[7]), at15 = highs(a.at[7], b.at[7]);
+    u32 upwards = __viaddmin_u16x2(at7, 8 * step, at15),
+        downwards = __viaddmin_u16x2(at8, 8 * step, at0);
+    u32 fromBelow = cap, fromAbove = cap;
+    if (team.size > 1) {
+        // Influence ends at the cap, which is a lane or two away at the usual settings.
+        for (u32 by = 1;
+             by < team.size && (by * kLaneLabels + 1) * smoothness.step < smoothness.cap; by *= 2) {
+            const u32 toll = by * kLaneLabels * step;
+            upwards =
+                __viaddmin_u16x2(__shfl_up_sync(kAllLanes, upwards, by, team.size), toll, upwards);
+            downwards = __viaddmin_u16x2(__shfl_down_sync(kAllLanes, downwards, by, team.size),
+                                         toll, downwards);
+        }
+        upwards = __shfl_up_sync(kAllLanes, upwards, 1, team.size);
+        downwards = __shfl_down_sync(kAllLanes, downwards, 1, team.size);
+        if (team.rank > 0) fromBelow = upwards;
+        if (team.rank < team.size - 1) fromAbove = downwards;
+    }
+    const u32 below8 = __viaddmin_u16x2(fromBelow, 8 * step, at7);
+    const u32 above7 = __viaddmin_u16x2(fromAbove, 8 * step, at8);
+
+    // Each half takes in what enters at its two ends.
+    auto join = [&](Pairs& h, u32 below, u32 above) {
+#pragma unroll
+        for (int j = 0; j < kPairs; j++) {
+            const u32 rising = __viaddmin_u16x2(below, (j + 1) * step, h.at[j]);
+            h.at[j] = __vimin3_u16x2(rising, above + (kPairs - j) * step, cap);
+        }
+    };
+    join(a, lows(fromBelow, below8), lows(above7, fromAbove));
+    join(b, highs(fromBelow, below8), highs(above7, fromAbove));
+}
+
+// Where a lane's 16 labels lie in a buffer of slots.
+DEVICE u64 slotChunk(const Level& level, int x, int y, int side, const Team& team) {
+    if ((x + y) % 2 == 0) x += stepX(side), y += stepY(side), side ^= 1;
+    return u64(4 * (y * ((level.width + 1) / 2) + (x >> 1)) + side) * team.used + team.rank;
 }
 
 // Where the messages that arrive at a pixel are. A border pixel only ever sends zeros.
@@ -102,55 +112,64 @@ struct Arrivals {
         const Level parents = level.parent();
         x >>= 1, y >>= 1;
         if (!fromEvenParents || !parents.isInterior(x, y)) return make_uint4(0, 0, 0, 0);
-        return ((x + y) % 2 ? fromOddParents : fromEvenParents)[parents.slot(x, y, side, team)];
+        const uint4* sent = (x + y) % 2 ? fromOddParents : fromEvenParents;
+        return sent[slotChunk(parents, x, y, side, team)];
     }
 
     DEVICE uint4 at(const Level& level, int x, int y, int side, const Team& team) const {
-        const int fromX = x + Level::stepX(side), fromY = y + Level::stepY(side);
+        const int fromX = x + stepX(side), fromY = y + stepY(side);
         if (!slots) return inherited(level, fromX, fromY, side ^ 1, team);
-        return level.isInterior(fromX, fromY) ? slots[level.slot(x, y, side, team)]
+        return level.isInterior(fromX, fromY) ? slots[slotChunk(level, x, y, side, team)]
                                               : make_uint4(0, 0, 0, 0);
     }
 };
 
-// A pixel next to the border also fills the border beside it.
-DEVICE void writeLabel(float* disparity, const Level& level, int x, int y, float label) {
-    const int marginX = level.width > 2, marginY = level.height > 2;
-    for (int row = y - (marginY && y == 1); row <= y + (marginY && y == level.height - 2); row++)
-        for (int column = x - (marginX && x == 1); column <= x + (marginX && x == level.width - 2);
-             column++)
-            disparity[row * level.width + column] = label;
-}
+// Where the labels go, and their margins unless that is null.
+struct Decision {
+    bool subpixel;
+    float* labels;
+    u8* margins;
 
-// One colour of the checkerboard: the pixels with (x + y) % 2 == parity. It sends to `answers` and
-// chooses into `disparity`, unless they are null. `backwards` takes the rows from the bottom, where
-// the last sweep ended and the cache still holds them.
-template <Cost Kind>
+    // A pixel next to the border also fills the border beside it.
+    DEVICE void make(const Beliefs& beliefs, const Level& level, Place at) const {
+        const Best best = beliefs.best();
+        const float label = subpixel ? beliefs.betweenLabels(best) : best.label;
+        const u32 margin = margins ? beliefs.margin(best) : 0;
+        if (!at.isActive || beliefs.team.rank != 0) return;
+        auto first = [](int i, int size) { return i - (size > 2 && i == 1); };
+        auto last = [](int i, int size) { return i + (size > 2 && i == size - 2); };
+#pragma unroll 1
+        for (int y = first(at.y, level.height); y <= last(at.y, level.height); y++) {
+#pragma unroll 1
+            for (int x = first(at.x, level.width); x <= last(at.x, level.width); x++) {
+                labels[y * level.width + x] = label;
+                if (margins) margins[y * level.width + x] = margin;
+            }
+        }
+    }
+};
+
+template <class Costs>
 DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smoothness, u32 parity,
-                  bool backwards, bool subpixel, uint4* answers, float* disparity) {
+                  bool backwards, uint4* answers, Decision decision) {
     const Team team = Team::of(level.labels);
-    const int marginX = level.width > 2, marginY = level.height > 2;
-    const int y = marginY + (backwards ? gridDim.y - 1 - blockIdx.y : blockIdx.y);
-    const int x = 2 * team.index() + ((y + parity) & 1);
-    const bool active = x >= marginX && x < level.width - marginX && team.rank < team.used;
-    if (!__ballot_sync(kAllLanes, active)) return;
+    const Place at = Place::inSweep(level, team, parity, backwards);
+    if (!__ballot_sync(kAllLanes, at.isActive)) return;
 
     uint4 arrived[4] = {};
     Pairs belief = {};
-    if (active) {
+    if (at.isActive) {
 #pragma unroll
-        for (int side = 0; side < 4; side++) arrived[side] = arrivals.at(level, x, y, side, team);
-        belief = costs.at<Kind>(level, x, y, team);
+        for (int side = 0; side < 4; side++)
+            arrived[side] = arrivals.at(level, at.x, at.y, side, team);
+        belief = costs.at(level, at.x, at.y, team);
     }
-    padLabels(belief, team, level.labels);
+    padLabels(belief, team.blocks(), level.labels);
     Pairs h[4];
 #pragma unroll
     for (int side = 0; side < 4; side++) add(belief, h[side] = widen(arrived[side]));
 
-    if (disparity) {
-        const float label = bestLabel(belief, team, level.labels, subpixel);
-        if (active && team.rank == 0) writeLabel(disparity, level, x, y, label);
-    }
+    if (decision.labels) decision.make({belief, team.blocks(), team, level.labels}, level, at);
     if (!answers) return;
 #pragma unroll
     for (int side = 0; side < 4; side += 2) {
@@ -160,9 +179,9 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
             h[side + 1].at[j] = belief.at[j] - h[side + 1].at[j];
         }
         toMessages(h[side], h[side + 1], team, smoothness);
-        if (active) {
-            answers[level.slot(x, y, side, team)] = narrow(h[side]);
-            answers[level.slot(x, y, side + 1, team)] = narrow(h[side + 1]);
+        if (at.isActive) {
+            answers[slotChunk(level, at.x, at.y, side, team)] = narrow(h[side]);
+            answers[slotChunk(level, at.x, at.y, side + 1, team)] = narrow(h[side + 1]);
         }
     }
 }
@@ -178,35 +197,41 @@ KERNEL keepInherited(const uint4* fromEvenParents, const uint4* fromOddParents, 
     const int y = blockIdx.y, x = 2 * team.index() + y % 2;
     if (!level.isInterior(x, y) || team.rank >= team.used) return;
     for (int side = 0; side < 4; side++)
-        fromEven[level.slot(x, y, side, team)] = arrivals.inherited(level, x, y, side, team);
+        fromEven[slotChunk(level, x, y, side, team)] = arrivals.inherited(level, x, y, side, team);
+}
+
+// Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads.
+// Needs: a buffer for the costs of the parents.
+KERNEL __launch_bounds__(kStereoThreads)
+    sumDifferenceCosts(const u32* left, const u8* rightGray, u32 rightPitch, u32 dataCap, i32 width,
+                       i32 height, i32 labels, uint4* sums) {
+    waitForPreviousKernel();
+    sumCosts(DifferenceCosts{left, rightGray, rightPitch, dataCap}, {width, height, labels}, sums);
 }
 
 // clang-format off
-#define COST_PARAMETERS                                                                         \
-    const uint4* costs, const u32* left, const u32* right, const u8* rightGray, u32 rightPitch, \
-    u32 dataCap, i32 width, i32 height, i32 labels
-#define COST_ARGUMENTS {costs, left, right, rightGray, rightPitch, dataCap}, {width, height, labels}
-
-#define PACKED_KERNELS(Kind)                                                                    \
-    /* Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads.                                    \
-       Needs: a buffer for the costs of the parents. */                                         \
-    KERNEL __launch_bounds__(kStereoThreads) sum##Kind##Costs(COST_PARAMETERS, uint4* sums) {   \
-        waitForPreviousKernel();                                                                \
-        sumCosts<Cost::Kind>(COST_ARGUMENTS, sums);                                             \
-    }                                                                                           \
-    /* Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.                                    \
-       Needs: null `slots` reads what the parents sent; null `answers` or `disparity` skips that\
-       output. */                                                                               \
-    KERNEL __launch_bounds__(kStereoThreads) sweep##Kind##Costs(                                \
-        COST_PARAMETERS, const uint4* slots, const uint4* fromEvenParents,                      \
-        const uint4* fromOddParents, u32 step, u32 cap, u32 parity, u32 backwards,              \
-        u32 subpixel, uint4* answers, float* disparity) {                                       \
-        waitForPreviousKernel();                                                                \
-        sweep<Cost::Kind>(COST_ARGUMENTS, {slots, fromEvenParents, fromOddParents},             \
-                          {step, cap}, parity, backwards, subpixel, answers, disparity);        \
-    }
+#define SWEEP_PARAMETERS                                                                  \
+    i32 width, i32 height, i32 labels, const uint4* slots, const uint4* fromEvenParents,  \
+    const uint4* fromOddParents, u32 step, u32 cap, u32 parity, u32 backwards,            \
+    u32 subpixel, uint4* answers, float* disparity, u8* margins
+#define SWEEP_ARGUMENTS                                                                   \
+    {width, height, labels}, {slots, fromEvenParents, fromOddParents}, {step, cap},       \
+    parity, backwards, answers, {subpixel != 0, disparity, margins}
 // clang-format on
 
-PACKED_KERNELS(Stored)
-PACKED_KERNELS(Difference)
-PACKED_KERNELS(Census)
+// Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.
+// Needs: null `slots` reads what the parents sent; a null output is skipped.
+KERNEL __launch_bounds__(kStereoThreads, kSweepBlocks)
+    sweepStoredCosts(const uint4* costs, SWEEP_PARAMETERS) {
+    waitForPreviousKernel();
+    sweep(StoredCosts{costs}, SWEEP_ARGUMENTS);
+}
+
+// Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.
+// Needs: the same, for the finest level.
+KERNEL __launch_bounds__(kStereoThreads, kSweepBlocks)
+    sweepDifferenceCosts(const u32* left, const u8* rightGray, u32 rightPitch, u32 dataCap,
+                         SWEEP_PARAMETERS) {
+    waitForPreviousKernel();
+    sweep(DifferenceCosts{left, rightGray, rightPitch, dataCap}, SWEEP_ARGUMENTS);
+}

@@ -1,5 +1,4 @@
-/* `pyhough stereo --preset classic` in C: belief propagation with 8-bit messages, coarse to fine.
- */
+/* `pyhough stereo --preset classic` in C: 8-bit belief propagation, from coarse to fine. */
 #include "common.h"
 #include "libstereo.h"
 
@@ -29,16 +28,23 @@ static Level new_level(uint32_t width, uint32_t height, int is_finest) {
 }
 
 /* The pixels of one colour of the checkerboard read their messages, and answer them. */
-static void sweep(CUfunction function, Level level, Level parent, uint32_t iteration,
+static void sweep(CUmodule library, Level level, Level parent, uint32_t iteration,
                   CUdeviceptr arrivals, CUdeviceptr answers, CUdeviceptr disparity) {
     const uint32_t cap = smaller(255, labels / 7.5 * STEP + 0.5), is_odd = iteration % 2;
     const PyhoughLaunch at = {.grid = {level.grid_x, level.height - 2}, .block = {kStereoThreads}};
-    /* The sweeps have the same parameters. An odd count of iterations ends on the odd pixels. */
-    CHECK(launch_sweepStoredCosts(
-        function, at, level.costs, left_features, right_features, right_gray, right_pitch, DATA_CAP,
-        level.width, level.height, labels, arrivals,
-        /*fromEvenParents*/ parent.messages, /*fromOddParents*/ parent.answers, STEP, cap,
-        /*parity*/ !is_odd, /*backwards*/ is_odd, /*subpixel*/ 0, answers, disparity));
+    /* An odd count of iterations ends on the odd pixels. */
+    const CUdeviceptr from_even_parents = parent.messages, from_odd_parents = parent.answers;
+    if (level.costs)
+        CHECK(launch_sweepStoredCosts(
+            kernel(library, "sweepStoredCosts"), at, level.costs, level.width, level.height, labels,
+            arrivals, from_even_parents, from_odd_parents, STEP, cap, /*parity*/ !is_odd,
+            /*backwards*/ is_odd, /*subpixel*/ 0, answers, disparity, /*margins*/ 0));
+    else
+        CHECK(launch_sweepDifferenceCosts(
+            kernel(library, "sweepDifferenceCosts"), at, left_features, right_gray, right_pitch,
+            DATA_CAP, level.width, level.height, labels, arrivals, from_even_parents,
+            from_odd_parents, STEP, cap, /*parity*/ !is_odd, /*backwards*/ is_odd, /*subpixel*/ 0,
+            answers, disparity, /*margins*/ 0));
 }
 
 int main(int argc, char** argv) {
@@ -60,10 +66,11 @@ int main(int argc, char** argv) {
     right_features = scratch(4 * (size_t)right_pitch * height);
     right_gray = scratch((size_t)right_pitch * height);
     PyhoughLaunch at = {.grid = {blocks(right_pitch, 128), height, 2}, .block = {128}};
-    CHECK(launch_describeViews(
-        kernel(library, "describeViews"), at, on_device(left.pixels, pixels), width,
-        on_device(right.pixels, pixels), width, width, height, /*census*/ 0,
-        /*mirrored*/ 0, right_pitch, left_features, right_features, right_gray));
+    CHECK(launch_describeViews(kernel(library, "describeViews"), at, on_device(left.pixels, pixels),
+                               width, on_device(right.pixels, pixels), width, width, height,
+                               /*guided*/ 0,
+                               /*mirrored*/ 0, /*minDisparity*/ 0, right_pitch, left_features,
+                               right_features, right_gray));
 
     /* 2. The pyramid: a pixel's costs are the sums of its four children's. */
     Level levels[MOST_LEVELS + 1] = {new_level(width, height, 1)};
@@ -72,26 +79,26 @@ int main(int argc, char** argv) {
            smaller(levels[coarsest].width, levels[coarsest].height) >= 5) {
         const Level children = levels[coarsest];
         const Level parent = new_level(blocks(children.width, 2), blocks(children.height, 2), 0);
-        const CUfunction sum =
-            kernel(library, children.costs ? "sumStoredCosts" : "sumDifferenceCosts");
         at = (PyhoughLaunch){.grid = {children.grid_x, parent.height}, .block = {kStereoThreads}};
-        CHECK(launch_sumStoredCosts(sum, at, children.costs, left_features, right_features,
-                                    right_gray, right_pitch, DATA_CAP, children.width,
-                                    children.height, labels, parent.costs));
+        if (children.costs)
+            CHECK(launch_sumStoredCosts(kernel(library, "sumStoredCosts"), at, children.costs,
+                                        children.width, children.height, labels, parent.costs));
+        else
+            CHECK(launch_sumDifferenceCosts(kernel(library, "sumDifferenceCosts"), at,
+                                            left_features, right_gray, right_pitch, DATA_CAP,
+                                            children.width, children.height, labels, parent.costs));
         levels[++coarsest] = parent;
     }
 
     /* 3. The messages. With no arrivals, a sweep reads its parents'; the coarsest has null ones. */
     for (int number = coarsest; number >= 0; number--) {
         const Level level = levels[number], parent = levels[number + 1];
-        const CUfunction function =
-            kernel(library, number ? "sweepStoredCosts" : "sweepDifferenceCosts");
         for (int i = 0; i < ITERATIONS - 1; i++)
-            sweep(function, level, parent, i, i ? level.messages : 0, level.messages, 0);
+            sweep(library, level, parent, i, i ? level.messages : 0, level.messages, 0);
         /* On the finest level, the last sweep and one more give each colour's disparities. */
-        sweep(function, level, parent, ITERATIONS - 1, level.messages, level.answers,
+        sweep(library, level, parent, ITERATIONS - 1, level.messages, level.answers,
               number ? 0 : disparity);
-        if (number == 0) sweep(function, level, parent, ITERATIONS, level.answers, 0, disparity);
+        if (number == 0) sweep(library, level, parent, ITERATIONS, level.answers, 0, disparity);
     }
 
     write_pfm(argv[4], on_host(disparity, 4 * pixels), width, height);

@@ -12,7 +12,7 @@ from pyhough.core.grids import MOST_GRID_ROWS, blocks
 from pyhough.core.ranges import Rule, keeps_its_bytes
 from pyhough.driver.array import DeviceArray
 from pyhough.kernels import libconvert
-from pyhough.kernels.common import WARP
+from pyhough.kernels.common import ROWS_AT_ONCE, WARP
 from pyhough.runtime.queue import Queue
 
 _THREADS = 256
@@ -79,7 +79,7 @@ def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[Devic
     count, height = views[0].shape[:2]
     (columns, _, _), threads = _launch_shape(views[0])
     filling = blocks(queue.device.resident_blocks(threads), columns * count)
-    rows = min(blocks(height, libconvert.ROWS_AT_ONCE), filling)
+    rows = min(blocks(height, ROWS_AT_ONCE), filling)
     shape = (columns, rows, count), threads
 
     extremes: dict[np.dtype[Any], DeviceArray] = {}

@@ -8,6 +8,7 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
+#define kRowsAtOnce 8
 #define kGivenRange 0
 #define kGuessedRange 1
 #define kOwnExtremes 2
@@ -15,7 +16,6 @@
 #define kMostByteFloat 300
 #define kMostSpareBits 6
 #define kFewestRunBits 6
-#define kRowsAtOnce 8
 #define kExtremesBytes 32
 
 /* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes

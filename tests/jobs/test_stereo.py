@@ -26,18 +26,22 @@ def pair(rng, shape, shift=3):
 
 
 options = st.fixed_dictionaries(
-    {"preset": st.sampled_from(["classic", "accurate"]), "subpixel": st.booleans()},
+    {"preset": st.sampled_from(["classic", "accurate", "fast"]), "subpixel": st.booleans()},
     optional={
         "check": st.just(True),
         "iterations": st.lists(st.integers(1, 3), min_size=1, max_size=5),
         "sigma": st.sampled_from([0.4, 1.5]),
         "data_cap": st.sampled_from([0, 40]),
+        "smooth_cap": st.sampled_from([0, 0.7, 2, 4.5]),
+        "min_disparity": st.integers(-20, 9),
+        "return_confidence": st.just(True),
     },
 )
 
 
+@pytest.mark.filterwarnings("ignore:the range")
 @pytest.mark.parametrize("precision", ["uint8", "float16", "float32"])
-@given(rng=seeds, shape=shapes(22, 60), labels=st.integers(2, 40), layout=layouts, options=options)
+@given(rng=seeds, shape=shapes(22, 60), labels=st.integers(2, 70), layout=layouts, options=options)
 def test_kernels_equal_the_reference(precision, rng, shape, labels, layout, options):
     left, right = pair(rng, shape)
     want = pyhough.stereo(left, right, labels, precision=precision, device="cpu", **options)
@@ -51,6 +55,8 @@ def test_kernels_equal_the_reference(precision, rng, shape, labels, layout, opti
         (130, {"preset": "classic"}),
         (256, {"preset": "classic"}),
         (512, {}),
+        (48, {}),  # the last label ends a lane, and idle lanes follow it
+        (95, {"preset": "fast"}),
         (300, {"weight": 1, "smooth_cap": 255}),
         (70, {"weight": 1 / 255, "smooth_cap": 1}),
         (512, {"precision": "float16"}),
@@ -108,7 +114,7 @@ def test_a_job_too_large_says_how_much_it_needs():
     tiny = pyhough.DeviceArray(1)
     image = tiny.restrided(tiny.pointer, (8192, 16384), (0, 0))
     with pytest.raises(pyhough.CudaError, match=r"512 disparities needs 2\d\d\.\d GB"):
-        pyhough.stereo(image, image, 512)
+        pyhough.stereo(image, image, 512, preset="classic")
 
 
 @pytest.mark.parametrize("options", [{"check": True}, {"iterations": [2, 1, 2]}, {"sigma": 1}])

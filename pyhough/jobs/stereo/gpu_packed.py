@@ -1,14 +1,17 @@
-"""Belief propagation with 8-bit messages. cuda/stereo/packed.cuh explains the slots."""
+"""The classic preset with 8-bit messages. cuda/stereo/packed.cuh explains the slots."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
+from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
-from pyhough.jobs.stereo.plan import Stereo, level_shapes
+from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo
 from pyhough.kernels.libstereo import LANE_LABELS, STEREO_THREADS
 from pyhough.runtime.queue import Queue
@@ -21,23 +24,11 @@ class _Sent(NamedTuple):
     odd: DeviceArray | None = None
 
 
-class _Costs(TypedDict):
-    costs: DeviceArray | None
-    left: DeviceArray
-    right: DeviceArray
-    right_gray: DeviceArray
-    right_pitch: int
-    data_cap: int
-    width: int
-    height: int
-    labels: int
-
-
 class _Level:
     def __init__(
         self, queue: Queue, views: Views, model: Stereo, number: int, shape: tuple[int, int]
     ) -> None:
-        self.queue, self.model, self.number = queue, model, number
+        self.queue, self.number = queue, number
         self.height, self.width = shape
         lanes = blocks(model.disparities, LANE_LABELS)
         team = 1 << (lanes - 1).bit_length()
@@ -45,40 +36,39 @@ class _Level:
 
         slots = self.height, blocks(self.width, 2), 4, lanes * LANE_LABELS
         self.messages = self.last_answers = queue.scratch(f"messages{number}", slots, np.uint8)
-        self.stored_costs = None
+        self._size = {"width": self.width, "height": self.height, "labels": model.disparities}
+        self._sum: Callable[..., None]
+        self._sweep: Callable[..., None]
         if number:  # a coarse level keeps its costs, and both directions of each edge
             self.last_answers = queue.scratch(f"answers{number}", slots, np.uint8)
-            self.stored_costs = queue.scratch(f"costs{number}", slots, np.uint8)
-            self._sum, self._sweep = libstereo.sum_stored_costs, libstereo.sweep_stored_costs
-        elif model.census:
-            self._sum, self._sweep = libstereo.sum_census_costs, libstereo.sweep_census_costs
+            self.costs = queue.scratch(f"costs{number}", slots, np.uint8)
+            self._sum = partial(libstereo.sum_stored_costs, costs=self.costs)
+            self._sweep = partial(libstereo.sweep_stored_costs, costs=self.costs)
         else:
-            self._sum = libstereo.sum_difference_costs
-            self._sweep = libstereo.sweep_difference_costs
-        self._costs = _Costs(
-            costs=self.stored_costs,
-            left=views.left,
-            right=views.right,
-            right_gray=views.right_gray,
-            right_pitch=views.right_pitch,
-            data_cap=int(model.data_cap),
-            width=self.width,
-            height=self.height,
-            labels=model.disparities,
-        )
+            self._sum, self._sweep = (
+                partial(
+                    launch,
+                    left=views.left,
+                    right_gray=views.right_gray,
+                    right_pitch=views.right_pitch,
+                    data_cap=int(model.data_cap),
+                )
+                for launch in (libstereo.sum_difference_costs, libstereo.sweep_difference_costs)
+            )
 
     def sum_costs_into(self, parent: "_Level") -> None:
         grid = self.columns, parent.height
-        self._sum(self.queue, grid, STEREO_THREADS, **self._costs, sums=parent.stored_costs)
+        self._sum(self.queue, grid, STEREO_THREADS, **self._size, sums=parent.costs)
 
     def sweep(
         self,
+        model: Stereo,
         iteration: int,
         parents: _Sent,
         *,
         arrivals: DeviceArray | None,
         answers: DeviceArray | None,
-        disparity: DeviceArray | None,
+        result: Labels,
     ) -> None:
         inner_rows = self.height - 2 if self.height > 2 else self.height
         is_odd = iteration % 2 == 1
@@ -86,35 +76,37 @@ class _Level:
             self.queue,
             (self.columns, inner_rows),
             STEREO_THREADS,
-            **self._costs,
+            **self._size,
             slots=arrivals,
             from_even_parents=parents.even,
             from_odd_parents=parents.odd,
-            step=self.model.step,
-            cap=self.model.message_cap,
+            step=model.step,
+            cap=model.message_cap,
             parity=not is_odd,
             backwards=is_odd,
-            subpixel=self.model.subpixel and self.number == 0,
+            subpixel=model.subpixel and self.number == 0,
             answers=answers,
-            disparity=disparity,
+            disparity=result.labels,
+            margins=result.margins,
         )
 
-    def propagate(self, parents: _Sent, disparity: DeviceArray | None) -> _Sent:
+    def propagate(self, model: Stereo, parents: _Sent, result: Labels) -> _Sent:
         """All of this level's iterations, and its labels if there is a place for them."""
-        last = self.model.iterations[self.number] - 1
+        last = model.iterations[self.number] - 1
         has_interior = min(self.height, self.width) > 2
         for iteration in range(last + 1):
             answers = self.last_answers if iteration == last else self.messages
             self.sweep(
+                model,
                 iteration,
                 parents,
                 arrivals=self.messages if iteration else None,
                 answers=answers if has_interior else None,
-                disparity=disparity if iteration == last else None,
+                result=result if iteration == last else Labels(),
             )
-        if disparity is not None:  # the other colour's labels
+        if result.labels is not None:  # the other colour's labels
             self.sweep(
-                last + 1, parents, arrivals=self.last_answers, answers=None, disparity=disparity
+                model, last + 1, parents, arrivals=self.last_answers, answers=None, result=result
             )
         if last == 0 and self.number:
             libstereo.keep_inherited(
@@ -123,9 +115,7 @@ class _Level:
                 STEREO_THREADS,
                 from_even_parents=parents.even,
                 from_odd_parents=parents.odd,
-                width=self.width,
-                height=self.height,
-                labels=self.model.disparities,
+                **self._size,
                 from_even=self.messages,
             )
         if last % 2:
@@ -135,19 +125,14 @@ class _Level:
 
 class Solver:
     def __init__(self, queue: Queue, views: Views, model: Stereo) -> None:
-        shapes = level_shapes(views.height, views.width, len(model.iterations))
         self.queue = queue
-        self.levels = [_Level(queue, views, model, *numbered) for numbered in enumerate(shapes)]
+        self.levels = [_Level(queue, views, model, *each) for each in enumerate(views.shapes)]
 
-    def solve(self, disparity: DeviceArray, *, show_levels: bool) -> None:
+    def solve(self, model: Stereo, result: Labels, *, show_levels: bool) -> None:
         for children, parent in pairwise(self.levels):
             children.sum_costs_into(parent)
         sent = _Sent()
         for level in reversed(self.levels[1:]):
-            name, coarse = f"level{level.number}", None
-            if show_levels and self.queue.wants(name):
-                coarse = self.queue.scratch(name, (level.height, level.width), np.float32)
-            sent = level.propagate(sent, coarse)
-            if coarse is not None:
-                self.queue.stage(name, coarse)
-        self.levels[0].propagate(sent, disparity)
+            with shown(self.queue, level.number, level.height, level.width, show_levels) as coarse:
+                sent = level.propagate(model, sent, coarse)
+        self.levels[0].propagate(model, sent, result)

@@ -1,14 +1,15 @@
-"""Belief propagation in float32 or float16: six plain kernels, the ones to port."""
+"""Belief propagation in float32 or float16: plain kernels, the ones to port."""
 
+from collections.abc import Callable
+from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, TypedDict
 
-import numpy as np
-
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
+from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
-from pyhough.jobs.stereo.plan import Stereo, level_shapes
+from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo as lib
 from pyhough.kernels.common import WARP
 from pyhough.runtime.queue import Queue
@@ -35,8 +36,7 @@ class Solver:
         self.queue, self.views, self.model = queue, views, model
         self.is_half = model.precision == "float16"
         self.levels: list[_Level] = []
-        shapes = level_shapes(views.height, views.width, len(model.iterations))
-        for number, (height, width) in enumerate(shapes):
+        for number, (height, width) in enumerate(views.shapes):
             volume = model.disparities, height, width
             costs = queue.scratch(f"costs{number}", volume, model.precision)
             if number < 2:
@@ -56,7 +56,7 @@ class Solver:
             left=views.left,
             right=views.right,
             right_pitch=views.right_pitch,
-            census=model.census,
+            guided=model.guided,
             weight=model.weight,
             data_cap=model.data_cap,
             costs=finest.costs,
@@ -85,22 +85,33 @@ class Solver:
                 self.queue, level.grid, _THREADS, parents=parent.sent, sent=level.sent, **level.size
             )
 
-    def _update_messages(self, level: _Level, iteration: int) -> None:
-        update = lib.update_messages_half if self.is_half else lib.update_messages_float
+    def _update_messages(self, number: int, iteration: int) -> None:
+        level, model = self.levels[number], self.model
+        update: Callable[..., None]
+        if model.guided:
+            update = partial(
+                lib.update_guided_half if self.is_half else lib.update_guided_float,
+                penalties=self.views.penalties[number],
+                step_per_tie=1 / lib.FULL_TIE,
+                jump_per_tie=model.jump / lib.JUMP_UNIT / lib.FULL_TIE,
+                reach=model.reach,
+            )
+        else:
+            update = lib.update_messages_half if self.is_half else lib.update_messages_float
+            update = partial(update, smooth_cap=model.smooth_cap)
         grid = _DIRECTIONS * blocks(level.size["width"], 2 * WARP), level.size["height"]
         update(
             self.queue,
             grid,
             WARP,
-            shared=WARP * 4 * self.model.disparities,
+            shared=WARP * 4 * model.disparities,
             costs=level.costs,
             sent=level.sent,
             iteration=iteration,
-            smooth_cap=self.model.smooth_cap,
             **level.size,
         )
 
-    def _choose_labels(self, level: _Level, disparity: DeviceArray, *, subpixel: bool) -> None:
+    def _choose_labels(self, level: _Level, result: Labels, *, subpixel: bool) -> None:
         choose = lib.choose_labels_half if self.is_half else lib.choose_labels_float
         choose(
             self.queue,
@@ -109,20 +120,22 @@ class Solver:
             costs=level.costs,
             sent=level.sent,
             subpixel=subpixel,
-            disparity=disparity,
+            per_weight=1 / self.model.weight,
+            disparity=result.labels,
+            margins=result.margins,
             **level.size,
         )
 
-    def solve(self, disparity: DeviceArray, *, show_levels: bool) -> None:
+    def solve(self, model: Stereo, result: Labels, *, show_levels: bool) -> None:
         self._measure_costs()
         parent = None
         for number, level in reversed(list(enumerate(self.levels))):
             self._start_messages(level, parent)
-            for iteration in range(self.model.iterations[number]):
-                self._update_messages(level, iteration)
-            if number and show_levels and self.queue.wants(name := f"level{number}"):
-                coarse = self.queue.scratch(name, level.costs.shape[1:], np.float32)
-                self._choose_labels(level, coarse, subpixel=False)
-                self.queue.stage(name, coarse)
+            for iteration in range(model.iterations[number]):
+                self._update_messages(number, iteration)
+            may_show = show_levels and number > 0
+            with shown(self.queue, number, *self.views.shapes[number], may_show) as coarse:
+                if coarse.labels is not None:
+                    self._choose_labels(level, coarse, subpixel=False)
             parent = level
-        self._choose_labels(self.levels[0], disparity, subpixel=self.model.subpixel)
+        self._choose_labels(self.levels[0], result, subpixel=model.subpixel)

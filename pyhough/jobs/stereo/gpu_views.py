@@ -1,17 +1,47 @@
-"""The two views, as the features that the matching costs compare."""
+"""The two views: their gray, the features that the costs compare, and their pixels' ties."""
 
 import numpy as np
 
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
-from pyhough.jobs.stereo.plan import Stereo, gaussian_taps
+from pyhough.jobs.filters import gpu as filters
+from pyhough.jobs.stereo.plan import Stereo, gaussian_taps, level_shapes
 from pyhough.kernels import libstereo
 from pyhough.runtime.queue import Queue
 
 _THREADS = 128
 
 
-def _smoothed(queue: Queue, name: str, gray: DeviceArray, sigma: float) -> DeviceArray:
+def per_pixel(shape: tuple[int, ...]) -> tuple[tuple[int, int], int]:
+    """The grid and the block that give each pixel a thread."""
+    return (blocks(shape[1], _THREADS), shape[0]), _THREADS
+
+
+def as_gray(queue: Queue, name: str, image: DeviceArray) -> DeviceArray:
+    if image.ndim == 2 and image.dtype == np.uint8 and image.strides[1] == 1:
+        return image
+    gray = queue.scratch(f"{name}_gray", image.shape[:2], np.uint8)
+    filters.gray(queue, image[None], "bt601", gray[None])
+    return gray
+
+
+def halved(queue: Queue, gray: DeviceArray, out: DeviceArray | None = None) -> DeviceArray:
+    height, width = gray.shape
+    if out is None:
+        out = queue.scratch("halved", (blocks(height, 2), blocks(width, 2)), np.uint8)
+    libstereo.halve_view(
+        queue,
+        *per_pixel(out.shape),
+        gray=gray,
+        pitch=gray.strides[0],
+        width=width,
+        height=height,
+        halved=out,
+    )
+    return out
+
+
+def smoothed(queue: Queue, name: str, gray: DeviceArray, sigma: float) -> DeviceArray:
     height, width = gray.shape
     taps = queue.table("taps", gaussian_taps(sigma))
     across = queue.scratch(f"{name}_across", (height, width), np.uint16)
@@ -43,19 +73,26 @@ def _smoothed(queue: Queue, name: str, gray: DeviceArray, sigma: float) -> Devic
 
 
 class Views:
-    """`left`, `right` and `right_gray` hold what the last `describe` made of two gray images."""
+    """The buffers hold what the last `describe` made of two gray images."""
 
     def __init__(self, queue: Queue, left: DeviceArray, right: DeviceArray, model: Stereo) -> None:
-        if model.sigma:
-            left = _smoothed(queue, "left", left, model.sigma)
-            right = _smoothed(queue, "right", right, model.sigma)
-        self._queue, self._images, self._census = queue, (left, right), model.census
+        self._queue, self._images, self._model = queue, (left, right), model
         self.height, self.width = left.shape
+        self.shapes = level_shapes(self.height, self.width, len(model.iterations))
         # A row is read a word at a time, up to one word past its end.
         self.right_pitch = 4 * blocks(libstereo.RIGHT_PADDING + self.width + 4, 4)
         self.left = queue.scratch("left_features", left.shape, np.uint32)
         self.right = queue.scratch("right_features", (self.height, self.right_pitch), np.uint32)
-        self.right_gray = queue.scratch("right_bytes", self.right.shape, np.uint8)
+        self.right_gray = None
+        self.penalties: list[DeviceArray] = []
+        """For each level of a guided model."""
+        if model.guided:
+            self._guides = [queue.scratch("guide", shape, np.uint8) for shape in self.shapes[1:]]
+            for shape in self.shapes:
+                size = *shape, libstereo.PENALTIES_BYTES
+                self.penalties.append(queue.scratch("penalties", size, np.uint8))
+        else:
+            self.right_gray = queue.scratch("right_bytes", self.right.shape, np.uint8)
 
     def describe(self, *, mirrored: bool) -> None:
         """Mirrored and swapped, the views give the right one's disparities."""
@@ -71,10 +108,35 @@ class Views:
             pitch=second.strides[0],
             width=self.width,
             height=self.height,
-            census=self._census,
+            guided=self._model.guided,
             mirrored=mirrored,
+            min_disparity=self._model.min_disparity,
             right_pitch=self.right_pitch,
             left_features=self.left,
             right_features=self.right,
             right_gray=self.right_gray,
         )
+        if self._model.guided:
+            self._measure_ties(first[:, ::-1] if mirrored else first)
+
+    def _measure_ties(self, gray: DeviceArray) -> None:
+        step, jump = libstereo.FULL_TIE, libstereo.JUMP_UNIT  # floats take the bare ties
+        if self._model.precision == "uint8":
+            step, jump = self._model.step, self._model.jump
+        guides = [gray, *self._guides]
+        for guide, next_guide, penalties in zip(
+            guides, [*guides[1:], None], self.penalties, strict=True
+        ):
+            libstereo.measure_ties(
+                self._queue,
+                *per_pixel(guide.shape),
+                guide=guide,
+                pitch=guide.strides[0],
+                stride_x=guide.strides[1],
+                width=guide.shape[1],
+                height=guide.shape[0],
+                step=step,
+                jump=jump,
+                penalties=penalties,
+                halved=next_guide,
+            )

@@ -2,7 +2,7 @@
 
 import math
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,12 +13,16 @@ from pyhough.kernels import libstereo
 PRECISIONS = ("uint8", "float16", "float32")
 CENSUS_BITS = libstereo.CENSUS_BITS.bit_count()
 TAP_TOTAL = 256
+ALIGNING_ROUNDS = 3
 # In uint8, a real cost and four messages must stay below the cost of a label past the last.
 LARGEST_COST = libstereo.PADDING_COST - 4 * 255
 
 
 class Preset(NamedTuple):
-    census: bool
+    guided: bool
+    """Census and gradient costs, and smoothness that gives way at the picture's edges."""
+    cleans: bool
+    """Check against the right view's solve, fill what fails, and take a median."""
     iterations: tuple[int, ...]
     """From the finest level. Levels past the last repeat it."""
     weight: float
@@ -28,24 +32,64 @@ class Preset(NamedTuple):
 
 
 PRESETS = {
-    "accurate": Preset(True, (2, 4, 7, 7, 7), 1 / 40, 15, 3),
-    "classic": Preset(False, (7, 7, 7, 7, 7), 0.1, 15, None),
+    "accurate": Preset(True, True, (2, 4, 7, 7, 7), 1 / 40, 15, 3),
+    "fast": Preset(True, False, (2, 4, 7, 7, 7), 1 / 40, 15, 3),
+    "classic": Preset(False, False, (7, 7, 7, 7, 7), 0.1, 15, None),
 }
 
 
 class Stereo(NamedTuple):
-    """The energy is weight * cost + min(|d - d'|, smooth_cap) over neighbours."""
+    """The energy is weight * cost + min(|d - d'|, smooth_cap) over neighbours.
+
+    A label is a disparity less `min_disparity`. If `guided`, each pair's term is scaled by its tie.
+    """
 
     disparities: int
     precision: str
-    census: bool
+    guided: bool
+    cleans: bool
     iterations: tuple[int, ...]
     weight: float
     data_cap: float
     smooth_cap: float
-    sigma: float
-    subpixel: bool
-    check: bool
+    sigma: float = 0
+    subpixel: bool = False
+    check: bool = False
+    min_disparity: int = 0
+    align: bool = False
+    confidence: bool = False
+
+    def on(self, height: int, width: int) -> Self:
+        """Without the levels that views of this size have no room for."""
+        levels = len(level_shapes(height, width, len(self.iterations)))
+        return self._replace(iterations=self.iterations[:levels])
+
+    def mirrored(self) -> Self:
+        """The right view's solve. It serves a check, which its finest sweeps would not improve."""
+        if not self.guided:
+            return self._replace(confidence=False)
+        iterations = (0, *self.iterations[1:]) if self.iterations[1:] else self.iterations
+        return self._replace(iterations=iterations, subpixel=False, confidence=False)
+
+    @property
+    def keeps_supports(self) -> bool:
+        """Whether this is the model of cuda/stereo/guided.cuh."""
+        return self.guided and self.precision == "uint8"
+
+    @property
+    def narrow_levels(self) -> int:
+        """How many of the finest levels search only a window of labels."""
+        return min(2, len(self.iterations) - 1) if self.keeps_supports else 0
+
+    @property
+    def reach(self) -> int:
+        """The largest change of label that costs less than a jump."""
+        return max(0, min(math.ceil(self.smooth_cap), self.disparities) - 1)
+
+    @property
+    def jump(self) -> int:
+        """A jump's cost as a number of steps, times JUMP_UNIT."""
+        return round(min(self.smooth_cap, self.disparities - 1) * libstereo.JUMP_UNIT)
 
     # The uint8 path divides the energy by the weight, so that costs are integers.
 
@@ -55,12 +99,34 @@ class Stereo(NamedTuple):
 
     @property
     def message_cap(self) -> int:
+        if self.guided:
+            return (self.step * self.jump + libstereo.JUMP_UNIT // 2) // libstereo.JUMP_UNIT
         return round(min(self.smooth_cap, self.disparities - 1) * self.step)
 
     @property
     def largest_cost(self) -> float:
         """On the coarsest level, before the weight."""
-        return (self.data_cap + CENSUS_BITS * self.census) * 4 ** (len(self.iterations) - 1)
+        return (self.data_cap + CENSUS_BITS * self.guided) * 4 ** (len(self.iterations) - 1)
+
+
+def rough_model(shape: tuple[int, ...], halvings: int, low: int, count: int) -> Stereo:
+    """The checked single solve of views that were halved, for `count` disparities from `low`."""
+    height, width = (-(-size >> halvings) for size in shape[:2])
+    first, last = low >> halvings, -(-(low + count - 1) >> halvings)
+    fast = PRESETS["fast"]
+    model = Stereo(
+        max(2, last - first + 1),
+        "uint8",
+        fast.guided,
+        fast.cleans,
+        fast.iterations,
+        fast.weight,
+        fast.data_cap,
+        fast.smooth_cap or 0,
+        check=True,
+        min_disparity=first,
+    )
+    return model.on(height, width)
 
 
 def level_shapes(height: int, width: int, most: int) -> list[tuple[int, int]]:

@@ -1,0 +1,1 @@
+"""Disparities to depths and points."""

@@ -1,0 +1,132 @@
+"""From disparities to depths and points."""
+
+from typing import Any, Unpack, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core import arguments
+from pyhough.core.dispatch import compute
+from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
+from pyhough.core.job import Job, for_one
+from pyhough.driver.array import DeviceArray
+from pyhough.errors import InputError
+from pyhough.jobs.depth import gpu, reference
+
+_DEPTH = Job(("disparity",), reference.depth, for_one(gpu.depth), gpu.depth, halo=0)
+_POINTS = Job(("disparity",), reference.point_cloud, for_one(gpu.point_cloud), gpu.point_cloud)
+_FLOAT32 = np.dtype(np.float32)
+
+
+def _maps(disparity: Any, batch: bool) -> arguments.Array:
+    maps = arguments.mask(disparity, "disparity", batch)
+    if maps.ndim > 2 + bool(batch):
+        raise InputError(
+            f"disparity must have one value for each pixel, and its shape is {maps.shape}"
+        )
+    return maps
+
+
+def _matrix(q: Any) -> tuple[float, ...]:
+    matrix = np.asarray(arguments.array(q, "q"), float)
+    if matrix.shape != (4, 4):
+        raise InputError(f"q must be a 4x4 matrix, not {matrix.shape}")
+    if not np.isfinite(matrix).all():
+        raise InputError("q contains NaN or an infinity")
+    return tuple(matrix.ravel().tolist())
+
+
+@overload
+def depth(
+    disparity: GpuArray,
+    focal: float,
+    baseline: float,
+    *,
+    offset: float = ...,
+    out: None = ...,
+    **options: Unpack[OnGpu],
+) -> DeviceArray: ...
+@overload
+def depth(
+    disparity: Any,
+    focal: float,
+    baseline: float,
+    *,
+    offset: float = ...,
+    out: None = ...,
+    **options: Unpack[Anywhere],
+) -> NDArray[np.float32]: ...
+@overload
+def depth(
+    disparity: Any,
+    focal: float,
+    baseline: float,
+    *,
+    offset: float = ...,
+    out: Out,
+    **options: Unpack[Anywhere],
+) -> Out: ...
+def depth(
+    disparity: Any,
+    focal: float,
+    baseline: float,
+    *,
+    offset: float = 0,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """The (h, w) float32 depth, focal * baseline / (disparity + offset), in the baseline's unit.
+
+    It is infinite where the sum is 0, and NaN where that is NaN or negative.
+
+    disparity: (h, w), in pixels.
+    focal: the rectified cameras' focal length, in pixels.
+    baseline: the distance between them.
+    offset: the right principal point's x less the left one's, which Middlebury calls doffs.
+
+    >>> depth([[10, 40]], 800, 0.1).tolist()
+    [[8.0, 2.0]]
+    """
+    maps = _maps(disparity, batch)
+    product = arguments.positive(focal, "focal") * arguments.positive(baseline, "baseline")
+    settings = (
+        arguments.positive(product, "focal * baseline"),
+        arguments.number(offset, "offset", -1e30, 1e30),
+    )
+    outputs = (("depth", arguments.size_of(maps, batch), _FLOAT32),)
+    return compute(_DEPTH, (maps,), settings, outputs, device, out, stream, batch)
+
+
+@overload
+def point_cloud(
+    disparity: GpuArray, q: Any, *, out: None = ..., **options: Unpack[OnGpu]
+) -> DeviceArray: ...
+@overload
+def point_cloud(
+    disparity: Any, q: Any, *, out: None = ..., **options: Unpack[Anywhere]
+) -> NDArray[np.float32]: ...
+@overload
+def point_cloud(disparity: Any, q: Any, *, out: Out, **options: Unpack[Anywhere]) -> Out: ...
+def point_cloud(
+    disparity: Any,
+    q: Any,
+    *,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """The (h, w, 3) float32 point (X, Y, Z) / W of each pixel, where (X, Y, Z, W) = q (x, y, d, 1).
+
+    disparity: (h, w), in pixels. NaN gives a point of NaNs.
+    q: the 4x4 matrix that `cv2.stereoRectify` gives. The points are in its baseline's unit.
+
+    >>> q = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 800], [0, 0, 10, 0]]
+    >>> point_cloud([[10, 20]], q)[..., 2].tolist()
+    [[8.0, 4.0]]
+    """
+    maps = _maps(disparity, batch)
+    outputs = (("points", (*arguments.size_of(maps, batch), 3), _FLOAT32),)
+    return compute(_POINTS, (maps,), (_matrix(q),), outputs, device, out, stream, batch)

@@ -1,0 +1,92 @@
+"""Matching two gray views: a solve for each, the check between them, and sub-pixel steps."""
+
+import numpy as np
+
+from pyhough.core.grids import blocks
+from pyhough.driver.array import DeviceArray
+from pyhough.jobs.stereo import gpu_guided, gpu_packed, gpu_plain
+from pyhough.jobs.stereo.gpu_labels import Labels
+from pyhough.jobs.stereo.gpu_views import Views, per_pixel
+from pyhough.jobs.stereo.plan import Stereo
+from pyhough.kernels import libstereo
+from pyhough.runtime.queue import Queue
+
+
+class Matcher:
+    """It holds the buffers, and may run again when the views' pixels have changed."""
+
+    def __init__(self, queue: Queue, left: DeviceArray, right: DeviceArray, model: Stereo) -> None:
+        self.queue, self.left, self.right, self.model = queue, left, right, model
+        self._views = Views(queue, left, right, model)
+        tuned = gpu_guided if model.guided else gpu_packed
+        self._solver = (tuned if model.precision == "uint8" else gpu_plain).Solver(
+            queue, self._views, model
+        )
+        self._from_right = None
+        if model.check or model.cleans:
+            self._from_right = queue.scratch("from_right", left.shape, np.float32)
+
+    def solve(self, result: Labels, *, show_levels: bool) -> None:
+        self._views.describe(mirrored=False)
+        self._solver.solve(self.model, result, show_levels=show_levels)
+
+    def cross_checked(self, found: Labels) -> DeviceArray:
+        """A bit for each valid pixel. The other pixels' margins become 0."""
+        height, width = self.left.shape
+        if self._from_right is not None:
+            self._views.describe(mirrored=True)
+            self._solver.solve(self.model.mirrored(), Labels(self._from_right), show_levels=False)
+        valid = self.queue.scratch("valid", (height, blocks(width, 32)), np.uint32)
+        libstereo.cross_check(
+            self.queue,
+            *per_pixel(self.left.shape),
+            labels=found.labels,
+            mirrored_right=self._from_right,
+            width=width,
+            min_disparity=self.model.min_disparity,
+            guided=self.model.guided,
+            valid=valid,
+            margins=found.margins,
+        )
+        return valid
+
+    def refined(self, labels: DeviceArray) -> DeviceArray:
+        queue, (height, width), launch = self.queue, labels.shape, per_pixel(labels.shape)
+        left, right = (
+            queue.scratch(f"{n}_details", labels.shape, np.int16) for n in ("left", "right")
+        )
+        for gray, details in ((self.left, left), (self.right, right)):
+            libstereo.find_details(
+                queue,
+                *launch,
+                gray=gray,
+                pitch=gray.strides[0],
+                width=width,
+                height=height,
+                details=details,
+            )
+        mismatches = queue.scratch(
+            "mismatches", (height, width, libstereo.MISMATCH_BYTES), np.uint8
+        )
+        libstereo.measure_mismatches(
+            queue,
+            *launch,
+            left=left,
+            right=right,
+            labels=labels,
+            width=width,
+            height=height,
+            min_disparity=self.model.min_disparity,
+            mismatches=mismatches,
+        )
+        refined = queue.scratch("refined", labels.shape, np.float32)
+        libstereo.refine_labels(
+            queue,
+            *launch,
+            mismatches=mismatches,
+            labels=labels,
+            width=width,
+            height=height,
+            refined=refined,
+        )
+        return refined

@@ -1,0 +1,83 @@
+"""From labels to disparities: the check, sub-pixel steps, filling, the median and confidence."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhough.jobs.stereo.plan import Stereo
+from pyhough.jobs.stereo.reference_views import Array, around, box_sum
+from pyhough.kernels.libstereo import DETAIL_SCALE, PRIOR_WEIGHT, SLOPE_SCALE
+
+_PIXELS_AT_ONCE = 1 << 16
+
+
+def whole(labels: Array) -> Array:
+    """A parabola's lowest point lies above label - 0.5, and at most at label + 0.5."""
+    return np.ceil(labels - np.float32(0.5))
+
+
+def in_rows(values: Array, columns: Array) -> Array:
+    """Each row's values at these columns. The border replicates."""
+    return np.take_along_axis(values, columns.clip(0, values.shape[1] - 1), 1)
+
+
+def matches(labels: Array, model: Stereo) -> Array:
+    """The right view's column for each pixel."""
+    return np.arange(labels.shape[1]) - np.rint(labels).astype(np.intp) - model.min_disparity
+
+
+def cross_checked(labels: Array, mirrored_right: Array | None, model: Stereo) -> Array:
+    mine = whole(labels) if model.guided else labels
+    x = matches(mine, model)
+    valid = (x >= 0) & (x < labels.shape[1])
+    if mirrored_right is not None:
+        valid &= abs(mine - in_rows(mirrored_right[:, ::-1], x)) <= 1
+    return valid
+
+
+def refined(left: Array, right: Array, labels: Array, model: Stereo) -> Array:
+    """One Lucas-Kanade step. cuda/stereo/subpixel.cuh explains it."""
+    mine, theirs = (DETAIL_SCALE * v.astype(np.int64) - box_sum(v, 9) for v in (left, right))
+    label = whole(labels).astype(np.int64)
+    x, match = np.indices(labels.shape)[1], matches(label, model)
+    slope = in_rows(mine, x + 1) - in_rows(mine, x - 1)
+    slope += in_rows(theirs, match + 1) - in_rows(theirs, match - 1)
+    gap_at_zero = 4 * (in_rows(theirs, match) - mine) + slope * label
+
+    slopes, products, gaps = np.ones_like(label), np.zeros_like(label), np.zeros_like(label)
+    neighbours = (around(values, 2) for values in (label, slope, gap_at_zero))
+    for near_label, near_slope, near_gap in zip(*neighbours, strict=True):
+        counts = abs(near_label - label) <= 1
+        gap = (near_gap - near_slope * label) * counts
+        slopes += near_slope**2 * counts
+        products += near_slope * gap
+        gaps += gap**2
+    prior = PRIOR_WEIGHT * SLOPE_SCALE**2 + (gaps - products.astype(float) ** 2 / slopes)
+    step = (products + prior * (labels - whole(labels))) / (slopes + prior)
+    return label.astype(np.float32) + step.clip(-0.5, 0.5).astype(np.float32)
+
+
+def filled(labels: Array, valid: Array) -> Array:
+    """An invalid pixel takes the smaller of the nearest valid labels to its left and right."""
+    width = labels.shape[1]
+    x = np.arange(width)
+    before = np.maximum.accumulate(np.where(valid, x, -1), 1)
+    after = np.minimum.accumulate(np.where(valid, x, width)[:, ::-1], 1)[:, ::-1]
+    padded = np.pad(labels, ((0, 0), (1, 1)), constant_values=np.inf)
+    nearest = np.minimum(in_rows(padded, before + 1), in_rows(padded, after + 1))
+    return np.where(np.isinf(nearest), labels, nearest)
+
+
+def median(labels: Array) -> Array:
+    """Of the 5x5 neighbours."""
+    neighbours, found = list(around(labels, 2)), np.empty_like(labels)
+    rows = max(1, _PIXELS_AT_ONCE // labels.shape[1])
+    for top in range(0, len(labels), rows):
+        band = np.stack([values[top : top + rows] for values in neighbours], -1)
+        found[top : top + rows] = np.sort(band)[..., 12]
+    return found
+
+
+def confidence(margins: Array, valid: Array) -> Array:
+    total: Any = sum(around((margins * valid).astype(np.uint16), 4, step=2))
+    return ((total + 12) // 25 * valid).astype(np.uint8)

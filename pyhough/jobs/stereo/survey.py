@@ -1,0 +1,96 @@
+"""A quick look at a pair, at a small size: which disparities it has, and what is wrong with it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core.arguments import Array
+from pyhough.core.dispatch import compute
+from pyhough.core.grids import blocks
+from pyhough.core.hints import DeviceChoice
+from pyhough.core.job import Job
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import for_detector
+from pyhough.jobs.stereo import gpu, reference
+from pyhough.jobs.stereo.plan import rough_model
+from pyhough.kernels.libstereo import MAX_DISPARITIES, ROW_UNIT
+
+_SURVEY = Job(("left", "right"), reference.survey, gpu.survey)
+_ROW_OFFSET = Job(("left", "right"), reference.row_offset, gpu.row_offset)
+CONFIDENT = 64
+_WIDEST = 256
+_FEWEST_LABELS = 16
+_STRAYS = 0.0005  # the share of the highest disparities that is not believed
+_HEADROOM = 9 / 8
+
+
+class Pair(NamedTuple):
+    """Checked views, or stacks of them, and how to compute on them."""
+
+    left: Array
+    right: Array
+    value_range: ValueRange = None
+    device: DeviceChoice = None
+    stream: Any = None
+    batch: bool = False
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.left.shape[self.batch :][:2]
+
+    def to_host(self, job: Job, settings: tuple[Any, ...], outputs: tuple[Any, ...]) -> Any:
+        stack = self.left.shape[: self.batch]
+        arrays = [np.empty((*stack, *shape), dtype) for _, shape, dtype in outputs]
+        call = for_detector(job, (self.left, self.right), settings, self.value_range)
+        out = arrays if len(arrays) > 1 else arrays[0]
+        return compute(*call, outputs, self.device, out, self.stream, self.batch)
+
+
+class Survey(NamedTuple):
+    valid_share: float
+    """Of the pixels, those on which the two views agree."""
+    labels: NDArray[Any]
+    """Of the confident pixels, rising."""
+    scale: int
+    """The disparities in one label."""
+
+    def range(self) -> int:
+        """A number of disparities that covers the scene. It may be over the limit."""
+        highest = self.labels[-1 - int(_STRAYS * len(self.labels))]
+        return 16 * math.ceil((highest + 2) * self.scale * _HEADROOM / 16)
+
+    def share_beyond(self, disparities: int) -> float:
+        return float(np.mean((self.labels - 1) * self.scale >= disparities))
+
+
+def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
+    """For each pair of views. They search from `min_disparity` to a third of the width."""
+    height, width = pair.shape
+    halvings = (blocks(width, _WIDEST) - 1).bit_length()
+    scale = 1 << halvings
+    count = max(width // 3 - min(min_disparity, 0), _FEWEST_LABELS)
+    count = min(count, (MAX_DISPARITIES - 2) * scale)
+    model = rough_model(pair.shape, halvings, min_disparity, count)._replace(confidence=True)
+    shape = blocks(height, scale), blocks(width, scale)
+    outputs = ("survey", shape, np.dtype("f4")), ("survey_confidence", shape, np.dtype("u1"))
+    maps = [
+        values.reshape(-1, *shape) for values in pair.to_host(_SURVEY, (halvings, model), outputs)
+    ]
+    return [
+        Survey(
+            float(np.isfinite(disparity).mean()),
+            np.sort(disparity[confidence >= CONFIDENT]) - model.min_disparity,
+            scale,
+        )
+        for disparity, confidence in zip(*maps, strict=True)
+    ]
+
+
+def rows_apart(pair: Pair, min_disparity: int, disparities: int) -> float:
+    """The root of the mean squared offset between the views' rows. Large ones come out too low."""
+    model = rough_model(pair.shape, 0, min_disparity, disparities)
+    offset = pair.to_host(_ROW_OFFSET, (model,), (("row_offset", (1, 3), np.dtype("i4")),))
+    centre, across, down = offset[0] / ROW_UNIT
+    return math.sqrt(centre**2 + (across**2 + down**2) / 12)
