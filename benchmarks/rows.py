@@ -44,7 +44,7 @@ def checked_filter(function, image, want, opencv, npp, cupy, ragged, **tolerance
     if ragged:
         return Row(clocks.gpu, partial(function, there, out=out))
     calls = partial(function, there, out=out), partial(function, image), opencv
-    peers = partial(npp, there), partial(cupy, there)
+    peers = [peer and partial(peer, there) for peer in (npp, cupy)]
     return Row(clocks.gpu, *calls, *peers, on_pinned=partial(function, pinned(image)))
 
 

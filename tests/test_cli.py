@@ -72,7 +72,7 @@ def test_no_line_says_why(cli, options, advice):
         ("a.png -o absent/b.png", "no folder absent"),
         ("a.png --cpu --trace", "--cpu"),
         ("a.png --profile-out a.png", "overwrite an input"),
-        ("stereo a.png a.png", "-n"),
+        ("stereo a.png a.png -n 1", "-n"),
         ("distance a.png --squared --sampling 2", "not allowed"),
         ("", "IMAGE"),
     ],
@@ -151,22 +151,3 @@ def test_distance_with_no_site(cli):
     status, out, error = cli("distance", "a.png", "--to", "zero", "--json")
     assert status == 0 and json.loads(out)["max"] is None and "no site" in error
     assert not read_image("a.distance.png").any()
-
-
-def test_stereo(cli, rng):
-    scene = rng.integers(0, 256, (24, 43), np.uint8)
-    for name, values in {"l": scene[:, :40], "r": scene[:, 3:], "t": np.full((24, 40), 8)}.items():
-        write_image(f"{name}.png", values)
-    pair = "stereo", "l.png", "r.png", "-n", 6
-    out = cli(*pair, "--truth", "t.png", "--truth-scale", 2, "-d", "levels", "--json")[1]
-    error = abs((want := pyhough.stereo(scene[:, :40], scene[:, 3:], 6)) - 4)
-    assert json.loads(out)["bad_pixels"] == pytest.approx(100 * np.mean(error > 1))
-    assert json.loads(out)["mean_error"] == pytest.approx(error.mean())
-    assert read_image("l.disparity.png").shape == (24, 40, 3)
-    assert [read_image(f"l.level{n}.png").shape for n in (0, 3)] == [(24, 40), (3, 5)]
-    cli(*pair, "--kitti", "-o", "k.png")
-    assert_array_equal(read_image("k.png"), 256 * want)
-    cli(*pair, "--cross-check", "-o", "c.pfm")
-    assert np.isnan(read_image("c.pfm")[:, 0]).all()
-    status, _, message = cli("stereo", "l.png", "a.png", "-n", 6)
-    assert status == 1 and "40x24 and 64x48" in message

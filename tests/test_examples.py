@@ -55,6 +55,7 @@ def test_distance_and_lines_on_large_and_small_cards(shape, cli, rng, monkeypatc
 
 
 @pytest.mark.parametrize("disparities", [2, 40, 200])
+@pytest.mark.filterwarnings("ignore:the range")
 def test_stereo(gray, disparities):
     left, right = gray[:37, :70], np.roll(gray, -2, 1)[:37, :70]
     pyhough.write_image("l.pgm", left)

@@ -54,10 +54,28 @@ def many_buffers(pair, count):
     return Row(clocks.wall, next_frame)
 
 
+def full_hd(**options):
+    """The sample pair, enlarged."""
+    pair = workloads.pairs(None)["motorcycle"]
+    left, right = (cv2.resize(view, (1920, 1080)) for view in pair[:2])
+    solve = partial(pyhough.stereo, disparities=128, min_disparity=24, **options)
+    views = upload(left), upload(right)
+    pyhough.release_memory()
+    before = views[0].device.memory_held()
+    out = solve(*views)
+    found = np.asarray(out[0] if isinstance(out, tuple) else out)
+    held = views[0].device.memory_held() - before
+    truth = cv2.resize(pair.truth, (1920, 1080), interpolation=cv2.INTER_NEAREST)
+    truth *= 1920 / pair.truth.shape[1]
+    assert np.median(abs(found - truth)[truth > 0]) < 1
+    calls = partial(solve, *views, out=out), partial(solve, left, right)
+    return Row(clocks.gpu, *calls, remark=f"128 disparities, {held / 1e6:,.0f} MB")
+
+
 def rows(path, folder):
     found = {}
     for name, pair in workloads.pairs(folder).items():
-        for preset in ("classic", "accurate"):
+        for preset in ("classic", "accurate", "fast"):
             found[f"stereo {preset} {name}"] = partial(stereo, pair, preset)
         if name in ("cones_half", "motorcycle"):
             for precision in ("float32", "float16"):
@@ -67,4 +85,7 @@ def rows(path, folder):
         if name in ("cones_quarter", "motorcycle"):
             found[f"stereo classic {name}, 1 buffer"] = partial(many_buffers, pair, 1)
             found[f"stereo classic {name}, 100 buffers"] = partial(many_buffers, pair, 100)
+    extras = {"subpixel": True, "align": True, "return_confidence": True}
+    found["stereo accurate 1080p"] = full_hd
+    found["stereo accurate 1080p, every extra"] = partial(full_hd, **extras)
     return found

@@ -165,25 +165,22 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
         belief = costs.at(level, at.x, at.y, team);
     }
     padLabels(belief, team.blocks(), level.labels);
-    Pairs h[4];
 #pragma unroll
-    for (int side = 0; side < 4; side++) add(belief, h[side] = widen(arrived[side]));
+    for (int side = 0; side < 4; side++) add(belief, widen(arrived[side]));
 
-    if (decision.labels) decision.make({belief, team.blocks(), team, level.labels}, level, at);
-    if (!answers) return;
 #pragma unroll
-    for (int side = 0; side < 4; side += 2) {
+    for (int side = 0; side < 4 && answers; side += 2) {
+        Pairs a = widen(arrived[side]), b = widen(arrived[side + 1]);
 #pragma unroll
-        for (int j = 0; j < kPairs; j++) {
-            h[side].at[j] = belief.at[j] - h[side].at[j];
-            h[side + 1].at[j] = belief.at[j] - h[side + 1].at[j];
-        }
-        toMessages(h[side], h[side + 1], team, smoothness);
+        for (int j = 0; j < kPairs; j++)
+            a.at[j] = belief.at[j] - a.at[j], b.at[j] = belief.at[j] - b.at[j];
+        toMessages(a, b, team, smoothness);
         if (at.isActive) {
-            answers[slotChunk(level, at.x, at.y, side, team)] = narrow(h[side]);
-            answers[slotChunk(level, at.x, at.y, side + 1, team)] = narrow(h[side + 1]);
+            answers[slotChunk(level, at.x, at.y, side, team)] = narrow(a);
+            answers[slotChunk(level, at.x, at.y, side + 1, team)] = narrow(b);
         }
     }
+    if (decision.labels) decision.make({belief, team.blocks(), team, level.labels}, level, at);
 }
 
 // After a level of one iteration, the even pixels still hold what they inherited. This stores it.

@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import debug
-from pyhough.cli import console, debugging, memory, paths
+from pyhough.cli import console, debugging, extras, memory, paths
+from pyhough.cli.extras import Extra
 from pyhough.cli.folders import first_names
 from pyhough.cli.items import Item, Items
 from pyhough.cli.options import UsageError, chosen_devices
@@ -38,8 +39,9 @@ class Command(NamedTuple):
     draws: bool = True
     reads_mask: bool = False
     any_shape: bool = False
-    paired: Sequence[Path] = ()
-    """Further views of the one input."""
+    partner: Path | None = None
+    """The file or the folder with the other view of the one input."""
+    extras: Sequence[Extra] = ()
 
 
 def _make_folder(folder: Path) -> None:
@@ -60,7 +62,17 @@ def _save_stages(
             write_image(Path(f"{stem}.npy"), values)
 
 
-def _described(result: Result, item: Item, output: Path | None) -> Result:
+def _save_extras(command: Command, result: Result, item: Item) -> dict[str, str]:
+    writers, written = dict(result.extras), {}
+    for extra in command.extras:
+        path = extra.path(item.task, item.page_part)
+        _make_folder(path.parent)
+        writers[extra.tag](path)
+        written[extra.tag] = str(path)
+    return written
+
+
+def _described(result: Result, item: Item, output: Path | None, written: dict[str, str]) -> Result:
     height, width = (*result.shape, None, None)[:2]
     fields: dict[str, Any] = {"file": str(item.task.source)}
     if item.frame is not None:
@@ -69,10 +81,12 @@ def _described(result: Result, item: Item, output: Path | None) -> Result:
         fields["page"] = item.page
     device = item.device if item.device == "cpu" else item.device.index
     fields |= {"width": width, "height": height, "device": device, **result.fields}
+    fields |= written
     fields["output"] = output and str(output)
+    files = ", ".join(filter(None, [fields["output"], *written.values()]))
     first, *rest = result.text.split("\n")
-    text = "\n".join([f"{item.label}: {first}" + f" -> {output}" * bool(output), *rest])
-    return result._replace(fields=fields, text=text, picture=None)
+    text = "\n".join([f"{item.label}: {first}" + f" -> {files}" * bool(files), *rest])
+    return result._replace(fields=fields, text=text, picture=None, extras=())
 
 
 def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
@@ -94,13 +108,15 @@ def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
     if kept or draw:
         _make_folder(item.task.stem.parent)
     _save_stages(kept, item, output, everything)
+    written = _save_extras(command, result, item)
     if draw and output:  # last, so that its presence means that all is done
         values = np.asarray(draw(output.suffix.lower()))
         if is_video(output):
             frame = video.as_frame(output, values)
         else:
             write_image(output, values)
-    result = _described(result._replace(notices=[*notices, *result.notices]), item, output)
+    result = result._replace(notices=[*notices, *result.notices])
+    result = _described(result, item, output, written)
     return Outcome(item._replace(load=list), result, frame=frame)
 
 
@@ -148,21 +164,28 @@ def _check_options(command: Command, options: Namespace) -> None:
 def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()) -> int:
     options.no_image |= not command.draws
     _check_options(command, options)
-    also_read = (*command.paired, *also_read)
-    tasks, notices = paths.plan(options, command.tag, command.stages, also_read)
+    extra_tags = [extra.tag for extra in command.extras]
+    tasks, notices, failures = paths.plan(
+        options, command.tag, command.stages, also_read, command.partner, extra_tags
+    )
+    inputs = [*(path for task in tasks for path in task.views), *also_read]
+    for extra in command.extras:
+        extras.check(extra, tasks, inputs, (command.tag, *command.stages), options)
     for notice in notices:
         console.tell(notice)
     has_pages = options.pages or any(is_video(task.source) for task in tasks)
 
-    with debugging.tools(options, [*(task.source for task in tasks), *also_read]):
+    with debugging.tools(options, inputs):
         devices, stop, report = chosen_devices(options), threading.Event(), Report(options.json)
+        for failure in failures:
+            report.fail(failure)
         if options.decoder == "gpu" and "cpu" in devices:
             if options.cpu:
                 raise UsageError("--decoder gpu cannot go with --cpu")
             options.decoder = "cpu"
             console.tell("with no GPU, --decoder gpu decodes on the CPU")
         how = Reading(options.stored_values, deep=True, any_shape=command.any_shape)
-        items = Items(options, devices, how, command.paired)
+        items = Items(options, devices, how)
         threads = min(options.jobs, options.jobs if has_pages else len(tasks))
         threads = 0 if threads == 1 or debugging.observing(options) else threads
         if threads:

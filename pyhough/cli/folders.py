@@ -3,7 +3,7 @@
 import os
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -27,6 +27,8 @@ class Source(NamedTuple):
     subfolder: Path = Path()
     """Within the input folder, and so within the output folder."""
     is_named: bool = False
+    partners: tuple[Path, ...] = ()
+    """Further views of the same scene."""
 
 
 def first_names(paths: list[Path]) -> str:
@@ -37,12 +39,14 @@ def first_names(paths: list[Path]) -> str:
 class Listing:
     """`tags` are those of the command's outputs, which go to `output`."""
 
-    def __init__(self, options: Namespace, output: Path, tags: Collection[str]) -> None:
+    def __init__(
+        self, inputs: Sequence[Path], options: Namespace, output: Path, tags: Collection[str]
+    ) -> None:
         self.passed_over: defaultdict[str, list[Path]] = defaultdict(list)
         self._recursive, self._output = options.recursive, os.path.realpath(output)
         self.has_folder = False
         found: list[Source] = []
-        for path in options.inputs:
+        for path in inputs:
             if os.path.isdir(path):  # noqa: PTH112
                 self.has_folder = True
                 found += self._images_of(path)
@@ -105,7 +109,7 @@ class Listing:
         real = cache(os.path.realpath)
         # An input's outputs may lie beside it, or in its output folder.
         in_folder: defaultdict[str, set[str]] = defaultdict(set)
-        for path, subfolder, _ in (*found, *map(Source, self.passed_over[_VIDEO])):
+        for path, subfolder, *_ in (*found, *map(Source, self.passed_over[_VIDEO])):
             candidates = names.candidates(path)
             for folder in (path.parent, self._output / subfolder):
                 in_folder[real(folder)].update(candidates)

@@ -78,12 +78,8 @@ def _in_step(paths: Sequence[Path], how: Reading) -> Iterator[list[Page]]:
 
 
 class Items:
-    """`paired` are further views, whose pages go with those of each input."""
-
-    def __init__(
-        self, options: Namespace, devices: Sequence[Any], how: Reading, paired: Sequence[Path]
-    ) -> None:
-        self._options, self._how, self._paired = options, how, paired
+    def __init__(self, options: Namespace, devices: Sequence[Any], how: Reading) -> None:
+        self._options, self._how = options, how
         self._devices = cycle(devices)
         self._decoders = {}
         if options.decoder == "gpu":
@@ -100,14 +96,13 @@ class Items:
         how = self._how
         if device != "cpu":  # the pool's memory needs no pinning, and no fresh pages
             how = how._replace(empty=partial(pinned_empty, device=device))
-        paths = task.source, *self._paired
-        return [first_page(path, how, " (--pages all takes each)") for path in paths]
+        return [first_page(path, how, " (--pages all takes each)") for path in task.views]
 
     def _pages(self, task: Task) -> Iterator[Item]:
         wanted, number, options = self._options.pages, 0, self._options
         item = Item(task, None, list, ahead=options.jobs + 1)
         try:
-            for number, pages in enumerate(_in_step((task.source, *self._paired), self._how), 1):
+            for number, pages in enumerate(_in_step(task.views, self._how), 1):
                 time, rate = pages[0].time, pages[0].rate
                 place = {"page": number} if time is None else {"frame": number - 1}
                 this = item._replace(time=time, rate=rate, **place)  # type: ignore[arg-type]
@@ -136,8 +131,8 @@ class Items:
 
     def _from_batch(self, batch: Future[dict[Path, Any]], task: Task, device: Any) -> list[Picture]:
         # Popped, so that each image's memory goes back as soon as it is done.
-        arrays = [batch.result().pop(path, None) for path in (task.source, *self._paired)]
-        if None in arrays:
+        arrays = [batch.result().pop(path, None) for path in task.views]
+        if any(array is None for array in arrays):
             self.decoded_on_cpu.append(task.source)
             return self._first_pages(task, device)
         return list(map(Picture, arrays))
@@ -149,8 +144,9 @@ class Items:
         while done < len(tasks):
             device = next(self._devices)
             if decoder := self._decoders.get(device):
-                group = tasks[done : done + decoder.batch_length(tasks[done].source)]
-                paths = [*(task.source for task in group), *self._paired]
+                length = decoder.batch_length(tasks[done].source) // len(tasks[done].views)
+                group = tasks[done : done + max(1, length)]
+                paths = [path for task in group for path in task.views]
                 batch = readers.submit(partial(decoder.decode, paths))
                 ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
                 for task in group:

@@ -53,6 +53,7 @@ def listed(parse: Callable[[str], Any], most: float = math.inf) -> Callable[[str
 
 share = ranged(float, 0, 1)
 positive = ranged(float, 0, above=True)
+finite = ranged(float, -1e9, 1e9)
 
 
 def _gpus(text: str) -> list[int] | Literal["all"]:
@@ -149,10 +150,12 @@ def _usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def add_batch_options(parser: ArgumentParser, metavar: str) -> None:
-    parser.add_argument(
-        "inputs", nargs="+", type=Path, metavar=metavar, help="files, videos or folders"
-    )
+def add_batch_options(parser: ArgumentParser, metavar: str | None = None) -> None:
+    """With no `metavar`, the command has inputs of its own."""
+    if metavar:
+        parser.add_argument(
+            "inputs", nargs="+", type=Path, metavar=metavar, help="files, videos or folders"
+        )
     group = parser.add_argument_group("batches")
     group.add_argument(
         "-j", "--jobs", type=ranged(int, 1, 256), default=min(_usable_cores(), 16),

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from pyhough.cli import names
 from pyhough.cli.folders import EARLIER, Listing, Source, first_names
 from pyhough.cli.options import UsageError
+from pyhough.cli.pairs import paired
+from pyhough.errors import InputError
 from pyhough.files.kinds import SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_video
 
 _ALL_SUFFIXES = (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
@@ -24,6 +26,12 @@ class Task(NamedTuple):
     """The picture's tag and suffix."""
     only_file: Path | None
     """What -o named."""
+    subfolder: Path
+    partners: tuple[Path, ...]
+
+    @property
+    def views(self) -> tuple[Path, ...]:
+        return self.source, *self.partners
 
     def picture(self, page_part: str = "") -> Path:
         """A video holds all the pages."""
@@ -33,10 +41,25 @@ class Task(NamedTuple):
         return Path(f"{self.stem}{page_part}{self.ending}")
 
 
+class Plan(NamedTuple):
+    tasks: list[Task]
+    notices: list[str]
+    """About the input folders."""
+    failures: list[str]
+
+
+def names_a_folder(text: str) -> bool:
+    return text.endswith(("/", os.sep)) or os.path.isdir(text)  # noqa: PTH112
+
+
 def named_file(options: Namespace) -> Path | None:
     text = options.output or ""
-    is_folder = text.endswith(("/", os.sep)) or os.path.isdir(text)  # noqa: PTH112
-    return Path(text) if Path(text).suffix.lower() in _ALL_SUFFIXES and not is_folder else None
+    is_file = Path(text).suffix.lower() in _ALL_SUFFIXES and not names_a_folder(text)
+    return Path(text) if is_file else None
+
+
+def has_several_pages(files: Sequence[Path], options: Namespace) -> bool:
+    return not options.pages.is_single if options.pages else any(map(is_video, files))
 
 
 def _check_file(
@@ -50,10 +73,7 @@ def _check_file(
         raise UsageError(f"-o {file} would overwrite an input")
     if options.format not in (None, file.suffix.lower()):
         raise UsageError(f"-o {file} is not in --format {options.format[1:]}")
-    has_many = (
-        not options.pages.is_single if options.pages else any(is_video(s.path) for s in sources)
-    )
-    if has_many and not is_video(file):
+    if has_several_pages([source.path for source in sources], options) and not is_video(file):
         raise UsageError(
             f"-o {file} holds one picture; for several pages, name a folder/ or a video"
         )
@@ -77,7 +97,7 @@ def _blocked_names(folder: Path, inputs: set[str], tags: Collection[str]) -> set
     return blocked
 
 
-def _could_write(task: Task, path: Path, tags: Collection[str]) -> bool:
+def could_write(task: Task, path: Path, tags: Collection[str]) -> bool:
     """Whether this is the picture or a stage, given their tags, of the task or a page of it."""
     is_there = os.path.realpath(path.parent) == os.path.realpath(task.stem.parent)
     return is_there and task.stem.name in names.owners(path.name, tags)
@@ -87,7 +107,7 @@ def _check_named_outputs(
     tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
 ) -> None:
     file, profile = tasks[0].only_file if tasks else None, options.profile_out
-    is_stage = file and _could_write(tasks[0], file, set(stages) - {tag})
+    is_stage = file and could_write(tasks[0], file, set(stages) - {tag})
     if file and is_stage and file.suffix in (".png", ".npy"):
         raise UsageError(f"-o {file} is also where -d puts a stage")
     dumps_own_tag = "all" in options.dump and tag in stages
@@ -96,7 +116,7 @@ def _check_named_outputs(
     if profile and file and os.path.realpath(profile) == os.path.realpath(file):
         raise UsageError(f"--profile-out {profile} is also the output")
     is_picture = profile and profile.suffix.lower() in _ALL_SUFFIXES
-    if is_picture and any(_could_write(task, profile, (tag, *stages)) for task in tasks):
+    if is_picture and any(could_write(task, profile, (tag, *stages)) for task in tasks):
         raise UsageError(f"--profile-out {profile} is also an output")
 
 
@@ -119,14 +139,42 @@ def _replaced(
     return [notice] if replaced else []
 
 
+def _with_partners(
+    listing: Listing, partner: Path, options: Namespace, folder: Path, tags: Collection[str]
+) -> tuple[list[Source], list[Path]]:
+    """The sources that have a partner, and the files that lack one."""
+    if listing.has_folder != partner.is_dir():
+        raise UsageError(f"of {options.inputs[0]} and {partner}, only one is a folder")
+    if not listing.has_folder:
+        return [source._replace(partners=(partner,)) for source in listing.sources], []
+    others = Listing([partner], options, folder, tags)
+    for reason, files in others.passed_over.items():
+        listing.passed_over[reason] += files
+    sources, unpaired = paired(listing.sources, others.sources)
+    if not sources:
+        raise InputError(
+            f"no file of {options.inputs[0]} has the name of one in {partner}, so none is paired"
+        )
+    return sources, unpaired
+
+
 def plan(
-    options: Namespace, tag: str, all_stages: Sequence[str], also_read: Sequence[Path]
-) -> tuple[list[Task], list[str]]:
-    """The tasks, and notices about the input folders. `tag` is the picture's."""
+    options: Namespace,
+    tag: str,
+    all_stages: Sequence[str],
+    also_read: Sequence[Path],
+    partner: Path | None,
+    extra_tags: Sequence[str],
+) -> Plan:
+    """`tag` is the picture's. `partner` is the file or the folder of the input's other view."""
     file = named_file(options)
     folder = file.parent if file else Path(options.output or ".")
-    listing = Listing(options, folder, (tag, *all_stages))
-    sources = listing.sources
+    tags = tag, *all_stages, *extra_tags
+    listing = Listing(options.inputs, options, folder, tags)
+    sources, unpaired = listing.sources, list[Path]()
+    if partner:
+        sources, unpaired = _with_partners(listing, partner, options, folder, tags)
+    also_read = *also_read, *unpaired, *(path for source in sources for path in source.partners)
     inputs = {os.path.realpath(path) for path in (*(s.path for s in sources), *also_read)}
     has_pages = bool(options.pages) or any(is_video(source.path) for source in sources)
     if file:
@@ -143,9 +191,13 @@ def plan(
         blocked = _blocked_names(folder / subfolder, inputs, (tag, *stages))
         assigned[subfolder] = iter(names.assign(paths, blocked, has_pages))
     tasks = []
-    for path, subfolder, _ in sources:
+    for path, subfolder, _, partners in sources:
         suffix = options.format or (".mp4" if is_video(path) else ".png")
         stem = folder / subfolder / next(assigned[subfolder])
-        tasks.append(Task(path, stem, f".{tag}{suffix}", file))
+        tasks.append(Task(path, stem, f".{tag}{suffix}", file, subfolder, partners))
     _check_named_outputs(tasks, tag, stages, options)
-    return tasks, listing.notices() + _replaced(listing, tasks, tag, stages, options)
+    return Plan(
+        tasks,
+        listing.notices() + _replaced(listing, tasks, tag, stages, options),
+        [f"{path} is unpaired: the other folder has no file of its name" for path in unpaired],
+    )

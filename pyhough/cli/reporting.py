@@ -22,6 +22,8 @@ class Result(NamedTuple):
     notices: Sequence[str] = ()
     picture: Callable[[str], Any] | None = None
     """Makes the array to save, given the file's suffix."""
+    extras: Sequence[tuple[str, Callable[[Path], None]]] = ()
+    """The tag of each further output, and what writes it."""
 
 
 class Outcome(NamedTuple):
@@ -44,7 +46,7 @@ class Report:
         self._video_failed = False
         self._notices = 0
 
-    def _fail(self, message: str) -> None:
+    def fail(self, message: str) -> None:
         self.failed += 1
         console.tell(message)
 
@@ -55,7 +57,7 @@ class Report:
             try:
                 self._video.abandon() if self._task.source in self._left else self._video.close()
             except Error as error:
-                self._fail(str(error))
+                self.fail(str(error))
         self._video, self._video_failed, self._notices = None, False, 0
 
     def _add_frame(self, item: Item, frame: Any) -> None:
@@ -65,7 +67,7 @@ class Report:
         except Error as error:
             self._video.abandon()
             self._video, self._video_failed = None, True
-            self._fail(str(error))
+            self.fail(str(error))
 
     def add(self, outcome: Outcome) -> None:
         item, result, error, frame = outcome
@@ -73,7 +75,7 @@ class Report:
             self._end_task()
             self._task = item.task
         if error:
-            self._fail(error)
+            self.fail(error)
         elif not result:
             self._left[item.task.source] = None
         else:

@@ -1,40 +1,60 @@
-"""Write the disparity of a rectified pair, by belief propagation."""
+"""Write the disparity, the depth or the point cloud of rectified pairs."""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.cli import batch, debugging
+from pyhough import observe
+from pyhough.cli import batch, console, debugging, stereo_depth
 from pyhough.cli import options as shared
 from pyhough.cli.options import UsageError, positive, ranged
 from pyhough.cli.paths import named_file
+from pyhough.cli.stereo_advice import advice
 from pyhough.errors import InputError
 from pyhough.files import pictures
+from pyhough.files.calibration import Rig
 from pyhough.files.kinds import EXACT_SUFFIXES, is_video
 from pyhough.files.reading import read_image
-from pyhough.jobs.stereo.api import MOST_LEVELS, stereo
+from pyhough.jobs.stereo.api import MOST_LEVELS, checked_pair, range_of, stereo
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS
+from pyhough.jobs.stereo.survey import surveys
+from pyhough.kernels.common import MAX_SIDE
 from pyhough.kernels.libstereo import MAX_DISPARITIES
 
 _LEVELS = [f"level{number}" for number in range(MOST_LEVELS)]
-_SETTINGS = "preset", "precision", "subpixel", "levels", "weight", "data_cap", "smooth_cap", "sigma"
+_SETTINGS = (
+    *("preset", "precision", "subpixel", "min_disparity", "align", "value_range"),
+    *("levels", "weight", "data_cap", "smooth_cap", "sigma"),
+)
 _KITTI_SCALE = 256
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("left", type=Path, metavar="LEFT")
-    add("right", type=Path, metavar="RIGHT")
+    add("left", type=Path, metavar="LEFT", help="an image, a video or a folder")
+    add("right", type=Path, metavar="RIGHT", help="likewise; folders are paired by name")
     add(
-        "-n", "--disparities", type=ranged(int, 2, MAX_DISPARITIES), required=True, metavar="N",
-        help="search 0 to N - 1",
-    )  # fmt: skip
+        "-n",
+        "--disparities",
+        type=ranged(int, 2, MAX_DISPARITIES),
+        metavar="N",
+        help="how many to search; by default --calib's ndisp, or enough for the scene",
+    )
+    add(
+        "--min-disparity",
+        type=ranged(int, -MAX_SIDE, MAX_SIDE),
+        default=0,
+        metavar="D",
+        help="the first of them, which may be negative (default 0)",
+    )
+    add("--align", action="store_true", help="first bring the rows into line, if slightly out")
     add("--preset", choices=PRESETS, default="accurate", help="default accurate")
     add("--precision", choices=PRECISIONS, default="uint8", help="default uint8, the fastest")
-    add("--subpixel", action="store_true", help="interpolate between disparities")
+    add("--subpixel", action="store_true", help="give fractions of a pixel")
     add("--cross-check", action="store_true", help="give NaN where the two views disagree")
     add("--kitti", action="store_true", help="write a 16-bit PNG of 256 times the disparity")
     add("--truth", type=Path, metavar="FILE", help="print the errors against this; 0 is unknown")
@@ -46,7 +66,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="for all levels, or for each from the finest",
     )  # fmt: skip
     add("--weight", type=positive, metavar="W", help="of the matching cost against smoothness")
-    add("--data-cap", type=ranged(float, 0), metavar="LEVELS", help="the largest gray difference")
+    add("--data-cap", type=ranged(float, 0), metavar="LEVELS", help="on a pixel's difference")
     add("--smooth-cap", type=ranged(float, 0), metavar="PX", help="the largest jump that costs")
     add(
         "--sigma",
@@ -55,7 +75,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PX",
         help="smooth the images first",
     )
-    shared.add_image_options(parser, ("levels", "disparity", *_LEVELS))
+    stereo_depth.add_arguments(parser)
+    shared.add_image_options(parser, ("levels", "confidence", "aligned", "disparity", *_LEVELS))
+    shared.add_batch_options(parser)
     debugging.add_arguments(parser)
 
 
@@ -83,60 +105,97 @@ def _errors(disparity: NDArray[Any], truth: NDArray[Any]) -> dict[str, Any]:
 
 
 def _kitti(disparity: NDArray[Any]) -> NDArray[np.uint16]:
-    scaled = np.rint(np.nan_to_num(disparity) * _KITTI_SCALE)
-    if scaled.max() > 65535:
-        raise InputError("a 16-bit PNG holds disparities under 256; write .pfm or .npy")
-    return scaled.astype(np.uint16)
+    """0 stands for no disparity, so a valid one is 1 at least."""
+    known = np.nan_to_num(disparity)
+    scaled = np.rint(known * _KITTI_SCALE)
+    if scaled.max() > 65535 or scaled.min() < 0:
+        raise InputError("a 16-bit PNG holds disparities from 0 to under 256; write .pfm or .npy")
+    return np.where(np.isnan(disparity), 0, np.maximum(scaled, 1)).astype(np.uint16)
 
 
-def _work(left: Any, right: Any, device: Any, options: Namespace) -> batch.Result:
-    if left.shape[:2] != right.shape[:2]:
-        sizes = (f"{image.shape[1]}x{image.shape[0]}" for image in (left, right))
-        raise InputError(
-            f"{options.left} and {options.right} differ in size: {' and '.join(sizes)}"
-        )
-    truth = options.truth and _read_truth(options, left.shape[:2])
-    counts = options.iterations
-    disparity = stereo(
-        left, right, options.disparities, check=options.cross_check, device=device,
-        value_range=options.value_range,
-        iterations=counts[0] if counts and len(counts) == 1 else counts,
+def _picture(disparity: NDArray[Any], count: int, options: Namespace, suffix: str) -> Any:
+    if suffix in EXACT_SUFFIXES:
+        return disparity
+    if options.kitti:
+        return _kitti(disparity)
+    return pictures.colour_map(disparity - options.min_disparity, count - 1)
+
+
+def _range(left: Any, right: Any, device: Any, options: Namespace) -> int:
+    """How many disparities to search, with a notice if something seems wrong with the pair."""
+    count: int | None = options.disparities
+    low, is_watched = options.min_disparity, debugging.observing(options)
+    if count and is_watched:  # the tools are to see the job alone
+        return count
+    pair = checked_pair(left, right, options.value_range, device)
+    with observe.without_stages():
+        (survey,) = surveys(pair, low)
+        if is_watched:
+            return range_of(survey, low, pair.shape[1])
+        with console.collected_notices():  # the advice says more
+            count = count or range_of(survey, low, pair.shape[1])
+        if text := advice(pair, survey, low, count, is_aligned=options.align):
+            console.notice(text)
+    return count
+
+
+def _work(rig: Rig | None, left: Any, right: Any, device: Any, options: Namespace) -> batch.Result:
+    height, width = left.shape[:2]
+    if right.shape[:2] != (height, width):
+        sizes = f"{width}x{height} and {right.shape[1]}x{right.shape[0]}"
+        raise InputError(f"{options.left} and {options.right} differ in size: {sizes}")
+    if rig:
+        stereo_depth.check_size(rig, width, height, options)
+    truth = options.truth and _read_truth(options, (height, width))
+    count, schedule = _range(left, right, device, options), options.iterations
+    ranks = options.cloud is not None or not {"confidence", "all"}.isdisjoint(options.dump)
+    found: Any = stereo(
+        left,
+        right,
+        count,
+        check=options.cross_check,
+        return_confidence=ranks,
+        iterations=schedule[0] if schedule and len(schedule) == 1 else schedule,
+        device=device,
         **{name: getattr(options, name) for name in _SETTINGS},
-    )  # fmt: skip
-    disparity = np.asarray(disparity)
-    fields = {name: getattr(options, name) for name in ("disparities", "preset", "precision")}
-    text = f"{options.disparities} disparities"
+    )
+    disparity, confidence = map(np.asarray, found) if ranks else (np.asarray(found), None)
+
+    fields: dict[str, Any] = {"disparities": count}
+    fields |= {name: getattr(options, name) for name in ("min_disparity", "preset", "precision")}
+    text = f"{count} disparities" + f" from {options.min_disparity}" * bool(options.min_disparity)
     if truth is not None:
         fields |= _errors(disparity, truth)
         text += f", {fields['bad_pixels']:.2f}% bad pixels"
-        text += (
-            f", mean error {fields['mean_error']:.3f} px"
-            if fields["mean_error"] is not None
-            else ""
-        )
-
-    def picture(suffix: str) -> Any:
-        if suffix in EXACT_SUFFIXES:
-            return disparity
-        return (
-            _kitti(disparity)
-            if options.kitti
-            else pictures.colour_map(disparity, options.disparities - 1)
-        )
-
-    return batch.Result(left.shape, fields, text, picture=picture)
+        if fields["mean_error"] is not None:
+            text += f", mean error {fields['mean_error']:.3f} px"
+    result = batch.Result(
+        left.shape, fields, text, picture=partial(_picture, disparity, count, options)
+    )
+    if rig is None:
+        return result
+    with observe.without_stages():
+        return stereo_depth.with_outputs(result, rig, left, disparity, confidence, device, options)
 
 
 def run(options: Namespace) -> int:
-    if options.left.is_dir():
-        raise UsageError(f"{options.left} is a folder; stereo takes one pair of files")
     usual = ".mp4" if is_video(options.left) else ".png"
     suffix = options.format or (named_file(options) or Path(f"a{usual}")).suffix.lower()
     if options.kitti and suffix != ".png":
         raise UsageError("--kitti writes a .png")
-    options.inputs, options.jobs = [options.left], 2
-    options.skip_existing = options.recursive = False
+    if options.truth and options.left.is_dir():
+        raise UsageError("--truth is one pair's, so it cannot go with folders")
+    extras, rig = stereo_depth.outputs(options), stereo_depth.rig_of(options)
+    if rig and rig.disparities and not options.disparities:
+        wanted = rig.disparities - options.min_disparity
+        options.disparities = wanted if 2 <= wanted <= MAX_DISPARITIES else None
+    options.inputs = [options.left]
     if "levels" in options.dump:
         options.dump = [*(name for name in options.dump if name != "levels"), *_LEVELS]
-    command = batch.Command(_work, "disparity", ["disparity", *_LEVELS], paired=[options.right])
-    return batch.process(command, options, [options.truth] if options.truth else [])
+    stages = ["disparity", "confidence", *["aligned"] * options.align, *_LEVELS]
+    command = batch.Command(
+        partial(_work, rig), "disparity", stages, partner=options.right, extras=extras
+    )
+    return batch.process(
+        command, options, [path for path in (options.truth, options.calib) if path]
+    )

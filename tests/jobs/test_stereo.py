@@ -1,10 +1,13 @@
 """Stereo: kernels against the reference, and the reference against ground truth."""
 
+import zlib
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from scipy import ndimage
 
 import pyhough
 from tests.helpers import laid_out, layouts, seeds, shapes
@@ -76,7 +79,9 @@ def test_the_largest_costs_that_uint8_takes(rng):
     assert_array_equal(pyhough.stereo(left, 255 - left, 21, **options), want)
 
 
-@pytest.mark.parametrize(("preset", "most_bad"), [("accurate", 0.17), ("classic", 0.28)])
+@pytest.mark.parametrize(
+    ("preset", "most_bad"), [("accurate", 0.11), ("fast", 0.155), ("classic", 0.28)]
+)
 def test_ground_truth(photo, preset, most_bad):
     left, right, truth = (photo(f"motorcycle_{n}.png")[170:330] for n in ("left", "right", "truth"))
     found = pyhough.stereo(left, right, 64, preset=preset, device="cpu")
@@ -117,10 +122,136 @@ def test_a_job_too_large_says_how_much_it_needs():
         pyhough.stereo(image, image, 512, preset="classic")
 
 
-@pytest.mark.parametrize("options", [{"check": True}, {"iterations": [2, 1, 2]}, {"sigma": 1}])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"check": True},
+        {"check": True, "preset": "classic"},
+        {"iterations": [2, 1, 2]},
+        {"sigma": 1},
+        {"align": True, "iterations": [1, 1]},
+        {"subpixel": True, "return_confidence": True},
+    ],
+)
 def test_replays_follow_their_input(rng, options):
     """These launch kernels that may not start early among kernels that may."""
     for _ in range(4):
         left, right = pair(rng, (11, 60))
         want = pyhough.stereo(left, right, 16, device="cpu", **options)
         assert_array_equal(pyhough.stereo(left, right, 16, **options), want)
+
+
+def textured(shape, disparity, drop=0):
+    """Smooth views. The right one's rows lie `drop` below the left one's."""
+    texture = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=shape), 1.2)
+    texture = 128 + 40 * texture / texture.std()
+    y, x = np.indices(shape)
+    places = (y, x - disparity), (y - drop, x)
+    views = (ndimage.map_coordinates(texture, place, mode="mirror") for place in places)
+    return [np.rint(view).clip(0, 255).astype(np.uint8) for view in views]
+
+
+@pytest.mark.parametrize(
+    ("options", "checksum"),
+    [
+        ({}, 1892128877),
+        ({"subpixel": True, "check": True}, 1019935500),
+        ({"precision": "float32", "sigma": 1}, 3706451216),
+    ],
+)
+def test_classic_never_changes(photo, options, checksum):
+    left, right = (photo(f"motorcycle_{n}.png")[200:240, :200] for n in ("left", "right"))
+    found = pyhough.stereo(left, right, 64, preset="classic", device="cpu", **options)
+    assert zlib.crc32(np.nan_to_num(found, nan=-1).tobytes()) == checksum
+
+
+def test_windows_cost_no_accuracy(photo):
+    left, right, truth = (photo(f"motorcycle_{n}.png")[200:260] for n in ("left", "right", "truth"))
+    narrow, whole = (
+        pyhough.stereo(left, right, 96, preset="fast", precision=precision, device="cpu")
+        for precision in ("uint8", "float32")
+    )
+    bad = [np.mean(abs(found - truth / 256)[truth > 0] > 1) for found in (narrow, whole)]
+    assert bad[0] < bad[1] + 0.005
+
+
+def test_a_ramp_is_no_staircase():
+    truth = np.broadcast_to(4 + np.arange(160) / 40, (40, 160))
+    found = pyhough.stereo(*textured(truth.shape, truth), 16, subpixel=True, device="cpu")
+    assert abs(found - truth)[6:-6, 20:-6].mean() < 0.05
+
+
+@pytest.mark.parametrize("preset", ["accurate", "fast", "classic"])
+@pytest.mark.parametrize(("low", "disparity"), [(-8, -5), (20, 23)])
+def test_the_first_disparity(preset, low, disparity):
+    views = textured((20, 90), disparity)
+    found = pyhough.stereo(*views, 12, min_disparity=low, preset=preset, check=True, device="cpu")
+    assert (found[:, 36:-20] == disparity).all()
+
+
+def test_confidence_ranks_the_errors(photo):
+    left, right, truth = (photo(f"motorcycle_{n}.png")[200:260] for n in ("left", "right", "truth"))
+    found, confidence = pyhough.stereo(left, right, 64, return_confidence=True, device="cpu")
+    checked = pyhough.stereo(left, right, 64, check=True, device="cpu")
+    bad, ranks = (abs(found - truth / 256) > 1)[truth > 0], confidence[truth > 0]
+    assert bad[ranks >= np.median(ranks)].mean() < bad.mean() / 2
+    assert not confidence[np.isnan(checked)].any()
+
+
+@pytest.mark.parametrize("drop", [0, 2, -1.5, "tilted"])
+def test_rows_are_brought_into_line(drop):
+    drop = np.linspace(-1, 2, 120) if drop == "tilted" else drop
+    left, right = textured((48, 120), 6, drop)
+    aligned = {}
+    for device in 0, "cpu":
+        with pyhough.debug.stages("aligned") as kept:
+            pyhough.stereo(left, right, 16, align=True, preset="fast", levels=1, device=device)
+        aligned[device] = kept["aligned"]
+    assert_array_equal(aligned[0], aligned["cpu"])
+    in_line = textured((48, 120), 6)[1]
+    assert abs(aligned[0] - in_line.astype(int))[4:-4].mean() < 3
+
+
+@pytest.mark.filterwarnings("ignore:the range")
+@pytest.mark.parametrize("shape", [(1, 1), (2, 9), (9, 3), (17, 35)])
+def test_aligning_small_and_flat_views(rng, shape):
+    for left, right in pair(rng, shape), np.zeros((2, *shape), np.uint8):
+        want = pyhough.stereo(left, right, 5, align=True, levels=1, device="cpu")
+        assert_array_equal(pyhough.stereo(left, right, 5, align=True, levels=1), want)
+
+
+@pytest.mark.parametrize(("low", "disparity", "count"), [(0, 4, 16), (0, 60, 80), (-20, -6, 32)])
+def test_the_range_is_found(device, low, disparity, count):
+    left, right = textured((16, 300), disparity)
+    quick = {"min_disparity": low, "preset": "classic", "levels": 2, "iterations": 1}
+    # The classic preset's smoothness and margin follow the count, so equal maps show equal counts.
+    found = pyhough.stereo(left, right, device=device, **quick)
+    assert_array_equal(found, pyhough.stereo(left, right, count, device="cpu", **quick))
+
+
+@pytest.mark.parametrize("place", [np.asarray, pyhough.DeviceArray.from_host])
+def test_each_pair_of_a_batch_has_its_own_range(place):
+    pairs = [textured((9, 90), disparity) for disparity in (3, 20)]
+    lefts, rights = (place(np.stack(views)) for views in zip(*pairs, strict=True))
+    quick = {"preset": "classic", "levels": 1, "iterations": 1, "return_confidence": True}
+    found = pyhough.stereo(lefts, rights, batch=True, **quick)
+    assert type(found[0]) is type(lefts)
+    for number, views in enumerate(pairs):
+        want = pyhough.stereo(*views, device="cpu", **quick)
+        assert_array_equal([np.asarray(stack)[number] for stack in found], want)
+
+
+def test_notices_of_the_range():
+    flat = np.full((12, 30), 90, np.uint8)
+    with pytest.warns(pyhough.Notice, match="no texture"):
+        assert not pyhough.stereo(flat, flat, device="cpu").any()
+    with pytest.warns(pyhough.Notice, match="0 to 39 is wider than the views, of 30"):
+        pyhough.stereo(flat, flat, 40, device="cpu")
+
+
+@pytest.mark.gpu
+def test_1080p_fits_a_small_card(rng):
+    left, right = pair(rng, (1080, 1920))
+    pyhough.release_memory()
+    pyhough.stereo(left, right, 128, subpixel=True, align=True, return_confidence=True)
+    assert 1e8 < pyhough.Device().memory_held() < 1.5e9
