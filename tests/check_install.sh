@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs pyhough in a new environment, and runs all five jobs outside the checkout.
+# Installs pyhough in a new environment, and runs each job outside the checkout.
 #   tests/check_install.sh wheel    a wheel built from the sdist
 #   tests/check_install.sh git      the last commit, by its git URL
 set -euo pipefail

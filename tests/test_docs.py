@@ -7,6 +7,7 @@ import shutil
 import numpy as np
 import pytest
 
+import pyhough
 from pyhough.jobs.count import api as count
 from pyhough.jobs.depth import api as depth
 from pyhough.jobs.distance import api as distance
@@ -14,6 +15,7 @@ from pyhough.jobs.filters import api as filters
 from pyhough.jobs.hough import api as hough
 from pyhough.jobs.lines import api as lines
 from pyhough.jobs.stereo import api as stereo
+from tests.conftest import STANDIN
 from tests.helpers import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -32,7 +34,10 @@ def test_docstrings(module):
 )
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / "data").symlink_to(DATA)
+    (tmp_path / "data").mkdir()
+    for name in set(re.findall(r'"data/([\w.]+)"', page.read_text())):
+        picture = pyhough.read_image(DATA / name)
+        pyhough.write_image(f"data/{name}", picture[:, :48] if STANDIN else picture)  # it is slow
     shutil.copy(ROOT / "examples/transpose.cu", tmp_path)
     names = {}
     for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):

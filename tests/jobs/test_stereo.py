@@ -60,7 +60,8 @@ def test_kernels_equal_the_reference(precision, rng, shape, labels, layout, opti
         (512, {}),
         (48, {}),  # the last label ends a lane, and idle lanes follow it
         (95, {"preset": "fast"}),
-        (300, {"weight": 1, "smooth_cap": 255}),
+        (270, {"weight": 1, "smooth_cap": 255, "preset": "fast"}),
+        (300, {"weight": 1, "smooth_cap": 255, "preset": "classic"}),
         (70, {"weight": 1 / 255, "smooth_cap": 1}),
         (512, {"precision": "float16"}),
     ],

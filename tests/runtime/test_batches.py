@@ -106,6 +106,7 @@ def test_the_launches_do_not_grow_with_the_batch(name):
 @pytest.mark.parametrize("name", ["refined", "standard", "count"])
 def test_a_batch_waits_once(name, standin):
     stack = DeviceArray.from_host(STACK)
+    pyhough.release_memory()  # or the second call may find a cold workspace of an earlier test
     JOBS[name](stack, batch=True)
     before = standin.standinCallsOf(b"cuStreamSynchronize")
     JOBS[name](stack, batch=True)

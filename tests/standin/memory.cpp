@@ -16,8 +16,9 @@ namespace {
 CUmemPoolHandle_st pools[8];
 size_t unpooled[8], pinned;
 std::map<CUdeviceptr, std::shared_ptr<Block>> blocks;
-// Freed in a stream that has not got there yet. No call may name them any more.
-std::map<CUdeviceptr, std::weak_ptr<Block>> freed;
+// Freed in a stream that has not got there yet. No call may name them any more. The map is never
+// destroyed, since blocks that end at exit still look into it.
+auto& freed = *new std::map<CUdeviceptr, std::weak_ptr<Block>>;
 
 template <class Map>
 auto holder(Map& map, CUdeviceptr address) {

@@ -4,7 +4,7 @@ STANDIN := build/standin$(if $(SANITIZE),-sanitized)
 STANDIN_FLAGS = -std=c++17 -O2 -fPIC -ffp-contract=off -fno-strict-aliasing -Wall \
 	-Wno-unknown-pragmas -Wno-unused-function -Wno-maybe-uninitialized \
 	-isystem "$(CUDA_INCLUDE)" -fno-sanitize-recover=all \
-	-fsanitize=$(if $(SANITIZE),address -fsanitize=undefined -g --param asan-stack=0,alignment)
+	-fsanitize=$(if $(SANITIZE),address -fsanitize=undefined -O1 -g1 --param asan-stack=0,alignment)
 ifdef SANITIZE
 STANDIN_ENV := PYHOUGH_STANDIN=$(STANDIN) PYHOUGH_EXACT_BUFFERS=1 ASAN_OPTIONS=detect_leaks=0 \
 	LD_PRELOAD="$(shell $(CXX) -print-file-name=libasan.so) $(shell $(CXX) -print-file-name=libstdc++.so)"
