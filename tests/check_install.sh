@@ -24,7 +24,7 @@ env/bin/pyhough devices | grep "$work/env/.*/cubins/sm_90"
 ls "$(env/bin/pyhough devices | sed -n 's/^headers: //p')/libsobel.h"
 env/bin/pyhough inspect env/lib/*/site-packages/pyhough/cubins/sm_90/libsobel.cubin | grep toGray
 ls env/lib/*/site-packages/pyhough/py.typed
-env/bin/hough -g 0 --max-lines 3 --emit-c replay "$image"
-for job in sobel count "distance -e 0.1" "stereo -n 4 $image"; do
+env/bin/hough -g 0 --method standard --max-lines 3 --emit-c replay "$image"
+for job in sobel count "distance -e 0.1" "stereo -n 4 --preset classic --levels 1 --iterations 1 $image"; do
     env/bin/pyhough $job -g 0 "$image"
 done

@@ -33,11 +33,14 @@ def test_docstrings(module):
     "page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda p: p.name
 )
 def test_python_examples(page, tmp_path, monkeypatch):
+    """The stand-in is slow, so it gets a strip of each picture."""
     monkeypatch.chdir(tmp_path)
     (tmp_path / "data").mkdir()
-    for name in set(re.findall(r'"data/([\w.]+)"', page.read_text())):
-        picture = pyhough.read_image(DATA / name)
-        pyhough.write_image(f"data/{name}", picture[:, :48] if STANDIN else picture)  # it is slow
+    for path in DATA.glob("*.*g"):
+        if path.stem.split("_")[0] in page.read_text():
+            picture = pyhough.read_image(path)
+            strip = picture[: 40 if "motorcycle" in path.name else None, :64]
+            pyhough.write_image(f"data/{path.name}", strip if STANDIN else picture)
     shutil.copy(ROOT / "examples/transpose.cu", tmp_path)
     names = {}
     for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.S):

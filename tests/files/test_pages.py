@@ -205,7 +205,7 @@ def test_jpegs_decode_on_the_gpu_and_the_rest_as_ever(cli, photo):
     Path("in/cut.jpg").write_bytes(Path("in/gray.jpg").read_bytes()[:-300])
     for command in (
         ["sobel"],
-        ["lines", "--max-lines", 1, "--votes", 999],
+        ["lines", "--method", "standard", "--votes", 999],
         ["distance", "-e", 0.1],
         ["count"],
     ):

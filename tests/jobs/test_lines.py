@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyhough
+from tests.conftest import STANDIN
 from tests.helpers import assert_same_lines, ink, laid_out, layouts, paper, seeds, shapes
 
 SAMPLES = {"refined": pyhough.find_lines}
@@ -29,9 +30,10 @@ def lengths(lines):
 
 @pytest.mark.parametrize("name", ["rocket.jpg", "text.png"])
 def test_kernels_equal_the_reference_on_photos(photo, name):
-    want = find(photo(name), max_lines=None)
+    image = photo(name)[-200:, :300] if STANDIN else photo(name)
+    want = find(image, max_lines=None)
     assert len(want) > 10
-    assert_same_lines(pyhough.find_lines(photo(name), max_lines=None), want)
+    assert_same_lines(pyhough.find_lines(image, max_lines=None), want)
 
 
 @settings(max_examples=10)

@@ -91,8 +91,8 @@ def test_ground_truth(photo, preset, most_bad):
 
 def test_subpixel_is_closer_and_the_check_marks_occlusions(photo):
     left, right, truth = (photo(f"motorcycle_{n}.png")[200:260] for n in ("left", "right", "truth"))
-    whole = pyhough.stereo(left, right, 64)
-    fine = pyhough.stereo(left, right, 64, subpixel=True, check=True)
+    whole = pyhough.stereo(left, right, 64, device="cpu")
+    fine = pyhough.stereo(left, right, 64, subpixel=True, check=True, device="cpu")
     error, fine_error, kept = abs(whole - truth / 256), abs(fine - truth / 256), ~np.isnan(fine)
     good = kept & (error < 1)
     assert fine_error[good].mean() < error[good].mean()
@@ -256,3 +256,13 @@ def test_1080p_fits_a_small_card(rng):
     pyhough.release_memory()
     pyhough.stereo(left, right, 128, subpixel=True, align=True, return_confidence=True)
     assert 1e8 < pyhough.Device().memory_held() < 1.5e9
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("preset", ["accurate", "fast"])
+def test_a_whole_photo_with_every_option(photo, preset):
+    left, right = photo("motorcycle_left.png")[2:], photo("motorcycle_right.png")[:-2]
+    options = {"preset": preset, "align": True, "subpixel": True, "return_confidence": True}
+    want = pyhough.stereo(left, right, device="cpu", **options)
+    for _ in range(3):
+        assert_array_equal(pyhough.stereo(left, right, **options), want)

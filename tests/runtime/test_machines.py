@@ -95,7 +95,7 @@ with pyhough.on_stream(1):
 pyhough.set_cache_limit(0), pyhough.release_memory()
 raise SystemExit(pyhough.cli.main.main())
 """
-    done = python("-c", code, DATA / "text.png", "-o", tmp_path)
+    done = python("-c", code, DATA / "text.png", "--method", "standard", "-o", tmp_path)
     assert done.returncode == 0 and "has no kernels" in done.stderr, done.stderr
     assert (tmp_path / "text.lines.png").exists()
 
