@@ -72,9 +72,9 @@ def from_the_side(points, colours, degrees):
     x, y, z = (points - np.median(points, 0)).T
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     across, away = x * cos + z * sin, z * cos - x * sin
-    scale, picture = 130 / np.std(across), np.full((500, 700, 3), 255, np.uint8)
+    scale, picture = 150 / np.std(across), np.full((500, 700, 3), 255, np.uint8)
     for i in np.argsort(-away):
-        centre = round(400 + scale * across[i]), round(290 + scale * y[i])
+        centre = round(200 + scale * across[i]), round(275 + scale * y[i])
         cv2.circle(picture, centre, 1, np.broadcast_to(colours[i], 3).tolist(), -1)
     return picture
 

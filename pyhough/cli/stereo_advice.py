@@ -1,11 +1,10 @@
 """What seems wrong with a stereo pair, as one sentence that says what to try."""
 
-from pyhough.jobs.stereo.survey import Pair, Survey, rows_apart, surveys
+from pyhough.jobs.stereo.survey import POOR_SHARE, Pair, Survey, rows_apart, surveys
 from pyhough.kernels.libstereo import MAX_DISPARITIES
 
-# Shares of the pixels on which the views agree. Sound pairs have 0.78 to 0.97. Swapped, they lose
-# 0.15 to 0.65 of that.
-_SURELY_SOUND, _SWAPPING_GAINS, _POOR = 0.92, 0.1, 0.7
+# Shares of valid pixels. Swapping a sound pair's views loses 0.15 to 0.65.
+_SURELY_SOUND, _SWAPPING_GAINS = 0.92, 0.1
 _MOST_BEYOND = 0.005  # of the confident pixels
 _ROWS_APART = 0.6  # sound pairs measure up to 0.4, and one row's offset from 0.78
 
@@ -31,9 +30,9 @@ def advice(pair: Pair, survey: Survey, low: int, count: int, *, is_aligned: bool
         )
     if not is_aligned and (rows := rows_apart(pair, low, count)) > _ROWS_APART:
         return f"the views' rows seem out of line, by {rows:.1f} or more; try --align"
-    if survey.valid_share < _POOR:
+    if survey.valid_share < POOR_SHARE:
         return (
             f"only {survey.valid_share:.0%} of the pixels match; the views must be rectified, and "
-            f"their disparities no lower than --min-disparity, which is {low}"
+            f"their disparities within {low} to {low + count - 1} (see --min-disparity and -n)"
         )
     return None

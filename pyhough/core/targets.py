@@ -41,9 +41,8 @@ def _checked_target(target: Any, output: Output) -> Array:
         raise InputError(
             f"out must be {shape} {dtype} for {name}, not {target.shape} {target.dtype}"
         )
-    if 0 in target.strides and any(
-        n > 1 and not s for n, s in zip(shape, target.strides, strict=True)
-    ):
+    may_repeat = 0 in target.strides and 0 not in shape  # NumPy gives an empty array strides of 0
+    if may_repeat and any(n > 1 and not s for n, s in zip(shape, target.strides, strict=True)):
         raise InputError("out is read-only, as a broadcast view")
     if not (target.writable if type(target) is DeviceArray else target.flags.writeable):
         raise InputError("out is read-only")

@@ -242,10 +242,17 @@ def test_each_pair_of_a_batch_has_its_own_range(place):
         assert_array_equal([np.asarray(stack)[number] for stack in found], want)
 
 
+def test_an_empty_batch_needs_no_range():
+    none = np.zeros((0, 10, 20), np.uint8)
+    assert pyhough.stereo(none, none, batch=True).shape == none.shape
+
+
 def test_notices_of_the_range():
     flat = np.full((12, 30), 90, np.uint8)
     with pytest.warns(pyhough.Notice, match="no texture"):
         assert not pyhough.stereo(flat, flat, device="cpu").any()
+    with pytest.warns(pyhough.Notice, match="range is a guess"):
+        pyhough.stereo(*textured((30, 90), -9), device="cpu")
     with pytest.warns(pyhough.Notice, match="0 to 39 is wider than the views, of 30"):
         pyhough.stereo(flat, flat, 40, device="cpu")
 

@@ -74,6 +74,9 @@ def test_an_empty_batch(name, device):
         assert found == []
     else:
         assert found.shape == (0, *np.shape(one))
+    if np.ndim(one) > 1 and name != "accumulator":
+        out = np.empty(found.shape, found.dtype)
+        assert JOBS[name](STACK[:0], batch=True, device=device, out=out) is out
     assert len(JOBS[name](DeviceArray.from_host(STACK)[:0], batch=True)) == 0
 
 

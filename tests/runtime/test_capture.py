@@ -72,6 +72,7 @@ def test_what_a_graph_holds_goes_with_the_graph():
     [
         (lambda image: pyhough.sobel(SCENE), "an array on the host"),
         (lambda image: pyhough.gray(image, out=np.empty((48, 64), "u1")), "an array on the host"),
+        (lambda image: pyhough.stereo(image, image), "must read the range"),
         (lambda image: image.numpy(), "a download"),
         (lambda image: image.upload(SCENE), "upload reads"),
         (lambda image: DeviceArray.from_host(SCENE), "from_host reads"),

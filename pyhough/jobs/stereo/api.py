@@ -20,7 +20,7 @@ from pyhough.driver.ordering import order_for
 from pyhough.errors import InputError, Notice
 from pyhough.jobs.stereo import gpu, reference
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS, Stereo, check_precision
-from pyhough.jobs.stereo.survey import Pair, Survey, surveys
+from pyhough.jobs.stereo.survey import POOR_SHARE, Pair, Survey, surveys
 from pyhough.kernels.common import MAX_SIDE
 from pyhough.kernels.libstereo import MAX_DISPARITIES
 
@@ -80,6 +80,13 @@ def range_of(survey: Survey, low: int, width: int) -> int:
         advice = "the views have no texture or do not match, so no range was found"
         warnings.warn(f"{advice}; {_FALLBACK_RANGE} disparities were searched", Notice, 4)
         return _FALLBACK_RANGE
+    if survey.valid_share < POOR_SHARE:
+        warnings.warn(
+            f"only {survey.valid_share:.0%} of the pixels match, so the range is a guess; the "
+            "views may be swapped or not rectified, or need `disparities` or `min_disparity`",
+            Notice,
+            4,
+        )
     count = max(2, min(survey.range(), width - low))
     if count > MAX_DISPARITIES:
         warnings.warn(

@@ -20,6 +20,7 @@ from pyhough.kernels.libstereo import MAX_DISPARITIES, ROW_UNIT
 _SURVEY = Job(("left", "right"), reference.survey, gpu.survey)
 _ROW_OFFSET = Job(("left", "right"), reference.row_offset, gpu.row_offset)
 CONFIDENT = 64
+POOR_SHARE = 0.7  # of valid pixels. Sound pairs have 0.78 to 0.97.
 _WIDEST = 256
 _FEWEST_LABELS = 16
 _STRAYS = 0.0005  # the share of the highest disparities that is not believed
