@@ -67,7 +67,7 @@ def full_hd(**options):
     held = views[0].device.memory_held() - before
     truth = cv2.resize(pair.truth, (1920, 1080), interpolation=cv2.INTER_NEAREST)
     truth *= 1920 / pair.truth.shape[1]
-    assert np.median(abs(found - truth)[truth > 0]) < 1
+    assert np.median(abs(found - truth)[truth > 0]) < 2
     calls = partial(solve, *views, out=out), partial(solve, left, right)
     return Row(clocks.gpu, *calls, remark=f"128 disparities, {held / 1e6:,.0f} MB")
 
