@@ -5,6 +5,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
+LEFT_OUT = "corner", "diagonal", "ring", "600×400"  # near twins, and a peer that does other work
 
 
 def table(heading):
@@ -25,12 +26,12 @@ def main():
         peers = {name: number(row[name]) for name in ("NPP", "CuPy") if row[name][:1].isdigit()}
         if job in quoted:
             peers[quoted[job]["Peer"] + "*"] = number(quoted[job]["Time"])
-        if peers and not job.endswith(("corner", "diagonal", "ring", "float32", "float16")):
+        if peers and not job.endswith(LEFT_OUT):
             fastest = min(peers, key=peers.get)
             bars[job] = peers[fastest] / number(row["pyhough"]), fastest
 
     plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "pyhough"}
-    figure, axis = plt.subplots(figsize=(8, 5), layout="constrained")
+    figure, axis = plt.subplots(figsize=(8, 6), layout="constrained")
     drawn = axis.barh(
         list(bars), [ratio - 1 for ratio, _ in bars.values()], left=1, color="#2a7f9e"
     )

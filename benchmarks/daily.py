@@ -75,7 +75,9 @@ def folders(folder):
         if "decoder" in name and not (find_spec("nvidia") and find_spec("nvidia.nvimgcodec")):
             continue
         work(files=paths[: 96 if "decoder" in name else THREADS])  # starting has a row of its own
-        print(f"  {name}: {count / clocks.once(partial(work, files=paths[:count])):.0f}")
+        runs = 5 if "decoder" in name else 1  # each of which takes under a second
+        times = [clocks.once(partial(work, files=paths[:count])) for _ in range(runs)]
+        print(f"  {name}: {count / statistics.median(times):.0f}")
 
 
 def start_up(folder):

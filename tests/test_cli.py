@@ -90,9 +90,9 @@ def test_failures_are_one_line(cli):
 
 
 def test_a_full_disk(cli, monkeypatch):
-    def on_a_full_disk(path, mode, opener=Path.open):
+    def on_a_full_disk(path, mode="r", *, opener=Path.open, **options):
         if mode != "xb":
-            return opener(path, mode)
+            return opener(path, mode, **options)
         opener(path, mode).close()
         return opener(Path("/dev/full"), "wb")
 
