@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs pyhough in a new environment, and runs each job outside the checkout.
-#   tests/check_install.sh wheel    a wheel built from the sdist
-#   tests/check_install.sh git      the last commit, by its git URL
+#   tests/check_install.sh wheel    a wheel built from the sdist, with the checkout's nvcc
+#   tests/check_install.sh git      the last commit, by its git URL, with the nvcc that pip fetches
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -9,12 +9,14 @@ trap 'rm -rf "$work"' EXIT
 make -s -C "$root" standin .venv/dev.installed
 cd "$work"
 
-python3 -m venv env
+python3 -m venv --without-pip env
+install() { "$root/.venv/bin/python" -m pip --python env/bin/python install --quiet "$1"; }
 if [ "$1" = wheel ]; then
-    "$root/.venv/bin/python" -m build --outdir dist "$root" > build.log 2>&1 || { cat build.log; exit 1; }
-    env/bin/pip install --quiet dist/*.whl
+    "$root/.venv/bin/python" -m build --no-isolation --skip-dependency-check --outdir dist "$root" \
+        > build.log 2>&1 || { cat build.log; exit 1; }
+    install dist/*.whl
 else
-    env/bin/pip install --quiet "git+file://$root"
+    install "git+file://$root"
 fi
 
 unset PYTHONPATH

@@ -19,7 +19,7 @@ standin: $(STANDIN)/libcuda.so.1 $(LIBRARIES:%=$(STANDIN)/%.so) \
 
 $(STANDIN)/libcuda.so.1: $(wildcard tests/standin/*.cpp) $(STANDIN_HEADERS) | $(TOOLKIT)
 	@mkdir -p $(@D)
-	@$(CXX) $(STANDIN_FLAGS) -shared -Wl,-soname,libcuda.so.1,-Bsymbolic -o $@ $(filter %.cpp,$^) -ldl
+	@$(CXX) $(STANDIN_FLAGS) $(if $(SANITIZE),-O0) -shared -Wl,-soname,libcuda.so.1,-Bsymbolic -o $@ $(filter %.cpp,$^) -ldl
 	@ln -sf libcuda.so.1 $(@D)/libcuda.so
 
 # The preprocessor finds the kernels, some of which macros define; the list becomes a table.
