@@ -86,7 +86,7 @@ demo: cubins $(ENVIRONMENT)
 	@echo "The pictures are in build/demo."
 
 test: cubins standin examples $(ENVIRONMENT)
-	CUDA_INCLUDE="$(CUDA_INCLUDE)" $(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 $(ARGS)
+	CUDA_INCLUDE="$(CUDA_INCLUDE)" $(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 --dist worksteal $(ARGS)
 
 bench: cubins $(ENVIRONMENT)
 	"$(PYTHON)" -m benchmarks.speed $(ARGS)
