@@ -78,6 +78,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     stereo_depth.add_arguments(parser)
     shared.add_image_options(parser, ("levels", "confidence", "aligned", "disparity", *_LEVELS))
     shared.add_batch_options(parser)
+    parser.set_defaults(jobs=2)  # each thread holds a whole solve's scratch
     debugging.add_arguments(parser)
 
 

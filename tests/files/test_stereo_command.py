@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import pyhough
 from pyhough import read_image, write_image
 from tests.files.test_pages import clip, files, records
+from tests.helpers import python
 from tests.jobs.test_stereo import textured
 
 CALIBRATION = """\
@@ -164,7 +165,7 @@ def test_folders_are_paired_by_name(cli):
         ):
             write_image(path, view)
     write_image("a/0.png", LEFT), write_image("b/9.png", RIGHT)
-    words = "stereo", "a", "b", "--cpu", "-r", "-j2", "--calib", "calib.txt", "--json"
+    words = "stereo", "a", "b", "-r", "-j2", "--calib", "calib.txt", "--json"
     words += "--depth", "z/", "--format", "npy", "-o", "d/"
     status, out, error = cli(*words)
     assert status == 1 and [each["file"] for each in records(out)] == ["a/1.png", "a/sub/2.png"]
@@ -176,6 +177,23 @@ def test_folders_are_paired_by_name(cli):
     assert "only one is a folder" in cli("stereo", "a", "r.png")[2]
     assert "none is paired" in cli("stereo", "a", "b/sub")[2]
     assert "one pair's" in cli("stereo", "a", "b", "--truth", "l.png")[2]
+
+
+@pytest.mark.standin
+@pytest.mark.spawns
+def test_a_sequence_fits_a_small_card_on_a_machine_with_many_cores(cli):
+    for folder, view in ("a", LEFT), ("b", RIGHT):
+        Path(folder).mkdir()
+        for number in range(12):
+            write_image(f"{folder}/{number}.png", view)
+    code = """
+import os, pyhough.cli.main
+os.sched_getaffinity = lambda _: range(16)
+raise SystemExit(pyhough.cli.main.main())
+"""
+    # Room for about seven solves, as 4 GB has at 1080p.
+    done = python("-c", code, "stereo", "a", "b", "-n32", "--no-image", STANDIN_MEMORY=3_000_000)
+    assert done.returncode == 0, done.stderr
 
 
 def test_videos_are_paired_by_frame(cli):
