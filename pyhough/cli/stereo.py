@@ -19,7 +19,7 @@ from pyhough.files import pictures
 from pyhough.files.calibration import Rig
 from pyhough.files.kinds import EXACT_SUFFIXES, is_video
 from pyhough.files.reading import read_image
-from pyhough.jobs.stereo.api import MOST_LEVELS, checked_pair, range_of, stereo
+from pyhough.jobs.stereo.api import MOST_LEVELS, checked_pair, stereo
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS
 from pyhough.jobs.stereo.survey import surveys
 from pyhough.kernels.common import MAX_SIDE
@@ -131,11 +131,11 @@ def _range(left: Any, right: Any, device: Any, options: Namespace) -> int:
     pair = checked_pair(left, right, options.value_range, device)
     with observe.without_stages():
         (survey,) = surveys(pair, low)
+        count = count or survey.searched()
         if is_watched:
-            return range_of(survey, low, pair.shape[1])
-        with console.collected_notices():  # the advice says more
-            count = count or range_of(survey, low, pair.shape[1])
-        if text := advice(pair, survey, low, count, is_aligned=options.align):
+            for doubt in survey.doubts():
+                console.notice(doubt)
+        elif text := advice(pair, survey, low, count, is_aligned=options.align):
             console.notice(text)
     return count
 

@@ -31,6 +31,8 @@ VARIANTS = JOBS | {
     "squares": partial(pyhough.distance_transform, edge_threshold=0.05, squared=True),
     "hough": lambda image, **k: pyhough.hough_lines(pyhough.edges(image, **k), 1, 0.1, 8, **k),
     "checked": partial(stereo, disparities=16, check=True, subpixel=True),
+    "windows": partial(stereo, disparities=40, preset="fast", min_disparity=-4),
+    "aligned": partial(stereo, disparities=8, align=True, levels=2),
     "single": partial(stereo, disparities=20, preset="classic", iterations=[3, 1, 2], sigma=1),
 }
 

@@ -20,14 +20,13 @@ from pyhough.driver.ordering import order_for
 from pyhough.errors import InputError, Notice
 from pyhough.jobs.stereo import gpu, reference
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS, Stereo, check_precision
-from pyhough.jobs.stereo.survey import POOR_SHARE, Pair, Survey, surveys
+from pyhough.jobs.stereo.survey import FALLBACK_RANGE, Pair, surveys
 from pyhough.kernels.common import MAX_SIDE
 from pyhough.kernels.libstereo import MAX_DISPARITIES
 
 _STEREO = Job(("left", "right"), reference.stereo, gpu.stereo)
 _FLOAT32, _UINT8 = np.dtype(np.float32), np.dtype(np.uint8)
 MOST_LEVELS = 16
-_FALLBACK_RANGE = 16
 
 
 def _schedule(levels: Any, iterations: Any, usual: tuple[int, ...]) -> tuple[int, ...]:
@@ -74,37 +73,17 @@ def _notice_excess(low: int, count: int, width: int) -> None:
         )
 
 
-def range_of(survey: Survey, low: int, width: int) -> int:
-    """How many disparities to search from `low`, with a notice if the survey leaves a doubt."""
-    if not len(survey.labels):
-        advice = "the views have no texture or do not match, so no range was found"
-        warnings.warn(f"{advice}; {_FALLBACK_RANGE} disparities were searched", Notice, 4)
-        return _FALLBACK_RANGE
-    if survey.valid_share < POOR_SHARE:
-        warnings.warn(
-            f"only {survey.valid_share:.0%} of the pixels match, so the range is a guess; the "
-            "views may be swapped or not rectified, or need `disparities` or `min_disparity`",
-            Notice,
-            4,
-        )
-    count = max(2, min(survey.range(), width - low))
-    if count > MAX_DISPARITIES:
-        warnings.warn(
-            f"the scene has about {count} disparities, and only {MAX_DISPARITIES} were searched; "
-            "shrink the views, or raise min_disparity",
-            Notice,
-            4,
-        )
-    return min(count, MAX_DISPARITIES)
-
-
 def _found_ranges(pair: Pair, low: int) -> list[int]:
     if on_gpu := [view for view in (pair.left, pair.right) if isinstance(view, DeviceArray)]:
         with on_gpu[0].device as device:
             order = order_for(device, on_gpu, pair.stream)
             order.refuse_capture("with no `disparities`, the host must read the range")
-    counts = [range_of(survey, low, pair.shape[1]) for survey in surveys(pair, low)]
-    return counts or [_FALLBACK_RANGE]
+    counts = []
+    for survey in surveys(pair, low):
+        counts.append(survey.searched())
+        for doubt in survey.doubts():
+            warnings.warn(doubt, Notice, 3)
+    return counts or [FALLBACK_RANGE]
 
 
 def _outputs(shape: tuple[int, ...], model: Stereo) -> tuple[Output, ...]:

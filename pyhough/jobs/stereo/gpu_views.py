@@ -46,11 +46,10 @@ def smoothed(queue: Queue, name: str, gray: DeviceArray, sigma: float) -> Device
     taps = queue.table("taps", gaussian_taps(sigma))
     across = queue.scratch(f"{name}_across", (height, width), np.uint16)
     smooth = queue.scratch(f"{name}_smooth", (height, width), np.uint8)
-    grid, radius = (blocks(width, _THREADS), height), taps.size // 2
+    launch, radius = per_pixel(gray.shape), taps.size // 2
     libstereo.smooth_across(
         queue,
-        grid,
-        _THREADS,
+        *launch,
         gray=gray,
         pitch=gray.strides[0],
         width=width,
@@ -60,8 +59,7 @@ def smoothed(queue: Queue, name: str, gray: DeviceArray, sigma: float) -> Device
     )
     libstereo.smooth_down(
         queue,
-        grid,
-        _THREADS,
+        *launch,
         across=across,
         width=width,
         height=height,

@@ -1,6 +1,7 @@
 """A quick look at a pair, at a small size: which disparities it has, and what is wrong with it."""
 
 import math
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ _SURVEY = Job(("left", "right"), reference.survey, gpu.survey)
 _ROW_OFFSET = Job(("left", "right"), reference.row_offset, gpu.row_offset)
 CONFIDENT = 64
 POOR_SHARE = 0.7  # of valid pixels. Sound pairs have 0.78 to 0.97.
+FALLBACK_RANGE = 16
 _WIDEST = 256
 _FEWEST_LABELS = 16
 _STRAYS = 0.0005  # the share of the highest disparities that is not believed
@@ -56,11 +58,38 @@ class Survey(NamedTuple):
     """Of the confident pixels, rising."""
     scale: int
     """The disparities in one label."""
+    room: int
+    """The disparities that the views' width allows."""
 
     def range(self) -> int:
         """A number of disparities that covers the scene. It may be over the limit."""
         highest = self.labels[-1 - int(_STRAYS * len(self.labels))]
         return 16 * math.ceil((highest + 2) * self.scale * _HEADROOM / 16)
+
+    def searched(self) -> int:
+        """How many disparities to search."""
+        if not len(self.labels):
+            return FALLBACK_RANGE
+        return max(2, min(self.range(), self.room, MAX_DISPARITIES))
+
+    def doubts(self) -> Iterator[str]:
+        """Why `searched` may be wrong."""
+        if not len(self.labels):
+            yield (
+                "the views have no texture or do not match, so no range was found; "
+                f"{FALLBACK_RANGE} disparities were searched"
+            )
+            return
+        if self.valid_share < POOR_SHARE:
+            yield (
+                f"only {self.valid_share:.0%} of the pixels match, so the range is a guess; the "
+                "views may be swapped or not rectified, or need `disparities` or `min_disparity`"
+            )
+        if (wanted := min(self.range(), self.room)) > MAX_DISPARITIES:
+            yield (
+                f"the scene has about {wanted} disparities, and only {MAX_DISPARITIES} were "
+                "searched; shrink the views, or raise min_disparity"
+            )
 
     def share_beyond(self, disparities: int) -> float:
         return float(np.mean((self.labels - 1) * self.scale >= disparities))
@@ -84,6 +113,7 @@ def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
             float(np.isfinite(disparity).mean()),
             np.sort(disparity[confidence >= CONFIDENT]) - model.min_disparity,
             scale,
+            width - min_disparity,
         )
         for disparity, confidence in zip(*maps, strict=True)
     ]
