@@ -40,6 +40,7 @@ CUDA_INCLUDE = $(shell "$(NVCC)" --dryrun -E -x cu /dev/null 2>&1 \
 OUT_DIR ?= pyhough/cubins
 LIBRARIES := $(basename $(notdir $(wildcard cuda/*.cu)))
 HEADERS := $(wildcard cuda/*.cuh cuda/*/*.cuh)
+INCLUDED_BY = $(filter %.cuh,$(shell $(CXX) -MM -MG -x c++ $(wildcard $(1)) /dev/null))
 CUBINS := $(foreach arch,$(ARCH),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
 PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
@@ -51,11 +52,11 @@ cubins: $(CUBINS) $(PTX)
 
 -include tests/standin/rules.mk
 
-$(OUT_DIR)/%.cubin: cuda/$$(*F).cu $(HEADERS) $(OUT_DIR)/built-with
+$(OUT_DIR)/%.cubin: cuda/$$(*F).cu $$(call INCLUDED_BY,cuda/$$(*F).cu) $(OUT_DIR)/built-with
 	@mkdir -p $(@D)
 	"$(NVCC)" $(NVCCFLAGS) -cubin -arch=$(*D) -o $@ $<
 
-$(OUT_DIR)/%.ptx: cuda/$$(*F).cu $(HEADERS) $(OUT_DIR)/built-with
+$(OUT_DIR)/%.ptx: cuda/$$(*F).cu $$(call INCLUDED_BY,cuda/$$(*F).cu) $(OUT_DIR)/built-with
 	@mkdir -p $(@D)
 	"$(NVCC)" $(NVCCFLAGS) -ptx -arch=$(*D) -o $@ $<
 

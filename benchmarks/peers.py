@@ -84,6 +84,16 @@ def npp_sobel(gray):
     )  # fmt: skip
 
 
+def npp_canny(gray):
+    space = _workspace("nppif", "nppiFilterCannyBorderGetBufferSize", _size(gray))
+    out, sobel, mask_3x3, l1, replicate = pyhough.DeviceArray(gray.shape), 0, 200, 1, 2
+    return _npp(
+        "nppif", "nppiFilterCannyBorder_8u_C1R_Ctx", gray, gray.strides[0], _size(gray), Pair(0, 0),
+        out, out.strides[0], _size(gray), sobel, mask_3x3, c.c_short(50), c.c_short(150), l1,
+        replicate, space,
+    )  # fmt: skip
+
+
 def npp_count(mask):
     space = _workspace("nppist", "nppiCountInRangeGetBufferHostSize_8u_C1R_Ctx", _size(mask))
     arguments = mask, mask.strides[0], _size(mask), pyhough.DeviceArray(1, np.int32), 1, 255, space

@@ -48,6 +48,14 @@ def checked_filter(function, image, want, opencv, npp, cupy, ragged, **tolerance
     return Row(clocks.gpu, *calls, *peers, on_pinned=partial(function, pinned(image)))
 
 
+def detector(function, image, opencv, noun):
+    there, want = upload(image), function(image, device="cpu")
+    assert_allclose(function(there).tolist(), want.tolist(), atol=1e-2)
+    calls = partial(function, there), partial(function, image), opencv
+    remark = f"{len(want):,} {noun}"
+    return Row(clocks.wall, *calls, remark=remark, on_pinned=partial(function, pinned(image)))
+
+
 def batch(function, stack, clock, opencv, cupy=None):
     """`opencv` takes one image, and runs in a loop."""
     there, together = upload(stack), partial(function, batch=True)

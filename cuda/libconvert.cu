@@ -39,6 +39,17 @@ KERNEL toPixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64
     }
 }
 
+// Copies the bytes of a mask where those of a region are not zero, and writes 0 elsewhere.
+// Launch: (w / 256, h, n) of 256.
+// Needs: nwh bytes out.
+KERNEL keepWithin(const u8* mask, i64 strideImage, i64 pitch, const u8* region, i64 strideRegion,
+                  i64 regionPitch, u8* kept, u32 width) {
+    const u32 x = globalThread(), y = blockIdx.y;
+    if (x >= width) return;
+    const bool inside = region[blockIdx.z * strideRegion + y * regionPitch + x];
+    kept[rowOfStack() * width + x] = inside ? mask[blockIdx.z * strideImage + y * pitch + x] : 0;
+}
+
 // Adds each image's values to its Extremes. Here and below, a thread strides down a column.
 // Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
 // Needs: elements aligned to their size; n Extremes, zeroed or from another view of the scene.

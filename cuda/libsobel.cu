@@ -1,9 +1,8 @@
-// Gray conversion and the 3x3 Sobel filters. Images are 8-bit gray or RGB, at any address and
+// Gray conversion and the Sobel filters. Images are 8-bit gray or RGB, at any address and
 // pitch. blockIdx.z is the image of a batch. Inputs lie `strideImage` bytes apart, and outputs are
 // packed.
-#include <cuda_fp16.h>
-
-#include "common/luma.cuh"
+#include "common/strips.cuh"
+#include "common/taps.cuh"
 
 // A thread converts the 16 pixels of one aligned chunk of output row blockIdx.y.
 // `weights` is 0 for BT.601, 1 for BT.709 and 2 for the mean.
@@ -20,76 +19,9 @@ KERNEL toGray(const u8* __restrict__ rgb, i64 strideImage, i64 pitch, u8* __rest
     storeChunk(row, x, width, luma.of(pixels).at);
 }
 
-// The Sobel kernels. A block is one warp, which owns a strip of 480 columns and `stripRows` rows,
-// and walks down it with three rows in registers, so each pixel is loaded about once. A lane owns
-// 16 columns. Lanes 0 and 31 write nothing: they load the columns beside the strip, and pass them
-// on by shuffle. The sums are in pairs of halves, which are exact up to 2048 and halve the
-// registers, so that enough warps fit to cover the loads.
-
-constexpr int kStripColumns = (kWarp - 2) * kChunk;
+// The 3x3 kernels. A block is one warp, which owns a strip of `stripRows` rows.
 
 enum class Filter { Gradients, Magnitude, Classic, Edges };
-
-constexpr int kHalfChunk = kChunk / 2;
-
-// A lane's 16 pixels and one on each side. Pair i holds pixels i - 1 and i + 7.
-struct Row {
-    __half2 at[kHalfChunk + 2];
-};
-
-// Two of a word's bytes as halves. Under 0x64, a byte reads as 1024 + its value.
-DEVICE __half2 halvesOf(u32 word, u32 low, u32 high) {
-    const u32 bits = __byte_perm(word, 0x64, 0x4040 | high << 8 | low);
-    return __hsub2(reinterpret_cast<const __half2&>(bits), __float2half2_rn(1024));
-}
-
-DEVICE __half2 smoothed(__half2 before, __half2 at, __half2 after) {
-    return __hfma2(at, __float2half2_rn(2), __hadd2(before, after));
-}
-
-// Makes a lane's Row from its 16 gray pixels, repeating the image's first and last column.
-//
-// Where the image ends among a lane's pixels, the byte after the last one takes its value:
-//
-//     loaded     a b c d | e f ? ? | ? ? ? ? | ? ? ? ?
-//     used       a b c d | e f f ? | ? ? ? ? | ? ? ? ?
-//
-// __byte_perm(previous word, word, selector) does that. Each hex digit of a selector names the
-// source of one byte: 0 to 3 in the previous word, and 4 to 7 in this one.
-struct Widener {
-    static constexpr u32 kKeepEveryByte = 0x7654;
-    bool isFirst, isLast;
-    u32 selectors[4];
-
-    DEVICE static u32 takeFromTheLeft(u32 byte) { return kKeepEveryByte - (1 << 4 * byte); }
-
-    DEVICE Widener(int x, int width) : isFirst(x == 0), isLast(x + kChunk == width) {
-#pragma unroll
-        for (int word = 0; word < 4; word++) {
-            const u32 pastTheEnd = width - x - 4 * word;
-            selectors[word] = pastTheEnd < 4 ? takeFromTheLeft(pastTheEnd) : kKeepEveryByte;
-        }
-    }
-
-    DEVICE Row operator()(const Words<4>& gray) const {
-        const u32 before = __shfl_up_sync(kAllLanes, gray.at[3], 1);
-        const u32 after = __shfl_down_sync(kAllLanes, gray.at[0], 1);
-        u32 words[4];
-#pragma unroll
-        for (int i = 0; i < 4; i++)
-            words[i] = __byte_perm(gray.at[max(i - 1, 0)], gray.at[i], selectors[i]);
-        Row row;
-#pragma unroll
-        for (int i = 0; i < 4; i++) {
-            const u32 mixed = __byte_perm(words[i / 2], words[i / 2 + 2], i % 2 ? 0x7632 : 0x5410);
-            row.at[2 * i + 1] = halvesOf(mixed, 0, 2), row.at[2 * i + 2] = halvesOf(mixed, 1, 3);
-        }
-        row.at[0] = halvesOf(__byte_perm(isFirst ? words[0] << 24 : before, words[1], 0x73), 0, 1);
-        row.at[kHalfChunk + 1] =
-            halvesOf(__byte_perm(words[2], isLast ? words[3] >> 24 : after, 0x40), 0, 1);
-        return row;
-    }
-};
 
 // The low bits of the result hold the output value.
 template <Filter F>
@@ -143,18 +75,12 @@ DEVICE Words<4> innerColumns(int x, int width) {
 template <Filter F, int Channels>
 DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict__ out,
                         u8* __restrict__ outY, int width, int height, int stripRows, float limit) {
-    const int x = blockIdx.x * kStripColumns + (int(laneIndex()) - 1) * kChunk;
+    const int x = stripColumn();
     const int top = blockIdx.y * stripRows, bottom = min(top + stripRows, height);
     const Luma luma = F == Filter::Classic ? channelMean() : bt601();
     const Words<4> inner = innerColumns(x, width);
     const Widener widen(x, width);
-    // Loads from an inner row may run on into its neighbours, which saves testing for its ends.
-    const u32 innerRows = pitch >= 64 || pitch <= -64 ? max(height - 2, 0) : 0;
-    const int loadX = clamp(x, 0, (width - 1) / kChunk * kChunk);
-    auto fetch = [&](int y) {
-        if (u32(y - 1) < innerRows) return fetchChunks<Channels>(image + y * pitch, loadX);
-        return fetchWithinRow<Channels>(image + clamp(y, 0, height - 1) * pitch, loadX, width);
-    };
+    const StripReader<Channels> fetch(image, pitch, width, height);
 
     const Fetched<Channels> first = fetch(top - 1), second = fetch(top);
     Fetched<Channels> next = fetch(top + 1);
@@ -163,19 +89,12 @@ DEVICE void filterStrip(const u8* __restrict__ image, i64 pitch, u8* __restrict_
     for (int y = top; y < bottom; y++) {
         const Row below = widen(luma.of(next.pixels()));
         if (y + 1 < bottom) next = fetch(y + 2);
-        Row smooth, rise;
-#pragma unroll
-        for (int i = 0; i < kHalfChunk + 2; i++) {
-            smooth.at[i] = smoothed(above.at[i], level.at[i], below.at[i]);
-            rise.at[i] = __hsub2(below.at[i], above.at[i]);
-        }
+        const RowGradients g = RowGradients::of(above, level, below);
         float gx[kChunk], gy[kChunk];
 #pragma unroll
         for (int i = 0; i < kHalfChunk; i++) {
-            const __half2 across = __hsub2(smooth.at[i + 2], smooth.at[i]);
-            const __half2 down = smoothed(rise.at[i], rise.at[i + 1], rise.at[i + 2]);
-            gx[i] = __low2float(across), gx[i + kHalfChunk] = __high2float(across);
-            gy[i] = __low2float(down), gy[i + kHalfChunk] = __high2float(down);
+            gx[i] = __low2float(g.x[i]), gx[i + kHalfChunk] = __high2float(g.x[i]);
+            gy[i] = __low2float(g.y[i]), gy[i + kHalfChunk] = __high2float(g.y[i]);
         }
         above = level, level = below;
 
@@ -218,3 +137,41 @@ SOBEL_KERNEL(classicOfGray, Filter::Classic, 1)
 SOBEL_KERNEL(classicOfRgb, Filter::Classic, 3)
 SOBEL_KERNEL(edgesOfGray, Filter::Edges, 1)
 SOBEL_KERNEL(edgesOfRgb, Filter::Edges, 3)
+
+// The first `count` of four values, in one store if their place allows it.
+template <class T>
+DEVICE void storeQuad(T* at, const int (&values)[kQuad], int count) {
+    if (count < kQuad || reinterpret_cast<u64>(at) % (kQuad * sizeof(T))) {
+#pragma unroll
+        for (int i = 0; i < kQuad; i++)
+            if (i < count) at[i] = values[i];
+    } else if constexpr (sizeof(T) == 2) {
+        *reinterpret_cast<uint2*>(at) = make_uint2(__byte_perm(values[0], values[1], 0x5410),
+                                                   __byte_perm(values[2], values[3], 0x5410));
+    } else {
+        *reinterpret_cast<uint4*>(at) = make_uint4(values[0], values[1], values[2], values[3]);
+    }
+}
+
+// The gradients of a gray image, for any aperture and either border. A block is one warp.
+// Launch: (w / kSliderColumns, h / stripRows, n) of 32.
+// Needs: nwh int16 in each of `outX` and `outY`; int32 for an aperture of 7.
+KERNEL __launch_bounds__(kWarp)
+    sizedGradients(const u8* __restrict__ gray, i64 strideImage, i64 pitch, u8* outX, u8* outY,
+                   i32 width, i32 height, i32 stripRows, i32 aperture, u32 reflects) {
+    const int x = sliderColumn(), top = blockIdx.y * stripRows;
+    const int bottom = min(top + stripRows, height);
+    Slider slider(gray + blockIdx.z * strideImage, pitch, width, height, aperture, reflects, top);
+    for (int y = top; y < bottom; y++) {
+        const QuadGradients g = slider.next();
+        if (!isInnerLane()) continue;
+        const i64 at = (i64(blockIdx.z) * height + y) * width + x;
+        if (aperture == 7) {
+            storeQuad(reinterpret_cast<i32*>(outX) + at, g.x, width - x);
+            storeQuad(reinterpret_cast<i32*>(outY) + at, g.y, width - x);
+        } else {
+            storeQuad(reinterpret_cast<i16*>(outX) + at, g.x, width - x);
+            storeQuad(reinterpret_cast<i16*>(outY) + at, g.y, width - x);
+        }
+    }
+}

@@ -12,12 +12,14 @@ from pyhough.driver.streams import Event, Stream
 from pyhough.errors import CheckError, CompileError, CudaError, Error, InputError, Notice
 from pyhough.files.reading import read_image, read_pages
 from pyhough.files.writing import write_image
+from pyhough.jobs.canny.api import canny
 from pyhough.jobs.count.api import count_nonzero
 from pyhough.jobs.depth.api import depth, point_cloud
 from pyhough.jobs.distance.api import distance_transform
 from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
 from pyhough.jobs.hough.api import hough_accumulator, hough_lines
 from pyhough.jobs.lines.api import draw_lines, find_lines, skew
+from pyhough.jobs.segments.api import find_segments
 from pyhough.jobs.stereo.api import stereo
 from pyhough.runtime.workspace import release_memory, set_cache_limit
 from pyhough.version import __version__
@@ -37,6 +39,7 @@ __all__ = [
     "RawPointer",
     "Stream",
     "__version__",
+    "canny",
     "count_nonzero",
     "debug",
     "depth",
@@ -45,6 +48,7 @@ __all__ = [
     "draw_lines",
     "edges",
     "find_lines",
+    "find_segments",
     "gray",
     "hough_accumulator",
     "hough_lines",

@@ -54,6 +54,17 @@ def assert_same_lines(found, want):
         np.testing.assert_allclose(found[field], want[field], atol=1e-2, err_msg=field)
 
 
+def off_by(line, degrees, point):
+    theta = float(line["theta"])
+    turn = abs((np.degrees(theta) - degrees + 90) % 180 - 90)
+    return turn, abs(point[0] * np.cos(theta) + point[1] * np.sin(theta) - line["rho"])
+
+
+def spans(lines):
+    """Each one's least and greatest x, from the left."""
+    return sorted(np.sort([lines["x0"], lines["x1"]], 0).T.tolist())
+
+
 def ink(shape, degrees, through, width=None, length=np.inf):
     """0 to 1: an antialiased stroke through a point, or with no width, a step."""
     y, x = np.mgrid[: shape[0], : shape[1]] - np.reshape(through[::-1], (2, 1, 1))

@@ -30,6 +30,16 @@ def sobel(image, ragged=False):
     )
 
 
+def gradients(image, size):
+    def opencv():
+        return [cv2.Sobel(image, cv2.CV_16S, x, 1 - x, ksize=size) for x in (1, 0)]
+
+    ours, there = partial(pyhough.sobel_gradients, size=size, border="reflect"), upload(image)
+    out = ours(there)
+    assert_array_equal(out, opencv())
+    return Row(clocks.gpu, partial(ours, there, out=out), partial(ours, image), opencv)
+
+
 def small_call(image):
     """A new result, and a wait for it. The peer is CuPy's `image + 1`."""
     there = upload(image)
@@ -52,4 +62,5 @@ def rows(path, folder):
         "sobel 4K": lambda: sobel(workloads.gray(path, "4K")),
         "sobel 8192²": lambda: sobel(workloads.gray(path, "8192²")),
         "sobel 8192² ragged": lambda: sobel(workloads.gray(path, "8192²"), ragged=True),
+        "sobel_gradients 4K size 5": lambda: gradients(workloads.gray(path, "4K"), 5),
     }

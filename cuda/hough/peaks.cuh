@@ -1,7 +1,7 @@
 // Lists of accumulator peaks: adding to one, keeping its strongest, and sorting it.
 #pragma once
 
-#include "../common/common.cuh"
+#include "../common/reports.cuh"
 
 constexpr u32 kVoteBins = 4096;
 constexpr u32 kSelectThreads = 1024;
@@ -14,19 +14,6 @@ struct Tally {
     u32 peaks;
     u32 selected;
     u32 histogram[kVoteBins];  // of the peaks' votes
-};
-
-struct Line {
-    float rho, theta;
-    i32 votes;
-    float x0, y0, x1, y1;
-};
-
-// What the host reads, from pinned memory. The lines follow it.
-struct Report {
-    u32 edges, bestVotes, count, unused;
-
-    DEVICE Line* lines() { return reinterpret_cast<Line*>(this + 1); }
 };
 
 // Keys are unique, and sort by falling votes, then by cell.
@@ -58,21 +45,6 @@ DEVICE void noteBestVotes(Tally* tally, u32 votes) {
     __syncthreads();
     votes = warpMax(laneIndex() < blockDim.x / kWarp ? warpBest[laneIndex()] : 0);
     if (threadIdx.x == 0) atomicMax(&tally->bestVotes, votes);
-}
-
-// A key's place in sorted order. The whole warp counts.
-DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
-    constexpr u32 kInFlight = 16;
-    u32 smaller = 0;
-    for (u32 start = laneIndex(); start < count; start += kInFlight * kWarp) {
-        u64 batch[kInFlight];
-#pragma unroll
-        for (u32 k = 0; k < kInFlight; k++)
-            batch[k] = start + k * kWarp < count ? keys[start + k * kWarp] : key;
-#pragma unroll
-        for (u32 k = 0; k < kInFlight; k++) smaller += batch[k] < key;
-    }
-    return warpSum(smaller);
 }
 
 // Copies the `wanted` strongest peaks, and any that share the weakest one's bin, in no order.

@@ -3,7 +3,6 @@
 
 #include "fit.cuh"
 
-constexpr double kPi = 3.14159265358979323846;
 constexpr double kClaimCosine = 0.9612616959383189;  // of 16 degrees
 
 // A segment from (x, y), `length` long in the direction (dx, dy).
@@ -18,24 +17,11 @@ struct Candidate {
                        : Candidate{t, v, dt, dv, length, s.halfWidth};
     }
 
-    // From 0 up to pi, also once it is a float.
-    DEVICE double theta() const {
-        double angle = atan2(dx, -dy);
-        if (angle < 0) angle += kPi;
-        return float(angle) < float(kPi) ? fabs(angle) : 0;
-    }
-
     // In the pixels of the whole image.
-    DEVICE Line line(int factor, int votes) const {
-        const double x0 = x * factor + (factor - 1) / 2.0, y0 = y * factor + (factor - 1) / 2.0;
-        const double angle = theta(), reach = length * factor;
-        return {float(x0 * cos(angle) + y0 * sin(angle)),
-                float(angle),
-                votes,
-                float(x0),
-                float(y0),
-                float(x0 + reach * dx),
-                float(y0 + reach * dy)};
+    DEVICE Line line(int factor, int left, int top, int votes) const {
+        const double x0 = left + x * factor + (factor - 1) / 2.0,
+                     y0 = top + y * factor + (factor - 1) / 2.0;
+        return Line::of(x0, y0, dx, dy, length * factor, votes);
     }
 };
 
@@ -61,21 +47,41 @@ DEVICE u64 cellsClaimed(const Candidate& c, const Candidate& winner, double minD
            cellsBetween(x * winner.dx + y * winner.dy, cell * cosine, -zone, winner.length + zone);
 }
 
+// One of the kCandidates strongest segments for each thread, in any order.
+DEVICE Segment dealSegments(const Segment* segments, u32 count) {
+    if (count <= kCandidates) return threadIdx.x < count ? segments[threadIdx.x] : Segment{};
+    __shared__ u32 dealt[kCandidates];
+    auto atLeast = [&](u32 strength) {
+        u32 mine = 0;
+        for (u32 i = threadIdx.x; i < count; i += kCandidates)
+            mine += segments[i].strength() >= strength;
+        __syncthreads();
+        return blockPrefixSum(mine);
+    };
+    u32 weakest = 0;
+    for (u32 bit = 1u << 31; bit; bit /= 2)
+        if (atLeast(weakest | bit).total >= kCandidates) weakest |= bit;
+    for (u32 i = threadIdx.x, place = atLeast(weakest).before; i < count; i += kCandidates)
+        if (segments[i].strength() >= weakest) dealt[place++] = i;
+    __syncthreads();
+    return segments[dealt[threadIdx.x]];
+}
+
 // One block, with a thread for each segment. In each round the strongest that is left wins, and the
 // others give up the cells beside it. A segment that keeps under 60% of its support drops out.
 // Launch: 1 of kCandidates.
 // Needs: a report with room for `maxLines` lines.
 KERNEL __launch_bounds__(kCandidates)
-    chooseLines(const Segment* segments, const Tally* tally, i32 factor, double minDistance,
-                double minTheta, double maxTheta, u32 maxLines, Report* report) {
+    chooseLines(const Segment* segments, const EdgeTally* tally, i32 factor, i32 left, i32 top,
+                double minDistance, double minTheta, double maxTheta, u32 maxLines,
+                Report* report) {
     __shared__ u32 strongestOfWarp[kWarp];
     __shared__ Candidate winner;
-    const Segment segment = threadIdx.x < tally->selected ? segments[threadIdx.x] : Segment{};
+    const Segment segment = dealSegments(segments, tally->segments);
     const Candidate mine = Candidate::of(segment);
-    const double turned = mine.theta() - minTheta;
+    const double turned = Line::thetaOf(mine.dx, mine.dy) - minTheta;
     const bool inRange = turned - floor(turned / kPi) * kPi <= maxTheta - minTheta;
-    u32 strength =
-        segment.votes && inRange ? (segment.votes + 1) * kCandidates - 1 - threadIdx.x : 0;
+    u32 strength = inRange ? segment.strength() : 0;
     u64 unclaimed = segment.cells;
 
     u32 count = 0, place = kCandidates;
@@ -92,6 +98,6 @@ KERNEL __launch_bounds__(kCandidates)
             if (5 * __popcll(unclaimed) < 3 * __popcll(segment.cells)) strength = 0;
         }
     }
-    if (place < count) report->lines()[place] = mine.line(factor, segment.votes);
+    if (place < count) report->lines()[place] = mine.line(factor, left, top, segment.votes);
     if (threadIdx.x == 0) *report = {tally->edges, tally->bestVotes, count, 0};
 }

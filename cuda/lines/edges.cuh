@@ -2,18 +2,13 @@
 // Here w and h are in working pixels: those of the image after shrinking.
 #pragma once
 
-#include "../common/luma.cuh"
+#include "../common/gradients.cuh"
+#include "../common/percentiles.cuh"
 #include "../hough/peaks.cuh"
 
-// Gradient directions are in quarter degrees, over the full turn.
-constexpr int kDirections = 1440, kHalfTurn = kDirections / 2, kQuarterTurn = kDirections / 4;
 // Gradient magnitudes are in 1/128 of a gray level, and their histogram's bins 16 of those.
 constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256;
-constexpr int kBorder = 2;   // pixels that hold no edge
-constexpr int kPixel = 256;  // positions across a line are in these parts of a pixel
 constexpr int kEdgeThreads = 256, kPixelsPerThread = 8;
-static_assert(kDirections <= 2048, "a Gradient has 11 bits for its direction");
-static_assert(kMagnitudeBins % kEdgeThreads == 0, "edgeThreshold shares the bins out evenly");
 
 // cos and sin of each direction times 2^14, and the direction of each slope from 0 to 1.
 struct Tables {
@@ -22,20 +17,8 @@ struct Tables {
 
 struct EdgeTally : Tally {
     u64 brightness;
+    u32 segments;
     u32 magnitudes[kMagnitudeBins];
-};
-
-// A pixel of the gradient image or of the edge map, where 0 means no edge.
-struct Gradient {
-    u32 bits;
-
-    DEVICE static Gradient of(u32 value, bool alongX, u32 direction) {
-        return {value << 16 | 1 << 12 | alongX << 11 | direction};
-    }
-    DEVICE int direction() const { return bits & 2047; }
-    DEVICE bool alongX() const { return bits >> 11 & 1; }
-    DEVICE int magnitude() const { return bits >> 16; }              // in the gradient image
-    DEVICE int offset() const { return (bits >> 16) - kPixel / 2; }  // in the edge map
 };
 
 // atan2 by table, which makes it the same on the host.
@@ -52,32 +35,16 @@ DEVICE int directionOf(int x, int y, const Tables* __restrict__ tables) {
 // Needs: wh values out.
 KERNEL shrinkToGray(const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width) {
     const u32 x = globalThread(), y = blockIdx.y;
-    if (x >= width) return;
-    u32 total = 0;
-    for (u32 j = 0; j < factor; j++) {
-        const u8* row = image + (y * factor + j) * pitch + x * factor * channels;
-        for (u32 i = 0; i < factor; i++) total += channels == 1 ? row[i] : bt601().of(row + 3 * i);
-    }
-    gray[y * width + x] = (16 * total + factor * factor / 2) / (factor * factor);
+    if (x < width) gray[y * width + x] = Picture{image, pitch, channels, factor}.grayAt(x, y);
 }
 
-// The blur [1 4 6 4 1] convolved with each half of the Sobel operator.
-DEVICE int smooth7(const int* at, int step) {
-    return at[-3 * step] + at[3 * step] + 6 * (at[-2 * step] + at[2 * step]) +
-           15 * (at[-step] + at[step]) + 20 * at[0];
-}
-
-DEVICE int derive7(const int* at, int step) {
-    return at[3 * step] - at[-3 * step] + 4 * (at[2 * step] - at[-2 * step]) +
-           5 * (at[step] - at[-step]);
-}
-
-// A block owns 32 x 32 pixels, and filters down and then across in shared memory.
+// A block owns 32 x 32 pixels, and filters down and then across in shared memory. Gradients
+// outside the region are kept for their neighbours' sake, but do not count.
 // Launch: (w / 32, h / 32) of kEdgeThreads.
-// Needs: a zeroed tally; wh gradients.
+// Needs: a zeroed tally; wh gradients; a region of the full size, or null.
 KERNEL __launch_bounds__(kEdgeThreads)
-    measureGradients(const u16* gray, i32 width, i32 height, const Tables* tables,
-                     Gradient* gradients, EdgeTally* tally) {
+    measureGradients(const u16* gray, i32 width, i32 height, const u8* region, i64 regionPitch,
+                     u32 factor, const Tables* tables, Gradient* gradients, EdgeTally* tally) {
     constexpr int kSide = 32, kHalo = 3, kWide = kSide + 2 * kHalo;
     __shared__ int tile[kWide * kWide], smoothed[kSide * kWide], derived[kSide * kWide];
     __shared__ u32 histogram[kMagnitudeBins];
@@ -99,9 +66,11 @@ KERNEL __launch_bounds__(kEdgeThreads)
         if (x >= width || y >= height) continue;
         const int gx = (derive7(smoothed + at, 1) + 64) >> 7;
         const int gy = (smooth7(derived + at, 1) + 64) >> 7;
-        const int magnitude = __float2int_rn(__fsqrt_rn(gx * gx + gy * gy));
+        const int magnitude = magnitudeOf(gx, gy);
+        const bool counts = Region{region, regionPitch, factor}.holds(x, y);
         gradients[y * width + x] =
-            Gradient::of(magnitude, abs(gx) >= abs(gy), directionOf(gx, gy, tables));
+            Gradient::of(magnitude, abs(gx) >= abs(gy), directionOf(gx, gy, tables), counts);
+        if (!counts) continue;
         atomicAdd(&histogram[magnitude >> 4], 1);
         brightness += tile[kHalo * kWide + at];
     }
@@ -122,24 +91,15 @@ struct EdgeThreshold {
 };
 
 // The whole block reads the 25th and 99th percentiles off the histogram.
-DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, u64 pixels, int share) {
-    constexpr int kBinsEach = kMagnitudeBins / kEdgeThreads;
-    __shared__ int quartile, top;
-    u32 counts[kBinsEach], mine = 0;
-    for (int i = 0; i < kBinsEach; i++)
-        mine += counts[i] = tally->magnitudes[kBinsEach * threadIdx.x + i];
-    u64 below = blockPrefixSum(mine).before;
-    for (int i = 0; i < kBinsEach; below += counts[i++]) {
-        auto holds = [&](u64 percent) {
-            return 100 * below < percent * pixels && 100 * (below + counts[i]) >= percent * pixels;
-        };
-        const int middle = 16 * (kBinsEach * threadIdx.x + i) + 8;
-        if (holds(25)) quartile = middle;
-        if (holds(99)) top = middle;
-    }
+DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, int share) {
+    __shared__ int quartileBin, topBin;
+    const Percentiles<kMagnitudeBins, kEdgeThreads> all(tally->magnitudes);
+    all.find(250, quartileBin), all.find(990, topBin);
     __syncthreads();
+    const int quartile = 16 * quartileBin + 8, top = 16 * topBin + 8;
     const int floor = max(kFaintestEdge, min(5 * quartile / 2, top / 2));
-    return {max(top, 5 * floor) * share >> 10, floor, int(tally->brightness / pixels) + 1};
+    return {max(top, 5 * floor) * share >> 10, floor,
+            int(tally->brightness / max(all.prefix.total, 1u)) + 1};
 }
 
 // Keeps the crests of the magnitude, as a map and as a list of (y << 16 | x, direction).
@@ -150,7 +110,7 @@ KERNEL __launch_bounds__(kEdgeThreads)
     thinEdges(const u16* __restrict__ gray, const Gradient* __restrict__ gradients, u32 width,
               u32 height, i32 share, EdgeTally* tally, Gradient* __restrict__ edgeMap,
               uint2* edges) {
-    const EdgeThreshold threshold = edgeThreshold(tally, width * height, share);
+    const EdgeThreshold threshold = edgeThreshold(tally, share);
     uint2 found[kPixelsPerThread];
     u32 kept = 0;
 #pragma unroll
@@ -158,15 +118,14 @@ KERNEL __launch_bounds__(kEdgeThreads)
         const u32 i = (blockIdx.x * kPixelsPerThread + k) * kEdgeThreads + threadIdx.x;
         const u32 x = i % width, y = i / width;
         Gradient edge = {0};
-        if (x >= kBorder && y >= kBorder && x + kBorder < width && y + kBorder < height) {
+        if (isInner(x, y, width, height)) {
             const Gradient here = gradients[i];
             const u32 step = here.alongX() ? 1 : width;
             const int rise = here.magnitude() - gradients[i - step].magnitude();
             const int fall = here.magnitude() - gradients[i + step].magnitude();
-            if (rise > 0 && fall >= 0 && threshold.passes(here.magnitude(), gray[i])) {
-                // The top of the parabola through the three magnitudes.
-                const u32 bend = rise + fall, top = (kPixel * rise + bend / 2) / bend;
-                edge = Gradient::of(top, here.alongX(), here.direction());
+            if (isCrest(rise, fall) && here.counts() &&
+                threshold.passes(here.magnitude(), gray[i])) {
+                edge = Gradient::of(crestPlace(rise, fall), here.alongX(), here.direction());
                 found[k] = make_uint2(y << 16 | x, here.direction());
                 kept |= 1 << k;
             }

@@ -1,13 +1,16 @@
-// The refined detector, from each accumulator peak to a segment, or to nothing.
+// The refined detector, from each accumulator peak to the segments along it.
 #pragma once
 
 #include "walk.cuh"
 
 constexpr int kCandidates = 1024;  // the peaks that are fitted
+constexpr int kMostPieces = 32;    // of one peak's line
 constexpr int kClaimCells = 64;    // the parts of a segment that a stronger one can take from it
 constexpr int kSurroundings = 20;  // the pixels on each side that a line is judged against
 constexpr int kSearchBand = 2 * kPixel, kFitBand = 5 * kPixel / 4;
 constexpr double kLeastChance = 0.01;
+// Where over this share of the pixels are edges, chance has more tries, and a line needs more.
+constexpr double kClutteredShare = 0.08, kMostClutter = 1.5;
 static_assert(kClaimCells == 64, "Segment::cells has a bit for each");
 static_assert(kSurroundings + 1 < 32, "Walker::occupied has a bit for each row of one side");
 static_assert(kCandidates == kWarp * kWarp, "chooseLines has a thread for each, in 32 warps");
@@ -17,7 +20,13 @@ struct Segment {
     u64 cells;  // a bit for each 64th that has support
     double halfWidth;
     i32 steep, first, last;
-    i32 votes;  // 0 for a peak that is no line
+    i32 votes;  // 0 for what is no line
+    u32 order;  // its peak's rank, and then its place among that one's pieces
+
+    // No two are equal.
+    DEVICE u32 strength() const {
+        return votes ? u32(votes + 1) * (kCandidates * kMostPieces) - 1 - order : 0;
+    }
 };
 
 // Sums over a track's edges, with t counted from the extent's start. Being integers, they come out
@@ -69,12 +78,6 @@ DEVICE bool refit(Walker& walker, const Moments& m, int first) {
     if (total > 3 * kOne / 2 || total < -3 * kOne / 2) return false;
     walker.follow({walker.track.start + llrint(shift * 4096) - slope * first, int(total)});
     return true;
-}
-
-// The length of one step along the track.
-DEVICE double stretchOf(Track track) {
-    const double slope = double(track.slope) / kOne;
-    return sqrt(1 + slope * slope);
 }
 
 // Whether the edges bow as a circle smaller than the image would.
@@ -160,7 +163,7 @@ DEVICE double evidence(const Moments& m, int steps, double chance) {
 
 struct Demands {
     i32 factor, rhoShift, peakVotes, minVotes, minDashedVotes, widestStroke;
-    double minLength, significance;
+    double minLength, maxGap, significance;
 };
 
 // The middle of a stroke, if its other flank holds up to a fit.
@@ -180,8 +183,8 @@ DEVICE Segment centred(Walker walker, Segment segment, Extent extent, int flank,
 }
 
 // Every thread of the block takes the same path, since all see the same sums.
-DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
-    __shared__ Support support;
+DEVICE Segment fitPiece(Walker walker, int polarity, Span span, const Demands& demands,
+                        Support& support) {
     __shared__ Profile profile;
     Extent extent;
     Moments m;
@@ -193,7 +196,7 @@ DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
                          : pass == 1 ? kSearchBand
                                      : kFitBand;
         const int sign = pass < 2 ? polarity : kEitherPolarity;
-        extent = findSupport(walker, band, sign, support);
+        extent = findSupport(walker, span, band, sign, demands.maxGap, support);
         if (2 * extent.hits < demands.peakVotes) return {};
         m = sumMoments(walker, extent, band, sign, &support);
         if (!refit(walker, m, extent.first)) return {};
@@ -223,17 +226,43 @@ DEVICE Segment fitTrack(Walker walker, int polarity, const Demands& demands) {
     return flank ? centred(walker, segment, extent, flank, band, polarity) : segment;
 }
 
-// A block owns a peak, and writes segments[its rank]. Fitting every peak before any is accepted
+// The best piece of a peak's line, and then those of what is left on each side of a piece.
+DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const Demands& demands,
+                      EdgeTally* tally, Segment* segments) {
+    __shared__ Support support;
+    __shared__ Span spans[kMostPieces];
+    for (int next = 0, count = 1; next < count; next++) {
+        const Span span = next ? spans[next] : Span{0, walker.length};
+        Segment segment = fitPiece(walker, polarity, span, demands, support);
+        if (segment.votes) {
+            segment.order = rank * kMostPieces + next;
+            if (threadIdx.x == 0) segments[atomicAdd(&tally->segments, 1)] = segment;
+            const Span sides[] = {{span.from, segment.first}, {segment.last + 1, span.to}};
+            for (const Span rest : sides) {
+                const double votes =
+                    support.hitsIn(rest) * stretchOf(walker.track) * demands.factor;
+                if (votes <= demands.minVotes || count == kMostPieces) continue;
+                if (threadIdx.x == 0) spans[count] = rest;
+                count++;
+            }
+        }
+        __syncthreads();
+    }
+}
+
+// A block owns a peak, and lists its segments. Fitting every peak before any is accepted
 // leaves the serial part, chooseLines, nothing but geometry.
 // Launch: full, of kFitThreads, after selectPeaks.
-// Needs: room for kCandidates segments.
+// Needs: room for kCandidates x kMostPieces segments.
 KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
-    fitPeaks(const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables,
+    fitPeaks(const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const Tables* tables,
              i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes,
-             i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,
+             i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength, double maxGap,
              double significance, Segment* segments) {
-    const Demands demands = {factor,         rhoShift,     peakVotes, minVotes,
-                             minDashedVotes, widestStroke, minLength, significance};
+    const double clutter = tally->edges / (kClutteredShare * (width * height));
+    significance *= fmin(fmax(clutter, 1.0), kMostClutter);
+    const Demands demands = {factor,       rhoShift,  peakVotes, minVotes,    minDashedVotes,
+                             widestStroke, minLength, maxGap,    significance};
     for (u32 i = blockIdx.x; i < tally->selected; i += gridDim.x) {
         const u32 rank = rankAmong(selected, tally->selected, selected[i]), cell = u32(selected[i]);
         if (rank >= kCandidates) continue;
@@ -245,7 +274,6 @@ KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
         Walker walker = steep ? Walker{edgeMap, tables, true, height, width, width, 1}
                               : Walker{edgeMap, tables, false, width, height, 1, width};
         walker.follow({llrint(rho * kOne / across), int(llrint(-double(along) * kOne / across))});
-        const Segment segment = fitTrack(walker, across > 0 ? 1 : -1, demands);
-        if (threadIdx.x == 0) segments[rank] = segment;
+        fitPieces(walker, across > 0 ? 1 : -1, rank, demands, tally, segments);
     }
 }

@@ -5,11 +5,14 @@
 #include "edges.cuh"
 
 constexpr int kOne = 1 << 20;
-constexpr int kAligned =
-    48;  // an edge runs along a line if its direction is this near, in quarters
+// An edge runs along a line if its direction is this near, in quarter degrees.
+constexpr int kAligned = 48;
 // A hit is a step that has an edge. It is a stray unless some window around it has this many.
 constexpr int kWindow = 16, kWindowHits = 6;
 constexpr int kDashScore = 6;  // on a dashed line, a hit makes up for this many misses
+// A gap misses this many steps more than its length, since the blur rounds off its two sides.
+constexpr int kBlurredSteps = 2;
+constexpr int kAnyGap = -1;  // for maxGap: solid or dashed, as the line itself shows
 constexpr int kFitThreads = 256, kMostHitWords = kMaxSide / 32;
 static_assert(kWindow == 16, "withoutStrays takes half a word from each side");
 constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
@@ -17,6 +20,17 @@ constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
 struct Track {
     i64 start;
     int slope;
+};
+
+// The length of one step along the track.
+DEVICE double stretchOf(Track track) {
+    const double slope = double(track.slope) / kOne;
+    return sqrt(1 + slope * slope);
+}
+
+// The steps from `from` up to `to`.
+struct Span {
+    int from, to;
 };
 
 struct Extent {
@@ -59,7 +73,7 @@ struct Walker {
         u32 found = 0;
 #pragma unroll
         for (int i = 0; i < N; i++)
-            if (inside >> i & 1) found |= (edgeMap[start + i * strideV].bits >> 12 & 1) << i;
+            if (inside >> i & 1) found |= edgeMap[start + i * strideV].counts() << i;
         return found;
     }
 
@@ -167,23 +181,51 @@ DEVICE Extent bestStretch(const u32* hits, int words, int hitScore) {
     return extent;
 }
 
+// The most hits that have no longer gap between them. Of equals, the first.
+DEVICE Extent longestChain(const u32* hits, int words, int mostMissed) {
+    Extent best = {0, -1, 0}, chain = best;
+    for (int word = 0; word < words; word++) {
+        u32 starts = hits[word] & ~(hits[word] << 1), ends = hits[word] & ~(hits[word] >> 1);
+        for (; starts; starts &= starts - 1, ends &= ends - 1) {
+            const int first = 32 * word + __ffs(starts) - 1, last = 32 * word + __ffs(ends) - 1;
+            if (chain.hits == 0 || first - chain.last > mostMissed + 1) chain = {first, last, 0};
+            chain.last = last, chain.hits += last - first + 1;
+            if (chain.hits > best.hits) best = chain;
+        }
+    }
+    return best;
+}
+
 constexpr int kRememberedSteps = 2048;
 
 struct Support {
     u32 hits[kMostHitWords];          // a bit for each step
     i16 distances[kRememberedSteps];  // of the first steps; the others are probed again
+
+    // A warp counts.
+    DEVICE int hitsIn(Span span) const {
+        int count = 0;
+        for (int word = span.from / 32 + laneIndex(); 32 * word < span.to; word += kWarp) {
+            const u32 fromOn = ~0u << max(span.from - 32 * word, 0);
+            const u32 upTo = ~0u >> max(32 * word + 32 - span.to, 0);
+            count += __popc(hits[word] & fromOn & upTo);
+        }
+        return warpSum(count);
+    }
 };
 
-// Marks the steps with an edge, strays aside, and returns how far the line goes.
-// A solid line ends where it stops being solid. Only a dashed one bridges long gaps.
-DEVICE Extent findSupport(const Walker& walker, int band, int polarity, Support& support) {
+// Marks the span's steps that have an edge, strays aside, and returns how far the line goes. With
+// no maxGap, a solid line ends where it stops being solid. Only a dashed one bridges long gaps.
+DEVICE Extent findSupport(const Walker& walker, Span span, int band, int polarity, double maxGap,
+                          Support& support) {
     u32* hits = support.hits;
     __shared__ u32 raw[kMostHitWords + 2];
     __shared__ Extent solid, dashed;
     const int words = (walker.length + 31) / 32;
     for (int word = warpIndex(); word < words; word += kFitThreads / kWarp) {
         const int t = 32 * word + laneIndex();
-        const int distance = t < walker.length ? walker.probe(t, band, polarity) : kNoHit;
+        const int distance =
+            t >= span.from && t < span.to ? walker.probe(t, band, polarity) : kNoHit;
         if (t < kRememberedSteps) support.distances[t] = distance;
         const u32 bits = __ballot_sync(kAllLanes, distance != kNoHit);
         if (laneIndex() == 0) raw[word + 1] = bits;
@@ -193,7 +235,10 @@ DEVICE Extent findSupport(const Walker& walker, int band, int polarity, Support&
     for (int word = threadIdx.x; word < words; word += kFitThreads)
         hits[word] = withoutStrays(raw[word], raw[word + 1], raw[word + 2]);
     __syncthreads();
-    if (warpIndex() < 2) {
+    if (maxGap != kAnyGap) {
+        const int mostMissed = int(maxGap / stretchOf(walker.track)) + kBlurredSteps;
+        if (threadIdx.x == 0) solid = dashed = longestChain(hits, words, mostMissed);
+    } else if (warpIndex() < 2) {
         const Extent extent = bestStretch(hits, words, warpIndex() ? kDashScore : 1);
         if (laneIndex() == 0) (warpIndex() ? dashed : solid) = extent;
     }

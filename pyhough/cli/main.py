@@ -12,14 +12,26 @@ from typing import Any, NoReturn
 
 from PIL import Image
 
-from pyhough.cli import console, count, devices, distance, inspect, lines, run, sobel, stereo
+from pyhough.cli import (
+    canny,
+    console,
+    count,
+    devices,
+    distance,
+    inspect,
+    lines,
+    run,
+    segments,
+    sobel,
+    stereo,
+)
 from pyhough.cli.options import UsageError
 from pyhough.errors import CompileError, Error, Notice
 from pyhough.version import __version__
 
 COMMANDS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (lines, sobel, distance, count, stereo, devices, inspect, run)
+    for module in (lines, segments, canny, sobel, distance, count, stereo, devices, inspect, run)
 }
 
 

@@ -115,6 +115,11 @@ def positive(value: Any, name: str) -> float:
     return number(value, name, 1e-30, 1e30)
 
 
+def length(value: Any, name: str) -> float | None:
+    """In pixels, or None."""
+    return None if value is None else number(value, name, 0, 1e6)
+
+
 def integer(value: Any, name: str, low: int, high: float = math.inf) -> int:
     try:
         if low <= operator.index(value) <= high:

@@ -145,3 +145,33 @@ def scatter(queue: Queue, packed: DeviceArray, target: DeviceArray) -> None:
             height=height,
             planes=planes,
         )
+
+
+class RegionArguments(TypedDict):
+    region: DeviceArray | None
+    region_pitch: int
+
+
+def region_arguments(queue: Queue, region: DeviceArray | None) -> RegionArguments:
+    """For a kernel that takes one image's region, or none."""
+    packed = None if region is None else as_mask(queue, region[None])[0]
+    return RegionArguments(region=packed, region_pitch=0 if packed is None else packed.strides[0])
+
+
+def within_region(queue: Queue, masks: DeviceArray, regions: DeviceArray) -> DeviceArray:
+    """The masks, with 0 outside their regions."""
+    masks, regions = as_mask(queue, masks), as_mask(queue, regions)
+    kept = queue.scratch("within_region", masks.shape, np.uint8)
+    libconvert.keep_within(
+        queue,
+        *_launch_shape(masks),
+        mask=masks,
+        stride_image=masks.strides[0],
+        pitch=masks.strides[1],
+        region=regions,
+        stride_region=regions.strides[0],
+        region_pitch=regions.strides[1],
+        kept=kept,
+        width=masks.shape[2],
+    )
+    return kept

@@ -66,7 +66,7 @@ def _as_stages(task: _Task, result: Any) -> observe.Results:
     if isinstance(result, int | np.ndarray):
         return {"count": np.array(result, np.uint64, ndmin=1)}
     found = [each.lines for each in (result if task.batch else [result])]
-    return {"lines": np.concatenate([np.empty(0, LINE), *found])}
+    return {task.job.result: np.concatenate(found or [np.empty(0, LINE)])}
 
 
 def _reference_loop(task: _Task, stacks: Sequence[NDArray[Any]]) -> Any:

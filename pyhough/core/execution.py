@@ -15,7 +15,7 @@ from pyhough.runtime.run import Run
 
 def _refuse_capture(run: Run, arrays: Sequence[Array], outputs: Sequence[Output]) -> None:
     if not outputs:
-        run.order.refuse_capture("this call returns lines or a count to the host")
+        run.order.refuse_capture("this call returns its result to the host")
     if any(isinstance(array, np.ndarray) for array in arrays):
         run.order.refuse_capture("this call has an array on the host")
 

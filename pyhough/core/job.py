@@ -22,6 +22,8 @@ class Job:
     halo: int | None = None
     """If an output row depends only on the input rows this near, a job can go in strips."""
 
+    result: str = "lines"
+    """If the result is no array, its name as a stage."""
     report_bytes: Callable[..., int] | None = None
     """If the result is no array, the one output is a report of `report_bytes(images, *settings)`
     for each image."""
@@ -38,7 +40,8 @@ def for_one(enqueue_stack: Callable[..., None]) -> Callable[..., None]:
     """The `enqueue` that treats an image as a stack of one."""
 
     @wraps(enqueue_stack)
-    def enqueue(queue: Queue, *arguments: Any) -> None:
-        enqueue_stack(queue, *(a[None] if isinstance(a, DeviceArray) else a for a in arguments))
+    def enqueue(queue: Queue, *arguments: Any, **arrays: DeviceArray) -> None:
+        stacks = (a[None] if isinstance(a, DeviceArray) else a for a in arguments)
+        enqueue_stack(queue, *stacks, **{name: array[None] for name, array in arrays.items()})
 
     return enqueue

@@ -39,6 +39,12 @@ def in_angle_range(theta: Any, low: float, high: float) -> Any:
     return (theta - low) % np.pi <= high - low
 
 
+def reachable_angles(low: float, high: float) -> tuple[float, float]:
+    """No measured line has exactly a given angle, so a single one stands for a degree around it."""
+    slack = np.pi / 360 if low == high else 0
+    return low - slack, high + slack
+
+
 def spanning(
     rho: NDArray[Any], theta: NDArray[Any], votes: NDArray[Any], height: int, width: int
 ) -> Lines:

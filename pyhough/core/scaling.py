@@ -22,10 +22,12 @@ _SAMPLE_STEP = 16
 
 def _after_scaling(work: Callable[..., Any], views: int, *, stacked: bool) -> Callable[..., Any]:
     @wraps(work)
-    def scale_and_work(queue: Any, *arguments: Any) -> Any:
+    def scale_and_work(queue: Any, *arguments: Any, **keywords: Any) -> Any:
         images, rule, rest = arguments[:views], arguments[views], arguments[views + 1 :]
         stacks = convert.scaled(queue, images if stacked else [a[None] for a in images], rule)
-        return work(queue, *(stacks if stacked else [stack[0] for stack in stacks]), *rest)
+        return work(
+            queue, *(stacks if stacked else [stack[0] for stack in stacks]), *rest, **keywords
+        )
 
     return scale_and_work
 
@@ -39,9 +41,9 @@ def _scaling(job: Job) -> Job:
     """The same job, with a Rule as its first setting."""
     views = len(job.inputs)
 
-    def reference(*arguments: Any) -> Any:
+    def reference(*arguments: Any, **keywords: Any) -> Any:
         images = ranges.scaled(arguments[:views], arguments[views])
-        return job.reference(*images, *arguments[views + 1 :])
+        return job.reference(*images, *arguments[views + 1 :], **keywords)
 
     return replace(
         job,

@@ -1,6 +1,7 @@
 """Results as pictures that a person can read."""
 
 import math
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _PALETTE = np.stack(
 ).astype(np.uint8)
 # None; a pale casing, which keeps the red legible on any background; and the red.
 _INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
+_MOST_BOLD = 100  # more would hide the picture, so they are drawn finer
 _MARGIN = 128  # wider than any stroke
 
 
@@ -33,6 +35,8 @@ def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def _near(ends: list[float], width: int, height: int) -> list[int] | None:
     """The part of a segment that is in or near the picture. Pillow walks all of its length."""
+    if min(ends) >= 0 and max(ends[::2]) <= width and max(ends[1::2]) <= height:
+        return [round(value) for value in ends]
     points = np.array(ends).reshape(2, 2)
     for axis, size in enumerate((width, height)):
         low, high = -_MARGIN, size + _MARGIN
@@ -46,22 +50,34 @@ def _near(ends: list[float], width: int, height: int) -> list[int] | None:
     return [round(value) for value in points.ravel()]
 
 
-def overlay(pixels: NDArray[np.uint8], lines: Lines) -> NDArray[np.uint8]:
-    """Pillow draws on a layer of one byte a pixel, since its copies hold the GIL."""
+def _drawn(
+    pixels: NDArray[np.uint8], shapes: Sequence[Any], draw: Callable[..., None]
+) -> NDArray[np.uint8]:
+    """`draw(pen, shape, ink, stroke)` works on a layer of one byte a pixel, since Pillow's copies
+    hold the GIL.
+    """
     picture, (height, width) = packed_rgb(pixels), pixels.shape[:2]
     layer = Image.new("L", (width, height))
     pen = ImageDraw.Draw(layer)
     thin = 1 + 2 * round(math.hypot(width, height) / 1400)
-    ends = ([float(line[key]) for key in ("x0", "y0", "x1", "y1")] for line in lines)
-    segments = [segment for each in ends if (segment := _near(each, width, height))]
-    for ink, stroke in ((1, thin + 2 * (1 + thin // 4)), (2, thin)):
-        for segment in segments:
-            pen.line(segment, ink, stroke)
-    if segments:
+    strokes = [(1, thin + 2 * (1 + thin // 4)), (2, thin)]
+    for ink, stroke in strokes if len(shapes) <= _MOST_BOLD else [(2, 1 + thin // 2)]:
+        for shape in shapes:
+            draw(pen, shape, ink, stroke)
+    if shapes:
         inks = np.asarray(layer).ravel()
         drawn = np.flatnonzero(inks != 0)
         picture.reshape(-1, 3)[drawn] = _INKS[inks[drawn]]
     return picture
+
+
+def overlay(pixels: NDArray[np.uint8], lines: Lines) -> NDArray[np.uint8]:
+    height, width = pixels.shape[:2]
+    ends = np.stack(
+        [lines[key].ravel() for key in ("x0", "y0", "x1", "y1")], 1, dtype=float
+    ).tolist()
+    segments = [segment for each in ends if (segment := _near(each, width, height))]
+    return _drawn(pixels, segments, ImageDraw.ImageDraw.line)
 
 
 def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:

@@ -31,6 +31,17 @@ static inline CUresult launch_toPixels(
     return pyhough_launch(function, launch, params);
 }
 
+/* Launch: (w / 256, h, n) of 256. Needs: nwh bytes out. */
+static inline CUresult launch_keepWithin(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr mask, int64_t strideImage, int64_t pitch,
+    /* const u8* */ CUdeviceptr region, int64_t strideRegion, int64_t regionPitch,
+    /* u8* */ CUdeviceptr kept, uint32_t width) {
+    void* params[] = {
+        &mask, &strideImage, &pitch, &region, &strideRegion, &regionPitch, &kept, &width};
+    return pyhough_launch(function, launch, params);
+}
+
 /* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: elements aligned to their
    size; n Extremes, zeroed or from another view of the scene. */
 static inline CUresult launch_findExtremes(

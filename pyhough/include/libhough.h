@@ -9,6 +9,7 @@
 #define kAllLanes 4294967295
 #define kRounder 12582912
 #define kChunk 16
+#define kPi 3.1415926535897931
 #define kVoteBins 4096
 #define kSelectThreads 1024
 #define kTileSide 32
@@ -18,10 +19,13 @@
 #define kDirections 1440
 #define kHalfTurn 720
 #define kQuarterTurn 360
-#define kMagnitudeBins 2048
-#define kFaintestEdge 256
 #define kBorder 2
 #define kPixel 256
+#define kGradientSide 32
+#define kGradientThreads 256
+#define kUnitSlope 128
+#define kMagnitudeBins 2048
+#define kFaintestEdge 256
 #define kEdgeThreads 256
 #define kPixelsPerThread 8
 #define kOne 1048576
@@ -29,18 +33,22 @@
 #define kWindow 16
 #define kWindowHits 6
 #define kDashScore 6
+#define kBlurredSteps 2
+#define kAnyGap -1
 #define kFitThreads 256
 #define kMostHitWords 1024
 #define kEitherPolarity 0
 #define kNoHit 536870912
 #define kRememberedSteps 2048
 #define kCandidates 1024
+#define kMostPieces 32
 #define kClaimCells 64
 #define kSurroundings 20
 #define kSearchBand 512
 #define kFitBand 320
 #define kLeastChance 0.01
-#define kPi 3.1415926535897931
+#define kClutteredShare 0.080000000000000002
+#define kMostClutter 1.5
 #define kClaimCosine 0.96126169593831889
 #define kVoteReach 32
 #define kPeakDirections 4
@@ -48,11 +56,11 @@
 #define kMostVoteRows 16
 #define kMostRadii 2048
 #define kAngleBytes 16
-#define kEdgeTallyBytes 24600
+#define kEdgeTallyBytes 24608
 #define kGradientBytes 4
 #define kLineBytes 28
 #define kReportBytes 16
-#define kSegmentBytes 48
+#define kSegmentBytes 56
 #define kTablesBytes 12548
 #define kTallyBytes 16400
 
@@ -303,14 +311,17 @@ static inline CUresult launch_shrinkToGray(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients. */
+/* Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients; a region
+   of the full size, or null. */
 static inline CUresult launch_measureGradients(
     CUfunction function, PyhoughLaunch launch,
     /* const u16* */ CUdeviceptr gray, int32_t width, int32_t height,
+    /* const u8* */ CUdeviceptr region, int64_t regionPitch, uint32_t factor,
     /* const Tables* */ CUdeviceptr tables, /* Gradient* */ CUdeviceptr gradients,
     /* EdgeTally* */ CUdeviceptr tally) {
     void* params[] = {
-        &gray, &width, &height, &tables, &gradients, &tally};
+        &gray, &width, &height, &region, &regionPitch, &factor, &tables, &gradients,
+        &tally};
     return pyhough_launch(function, launch, params);
 }
 
@@ -326,30 +337,32 @@ static inline CUresult launch_thinEdges(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates segments. */
+/* Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
+   kMostPieces segments. */
 static inline CUresult launch_fitPeaks(
     CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr selected, /* const Tally* */ CUdeviceptr tally,
+    /* const u64* */ CUdeviceptr selected, /* EdgeTally* */ CUdeviceptr tally,
     /* const Gradient* */ CUdeviceptr edgeMap, /* const Tables* */ CUdeviceptr tables,
     int32_t width, int32_t height, int32_t radii, int32_t factor, int32_t rhoShift,
     int32_t peakVotes, int32_t minVotes, int32_t minDashedVotes, int32_t widestStroke,
-    double minLength, double significance, /* Segment* */ CUdeviceptr segments) {
+    double minLength, double maxGap, double significance,
+    /* Segment* */ CUdeviceptr segments) {
     void* params[] = {
         &selected, &tally, &edgeMap, &tables, &width, &height, &radii, &factor,
         &rhoShift, &peakVotes, &minVotes, &minDashedVotes, &widestStroke, &minLength,
-        &significance, &segments};
+        &maxGap, &significance, &segments};
     return pyhough_launch(function, launch, params);
 }
 
 /* Launch: 1 of kCandidates. Needs: a report with room for `maxLines` lines. */
 static inline CUresult launch_chooseLines(
     CUfunction function, PyhoughLaunch launch,
-    /* const Segment* */ CUdeviceptr segments, /* const Tally* */ CUdeviceptr tally,
-    int32_t factor, double minDistance, double minTheta, double maxTheta,
-    uint32_t maxLines, /* Report* */ CUdeviceptr report) {
+    /* const Segment* */ CUdeviceptr segments, /* const EdgeTally* */ CUdeviceptr tally,
+    int32_t factor, int32_t left, int32_t top, double minDistance, double minTheta,
+    double maxTheta, uint32_t maxLines, /* Report* */ CUdeviceptr report) {
     void* params[] = {
-        &segments, &tally, &factor, &minDistance, &minTheta, &maxTheta, &maxLines,
-        &report};
+        &segments, &tally, &factor, &left, &top, &minDistance, &minTheta, &maxTheta,
+        &maxLines, &report};
     return pyhough_launch(function, launch, params);
 }
 

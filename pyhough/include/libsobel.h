@@ -11,6 +11,12 @@
 #define kChunk 16
 #define kStripColumns 480
 #define kHalfChunk 8
+#define kScharr -1
+#define kQuad 4
+#define kOuterLanes 2
+#define kSliderColumns 112
+#define kTapReach 3
+#define kTaps 7
 
 /* Launch: ((w + 15) / 2048, h, n) of 128. Needs: nwh bytes out. */
 static inline CUresult launch_toGray(
@@ -123,5 +129,18 @@ static inline CUresult launch_edgesOfRgb(
     int32_t height, int32_t stripRows, float limit) {
     void* params[] = {
         &image, &strideImage, &pitch, &out, &outY, &width, &height, &stripRows, &limit};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / kSliderColumns, h / stripRows, n) of 32. Needs: nwh int16 in each of `outX`
+   and `outY`; int32 for an aperture of 7. */
+static inline CUresult launch_sizedGradients(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr gray, int64_t strideImage, int64_t pitch,
+    /* u8* */ CUdeviceptr outX, /* u8* */ CUdeviceptr outY, int32_t width,
+    int32_t height, int32_t stripRows, int32_t aperture, uint32_t reflects) {
+    void* params[] = {
+        &gray, &strideImage, &pitch, &outX, &outY, &width, &height, &stripRows,
+        &aperture, &reflects};
     return pyhough_launch(function, launch, params);
 }

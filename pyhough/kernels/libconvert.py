@@ -17,6 +17,11 @@ EXPORTS = {
         "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
         "u32 channels, u32 kind, u32 size, u8* pixels, u32 width",
     ),
+    "keepWithin": Export(
+        "libconvert", "keepWithin",
+        "const u8* mask, i64 strideImage, i64 pitch, const u8* region, i64 strideRegion, "
+        "i64 regionPitch, u8* kept, u32 width",
+    ),
     "findExtremes": Export(
         "libconvert", "findExtremes",
         "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
@@ -56,6 +61,17 @@ def to_pixels(
     run.launch(EXPORTS["toPixels"], grid, block, shared, [
         source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
         pixels, width,
+    ])
+
+
+def keep_within(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    mask: Pointer, stride_image: int, pitch: int, region: Pointer, stride_region: int,
+    region_pitch: int, kept: Pointer, width: int,
+) -> None:
+    """Launch: (w / 256, h, n) of 256. Needs: nwh bytes out."""
+    run.launch(EXPORTS["keepWithin"], grid, block, shared, [
+        mask, stride_image, pitch, region, stride_region, region_pitch, kept, width,
     ])
 
 

@@ -8,13 +8,8 @@ TILE_SIDE = 32
 COMPACT_THREADS = 256
 COMPACT_COLUMNS = 256
 VOTE_THREADS = 1024
-DIRECTIONS = 1440
-HALF_TURN = 720
-QUARTER_TURN = 360
 MAGNITUDE_BINS = 2048
 FAINTEST_EDGE = 256
-BORDER = 2
-PIXEL = 256
 EDGE_THREADS = 256
 PIXELS_PER_THREAD = 8
 ONE = 1048576
@@ -22,18 +17,22 @@ ALIGNED = 48
 WINDOW = 16
 WINDOW_HITS = 6
 DASH_SCORE = 6
+BLURRED_STEPS = 2
+ANY_GAP = -1
 FIT_THREADS = 256
 MOST_HIT_WORDS = 1024
 EITHER_POLARITY = 0
 NO_HIT = 536870912
 REMEMBERED_STEPS = 2048
 CANDIDATES = 1024
+MOST_PIECES = 32
 CLAIM_CELLS = 64
 SURROUNDINGS = 20
 SEARCH_BAND = 512
 FIT_BAND = 320
 LEAST_CHANCE = 0.01
-PI = 3.1415926535897931
+CLUTTERED_SHARE = 0.080000000000000002
+MOST_CLUTTER = 1.5
 CLAIM_COSINE = 0.96126169593831889
 VOTE_REACH = 32
 PEAK_DIRECTIONS = 4
@@ -41,11 +40,11 @@ PEAK_RADII = 2
 MOST_VOTE_ROWS = 16
 MOST_RADII = 2048
 ANGLE_BYTES = 16
-EDGE_TALLY_BYTES = 24600
+EDGE_TALLY_BYTES = 24608
 GRADIENT_BYTES = 4
 LINE_BYTES = 28
 REPORT_BYTES = 16
-SEGMENT_BYTES = 48
+SEGMENT_BYTES = 56
 TABLES_BYTES = 12548
 TALLY_BYTES = 16400
 
@@ -153,8 +152,8 @@ EXPORTS = {
     ),
     "measureGradients": Export(
         "libhough", "measureGradients",
-        "const u16* gray, i32 width, i32 height, const Tables* tables, Gradient* gradients, "
-        "EdgeTally* tally",
+        "const u16* gray, i32 width, i32 height, const u8* region, i64 regionPitch, u32 factor, "
+        "const Tables* tables, Gradient* gradients, EdgeTally* tally",
     ),
     "thinEdges": Export(
         "libhough", "thinEdges",
@@ -163,15 +162,15 @@ EXPORTS = {
     ),
     "fitPeaks": Export(
         "libhough", "fitPeaks",
-        "const u64* selected, const Tally* tally, const Gradient* edgeMap, const Tables* tables, "
+        "const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const Tables* tables, "
         "i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes, i32 minVotes, "
-        "i32 minDashedVotes, i32 widestStroke, double minLength, double significance, "
-        "Segment* segments",
+        "i32 minDashedVotes, i32 widestStroke, double minLength, double maxGap, "
+        "double significance, Segment* segments",
     ),
     "chooseLines": Export(
         "libhough", "chooseLines",
-        "const Segment* segments, const Tally* tally, i32 factor, double minDistance, "
-        "double minTheta, double maxTheta, u32 maxLines, Report* report",
+        "const Segment* segments, const EdgeTally* tally, i32 factor, i32 left, i32 top, "
+        "double minDistance, double minTheta, double maxTheta, u32 maxLines, Report* report",
     ),
     "voteNearGradient": Export(
         "libhough", "voteNearGradient",
@@ -434,12 +433,13 @@ def shrink_to_gray(
 
 def measure_gradients(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    gray: Pointer, width: int, height: int, tables: Pointer, gradients: Pointer,
-    tally: Pointer,
+    gray: Pointer, width: int, height: int, region: Pointer, region_pitch: int,
+    factor: int, tables: Pointer, gradients: Pointer, tally: Pointer,
 ) -> None:
-    """Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients."""
+    """Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients; a region
+    of the full size, or null."""
     run.launch(EXPORTS["measureGradients"], grid, block, shared, [
-        gray, width, height, tables, gradients, tally,
+        gray, width, height, region, region_pitch, factor, tables, gradients, tally,
     ])
 
 
@@ -460,24 +460,27 @@ def fit_peaks(
     selected: Pointer, tally: Pointer, edge_map: Pointer, tables: Pointer, width: int,
     height: int, radii: int, factor: int, rho_shift: int, peak_votes: int,
     min_votes: int, min_dashed_votes: int, widest_stroke: int, min_length: float,
-    significance: float, segments: Pointer,
+    max_gap: float, significance: float, segments: Pointer,
 ) -> None:
-    """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates segments."""
+    """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
+    kMostPieces segments."""
     run.launch(EXPORTS["fitPeaks"], grid, block, shared, [
         selected, tally, edge_map, tables, width, height, radii, factor, rho_shift,
-        peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length,
+        peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length, max_gap,
         significance, segments,
     ])
 
 
 def choose_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    segments: Pointer, tally: Pointer, factor: int, min_distance: float,
-    min_theta: float, max_theta: float, max_lines: int, report: Pointer,
+    segments: Pointer, tally: Pointer, factor: int, left: int, top: int,
+    min_distance: float, min_theta: float, max_theta: float, max_lines: int,
+    report: Pointer,
 ) -> None:
     """Launch: 1 of kCandidates. Needs: a report with room for `maxLines` lines."""
     run.launch(EXPORTS["chooseLines"], grid, block, shared, [
-        segments, tally, factor, min_distance, min_theta, max_theta, max_lines, report,
+        segments, tally, factor, left, top, min_distance, min_theta, max_theta,
+        max_lines, report,
     ])
 
 

@@ -2,9 +2,6 @@
 
 from pyhough.kernels import Export, Launcher, Pointer, Sizes
 
-STRIP_COLUMNS = 480
-HALF_CHUNK = 8
-
 EXPORTS = {
     "toGray": Export(
         "libsobel", "toGray",
@@ -49,6 +46,11 @@ EXPORTS = {
         "libsobel", "edgesOfRgb",
         "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
         "i32 stripRows, float limit",
+    ),
+    "sizedGradients": Export(
+        "libsobel", "sizedGradients",
+        "const u8* gray, i64 strideImage, i64 pitch, u8* outX, u8* outY, i32 width, i32 height, "
+        "i32 stripRows, i32 aperture, u32 reflects",
     ),
 }
 
@@ -164,4 +166,17 @@ def edges_of_rgb(
     2040 x the threshold. Any stripRows is right, and 2 to 12 are fastest."""
     run.launch(EXPORTS["edgesOfRgb"], grid, block, shared, [
         image, stride_image, pitch, out, out_y, width, height, strip_rows, limit,
+    ])
+
+
+def sized_gradients(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    gray: Pointer, stride_image: int, pitch: int, out_x: Pointer, out_y: Pointer,
+    width: int, height: int, strip_rows: int, aperture: int, reflects: int,
+) -> None:
+    """Launch: (w / kSliderColumns, h / stripRows, n) of 32. Needs: nwh int16 in each of `outX`
+    and `outY`; int32 for an aperture of 7."""
+    run.launch(EXPORTS["sizedGradients"], grid, block, shared, [
+        gray, stride_image, pitch, out_x, out_y, width, height, strip_rows, aperture,
+        reflects,
     ])

@@ -45,6 +45,27 @@ def test_filters(rng, shape, layout, colour, levels):
         assert_array_equal(pyhough.edges(source, 0.25, device=device), mask)
 
 
+@given(
+    seeds,
+    shapes(30, 250) | shapes(4, 4),
+    layouts,
+    st.booleans(),
+    st.sampled_from([1, 3, 5, 7, "scharr"]),
+    st.sampled_from([("replicate", cv2.BORDER_REPLICATE), ("reflect", cv2.BORDER_DEFAULT)]),
+)
+def test_sizes_and_borders(rng, shape, layout, colour, size, border):
+    image = rng.choice(np.uint8([0, 255, 7]), (*shape, 3) if colour else shape)
+    gray = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if colour else image
+    ksize = -1 if size == "scharr" else size
+    want = [
+        cv2.Sobel(gray, cv2.CV_64F, x, 1 - x, ksize=ksize, borderType=border[1]) for x in (1, 0)
+    ]
+    for source, device in ((laid_out(image, layout), 0), (image, "cpu")):
+        found = pyhough.sobel_gradients(source, size=size, border=border[0], device=device)
+        assert_array_equal(found, want)
+        assert found[0].dtype == found[1].dtype == (np.int32 if size == 7 else np.int16)
+
+
 def test_magnitude_rounds_right_near_every_tie(rng):
     image = rng.integers(0, 256, (700, 1500), np.uint8) >> rng.integers(0, 4, (700, 1), np.uint8)
     want = np.minimum(255, np.floor(np.hypot(*gradients(image)) / 4 + 0.5))

@@ -1,5 +1,6 @@
 """The refined detector: kernels against the reference, and the reference against drawn lines."""
 
+import json
 from functools import partial
 
 import cv2
@@ -10,18 +11,23 @@ from hypothesis import strategies as st
 
 import pyhough
 from tests.conftest import STANDIN
-from tests.helpers import assert_same_lines, ink, laid_out, layouts, paper, seeds, shapes
+from tests.helpers import (
+    SCENE,
+    assert_same_lines,
+    ink,
+    laid_out,
+    layouts,
+    off_by,
+    paper,
+    seeds,
+    shapes,
+    spans,
+)
 
 SAMPLES = {"refined": pyhough.find_lines}
 
 find = partial(pyhough.find_lines, device="cpu")
 SHAPE = 360, 480
-
-
-def off_by(line, degrees, point):
-    theta = float(line["theta"])
-    turn = abs((np.degrees(theta) - degrees + 90) % 180 - 90)
-    return turn, abs(point[0] * np.cos(theta) + point[1] * np.sin(theta) - line["rho"])
 
 
 def lengths(lines):
@@ -38,7 +44,10 @@ def test_kernels_equal_the_reference_on_photos(photo, name):
 
 @settings(max_examples=10)
 @given(
-    seeds, shapes(110, 140), layouts, st.sampled_from([{}, {"min_length": 8, "min_distance": 1}])
+    seeds,
+    shapes(110, 140),
+    layouts,
+    st.sampled_from([{}, {"min_length": 8, "min_distance": 1}, {"max_gap": 3}]),
 )
 def test_kernels_equal_the_reference(rng, shape, layout, options):
     strokes = (
@@ -124,6 +133,118 @@ def test_no_lines_in_texture_or_circles(photo, rng):
     disc = cv2.circle(np.zeros(SHAPE, np.uint8), (240, 180), 120, 255, -1, cv2.LINE_AA)
     for image in (photo("gravel.png"), blotches, disc, rng.random(SHAPE), np.ones(SHAPE)):
         assert len(find(image)) == 0
+
+
+def test_a_cluttered_picture_needs_more_evidence(photo):
+    short = partial(
+        cv2.line, pt1=(100, 100), pt2=(142, 103), color=255, thickness=2, lineType=cv2.LINE_AA
+    )
+    gravel = photo("gravel.png")[:, :400]
+    gravel[90:115, 90:150] = 128
+    assert len(find(short(np.full_like(gravel, 128)))) == 1
+    assert len(find(short(gravel.copy()))) == 0
+
+
+def bars(*pieces):
+    image = np.full((60, 400), 220, np.uint8)
+    for left, right in pieces:
+        image[30:33, left:right] = 20
+    return image
+
+
+@pytest.mark.parametrize(
+    ("pieces", "max_gap", "want"),
+    [
+        ([(10, 45), (150, 340), (365, 395)], 5, None),
+        ([(10, 140), (340, 390)], None, None),
+        ([(10, 100), (130, 200), (260, 390)], 35, [(10, 200), (260, 390)]),
+        ([(10, 100), (130, 200), (260, 390)], 25, None),
+        ([(10, 60), (330, 390)], 280, [(10, 390)]),
+    ],
+)
+def test_pieces_in_line_and_max_gap(pieces, max_gap, want, device):
+    found = pyhough.find_lines(bars(*pieces), max_gap=max_gap, device=device)
+    np.testing.assert_allclose(spans(found), want or pieces, atol=3)
+
+
+@pytest.mark.gpu
+def test_more_pieces_than_can_be_chosen_from():
+    y, x = np.mgrid[:1100, :1100]
+    image = paper((y % 14 < 2) & (x % 50 < 30 + y // 140))
+    options = {"max_gap": 4, "min_length": 20, "max_lines": None}
+    found = pyhough.find_lines(image, **options)
+    assert len(found) > 300
+    assert_same_lines(found, find(image, **options))
+
+
+@pytest.mark.parametrize("method", ["refined", "standard", "classic"])
+def test_a_single_angle(method):
+    lines = find(bars((0, 400)), method=method, min_theta=np.pi / 2, max_theta=np.pi / 2)
+    assert len(lines) and abs(lines["rho"] - 31).max() <= 3
+
+
+@pytest.mark.parametrize("method", ["refined", "standard", "classic"])
+@pytest.mark.parametrize("layout", ["host", "gapped"])
+def test_a_region_keeps_its_own_lines_and_adds_none(method, layout):
+    image = paper(ink((120, 160), 90, (0, 70)) / 2 + ink((120, 160), 0, (30, 0)) / 2).astype(
+        np.uint16
+    )
+    region = np.zeros(image.shape, np.float32)
+    region[50:100, 60:140] = 0.5
+    options = {
+        "method": method,
+        "edge_threshold": 0.05,
+        "theta": 0.01 if method == "classic" else None,
+    }
+    want = find(image, region=region, **options)
+    assert (
+        len(want)
+        and off_by(want[0], 90, (100, 70))[1] < 2
+        and abs(want["theta"] - np.pi / 2).max() < 0.1
+    )
+    if method == "refined":
+        np.testing.assert_allclose(spans(want), [[60, 139]], atol=1)
+    there = laid_out(region, layout)
+    assert_same_lines(pyhough.find_lines(image, region=there, **options), want)
+    for found in pyhough.find_lines([image, image], region=there, batch=True, **options):
+        assert_same_lines(found, want)
+    assert len(pyhough.find_lines(image, region=laid_out(0 * region, layout), **options)) == 0
+
+
+def test_default_lengths_follow_a_regions_size():
+    image = paper(ink((900, 1200), 90, (600, 450), 3, 40))
+    region = np.pad(np.ones((100, 100)), ((400, 400), (550, 550)))
+    assert (len(find(image)), len(find(image, region=region))) == (0, 1)
+
+
+def test_the_standard_method_takes_cannys_edges(cli, device):
+    want = pyhough.hough_lines(pyhough.canny(SCENE, 50, 150), threshold=20)
+    options = {"method": "standard", "votes": 20, "device": device}
+    assert len(want)
+    assert_same_lines(pyhough.find_lines(SCENE, canny=(50, 150), **options), want)
+    pyhough.write_image("a.png", SCENE)
+    said = json.loads(cli("a.png", "--canny", "50,150", "--votes", 20, "--json")[1])
+    assert [line["votes"] for line in said["lines"]] == want["votes"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("region", "status", "message"),
+    [
+        ("mask.png", 0, ""),
+        ("0,0,64,0,64,48,0,48", 0, ""),
+        ("0,0,5,5", 2, "three or more corners"),
+        ("absent.png", 1, "absent.png"),
+        ("black.png", 1, "all black"),
+        ("small.png", 1, "is 64x9, and the picture 64x48"),
+        ("100,0,200,0,200,50", 1, "outside the picture"),
+    ],
+)
+def test_regions_on_the_command_line(cli, region, status, message):
+    for name, values in ("a", SCENE), ("mask", SCENE), ("black", 0 * SCENE), ("small", SCENE[:9]):
+        pyhough.write_image(f"{name}.png", values)
+    found = cli("a.png", "--cpu", "--region", region)
+    assert found[0] == status and message in found[2] and ("1 line" in found[1]) == (status == 0)
+    assert cli("a.png", "--region", "mask.png", "-o", "mask.png")[0] == 2
 
 
 def test_a_higher_threshold_keeps_only_the_stronger_edge():

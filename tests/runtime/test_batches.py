@@ -10,9 +10,8 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from pyhough import DeviceArray, InputError, debug
-from pyhough.core import batches
+from pyhough.core import batches, reports
 from pyhough.driver.streams import LEGACY
-from pyhough.jobs.hough import gpu as hough
 from tests.helpers import SCENE, assert_same, laid_out, layouts, python, seeds, shapes
 from tests.runtime import caller
 from tests.samples import JOBS
@@ -138,7 +137,7 @@ def test_capture(name):
 
 
 def test_an_image_with_more_lines_than_its_share(monkeypatch):
-    monkeypatch.setattr(hough, "_BATCH_LINES", 0)
+    monkeypatch.setattr(reports, "_BATCH_RECORDS", 0)
     masks = np.random.default_rng(0).random((3, 30, 40)) < [[[0.003]], [[0.2]], [[0]]]
     assert len(LIGHT["lines"](masks[1])) > 64
     for source in masks, DeviceArray.from_host(masks):

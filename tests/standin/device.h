@@ -98,6 +98,8 @@ template <class T> T __reduce_max_sync(unsigned, T);
 // One fiber runs at a time, so plain arithmetic is atomic.
 template <class T, class V> T atomicAdd(T* at, V value) { return std::exchange(*at, *at + T(value)); }
 template <class T> T atomicOr(T* at, T value) { return std::exchange(*at, *at | value); }
+template <class T, class V> T atomicMin(T* at, V value) { return std::exchange(*at, std::min(*at, T(value))); }
+template <class T> T atomicCAS(T* at, T expected, T value) { return std::exchange(*at, *at == expected ? value : *at); }
 inline long long __double_as_longlong(double x) { return standin::bitsAs<long long>(x); }
 inline double __longlong_as_double(long long x) { return standin::bitsAs<double>(x); }
 template <class T, class V> T atomicMax(T* at, V value) { return std::exchange(*at, std::max(*at, T(value))); }
@@ -107,6 +109,15 @@ inline int __popc(unsigned x) { return __builtin_popcount(x); }
 inline int __popcll(unsigned long long x) { return __builtin_popcountll(x); }
 inline int __ffs(unsigned x) { return __builtin_ffs(x); }
 inline int __clz(unsigned x) { return x ? __builtin_clz(x) : 32; }
+inline unsigned __brev(unsigned x) {
+    x = (x & 0x55555555) << 1 | (x >> 1 & 0x55555555);
+    x = (x & 0x33333333) << 2 | (x >> 2 & 0x33333333);
+    return __builtin_bswap32((x & 0x0f0f0f0f) << 4 | (x >> 4 & 0x0f0f0f0f));
+}
+inline int __dp4a(int a, int b, int sum) {
+    for (int shift = 0; shift < 32; shift += 8) sum += int8_t(a >> shift) * int8_t(b >> shift);
+    return sum;
+}
 inline unsigned __umulhi(unsigned a, unsigned b) { return uint64_t(a) * b >> 32; }
 inline unsigned __funnelshift_r(unsigned low, unsigned high, unsigned by) { return (uint64_t(high) << 32 | low) >> by % 32; }
 inline unsigned __byte_perm(unsigned low, unsigned high, unsigned choice) {
@@ -123,7 +134,10 @@ inline unsigned __vadd2(unsigned a, unsigned b) { return standin::eachPart(16, a
 inline unsigned __viaddmin_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vadd2(a, b), c); }
 inline unsigned __vimin3_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vminu2(a, b), c); }
 
-inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) { return __hadd2(__hmul2(a, b), c); }  // exact for small integers
+// Floats hold these products and sums exactly, so that they are rounded once.
+inline __half2 __hfma2(__half2 a, __half2 b, __half2 c) {
+    return __floats2half2_rn(__low2float(a) * __low2float(b) + __low2float(c), __high2float(a) * __high2float(b) + __high2float(c));
+}
 inline float __fadd_rn(float a, float b) { return a + b; }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }

@@ -23,7 +23,7 @@ $(STANDIN)/libcuda.so.1: $(wildcard tests/standin/*.cpp) $(STANDIN_HEADERS) | $(
 	@ln -sf libcuda.so.1 $(@D)/libcuda.so
 
 # The preprocessor finds the kernels, some of which macros define; the list becomes a table.
-$(STANDIN)/%.so: %.cu $(HEADERS) $(STANDIN_HEADERS) | $(STANDIN)/libcuda.so.1
+$(STANDIN)/%.so: %.cu $$(call INCLUDED_BY,cuda/$$*.cu) $(STANDIN_HEADERS) | $(STANDIN)/libcuda.so.1
 	@echo "stand-in: $<"
 	@{ echo '#include "$<"'; echo 'extern "C" const standin::Kernel standinKernels[] = {'; \
 	  $(CXX) -E -P -x c++ -isystem "$(CUDA_INCLUDE)" \

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pyhough.core.convert import as_pixels, to_pixels
+from pyhough.core.convert import as_pixels, to_pixels, within_region
 from pyhough.core.grids import blocks
 from pyhough.core.records import Detection
 from pyhough.driver.array import DeviceArray
@@ -11,7 +11,9 @@ from pyhough.kernels import libhough
 from pyhough.runtime.lane import Lane
 
 
-def find_lines(run: Lane, image: DeviceArray, settings: Classic) -> Detection:
+def find_lines(
+    run: Lane, image: DeviceArray, settings: Classic, region: DeviceArray | None = None
+) -> Detection:
     height, width = image.shape[:2]
     angles, radii = settings.ticks(height, width)
     grid, block = (blocks(width, 32), blocks(height, 32)), (32, 32)
@@ -40,6 +42,8 @@ def find_lines(run: Lane, image: DeviceArray, settings: Classic) -> Detection:
         height=height,
         threshold=settings.edge_threshold,
     )
+    if region is not None:
+        edge = within_region(run, edge[None], region[None])[0]
     run.stage("edge", edge)
 
     # 3. The list of edges, made on the host.

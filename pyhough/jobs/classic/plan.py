@@ -7,7 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core.limits import check_accumulator_size
-from pyhough.core.records import Lines, default_threshold, in_angle_range, spanning
+from pyhough.core.records import (
+    Lines,
+    default_threshold,
+    in_angle_range,
+    reachable_angles,
+    spanning,
+)
 from pyhough.errors import InputError
 
 ANGLE_STEP, RADIUS_STEP = 0.001, 2.0
@@ -53,9 +59,8 @@ def list_peaks(accumulator: NDArray[np.uint32], settings: Classic) -> NDArray[np
         threshold = default_threshold(int(accumulator.max()))
     r, a = np.nonzero(accumulator > threshold)
     # A line through the origin is in both half turns.
-    keep = ((r > 0) | (a < angles // 2)) & in_angle_range(
-        _turn(a, settings), settings.min_theta, settings.max_theta
-    )
+    angle_range = reachable_angles(settings.min_theta, settings.max_theta)
+    keep = ((r > 0) | (a < angles // 2)) & in_angle_range(_turn(a, settings), *angle_range)
     r, a = r[keep], a[keep]
 
     reach = max(1, round(PEAK_RADIANS / settings.angle_step))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.pixels import as_gray
+from pyhough.core.pixels import as_gray, as_mask
 from pyhough.core.records import Detection
 from pyhough.jobs.classic.plan import Classic, describe, list_edges, list_peaks
 from pyhough.jobs.filters import reference as filters
@@ -42,12 +42,16 @@ def render_lines(
     return frame
 
 
-def find_lines(image: NDArray[Any], settings: Classic) -> Detection:
+def find_lines(
+    image: NDArray[Any], settings: Classic, region: NDArray[Any] | None = None
+) -> Detection:
     height, width = image.shape[:2]
     steps = settings.angle_step, settings.radius_step
     gray = as_gray(image, "bt709")
     observe.stage("gray", lambda: gray)
     edge = filters.edges(gray, settings.edge_threshold)
+    if region is not None:
+        edge *= as_mask(region)
     observe.stage("edge", lambda: edge)
     edges = list_edges(edge)
     accumulator = hough_line(edges, *steps, *settings.ticks(height, width))

@@ -13,14 +13,32 @@ from pyhough.core.pixels import LUMA
 from pyhough.core.ranges import ValueRange
 from pyhough.core.scaling import for_filter
 from pyhough.driver.array import DeviceArray
+from pyhough.errors import InputError
 from pyhough.jobs.filters import gpu, reference
+from pyhough.jobs.filters.plan import Size
+from pyhough.kernels.common import SCHARR, TAP_REACH
 
 _GRAY = Job(("image",), reference.gray, for_one(gpu.gray), gpu.gray, halo=0)
 _GRADIENTS = Job(("image",), reference.gradients, for_one(gpu.gradients), gpu.gradients, halo=1)
+_SIZED = Job(
+    ("image",),
+    reference.sized_gradients,
+    for_one(gpu.sized_gradients),
+    gpu.sized_gradients,
+    halo=TAP_REACH,
+)
 _SOBEL = Job(("image",), reference.sobel, for_one(gpu.sobel), gpu.sobel, halo=1)
 _EDGES = Job(("image",), reference.edges, for_one(gpu.edges), gpu.edges, halo=1)
-_UINT8, _INT16 = np.dtype(np.uint8), np.dtype(np.int16)
+_UINT8, _INT16, _INT32 = np.dtype(np.uint8), np.dtype(np.int16), np.dtype(np.int32)
 SOBEL_MODES = ("magnitude", "classic")
+
+
+def checked_aperture(size: Any, allowed: tuple[int, ...]) -> int:
+    if isinstance(size, str) and size == "scharr":
+        return SCHARR
+    if isinstance(size, int | np.integer) and size in allowed:
+        return int(size)
+    raise InputError(f"size must be {', '.join(map(str, allowed))} or 'scharr', not {size!r}")
 
 
 @overload
@@ -60,33 +78,54 @@ def gray(
 
 @overload
 def sobel_gradients(
-    image: GpuArray, *, out: None = ..., **where: Unpack[PictureOnGpu]
+    image: GpuArray,
+    *,
+    size: Size = ...,
+    border: str = ...,
+    out: None = ...,
+    **where: Unpack[PictureOnGpu],
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
 def sobel_gradients(
-    image: Any, *, out: None = ..., **where: Unpack[PictureAnywhere]
-) -> tuple[NDArray[np.int16], NDArray[np.int16]]: ...
+    image: Any,
+    *,
+    size: Size = ...,
+    border: str = ...,
+    out: None = ...,
+    **where: Unpack[PictureAnywhere],
+) -> tuple[NDArray[np.signedinteger], NDArray[np.signedinteger]]: ...
 @overload
-def sobel_gradients(image: Any, *, out: Out, **where: Unpack[PictureAnywhere]) -> Out: ...
+def sobel_gradients(
+    image: Any, *, size: Size = ..., border: str = ..., out: Out, **where: Unpack[PictureAnywhere]
+) -> Out: ...
 def sobel_gradients(
     image: Any,
     *,
+    size: Size = 3,
+    border: str = "replicate",
     value_range: ValueRange = None,
     batch: bool = False,
     device: DeviceChoice = None,
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """(gx, gy) in int16, positive to the right and downwards. The border is replicated.
+    """(gx, gy), each (h, w), positive to the right and downwards, and equal to `cv2.Sobel`.
+
+    size: 1, 3, 5, 7 or "scharr". The results are int16, but int32 for 7.
+    border: "replicate" repeats the last pixel. "reflect", OpenCV's default, mirrors about it.
 
     >>> sobel_gradients(np.array([[0, 10, 20]], np.uint8))[0].tolist()
     [[40, 80, 40]]
     """
     image = arguments.image(image, "image", batch, value_range)
-    size = arguments.size_of(image, batch)
-    outputs = ("gx", size, _INT16), ("gy", size, _INT16)
-    call = for_filter(_GRADIENTS, image, (), value_range, batch)
-    return compute(*call, outputs, device, out, stream, batch)
+    aperture = checked_aperture(size, (1, 3, 5, 7))
+    reflects = arguments.choice(border, "border", ("replicate", "reflect")) == "reflect"
+    shape, dtype = arguments.size_of(image, batch), _INT32 if aperture == 7 else _INT16
+    job, settings = (
+        (_SIZED, (aperture, reflects)) if reflects or aperture != 3 else (_GRADIENTS, ())
+    )
+    call = for_filter(job, image, settings, value_range, batch)
+    return compute(*call, (("gx", shape, dtype), ("gy", shape, dtype)), device, out, stream, batch)
 
 
 @overload

@@ -1,11 +1,13 @@
 """Gray and the Sobel filters: one launch each, for a stack of images."""
 
+import numpy as np
+
 from pyhough.core.convert import as_pixels, to_pixels
 from pyhough.core.grids import blocks
 from pyhough.core.pixels import LUMA, edge_limit
 from pyhough.driver.array import DeviceArray
 from pyhough.kernels import libsobel
-from pyhough.kernels.common import CHUNK, WARP
+from pyhough.kernels.common import CHUNK, SLIDER_COLUMNS, STRIP_COLUMNS, WARP
 from pyhough.runtime.queue import Queue
 
 _FILTERS = {
@@ -15,8 +17,15 @@ _FILTERS = {
     "edges": (libsobel.edges_of_gray, libsobel.edges_of_rgb),
 }
 _THREADS = 128
-# Short strips load more rows twice, and long ones leave a small image too few warps.
-_FEWEST_STRIP_ROWS, _MOST_STRIP_ROWS, _WARPS_PER_MULTIPROCESSOR = 2, 12, 32
+_WARPS_PER_MULTIPROCESSOR = 32
+# The fewest and most rows of a strip, where each needs two rows more and where it needs six.
+_STRIP_ROWS, SLIDER_ROWS = (2, 12), (8, 48)
+
+
+def strip_rows(queue: Queue, strips: int, height: int, bounds: tuple[int, int]) -> int:
+    """Short strips load more rows twice, and long ones leave a small image too few warps."""
+    rows = strips * height // (_WARPS_PER_MULTIPROCESSOR * queue.device.multiprocessors)
+    return max(bounds[0], min(bounds[1], rows))
 
 
 def gray(queue: Queue, images: DeviceArray, weights: str, out: DeviceArray) -> None:
@@ -41,6 +50,15 @@ def gray(queue: Queue, images: DeviceArray, weights: str, out: DeviceArray) -> N
     )
 
 
+def as_gray(queue: Queue, images: DeviceArray) -> DeviceArray:
+    """8-bit gray with packed rows, at any pitch."""
+    if images.ndim == 3:
+        return as_pixels(queue, images)
+    out = queue.scratch("gray", images.shape[:3], np.uint8)
+    gray(queue, images, "bt601", out)
+    return out
+
+
 def _filter(
     queue: Queue,
     name: str,
@@ -52,9 +70,8 @@ def _filter(
     images = as_pixels(queue, images)
     count, height, width = out.shape
     # The last bytes of an unaligned row fall to the lane after the one that computes them.
-    columns = blocks(width + CHUNK - 1, libsobel.STRIP_COLUMNS)
-    rows = count * columns * height // (_WARPS_PER_MULTIPROCESSOR * queue.device.multiprocessors)
-    rows = max(_FEWEST_STRIP_ROWS, min(_MOST_STRIP_ROWS, rows))
+    columns = blocks(width + CHUNK - 1, STRIP_COLUMNS)
+    rows = strip_rows(queue, count * columns, height, _STRIP_ROWS)
     of_gray, of_rgb = _FILTERS[name]
     launch = of_gray if images.ndim == 3 else of_rgb
     launch(
@@ -75,6 +92,35 @@ def _filter(
 
 def gradients(queue: Queue, images: DeviceArray, gx: DeviceArray, gy: DeviceArray) -> None:
     _filter(queue, "gradients", images, gx, gy)
+
+
+def sized_gradients(
+    queue: Queue,
+    images: DeviceArray,
+    aperture: int,
+    reflects: bool,
+    gx: DeviceArray,
+    gy: DeviceArray,
+) -> None:
+    images = as_gray(queue, images)
+    count, height, width = images.shape
+    columns = blocks(width, SLIDER_COLUMNS)
+    rows = strip_rows(queue, count * columns, height, SLIDER_ROWS)
+    libsobel.sized_gradients(
+        queue,
+        (columns, blocks(height, rows), count),
+        WARP,
+        gray=images,
+        stride_image=images.strides[0],
+        pitch=images.strides[1],
+        out_x=gx,
+        out_y=gy,
+        width=width,
+        height=height,
+        strip_rows=rows,
+        aperture=aperture,
+        reflects=reflects,
+    )
 
 
 def sobel(queue: Queue, images: DeviceArray, mode: str, out: DeviceArray) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core.pixels import as_gray, edge_limit
+from pyhough.jobs.filters.plan import TAPS
 
 Image = NDArray[Any]
 
@@ -14,11 +15,27 @@ def gray(image: Image, weights: str) -> Image:
     return as_gray(image, weights)
 
 
+def _filtered(padded: Image, down: tuple[int, ...], across: tuple[int, ...]) -> Image:
+    height, width = (side - len(down) + 1 for side in padded.shape)
+    columns: Any = sum(tap * padded[i : i + height] for i, tap in enumerate(down) if tap)
+    total: Any = sum(tap * columns[:, i : i + width] for i, tap in enumerate(across) if tap)
+    return total
+
+
+def gradients_of_plane(plane: Image, aperture: int, reflects: bool = False) -> tuple[Image, Image]:
+    """In the plane's own type."""
+    slope, smoothing = TAPS[aperture]
+    padded = np.pad(plane, len(slope) // 2, "reflect" if reflects else "edge")
+    return _filtered(padded, smoothing, slope), _filtered(padded, slope, smoothing)
+
+
+def sized_gradients(image: Image, aperture: int, reflects: bool) -> tuple[Image, Image]:
+    plane = as_gray(image).astype(np.int32 if aperture == 7 else np.int16)
+    return gradients_of_plane(plane, aperture, reflects)
+
+
 def gradients(image: Image, weights: str = "bt601") -> tuple[Image, Image]:
-    padded = np.pad(as_gray(image, weights), 1, mode="edge").astype(np.int16)
-    smooth = padded[:-2] + 2 * padded[1:-1] + padded[2:]
-    rise = padded[2:] - padded[:-2]
-    return smooth[:, 2:] - smooth[:, :-2], rise[:, :-2] + 2 * rise[:, 1:-1] + rise[:, 2:]
+    return gradients_of_plane(as_gray(image, weights).astype(np.int16), 3)
 
 
 def _without_border(values: Image) -> Image:

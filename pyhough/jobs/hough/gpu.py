@@ -9,10 +9,13 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.convert import as_mask
+from pyhough.core.convert import as_mask, within_region
 from pyhough.core.grids import blocks
 from pyhough.core.records import LINE, Detection
+from pyhough.core.reports import Layout
 from pyhough.driver.array import DeviceArray
+from pyhough.jobs.canny import gpu as canny
+from pyhough.jobs.canny.plan import Canny
 from pyhough.jobs.filters import gpu as filters
 from pyhough.jobs.hough import peaks
 from pyhough.jobs.hough.plan import Grid, Search
@@ -21,8 +24,6 @@ from pyhough.kernels.common import CHUNK
 from pyhough.kernels.libhough import (
     COMPACT_COLUMNS,
     COMPACT_THREADS,
-    LINE_BYTES,
-    REPORT_BYTES,
     TILE_SIDE,
     VOTE_THREADS,
 )
@@ -41,9 +42,7 @@ _VOTE_ANGLES = (
 )
 _THREADS = 256
 _VOTE_WAVES = 4  # the images of a batch differ in their edges, and smaller shares even that out
-# A batch shares this many lines out among its reports. An image with more is done again alone.
-_BATCH_LINES, _FEWEST_REPORTED = 1 << 19, 64
-_MOST_RANKED = 16384  # ranking is quadratic, so a longer list is sorted by merging
+_REPORT = Layout(LINE, most_ranked=16384)  # a longer list is sorted by merging
 
 
 class _Geometry(TypedDict):
@@ -156,20 +155,28 @@ def accumulator(queue: Queue, mask: DeviceArray, grid: Grid, votes: DeviceArray)
     )
 
 
-def _edge_mask(queue: Queue, image: DeviceArray, threshold: float) -> DeviceArray:
+def _edge_mask(queue: Queue, image: DeviceArray, edges: float | Canny) -> DeviceArray:
     gray = queue.scratch("gray", image.shape[:3], np.uint8)
     filters.gray(queue, image, "bt601", gray)
     queue.stage("gray", gray[0])
     edge = queue.scratch("edge", image.shape[:3], np.uint8)
-    filters.edges(queue, gray, threshold, edge)
-    queue.stage("edge", edge[0])
+    if isinstance(edges, Canny):
+        canny.edges(queue, gray, edges, edge)
+    else:
+        filters.edges(queue, gray, edges, edge)
     return edge
 
 
-def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[DeviceArray, DeviceArray]:
+def _find_peaks(
+    queue: Queue, mask: DeviceArray, search: Search, region: DeviceArray | None
+) -> tuple[DeviceArray, DeviceArray]:
     """The keys of the peaks that may be wanted, in no order, and the tally."""
-    if search.edge_threshold is not None:
-        mask = _edge_mask(queue, mask, search.edge_threshold)
+    if search.edges is not None:
+        mask = _edge_mask(queue, mask, search.edges)
+    if region is not None:
+        mask = within_region(queue, mask, region)
+    if search.edges is not None:
+        queue.stage("edge", mask[0])
     grid = search.grid
     table = queue.table("angles", grid.table)
     accumulator, tally, counts = _vote(queue, mask, grid, table)
@@ -200,12 +207,17 @@ def _find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[Device
 
 @lru_cache(maxsize=16)
 def report_bytes(images: int, search: Search) -> int:
-    share = min(max(_BATCH_LINES // images, _FEWEST_REPORTED), _MOST_RANKED)
-    return REPORT_BYTES + LINE_BYTES * min(search.max_lines or share, share)
+    return _REPORT.size(images, search.max_lines)
 
 
-def find_lines(queue: Queue, mask: DeviceArray, search: Search, report: DeviceArray) -> None:
-    keys, tally = _find_peaks(queue, mask, search)
+def find_lines(
+    queue: Queue,
+    mask: DeviceArray,
+    search: Search,
+    report: DeviceArray,
+    region: DeviceArray | None = None,
+) -> None:
+    keys, tally = _find_peaks(queue, mask, search, region)
     count, room = keys.shape
     rankers = blocks(queue.device.resident_blocks(_THREADS) // 2, count), count
     libhough.rank_lines(
@@ -216,24 +228,22 @@ def find_lines(queue: Queue, mask: DeviceArray, search: Search, report: DeviceAr
         room=room,
         tally=tally,
         was_selected=search.max_lines is not None,
-        capacity=_MOST_RANKED,
-        wanted=(report.shape[1] - REPORT_BYTES) // LINE_BYTES,
+        capacity=_REPORT.most_ranked,
+        wanted=_REPORT.room(report.shape[1]),
         reports=report,
         **_geometry(search.grid),
     )
 
 
 def read_lines(report: memoryview, search: Search) -> Detection | None:
-    edges, best_votes, found = peaks.HEADER.unpack_from(report)
-    count = found if search.max_lines is None else min(found, search.max_lines)
-    if found > _MOST_RANKED or REPORT_BYTES + count * LINE_BYTES > len(report):
-        return None
-    return Detection(peaks.read_lines(report, count), edges, best_votes)
+    return _REPORT.read(report, search.max_lines)
 
 
-def find_many_lines(run: Lane, mask: DeviceArray, search: Search) -> Detection:
+def find_many_lines(
+    run: Lane, mask: DeviceArray, search: Search, region: DeviceArray | None = None
+) -> Detection:
     """For one mask, with more lines than its report holds."""
-    keys, tally = _find_peaks(run, mask[None], search)
+    keys, tally = _find_peaks(run, mask[None], search, None if region is None else region[None])
     edges, best_votes, found, selected = run.download(tally[0, :16]).view(np.uint32).tolist()
     count = found if search.max_lines is None else selected
     spare = run.scratch("merged", count, np.uint64)

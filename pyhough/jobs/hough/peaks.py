@@ -1,18 +1,11 @@
-"""What the standard and refined detectors share: peak selection and the report."""
-
-import struct
+"""Keeping the strongest peaks, for the standard and refined detectors."""
 
 import numpy as np
 
-from pyhough.core.records import LINE, Lines
 from pyhough.driver.array import DeviceArray
 from pyhough.kernels import libhough
-from pyhough.kernels.libhough import LINE_BYTES, REPORT_BYTES, SELECT_THREADS
+from pyhough.kernels.libhough import SELECT_THREADS
 from pyhough.runtime.queue import Queue
-
-HEADER = struct.Struct("3I4x")
-"""A report starts with the edges, the best cell's votes and the count of lines."""
-assert (HEADER.size, LINE.itemsize) == (REPORT_BYTES, LINE_BYTES)
 
 
 def select(queue: Queue, peaks: DeviceArray, tally: DeviceArray, wanted: int) -> DeviceArray:
@@ -31,7 +24,3 @@ def select(queue: Queue, peaks: DeviceArray, tally: DeviceArray, wanted: int) ->
         selected=selected,
     )
     return selected
-
-
-def read_lines(report: memoryview, count: int) -> Lines:
-    return np.frombuffer(bytearray(report[REPORT_BYTES : REPORT_BYTES + count * LINE_BYTES]), LINE)

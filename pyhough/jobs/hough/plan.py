@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhough.core.limits import check_accumulator_size
+from pyhough.jobs.canny.plan import Canny
 
 # The kernels' Angle.
 ANGLE = np.dtype([("cos", "f4"), ("sin", "f4"), ("first_bin", "i4"), ("unused", "i4")])
@@ -74,5 +75,5 @@ class Search(NamedTuple):
     grid: Grid
     threshold: int
     max_lines: int | None
-    edge_threshold: float | None = None
-    """If set, the input is an image, and its edges are the mask."""
+    edges: float | Canny | None = None
+    """If set, the input is an image. Its mask is `edges` with this threshold, or Canny's."""

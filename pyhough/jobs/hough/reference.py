@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 from pyhough import observe
 from pyhough.core.pixels import as_gray, as_mask
 from pyhough.core.records import Detection, spanning
+from pyhough.jobs.canny import reference as canny
+from pyhough.jobs.canny.plan import Canny
 from pyhough.jobs.filters import reference as filters
 from pyhough.jobs.hough.plan import Grid, Search
 
@@ -26,19 +28,19 @@ def accumulator(mask: NDArray[Any], grid: Grid) -> NDArray[np.int32]:
     return _vote(as_mask(mask), grid)[1:-1, 1:-1].copy()
 
 
-def _edge_mask(image: NDArray[Any], threshold: float) -> NDArray[np.uint8]:
+def _edge_mask(image: NDArray[Any], edges: float | Canny) -> NDArray[np.uint8]:
     gray = as_gray(image)
     observe.stage("gray", lambda: gray)
-    edge = filters.edges(gray, threshold)
-    observe.stage("edge", lambda: edge)
-    return edge
+    return canny.edges(gray, edges) if isinstance(edges, Canny) else filters.edges(gray, edges)
 
 
-def find_lines(mask: NDArray[Any], search: Search) -> Detection:
-    grid, threshold, max_lines, edge_threshold = search
-    if edge_threshold is not None:
-        mask = _edge_mask(mask, edge_threshold)
-    mask = as_mask(mask)
+def find_lines(mask: NDArray[Any], search: Search, region: NDArray[Any] | None = None) -> Detection:
+    grid, threshold, max_lines, edges = search
+    mask = as_mask(mask if edges is None else _edge_mask(mask, edges))
+    if region is not None:
+        mask &= as_mask(region)
+    if edges is not None:
+        observe.stage("edge", lambda: mask * np.uint8(255))
     bordered = _vote(mask, grid)
     votes = bordered[1:-1, 1:-1]
     observe.stage("accumulator", lambda: votes)

@@ -7,22 +7,27 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments, ranges
+from pyhough.core import arguments, ranges, regions
+from pyhough.core.arguments import Array
 from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice
 from pyhough.core.job import Job
+from pyhough.core.pixels import as_mask
 from pyhough.core.ranges import ValueRange
 from pyhough.core.records import FEWEST_VOTES, LINE, Detection, Lines, default_threshold
 from pyhough.core.scaling import Call, for_detector, rule_of
 from pyhough.errors import InputError
 from pyhough.files import pictures
+from pyhough.jobs.canny.api import checked_settings
+from pyhough.jobs.canny.plan import Canny
 from pyhough.jobs.classic import gpu as classic_gpu
 from pyhough.jobs.classic import reference as classic_reference
 from pyhough.jobs.classic.plan import ANGLE_STEP, RADIUS_STEP, Classic
+from pyhough.jobs.count.api import count_nonzero
 from pyhough.jobs.hough import api as hough
 from pyhough.jobs.hough.plan import Search
 from pyhough.jobs.lines import gpu, reference
-from pyhough.jobs.lines.plan import Demands, Plan, plan_for
+from pyhough.jobs.lines.plan import Bounds, Demands, Plan, plan_for, with_margin
 
 METHODS = {
     "refined": Job(
@@ -36,6 +41,8 @@ METHODS = {
     "classic": Job(("image",), classic_reference.find_lines, direct=classic_gpu.find_lines),
 }
 
+CannyChoice = tuple[float, float] | Literal["auto"] | None
+
 
 class LineOptions(NamedTuple):
     """The options of `find_lines`, as the caller gave them."""
@@ -48,6 +55,9 @@ class LineOptions(NamedTuple):
     max_theta: float
     min_length: float | None
     min_distance: float | None
+    max_gap: float | None
+    region: Any
+    canny: CannyChoice
     rho: float | None
     theta: float | None
     value_range: ValueRange
@@ -64,6 +74,9 @@ class _Options(TypedDict, total=False):
     max_theta: float
     min_length: float | None
     min_distance: float | None
+    max_gap: float | None
+    region: Any
+    canny: CannyChoice
     rho: float | None
     theta: float | None
     value_range: ValueRange
@@ -88,6 +101,9 @@ def find_lines(
     max_theta: float = math.pi,
     min_length: float | None = None,
     min_distance: float | None = None,
+    max_gap: float | None = None,
+    region: Any = None,
+    canny: CannyChoice = None,
     rho: float | None = None,
     theta: float | None = None,
     value_range: ValueRange = None,
@@ -95,14 +111,22 @@ def find_lines(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Lines | list[Lines]:
-    """The straight lines of an image, strongest first: rho, theta, votes, x0, y0, x1, y1.
+    """An image's few long lines, strongest first: rho, theta, votes, x0, y0, x1, y1.
 
-    "refined" gives one sub-pixel segment for each real line, "standard" is `edges` and then
-    `hough_lines`, and "classic" is the plain version to port. A higher `edge_threshold`, 0 to 1,
-    gives fewer edges. A line needs more than `votes`, and a normal from `min_theta` to `max_theta`
-    radians. `min_length` and `min_distance` (between parallel lines) are in pixels, for "refined".
-    `rho` and `theta` are the accumulator's steps, for the other two. None suits the image.
-    `value_range` is (black, white), or "auto" for the image's extremes; by default it is guessed.
+    For every straight edge, short ones too, use `find_segments`. Lengths are in pixels and angles
+    in radians, and None suits the image.
+
+    method: "refined" gives one sub-pixel segment for each real line. "standard" is `edges` and then
+        `hough_lines`, and "classic" is the plain version to port.
+    edge_threshold: 0 to 1. A higher one gives fewer edges.
+    votes, max_lines: a line needs more than `votes`, and the strongest `max_lines` are kept.
+    min_theta, max_theta: the range of a line's normal. They may be equal.
+    region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
+    min_length, min_distance: for "refined", the shortest line and the least gap between parallels.
+    max_gap: for "refined", pieces in line are joined across gaps up to this, and no longer ones.
+    canny: for "standard", take the edges from `canny`, with (low, high) or "auto" thresholds.
+    rho, theta: for "standard" and "classic", the accumulator's steps.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
 
     >>> image = np.zeros((100, 120), np.uint8)
     >>> image[40:] = 200
@@ -118,6 +142,9 @@ def find_lines(
         max_theta=max_theta,
         min_length=min_length,
         min_distance=min_distance,
+        max_gap=max_gap,
+        region=region,
+        canny=canny,
         rho=rho,
         theta=theta,
         value_range=value_range,
@@ -126,36 +153,69 @@ def find_lines(
     return [each.lines for each in found] if batch else found[0].lines
 
 
-def _length(value: Any, name: str) -> float | None:
-    return None if value is None else arguments.number(value, name, 0, 1e6)
+def _bounds(region: Array, stream: Any) -> Bounds:
+    """Of a region's pixels, or of the whole of it if it has none."""
+    if isinstance(region, np.ndarray):
+        inside = as_mask(region)
+        rows, columns = inside.any(1), inside.any(0)
+    else:
+        planes = [region] if region.ndim == 2 else [region[..., colour] for colour in range(3)]
+        rows = np.any([count_nonzero(plane, batch=True, stream=stream) for plane in planes], 0)
+        columns = np.any([count_nonzero(plane.T, batch=True, stream=stream) for plane in planes], 0)
+    y, x = np.flatnonzero(rows), np.flatnonzero(columns)
+    if not len(y):
+        return 0, region.shape[0], 0, region.shape[1]
+    return int(y[0]), int(y[-1]) + 1, int(x[0]), int(x[-1]) + 1
 
 
-def _settings(shape: tuple[int, ...], options: LineOptions) -> Plan | Classic | Search:
+def _canny(choice: Any) -> Canny:
+    if isinstance(choice, str) and choice == "auto":
+        return checked_settings(None, None)
+    if not isinstance(choice, tuple | list) or len(choice) != 2:
+        raise InputError(f"canny must be (low, high) or 'auto', not {choice!r}")
+    return checked_settings(*choice)
+
+
+def _settings(
+    shape: tuple[int, ...], options: LineOptions, region: Array | None, stream: Any
+) -> Plan | Classic | Search:
     edge_threshold = arguments.number(options.edge_threshold, "edge_threshold", 0, 1)
     votes = None if options.votes is None else hough.checked_votes(options.votes, "votes")
     max_lines = hough.checked_max_lines(options.max_lines)
     angles = hough.checked_angles(options.min_theta, options.max_theta)
     rho, theta = options.rho, options.theta
 
+    if options.canny is not None and options.method != "standard":
+        raise InputError("canny is an option of the standard method")
     if options.method == "refined":
         if rho is not None or theta is not None:
             raise InputError("rho and theta are steps of the standard and classic methods")
-        min_length = _length(options.min_length, "min_length")
-        min_distance = _length(options.min_distance, "min_distance")
-        demands = Demands(edge_threshold, votes, max_lines, *angles, min_length, min_distance)
-        return plan_for(shape[0], shape[1], demands)
-    if options.min_length is not None or options.min_distance is not None:
-        raise InputError("min_length and min_distance are options of the refined method")
+        demands = Demands(
+            edge_threshold,
+            votes,
+            max_lines,
+            *angles,
+            arguments.length(options.min_length, "min_length"),
+            arguments.length(options.min_distance, "min_distance"),
+            arguments.length(options.max_gap, "max_gap"),
+        )
+        whole = 0, shape[0], 0, shape[1]
+        return plan_for(
+            whole if region is None else with_margin(_bounds(region, stream), *shape), demands
+        )
+    if not (options.min_length is options.min_distance is options.max_gap is None):
+        raise InputError("min_length, min_distance and max_gap are options of the refined method")
     if options.method == "classic":
         rho = RADIUS_STEP if rho is None else arguments.positive(rho, "rho")
         theta = ANGLE_STEP if theta is None else arguments.positive(theta, "theta")
         return Classic(edge_threshold, votes, max_lines, rho, theta, *angles)
     steps = 1.0 if rho is None else rho, math.pi / 180 if theta is None else theta
+    edges = edge_threshold if options.canny is None else _canny(options.canny)
     return Search(
         hough.checked_grid(shape, *steps, *angles),
         threshold=FEWEST_VOTES if votes is None else votes,
         max_lines=max_lines,
-        edge_threshold=None if options.is_mask else edge_threshold,
+        edges=None if options.is_mask else edges,
     )
 
 
@@ -174,10 +234,15 @@ def detect(
         image = arguments.mask(image, "mask", batch)
     else:
         image = arguments.image(image, "image", batch, options.value_range)
-    call: Call = job, (image,), (_settings(arguments.size_of(image, batch), options),)
+    region = regions.checked(options.region, image, batch)
+    call: Call = (
+        job,
+        (image,),
+        (_settings(arguments.size_of(image, batch), options, region, stream),),
+    )
     if not options.is_mask:
         call = for_detector(*call, options.value_range)
-    found = compute(*call, (), device, None, stream, batch)
+    found = compute(*regions.within(call, region, batch), (), device, None, stream, batch)
     found = found if batch else [found]
     if options.method == "standard" and options.votes is None:
         return [_strong(each) for each in found]

@@ -4,66 +4,19 @@ import numpy as np
 
 from pyhough.core.convert import as_pixels
 from pyhough.core.grids import blocks
-from pyhough.core.records import Detection
+from pyhough.core.records import LINE, Detection
+from pyhough.core.reports import Layout
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.hough import peaks
-from pyhough.jobs.lines.plan import TABLES, Plan
+from pyhough.jobs.lines.gpu_edges import find_edges
+from pyhough.jobs.lines.plan import Plan
 from pyhough.kernels import libhough
-from pyhough.kernels.libhough import CANDIDATES, DIRECTIONS, EDGE_THREADS, FIT_THREADS
+from pyhough.kernels.common import DIRECTIONS
+from pyhough.kernels.libhough import CANDIDATES, FIT_THREADS
 from pyhough.runtime.queue import Queue
 
-_SHRINK_THREADS, _VOTE_THREADS, _PEAK_THREADS = 256, 1024, 128
-
-
-def _find_edges(
-    queue: Queue, image: DeviceArray, plan: Plan, tables: DeviceArray, tally: DeviceArray
-) -> tuple[DeviceArray, DeviceArray]:
-    """The thin edges, as a map and as a list."""
-    height, width = plan.height, plan.width
-    gray = queue.scratch("working_gray", (height, width), np.uint16)
-    libhough.shrink_to_gray(
-        queue,
-        (blocks(width, _SHRINK_THREADS), height),
-        _SHRINK_THREADS,
-        image=image,
-        pitch=image.strides[0],
-        channels=image.strides[1],
-        factor=plan.factor,
-        gray=gray,
-        width=width,
-    )
-    queue.stage("gray", gray, lambda sixteenths: ((sixteenths + 8) >> 4).astype(np.uint8))
-
-    gradients = queue.scratch("gradients", (height, width), np.uint32)
-    libhough.measure_gradients(
-        queue,
-        (blocks(width, 32), blocks(height, 32)),
-        EDGE_THREADS,
-        gray=gray,
-        width=width,
-        height=height,
-        tables=tables,
-        gradients=gradients,
-        tally=tally,
-    )
-
-    edge_map = queue.scratch("edge_map", (height, width), np.uint32)
-    edges = queue.scratch("edges", height * width, np.uint64)
-    libhough.thin_edges(
-        queue,
-        blocks(height * width, libhough.PIXELS_PER_THREAD * EDGE_THREADS),
-        EDGE_THREADS,
-        gray=gray,
-        gradients=gradients,
-        width=width,
-        height=height,
-        share=plan.edge_share,
-        tally=tally,
-        edge_map=edge_map,
-        edges=edges,
-    )
-    queue.stage("edge", edge_map, lambda found: (found != 0) * np.uint8(255))
-    return edge_map, edges
+_VOTE_THREADS, _PEAK_THREADS = 1024, 128
+_REPORT = Layout(LINE, CANDIDATES)
 
 
 def _find_peaks(
@@ -110,14 +63,22 @@ def report_bytes(images: int, plan: Plan) -> int:
     return libhough.REPORT_BYTES + plan.max_lines * libhough.LINE_BYTES
 
 
-def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -> None:
-    tables = queue.table("tables", TABLES)
-    tally = queue.scratch("tally", libhough.EDGE_TALLY_BYTES, np.uint8)
-    queue.zero(tally)
-    edge_map, edges = _find_edges(queue, as_pixels(queue, image[None])[0], plan, tables, tally)
+def find_lines(
+    queue: Queue,
+    image: DeviceArray,
+    plan: Plan,
+    report: DeviceArray,
+    region: DeviceArray | None = None,
+) -> None:
+    if region is not None:
+        image, region = image[plan.window], region[plan.window]
+    pixels = as_pixels(queue, image[None])[0]
+    edge_map, edges, tables, tally = find_edges(queue, pixels, plan.working, region)
     selected = _find_peaks(queue, edges, plan, tables, tally)
 
-    segments = queue.scratch("segments", (CANDIDATES, libhough.SEGMENT_BYTES), np.uint8)
+    segments = queue.scratch(
+        "segments", (CANDIDATES * libhough.MOST_PIECES, libhough.SEGMENT_BYTES), np.uint8
+    )
     libhough.fit_peaks(
         queue,
         2 * queue.device.resident_blocks(FIT_THREADS),
@@ -136,6 +97,7 @@ def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray
         min_dashed_votes=plan.min_dashed_votes,
         widest_stroke=plan.widest_stroke,
         min_length=plan.min_length,
+        max_gap=plan.max_gap,
         significance=plan.significance,
         segments=segments,
     )
@@ -146,6 +108,8 @@ def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray
         segments=segments,
         tally=tally,
         factor=plan.factor,
+        left=plan.window[1].start,
+        top=plan.window[0].start,
         min_distance=plan.min_distance,
         min_theta=plan.min_theta,
         max_theta=plan.max_theta,
@@ -155,5 +119,6 @@ def find_lines(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray
 
 
 def read_lines(report: memoryview, plan: Plan) -> Detection:
-    edges, best_score, count = peaks.HEADER.unpack_from(report)
-    return Detection(peaks.read_lines(report, count), edges, best_score // 2 * plan.factor)
+    found = _REPORT.read(report, plan.max_lines)
+    assert found is not None
+    return Detection(found.lines, found.edges, found.best_votes // 2 * plan.factor)

@@ -10,14 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.kernels.libhough import (
-    CANDIDATES,
-    DIRECTIONS,
-    HALF_TURN,
-    MOST_RADII,
-    SURROUNDINGS,
-    WINDOW_HITS,
-)
+from pyhough.core.records import reachable_angles
+from pyhough.kernels.common import DIRECTIONS, HALF_TURN
+from pyhough.kernels.libhough import ANY_GAP, CANDIDATES, MOST_RADII, SURROUNDINGS, WINDOW_HITS
 
 _WORKING_DIAGONAL = 1600  # a larger photo's edges are soft and noisy pixel by pixel
 _SMALLEST_SIDE = 128  # shrinking stops here, so that a strip keeps its detail
@@ -38,6 +33,7 @@ _SIGNIFICANCE, _FULL_SIGNIFICANCE_LENGTH, _FLOOR_SIGNIFICANCE_LENGTH = 100.0, 36
 _THIN_STROKE, _STROKE_OF_DIAGONAL = 6.0, 0.015  # two flanks this close are one stroke
 _LEAST_DISTANCE, _DISTANCE_OF_DIAGONAL = 3.0, 0.005  # parallel lines this close are one
 _PER_DEGREE = DIRECTIONS // 360
+_REGION_MARGIN = 8  # around a region's bounds, so that its edges see all the pixels that they need
 
 _turn = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
 # The kernels' Tables: cos and sin of each direction times 2^14, then the direction of each slope
@@ -64,12 +60,46 @@ class Demands(NamedTuple):
     max_theta: float
     min_length: float | None
     min_distance: float | None
+    max_gap: float | None
+
+
+class Working(NamedTuple):
+    """The shrunk image, and the share of 1024 that sets the threshold of its edges."""
+
+    factor: int
+    height: int
+    width: int
+    edge_share: int
+
+
+Bounds = tuple[int, int, int, int]
+"""The top, bottom, left and right of a part of an image, as for slices."""
+
+
+def shrink_factor(height: int, width: int, working_diagonal: int) -> int:
+    factor = math.ceil(math.hypot(height, width) / working_diagonal)
+    return max(1, min(factor, min(height, width) // _SMALLEST_SIDE))
+
+
+def with_margin(bounds: Bounds, height: int, width: int) -> Bounds:
+    top, bottom, left, right = bounds
+    margin = _REGION_MARGIN * shrink_factor(bottom - top, right - left, _WORKING_DIAGONAL)
+    return (
+        max(top - margin, 0),
+        min(bottom + margin, height),
+        max(left - margin, 0),
+        min(right + margin, width),
+    )
 
 
 class Plan:
-    def __init__(self, image_height: int, image_width: int, demands: Demands) -> None:
-        factor = math.ceil(math.hypot(image_height, image_width) / _WORKING_DIAGONAL)
-        factor = min(factor, min(image_height, image_width) // _SMALLEST_SIDE)
+    """For the `window` of an image: all of it, or the part around a region."""
+
+    def __init__(self, bounds: Bounds, demands: Demands) -> None:
+        top, bottom, left, right = bounds
+        self.window = slice(top, bottom), slice(left, right)
+        image_height, image_width = bottom - top, right - left
+        factor = shrink_factor(image_height, image_width, _WORKING_DIAGONAL)
         if demands.min_distance is not None:
             factor = min(factor, int(demands.min_distance / _BLUR_WIDTH))
         self.factor = factor = max(1, factor)
@@ -80,7 +110,10 @@ class Plan:
         self.rho_shift = max(0, math.ceil(math.log2(diagonal / _LONGEST_RHO_ROW)))
         self.radii = (int(diagonal) >> self.rho_shift) // 4 * 4 + 12
 
-        self.edge_share = round(demands.edge_threshold * 1024)
+        self.working = Working(
+            factor, self.height, self.width, round(demands.edge_threshold * 1024)
+        )
+        self.max_gap = ANY_GAP if demands.max_gap is None else demands.max_gap / factor
         self.max_lines = min(demands.max_lines or CANDIDATES, CANDIDATES)
         self._plan_support(diagonal, demands)
         self._plan_spacing(diagonal, demands)
@@ -95,7 +128,8 @@ class Plan:
         )
         self.min_length = shortest if min_length is None else max(min_length / factor, WINDOW_HITS)
         self.min_votes = round(_SUPPORT * self.min_length * factor) if votes is None else votes
-        self.min_dashed_votes = _DASHED_SUPPORT * self.min_votes if votes is None else votes
+        is_told = votes is not None or demands.max_gap is not None
+        self.min_dashed_votes = self.min_votes if is_told else _DASHED_SUPPORT * self.min_votes
         supported = min(self.min_length, self.min_votes / factor / _SUPPORT)
         self.peak_votes = max(_FEWEST_PEAK_VOTES, int(_PEAK_SUPPORT * supported))
 
@@ -116,7 +150,7 @@ class Plan:
 
     def _plan_angles(self, demands: Demands) -> None:
         """Peaks are sought a degree beyond the range, since the fit may turn a line that far."""
-        self.min_theta, self.max_theta = demands.min_theta, demands.max_theta
+        self.min_theta, self.max_theta = reachable_angles(demands.min_theta, demands.max_theta)
         first = math.degrees(self.min_theta) * _PER_DEGREE - _PER_DEGREE
         within = int(math.degrees(self.max_theta - self.min_theta) * _PER_DEGREE)
         self.first_direction = math.floor(first) % HALF_TURN

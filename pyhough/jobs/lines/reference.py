@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from pyhough import observe
 from pyhough.core.records import LINE, Detection, in_angle_range
 from pyhough.jobs.lines.plan import COS, SIN, Plan
-from pyhough.jobs.lines.reference_edges import EdgeMap, find_edges, shrink
-from pyhough.jobs.lines.reference_fit import Segment, fit_peak
+from pyhough.jobs.lines.reference_edges import EdgeMap, find_edges
+from pyhough.jobs.lines.reference_fit import Segment, fit_peak, stretch_of
 from pyhough.kernels import libhough as k
+from pyhough.kernels.common import DIRECTIONS, HALF_TURN
 
 
 def _vote(edges: EdgeMap, plan: Plan) -> NDArray[np.int32]:
@@ -19,21 +20,21 @@ def _vote(edges: EdgeMap, plan: Plan) -> NDArray[np.int32]:
     y, x = np.nonzero(edges.present)
     direction, x, y = edges.direction[y, x], x - plan.width // 2, y - plan.height // 2
     shift = 14 + plan.rho_shift
-    bins = np.zeros(k.DIRECTIONS * plan.radii, np.int32)
+    bins = np.zeros(DIRECTIONS * plan.radii, np.int32)
     for turn in range(-k.VOTE_REACH, k.VOTE_REACH + 1):
-        d = (direction + turn) % k.DIRECTIONS
+        d = (direction + turn) % DIRECTIONS
         radius = (x * COS[d] + y * SIN[d] + (1 << shift - 1) >> shift) + plan.radii // 2
         np.add.at(bins, d * plan.radii + radius, np.int32(1))
-    return (np.roll(bins, 1) + 2 * bins + np.roll(bins, -1)).reshape(k.DIRECTIONS, plan.radii)
+    return (np.roll(bins, 1) + 2 * bins + np.roll(bins, -1)).reshape(DIRECTIONS, plan.radii)
 
 
 def _peaks(score: NDArray[np.int32], plan: Plan) -> list[tuple[int, int]]:
     d, r = np.nonzero(score > plan.peak_votes)
-    keep = (d - plan.first_direction) % k.HALF_TURN < plan.direction_count
+    keep = (d - plan.first_direction) % HALF_TURN < plan.direction_count
     for turn in sorted(range(-k.PEAK_DIRECTIONS, k.PEAK_DIRECTIONS + 1), key=abs):
         for shift in range(-k.PEAK_RADII, k.PEAK_RADII + 1):
             d, r = d[keep], r[keep]
-            other = score[(d + turn) % k.DIRECTIONS, (r + shift).clip(0, plan.radii - 1)]
+            other = score[(d + turn) % DIRECTIONS, (r + shift).clip(0, plan.radii - 1)]
             keep = score[d, r] > other if (turn, shift) < (0, 0) else score[d, r] >= other
     d, r = d[keep], r[keep]
     order = np.argsort(-score[d, r], kind="stable")[: k.CANDIDATES]
@@ -45,7 +46,7 @@ class _Candidate:
 
     def __init__(self, segment: Segment) -> None:
         slope = segment.track.slope / k.ONE
-        stretch = math.sqrt(1 + slope * slope)
+        stretch = stretch_of(segment.track)
         v = (segment.track.start + segment.track.slope * segment.first) / k.ONE
         self.x: float
         self.y: float
@@ -56,11 +57,15 @@ class _Candidate:
         self.length = (segment.last - segment.first) * stretch
         self.segment, self.unclaimed = segment, segment.cells
 
-    def line(self, factor: int) -> tuple[float, ...]:
-        """In the pixels of the whole image."""
-        x, y = self.x * factor + (factor - 1) / 2, self.y * factor + (factor - 1) / 2
+    def theta(self) -> float:
         theta = math.atan2(self.dx, -self.dy) % math.pi
-        theta = theta if np.float32(theta) < np.float32(math.pi) else 0.0
+        return theta if np.float32(theta) < np.float32(math.pi) else 0.0
+
+    def line(self, plan: Plan) -> tuple[float, ...]:
+        """In the pixels of the whole image."""
+        factor, theta, (rows, columns) = plan.factor, self.theta(), plan.window
+        x = columns.start + self.x * factor + (factor - 1) / 2
+        y = rows.start + self.y * factor + (factor - 1) / 2
         reach, rho = self.length * factor, x * math.cos(theta) + y * math.sin(theta)
         return rho, theta, self.segment.votes, x, y, x + reach * self.dx, y + reach * self.dy
 
@@ -83,29 +88,33 @@ class _Candidate:
 
 
 def _choose(segments: list[Segment], plan: Plan) -> list[tuple[float, ...]]:
-    waiting = [_Candidate(segment) for segment in sorted(segments, key=lambda s: -s.votes)]
+    waiting = [_Candidate(s) for s in sorted(segments, key=lambda s: -s.votes)[: k.CANDIDATES]]
     waiting = [
         candidate
         for candidate in waiting
-        if in_angle_range(candidate.line(1)[1], plan.min_theta, plan.max_theta)
+        if in_angle_range(candidate.theta(), plan.min_theta, plan.max_theta)
     ]
     lines: list[tuple[float, ...]] = []
     while waiting and len(lines) < plan.max_lines:
         winner = waiting.pop(0)
-        lines.append(winner.line(plan.factor))
+        lines.append(winner.line(plan))
         for candidate in waiting:
             candidate.yield_to(winner, plan.min_distance)
         waiting = [candidate for candidate in waiting if candidate.survives()]
     return lines
 
 
-def find_lines(image: NDArray[Any], plan: Plan) -> Detection:
-    gray = shrink(image, plan)
-    observe.stage("gray", lambda: ((gray + 8) >> 4).astype(np.uint8))
-    edges = find_edges(gray, plan)
-    observe.stage("edge", lambda: edges.present * np.uint8(255))
+def find_lines(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None = None) -> Detection:
+    edges = find_edges(
+        image[plan.window], plan.working, None if region is None else region[plan.window]
+    )
     score = _vote(edges, plan)
     observe.stage("accumulator", lambda: score)
-    fits = (fit_peak(edges, *peak, plan) for peak in _peaks(score, plan))
-    lines = np.array(_choose([segment for segment in fits if segment], plan), LINE)
-    return Detection(lines, int(edges.present.sum()), int(score.max()) // 2 * plan.factor)
+    count = int(np.count_nonzero(edges.present))
+    clutter = count / (k.CLUTTERED_SHARE * edges.present.size)
+    significance = plan.significance * min(max(clutter, 1), k.MOST_CLUTTER)
+    segments = [
+        s for peak in _peaks(score, plan) for s in fit_peak(edges, *peak, plan, significance)
+    ]
+    lines = np.array(_choose(segments, plan), LINE)
+    return Detection(lines, count, int(score.max()) // 2 * plan.factor)

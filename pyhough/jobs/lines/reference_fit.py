@@ -1,4 +1,4 @@
-"""The refined detector, from one accumulator peak to a segment, or to nothing.
+"""The refined detector, from one accumulator peak to the segments along it.
 
 A line is walked along its longer axis t, and lies at v = (start + slope * t) / ONE on the other.
 """
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyhough.jobs.lines.plan import COS, SIN, Plan
 from pyhough.jobs.lines.reference_edges import EdgeMap, direction_of
 from pyhough.kernels import libhough as k
+from pyhough.kernels.common import DIRECTIONS, HALF_TURN, PIXEL
 
 EITHER = 0
 
@@ -44,22 +45,22 @@ class Walker:
     def beside(self, track: Track, t: NDArray[Any], reach: int) -> tuple[Any, Any, Any]:
         """(index into t, distance along v, polarity) of the aligned edges within `reach` rows."""
         centre = (track.start + track.slope * t) >> 12
-        rows = ((centre + k.PIXEL // 2) >> 8)[:, None] + np.arange(-reach, reach + 1)
+        rows = ((centre + PIXEL // 2) >> 8)[:, None] + np.arange(-reach, reach + 1)
         # The border has no edges, so clipping finds none.
         i, j = np.nonzero(self.edges.present[rows.clip(0, self.breadth - 1), t[:, None]])
         at = rows[i, j], t[i]
         normal = (-(track.slope >> 6), k.ONE >> 6)
         turn = self.edges.direction[at] - direction_of(*(normal[::-1] if self.steep else normal))
-        turn = abs((turn + k.HALF_TURN) % k.DIRECTIONS - k.HALF_TURN)
-        polarity = np.where(turn <= k.ALIGNED, 1, np.where(turn >= k.HALF_TURN - k.ALIGNED, -1, 0))
+        turn = abs((turn + HALF_TURN) % DIRECTIONS - HALF_TURN)
+        polarity = np.where(turn <= k.ALIGNED, 1, np.where(turn >= HALF_TURN - k.ALIGNED, -1, 0))
         offset = self.edges.offset[at].astype(np.int64)
         offset = np.where(self.edges.along_x[at] == self.steep, offset, -offset * track.slope >> 20)
-        distance = at[0] * k.PIXEL + offset - centre[i]
+        distance = at[0] * PIXEL + offset - centre[i]
         return i[polarity != 0], distance[polarity != 0], polarity[polarity != 0]
 
     def hits(self, track: Track, band: int, polarity: int) -> tuple[Any, Any]:
         """For each t, whether an edge lies within the band, and how far off the nearest is."""
-        i, distance, signs = self.beside(track, np.arange(self.length), (band + k.PIXEL) >> 8)
+        i, distance, signs = self.beside(track, np.arange(self.length), (band + PIXEL) >> 8)
         keep = (abs(distance) <= band) & (signs != -polarity)
         nearest = np.full(self.length, 1 << 30)
         np.minimum.at(nearest, i[keep], 2 * abs(distance[keep]) + (distance[keep] > 0))
@@ -80,8 +81,17 @@ def _best_stretch(hit: NDArray[np.bool_], hit_score: int) -> tuple[int, int]:
     return int(total[: end + 1].argmin()), end - 1
 
 
-def _extent(hit: NDArray[np.bool_]) -> tuple[int, int]:
-    """A solid line ends where it stops being solid. Only a dashed one bridges long gaps."""
+def _longest_chain(hit: NDArray[np.bool_], most_missed: int) -> tuple[int, int]:
+    """The first and last t of the most hits that have no longer gap between them."""
+    t = np.flatnonzero(hit)
+    chain = max(np.split(t, np.flatnonzero(np.diff(t) > most_missed + 1) + 1), key=len)
+    return (int(chain[0]), int(chain[-1])) if len(chain) else (0, -1)
+
+
+def _extent(hit: NDArray[np.bool_], track: Track, max_gap: float) -> tuple[int, int]:
+    """Untold, a solid line ends where it stops being solid. Only a dashed one bridges long gaps."""
+    if max_gap != k.ANY_GAP:
+        return _longest_chain(hit, int(max_gap / stretch_of(track)) + k.BLURRED_STEPS)
     solid, dashed = _best_stretch(hit, 1), _best_stretch(hit, k.DASH_SCORE)
     in_solid, in_dashed = (int(hit[first : last + 1].sum()) for first, last in (solid, dashed))
     return solid if 3 * in_solid >= 2 * in_dashed else dashed
@@ -102,7 +112,8 @@ def _refit(track: Track, t: NDArray[Any], distance: NDArray[Any], first: int) ->
     return Track(track.start + round(shift * 4096) - slope * first, track.slope + slope)
 
 
-def _stretch_factor(track: Track) -> float:
+def stretch_of(track: Track) -> float:
+    """The length of one step along the track."""
     slope = track.slope / k.ONE
     return math.sqrt(1 + slope * slope)
 
@@ -116,7 +127,7 @@ def _is_curved(t: NDArray[Any], distance: NDArray[Any], first: int, last: int, s
         return False
     # On a parabola, the two means differ by half the sag, and the sag is steps² / (8 radius).
     sag = 2 * abs(int(distance[middle].sum()) / inner - int(distance[~middle].sum()) / outer)
-    return sag > 0.6 * k.PIXEL and sag * 8 * size > steps * steps * k.PIXEL
+    return sag > 0.6 * PIXEL and sag * 8 * size > steps * steps * PIXEL
 
 
 def _surprise(support: int, steps: int, chance: float) -> float:
@@ -163,7 +174,7 @@ def _centred(
             return segment
         other = fitted
     middle = Track((track.start + other.start) >> 1, (track.slope + other.slope) >> 1)
-    return segment._replace(track=middle, half_width=abs(flank) / _stretch_factor(track) / 2)
+    return segment._replace(track=middle, half_width=abs(flank) / stretch_of(track) / 2)
 
 
 def _track_of_peak(direction: int, radius: int, plan: Plan) -> tuple[bool, Track, int]:
@@ -177,21 +188,23 @@ def _track_of_peak(direction: int, radius: int, plan: Plan) -> tuple[bool, Track
     return steep, track, 1 if across > 0 else -1
 
 
-def fit_peak(edges: EdgeMap, direction: int, radius: int, plan: Plan) -> Segment | None:
-    steep, start, polarity = _track_of_peak(direction, radius, plan)
-    walker, track = Walker(edges, steep), start
+def _fit_piece(
+    walker: Walker, track: Track, polarity: int, span: range, plan: Plan, significance: float
+) -> tuple[Segment, NDArray[np.bool_]] | None:
+    """The best segment within these steps, and which steps had an edge."""
     passes = [(k.SEARCH_BAND << plan.rho_shift, polarity), (k.SEARCH_BAND, polarity)]
     for band, sign in [*passes, (k.FIT_BAND, EITHER), (k.FIT_BAND, EITHER)]:
         hit, distance = walker.hits(track, band, sign)
+        hit[: span.start] = hit[span.stop :] = False
         hit = _without_strays(hit)
-        first, last = _extent(hit)
+        first, last = _extent(hit, track, plan.max_gap)
         t = first + np.flatnonzero(hit[first : last + 1])
         fitted = _refit(track, t, distance[t], first)
         if fitted is None or 2 * len(t) < plan.peak_votes:
             return None
         track = fitted
 
-    steps, support, stretch = last - first + 1, len(t), _stretch_factor(track)
+    steps, support, stretch = last - first + 1, len(t), stretch_of(track)
     votes = round(support * stretch * plan.factor)
     # The blur rounds off about two pixels at each end.
     if (steps + 4) * stretch < plan.min_length or votes <= plan.min_votes:
@@ -203,7 +216,7 @@ def fit_peak(edges: EdgeMap, direction: int, radius: int, plan: Plan) -> Segment
         return None
 
     _, away, signs = walker.beside(track, np.arange(first, last + 1), k.SURROUNDINGS)
-    bins = ((away + k.PIXEL // 2) >> 8) + k.SURROUNDINGS
+    bins = ((away + PIXEL // 2) >> 8) + k.SURROUNDINGS
     inside = (bins >= 0) & (bins <= 2 * k.SURROUNDINGS)
     same, opposite = (
         np.bincount(bins[inside & (signs == sign)], minlength=2 * k.SURROUNDINGS + 1)
@@ -214,14 +227,32 @@ def fit_peak(edges: EdgeMap, direction: int, radius: int, plan: Plan) -> Segment
     offsets = np.arange(-k.SURROUNDINGS, k.SURROUNDINGS + 1)
     others = (abs(offsets) > 1) & (abs(offsets - flank) > 1)
     density = int((same + opposite)[others].sum()) / (int(others.sum()) * steps)
-    chance = min(max(density * (2 * k.FIT_BAND / k.PIXEL), 0.01), 0.5)
+    chance = min(max(density * (2 * k.FIT_BAND / PIXEL), 0.01), 0.5)
     # Edges that line up by chance fill the band, and those of a real line keep to its middle.
-    tightness = min(max(0.22 * k.PIXEL * support / (int(abs(distance[t]).sum()) + 1), 0.4), 1.25)
-    if _surprise(support, steps, chance) * tightness < plan.significance:
+    tightness = min(max(0.22 * PIXEL * support / (int(abs(distance[t]).sum()) + 1), 0.4), 1.25)
+    if _surprise(support, steps, chance) * tightness < significance:
         return None
 
     cells = sum(1 << int(cell) for cell in np.unique((t - first) * k.CLAIM_CELLS // steps))
-    segment = Segment(steep, track, first, last, 0.0, votes, cells)
-    band = k.SEARCH_BAND if flank else widest * k.PIXEL // 2
+    segment = Segment(walker.steep, track, first, last, 0.0, votes, cells)
+    band = k.SEARCH_BAND if flank else widest * PIXEL // 2
     flank = flank or _tapering_flank(same, opposite, support, widest)
-    return _centred(walker, segment, flank, band, polarity, support) if flank else segment
+    return _centred(walker, segment, flank, band, polarity, support) if flank else segment, hit
+
+
+def fit_peak(
+    edges: EdgeMap, direction: int, radius: int, plan: Plan, significance: float
+) -> list[Segment]:
+    """The best piece of a peak's line, and then those of what is left on each side of a piece."""
+    steep, track, polarity = _track_of_peak(direction, radius, plan)
+    walker, pieces = Walker(edges, steep), []
+    spans = [range(walker.length)]
+    for span in spans:
+        if found := _fit_piece(walker, track, polarity, span, plan, significance):
+            segment, hit = found
+            pieces.append(segment)
+            for rest in range(span.start, segment.first), range(segment.last + 1, span.stop):
+                votes = int(hit[rest.start : rest.stop].sum()) * stretch_of(track) * plan.factor
+                if votes > plan.min_votes and len(spans) < k.MOST_PIECES:
+                    spans.append(rest)
+    return pieces

@@ -1,0 +1,67 @@
+// What a detector hands to the host: a few counts, and records in the order of their keys.
+#pragma once
+
+#include "common.cuh"
+
+constexpr double kPi = 3.14159265358979323846;
+
+struct Line {
+    float rho, theta;
+    i32 votes;
+    float x0, y0, x1, y1;
+
+    // The angle of the normal to (dx, dy), from 0 up to pi, also once it is a float.
+    DEVICE static double thetaOf(double dx, double dy) {
+        double angle = atan2(dx, -dy);
+        if (angle < 0) angle += kPi;
+        return float(angle) < float(kPi) ? fabs(angle) : 0;
+    }
+
+    // From (x, y), `length` long in the direction (dx, dy).
+    DEVICE static Line of(double x, double y, double dx, double dy, double length, int votes) {
+        const double theta = thetaOf(dx, dy);
+        return {float(x * cos(theta) + y * sin(theta)),
+                float(theta),
+                votes,
+                float(x),
+                float(y),
+                float(x + length * dx),
+                float(y + length * dy)};
+    }
+};
+
+// What the host reads, from pinned memory. The records follow it.
+struct Report {
+    u32 edges, bestVotes, count, unused;
+
+    DEVICE Line* lines() { return reinterpret_cast<Line*>(this + 1); }
+};
+
+// A key's place in sorted order. The whole warp counts.
+DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
+    constexpr u32 kInFlight = 16;
+    u32 smaller = 0;
+    for (u32 start = laneIndex(); start < count; start += kInFlight * kWarp) {
+        u64 batch[kInFlight];
+#pragma unroll
+        for (u32 k = 0; k < kInFlight; k++)
+            batch[k] = start + k * kWarp < count ? keys[start + k * kWarp] : key;
+#pragma unroll
+        for (u32 k = 0; k < kInFlight; k++) smaller += batch[k] < key;
+    }
+    return warpSum(smaller);
+}
+
+// Sorts by counting: a warp owns a record, and writes it to its place if that is among the wanted.
+// A field from each lane crosses the bus as one write.
+template <class Record>
+DEVICE void reportInOrder(const u64* keys, const Record* records, u32 count, u32 wanted,
+                          Report* report) {
+    constexpr u32 kFields = sizeof(Record) / sizeof(u32);
+    for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
+        const u32 rank = rankAmong(keys, count, keys[i]);
+        if (rank < wanted && laneIndex() < kFields)
+            reinterpret_cast<u32*>(report + 1)[rank * kFields + laneIndex()] =
+                reinterpret_cast<const u32*>(records + i)[laneIndex()];
+    }
+}

@@ -1,0 +1,115 @@
+// From an image to thin edges, at the scale where it is sharp, and the seeds among them.
+#pragma once
+
+#include "../common/exact.cuh"
+#include "../common/gradients.cuh"
+#include "../common/samples.cuh"
+
+constexpr int kMostShrink = 8;
+// Across a sharp step, the fourth powers of the differences double with the distance. Across a soft
+// one they grow sixteenfold. This many halves part the two.
+constexpr int kSoftHalves = 11;
+constexpr int kSeedSpacing = 8, kRounds = 4;
+constexpr int kUnit = 127;  // the length of an edge's direction
+
+struct SegmentTally {
+    u32 edges, found, seeds, accepted;
+    u32 awake[kRounds], tracks[kRounds];
+    u64 contrasts;
+    u64 differences[2 * kMostShrink - 1];  // for each distance
+
+    // The factor that makes the image sharp. Noise is sharp at any scale, so the last soft one
+    // counts.
+    DEVICE int factor(int mostFactor) const {
+        int factor = mostFactor;
+        while (factor > 1 &&
+               2 * differences[2 * (factor - 1)] <= kSoftHalves * differences[factor - 1])
+            factor--;
+        return factor;
+    }
+};
+
+// A pixel of the edge map, where 0 means no edge. From the low bits: the gradient's direction in
+// two signed bytes, 6 bits of place, 6 of contrast, the axis, and 1 + the round that took it.
+struct Crest {
+    u32 bits;
+
+    DEVICE static Crest of(short2 gradient, int magnitude, u32 place, bool alongX) {
+        const Exact scale = Exact(kUnit) / magnitude;
+        const u8 x = (scale * gradient.x).rounded(), y = (scale * gradient.y).rounded();
+        const u32 contrast = Exact(magnitude / 4).root().rounded();
+        return {x | y << 8 | min(place / 4, 63u) << 16 | contrast << 22 | alongX << 28};
+    }
+    DEVICE int x() const { return (signed char)bits; }
+    DEVICE int y() const { return (signed char)(bits >> 8); }
+    DEVICE int offset() const { return 4 * (bits >> 16 & 63) + 2 - kPixel / 2; }
+    DEVICE int contrast() const {
+        return bits >> 22 & 63;
+    }  // the root of a quarter of the magnitude
+    DEVICE bool alongX() const { return bits >> 28 & 1; }
+    DEVICE u32 takenBy() const { return bits >> 29; }
+    DEVICE static u32 taking(int round) { return u32(round + 1) << 29; }
+};
+
+// A thread owns a sample, and compares it with the pixels to its right and below.
+// Launch: samples / kSampleThreads of kSampleThreads, if mostFactor is above 1.
+// Needs: a zeroed tally.
+KERNEL __launch_bounds__(kSampleThreads)
+    measureSoftness(const u8* image, i64 pitch, u32 channels, i32 width, i32 height, i32 mostFactor,
+                    SegmentTally* tally) {
+    const Picture picture = {image, pitch, channels, 1};
+    const int x = sampleColumn(width), y = sampleRow(height), here = picture.grayAt(x, y);
+    u64 mine = 0;  // lane d keeps the warp's sum for distance d
+#pragma unroll 2
+    for (int distance = 1; distance <= 2 * (mostFactor - 1); distance++) {
+        const i64 across = (int(picture.grayAt(min(x + distance, width - 1), y)) - here) / 16;
+        const i64 down = (int(picture.grayAt(x, min(y + distance, height - 1))) - here) / 16;
+        const u64 sum = warpSum(across * across * across * across + down * down * down * down);
+        if (int(laneIndex()) == distance) mine = sum;
+    }
+    if (mine) atomicAdd(&tally->differences[laneIndex()], mine);
+}
+
+// A block owns 32 x 32 working pixels, and a thread four. It clears the bids of its edges, and
+// lists as y << 16 | x those whose place along their line is a multiple of kSeedSpacing. Launch: (w
+// / 32, h / 32) of kGradientThreads, for the full size; blocks past the working size end. Needs: a
+// map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a region, or null.
+KERNEL __launch_bounds__(kGradientThreads)
+    findCrests(const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch,
+               i32 width, i32 height, i32 mostFactor, SegmentTally* tally, Crest* map, u32* bids,
+               u32* seeds) {
+    constexpr int kEach = kGradientSide * kGradientSide / kGradientThreads;
+    __shared__ GradientTile<5> tile;
+    const u32 factor = tally->factor(mostFactor);
+    const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
+    width /= factor, height /= factor;
+    if (left >= width || top >= height) return;
+    const Picture picture = {image, pitch, channels, factor};
+    tile.measure(left, top, width, height, [&](int x, int y) { return picture.grayAt(x, y); });
+
+    const int x = left + laneIndex(), firstY = top + kEach * warpIndex();
+    u32 edges = 0, contrasts = 0, seeded = 0;
+    for (int i = 0, y = firstY; i < kEach && x < width && y < height; i++, y++) {
+        const int at = tile.at(x - left, y - top), magnitude = tile.magnitudes[at];
+        const bool alongX = abs(tile.gradients[at].x) >= abs(tile.gradients[at].y);
+        const int step = alongX ? 1 : tile.kSide;
+        const int rise = magnitude - tile.magnitudes[at - step],
+                  fall = magnitude - tile.magnitudes[at + step];
+        Crest crest = {0};
+        if (magnitude >= kUnitSlope && isCrest(rise, fall) && isInner(x, y, width, height) &&
+            Region{region, regionPitch, factor}.holds(x, y)) {
+            crest = Crest::of(tile.gradients[at], magnitude, crestPlace(rise, fall), alongX);
+            edges++, contrasts += crest.contrast(),
+                seeded |= ((alongX ? y : x) % kSeedSpacing == 0) << i;
+        }
+        map[y * width + x] = crest, bids[y * width + x] = 0;
+    }
+    u32 place = blockAppend(&tally->seeds, __popc(seeded));
+    for (; seeded; seeded &= seeded - 1) seeds[place++] = (firstY + __ffs(seeded) - 1) << 16 | x;
+    constexpr u32 kEdgeBits = 12;  // a block has 1024 at most, so one sum serves for both
+    const u32 both = blockPrefixSum(contrasts << kEdgeBits | edges).total;
+    if (threadIdx.x == 0 && both) {
+        atomicAdd(&tally->edges, both % (1 << kEdgeBits));
+        atomicAdd(&tally->contrasts, u64(both >> kEdgeBits));
+    }
+}

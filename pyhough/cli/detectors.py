@@ -1,0 +1,45 @@
+"""What the commands that find things in a picture share."""
+
+import math
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.cli.options import ranged
+from pyhough.core import ranges
+from pyhough.core.records import Lines
+from pyhough.core.scaling import rule_of
+
+_FAINT_LEVELS = 48
+pixels = ranged(float, 0, 10**6)
+
+
+def contrast_advice(image: Any, options: Namespace) -> str | None:
+    """No threshold helps a picture that has few gray levels."""
+    if not isinstance(image, np.ndarray):
+        return None
+    low, high = ranges.extremes([ranges.colours_of(image)])
+    if low == high:
+        return "the picture is blank"
+    (scaled,) = ranges.scaled([image], rule_of(options.value_range))
+    if np.ptp(scaled) < _FAINT_LEVELS and options.value_range != "auto":
+        return f"its values, {low:g} to {high:g}, make a faint picture; try --value-range auto"
+    return None
+
+
+def as_json(records: NDArray[np.void]) -> list[dict[str, Any]]:
+    return [dict(zip(records.dtype.names or (), each, strict=True)) for each in records.tolist()]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def line_rows(lines: Lines) -> list[str]:
+    rows = ["       rho    theta°   votes       x0       y0       x1       y1"] * bool(len(lines))
+    for rho, theta, votes, *ends in lines.tolist():
+        start = f"{rho:z10.2f}{math.degrees(theta):10.3f}{votes:8}"
+        rows.append(start + "".join(f"{end:z9.1f}" for end in ends))
+    return rows

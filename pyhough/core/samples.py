@@ -1,0 +1,20 @@
+"""A sample of an image's pixels. cuda/common/samples.cuh takes the same."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.kernels.common import MOST_SAMPLES, SAMPLE_STEP_X, SAMPLE_STEP_Y
+
+
+def count(height: int, width: int) -> int:
+    return min(height * width, MOST_SAMPLES)
+
+
+def places(
+    height: int, width: int, most: int = MOST_SAMPLES
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Their rows and columns."""
+    number = np.arange(min(height * width, most), dtype=np.int64)
+    return (number * SAMPLE_STEP_Y % 2**32 * height) >> 32, (
+        number * SAMPLE_STEP_X % 2**32 * width
+    ) >> 32

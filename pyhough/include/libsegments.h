@@ -1,0 +1,142 @@
+/* libsegments.cubin's constants and launchers. `make generate` writes this file from cuda/. */
+#pragma once
+
+#include "launch.h"
+
+#define kWarp 32
+#define kMaxSide 32768
+#define kMaxPixels 268435456
+#define kAllLanes 4294967295
+#define kRounder 12582912
+#define kChunk 16
+#define kDirections 1440
+#define kHalfTurn 720
+#define kQuarterTurn 360
+#define kBorder 2
+#define kPixel 256
+#define kGradientSide 32
+#define kGradientThreads 256
+#define kUnitSlope 128
+#define kSampleThreads 256
+#define kMostSamples 32768
+#define kSampleStepX 3242174889
+#define kSampleStepY 2447445414
+#define kMostShrink 8
+#define kSoftHalves 11
+#define kSeedSpacing 8
+#define kRounds 4
+#define kUnit 127
+#define kTrackOne 65536
+#define kSteepestSlope 98304
+#define kFarthestStep 8000
+#define kAlignedCosine 0.92387998104095459
+#define kTrackThreads 128
+#define kFirstLook 8
+#define kLook 16
+#define kBreakingGap 6
+#define kEndWindow 4
+#define kEndHits 3
+#define kSlopeWeight 4
+#define kLeastSupport 9
+#define kWonFifths 4
+#define kBusyContrast 5
+#define kSpentSeed 2147483648
+#define kBidOfAnyRound 536870911
+#define kPi 3.1415926535897931
+#define kThinStroke 704
+#define kStrokeReach 4
+#define kCrestBytes 4
+#define kLineBytes 28
+#define kReportBytes 16
+#define kSegmentTallyBytes 176
+#define kTrailBytes 24
+#define kWinnerBytes 28
+
+/* Launch: samples / kSampleThreads of kSampleThreads, if mostFactor is above 1. Needs: a
+   zeroed tally. */
+static inline CUresult launch_measureSoftness(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels, int32_t width,
+    int32_t height, int32_t mostFactor, /* SegmentTally* */ CUdeviceptr tally) {
+    void* params[] = {
+        &image, &pitch, &channels, &width, &height, &mostFactor, &tally};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 32, h / 32) of kGradientThreads, for the full size; blocks past the working
+   size end. Needs: a map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a
+   region, or null. */
+static inline CUresult launch_findCrests(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
+    /* const u8* */ CUdeviceptr region, int64_t regionPitch, int32_t width,
+    int32_t height, int32_t mostFactor, /* SegmentTally* */ CUdeviceptr tally,
+    /* Crest* */ CUdeviceptr map, /* u32* */ CUdeviceptr bids,
+    /* u32* */ CUdeviceptr seeds) {
+    void* params[] = {
+        &image, &pitch, &channels, &region, &regionPitch, &width, &height, &mostFactor,
+        &tally, &map, &bids, &seeds};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of 256. Needs: room for as many as there are seeds. */
+static inline CUresult launch_wakeSeeds(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr seeds, /* Crest* */ CUdeviceptr map, int32_t width,
+    int32_t height, int32_t mostFactor, int32_t round, uint32_t spacing,
+    /* SegmentTally* */ CUdeviceptr tally, /* u32* */ CUdeviceptr awake) {
+    void* params[] = {
+        &seeds, &map, &width, &height, &mostFactor, &round, &spacing, &tally, &awake};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kTrackThreads. Needs: room for as many tracks as there are seeds. */
+static inline CUresult launch_growTracks(
+    CUfunction function, PyhoughLaunch launch,
+    /* u32* */ CUdeviceptr seeds, /* const u32* */ CUdeviceptr awake,
+    /* Crest* */ CUdeviceptr map, int32_t width, int32_t height, int32_t mostFactor,
+    int32_t round, int32_t leastSupport, /* SegmentTally* */ CUdeviceptr tally,
+    /* u32* */ CUdeviceptr bids, /* Trail* */ CUdeviceptr trails) {
+    void* params[] = {
+        &seeds, &awake, &map, &width, &height, &mostFactor, &round, &leastSupport,
+        &tally, &bids, &trails};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kTrackThreads. Needs: room for as many winners as there are seeds. */
+static inline CUresult launch_claimEdges(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Trail* */ CUdeviceptr trails, /* const u32* */ CUdeviceptr bids,
+    /* Crest* */ CUdeviceptr map, int32_t width, int32_t height, int32_t mostFactor,
+    int32_t round, float leastMerit, /* SegmentTally* */ CUdeviceptr tally,
+    /* Winner* */ CUdeviceptr winners) {
+    void* params[] = {
+        &trails, &bids, &map, &width, &height, &mostFactor, &round, &leastMerit, &tally,
+        &winners};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kTrackThreads. Needs: room for as many keys and lines as there are
+   winners. */
+static inline CUresult launch_describeSegments(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Winner* */ CUdeviceptr winners, /* const u32* */ CUdeviceptr bids,
+    /* Crest* */ CUdeviceptr map, int32_t width, int32_t height, int32_t mostFactor,
+    float minLength, /* SegmentTally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr keys,
+    /* Line* */ CUdeviceptr lines) {
+    void* params[] = {
+        &winners, &bids, &map, &width, &height, &mostFactor, &minLength, &tally, &keys,
+        &lines};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of 256. Needs: a report with room for `wanted` lines. */
+static inline CUresult launch_rankSegments(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, /* const Line* */ CUdeviceptr lines,
+    /* const SegmentTally* */ CUdeviceptr tally, uint32_t capacity, uint32_t wanted,
+    /* Report* */ CUdeviceptr report) {
+    void* params[] = {
+        &keys, &lines, &tally, &capacity, &wanted, &report};
+    return pyhough_launch(function, launch, params);
+}

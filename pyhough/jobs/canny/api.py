@@ -1,0 +1,110 @@
+"""Canny's edges."""
+
+from typing import Any, Unpack, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core import arguments
+from pyhough.core.dispatch import compute
+from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
+from pyhough.core.job import Job, for_one
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import for_filter
+from pyhough.driver.array import DeviceArray
+from pyhough.jobs.canny import gpu, reference
+from pyhough.jobs.canny.plan import Canny
+from pyhough.jobs.filters.api import checked_aperture
+from pyhough.jobs.filters.plan import Size
+
+_CANNY = Job(("image",), reference.edges, for_one(gpu.edges), gpu.edges)
+_UINT8, _INT32 = np.dtype(np.uint8), np.dtype(np.int32)
+_HIGH_OVER_LOW = 2.5
+
+
+def checked_settings(low: Any, high: Any, size: Any = 3, l2: Any = False) -> Canny:
+    canny = Canny(None, checked_aperture(size, (3, 5, 7)), arguments.flag(l2, "l2"))
+    if low is None and high is None:
+        return canny
+    if low is not None:
+        low = arguments.number(low, "low", 0)
+    high = low * _HIGH_OVER_LOW if high is None else arguments.number(high, "high", 0)
+    low = high / _HIGH_OVER_LOW if low is None else low
+    return canny._replace(thresholds=(min(low, high), max(low, high)))
+
+
+@overload
+def canny(
+    image: GpuArray,
+    low: float | None = ...,
+    high: float | None = ...,
+    *,
+    size: Size = ...,
+    l2: bool = ...,
+    out: None = ...,
+    **where: Unpack[PictureOnGpu],
+) -> DeviceArray: ...
+@overload
+def canny(
+    image: Any,
+    low: float | None = ...,
+    high: float | None = ...,
+    *,
+    size: Size = ...,
+    l2: bool = ...,
+    out: None = ...,
+    **where: Unpack[PictureAnywhere],
+) -> NDArray[np.uint8]: ...
+@overload
+def canny(
+    image: Any,
+    low: float | None = ...,
+    high: float | None = ...,
+    *,
+    size: Size = ...,
+    l2: bool = ...,
+    out: Out,
+    **where: Unpack[PictureAnywhere],
+) -> Out: ...
+def canny(
+    image: Any,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    size: Size = 3,
+    l2: bool = False,
+    value_range: ValueRange = None,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """Thin edges, as an (h, w) uint8 mask of 0 and 255. It equals `cv2.Canny` of the image's gray.
+
+    low, high: an edge's strength passes `low` all along it, and `high` somewhere. With size 3, a
+        step of one gray level has a strength of 4. With neither, both are chosen for each image;
+        with one, `high` is 2.5 times `low`.
+    size: the Sobel operator's: 3, 5, 7 or "scharr". There is no other blur.
+    l2: the strength is hypot(gx, gy), in place of |gx| + |gy|.
+
+    >>> canny(np.array([[0, 0, 90, 200, 200]] * 3, np.uint8), 50, 150)[1].tolist()
+    [0, 0, 255, 0, 0]
+    """
+    image = arguments.image(image, "image", batch, value_range)
+    outputs = (("canny", arguments.size_of(image, batch), _UINT8),)
+    call = for_filter(_CANNY, image, (checked_settings(low, high, size, l2),), value_range, batch)
+    return compute(*call, outputs, device, out, stream, batch)
+
+
+def with_thresholds(
+    image: Any, settings: Canny, value_range: ValueRange, device: DeviceChoice
+) -> tuple[Any, tuple[float, float]]:
+    """One image's mask, and the thresholds that made it."""
+    image = arguments.image(image, value_range=value_range)
+    outputs = ("canny", image.shape[:2], _UINT8), ("thresholds", (2,), _INT32)
+    settings = settings._replace(gives_thresholds=settings.thresholds is None)
+    call = for_filter(_CANNY, image, (settings,), value_range, False)
+    if settings.thresholds:
+        return compute(*call, outputs[:1], device, None, None), settings.thresholds
+    mask, chosen = compute(*call, outputs, device, None, None)
+    return mask, tuple(np.asarray(chosen).tolist())

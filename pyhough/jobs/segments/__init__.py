@@ -1,0 +1,1 @@
+"""Every straight edge of an image."""

@@ -1,0 +1,76 @@
+"""Every straight edge of an image."""
+
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+from pyhough.core import arguments, regions
+from pyhough.core.dispatch import compute
+from pyhough.core.hints import DeviceChoice
+from pyhough.core.job import Job
+from pyhough.core.ranges import ValueRange
+from pyhough.core.records import Lines
+from pyhough.core.scaling import for_detector
+from pyhough.jobs.segments import gpu, reference
+from pyhough.jobs.segments.plan import plan_for
+
+_SEGMENTS = Job(
+    ("image",),
+    reference.find_segments,
+    gpu.find_segments,
+    result="segments",
+    report_bytes=gpu.report_bytes,
+    finish=gpu.read_segments,
+    direct=gpu.find_many_segments,
+)
+
+
+class _Options(TypedDict, total=False):
+    min_length: float | None
+    region: Any
+    max_segments: int | None
+    value_range: ValueRange
+    device: DeviceChoice
+    stream: Any
+
+
+@overload
+def find_segments(
+    image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Options]
+) -> Lines: ...
+@overload
+def find_segments(
+    image: Any, *, batch: Literal[True], **options: Unpack[_Options]
+) -> list[Lines]: ...
+def find_segments(
+    image: Any,
+    *,
+    min_length: float | None = None,
+    region: Any = None,
+    max_segments: int | None = None,
+    value_range: ValueRange = None,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    stream: Any = None,
+) -> Lines | list[Lines]:
+    """Every straight edge of a photo or an edge mask: rho, theta, votes, x0, y0, x1, y1.
+
+    It stands in for LSD and `cv2.HoughLinesP`. Votes are the pixels of a segment's length that have
+    an edge, and the most come first. A 1 or 2 px stroke gives its middle, a wider one its sides.
+
+    min_length: in pixels. None keeps all that chance cannot explain, from about 11 px.
+    region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
+    max_segments: keep only the first so many.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+
+    >>> image = np.zeros((100, 120), np.uint8)
+    >>> image[30:70, 20:100] = 200
+    >>> [round(rho, 1) for rho in sorted(abs(find_segments(image)["rho"]).tolist())]
+    [19.5, 29.5, 69.5, 99.5]
+    """
+    image = arguments.image(image, "image", batch, value_range)
+    height, width = arguments.size_of(image, batch)
+    most = None if max_segments is None else arguments.integer(max_segments, "max_segments", 1)
+    plan = plan_for(height, width, arguments.length(min_length, "min_length"), most)
+    call = for_detector(_SEGMENTS, (image,), (plan,), value_range)
+    call = regions.within(call, regions.checked(region, image, batch), batch)
+    found = compute(*call, (), device, None, stream, batch)
+    return [each.lines for each in found] if batch else found.lines

@@ -1,0 +1,205 @@
+"""Segments: thin edges, and the tracks that grow along them. Each array has an entry for each.
+
+A track is walked along its longer axis t, counted from its seed. It lies at (start + slope * t) /
+TRACK_ONE on the other axis, v, counted from the seed's pixel.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough import observe
+from pyhough.core import samples
+from pyhough.core.pixels import as_gray
+from pyhough.jobs.filters.reference import gradients_of_plane
+from pyhough.jobs.lines.reference_edges import crests, held_by, magnitude_of, shrink
+from pyhough.jobs.segments.plan import sharp_factor
+from pyhough.kernels import libsegments as k
+from pyhough.kernels.common import PIXEL, UNIT_SLOPE
+
+Values = NDArray[Any]
+f4 = np.float32
+
+
+def rounded(values: Values) -> Values:
+    return np.rint(values).astype(np.int32)
+
+
+def working_factor(image: Values, most_factor: int) -> int:
+    if most_factor == 1:
+        return 1
+    (height, width), differences = image.shape[:2], []
+    y, x = samples.places(height, width)
+
+    def gray_at(y: Values, x: Values) -> Values:
+        pixels = image[None, np.minimum(y, height - 1), np.minimum(x, width - 1)]
+        return as_gray(pixels).astype(np.int64)
+
+    for distance in range(2 * most_factor - 1):
+        others = np.array([gray_at(y, x + distance), gray_at(y + distance, x)])
+        differences.append(int(((others - gray_at(y, x)) ** 4).sum()))
+    return sharp_factor(differences, most_factor)
+
+
+class Edges:
+    """Numbered from 1. Number 0 stands for none, and has no direction."""
+
+    def __init__(self, image: Values, factor: int, region: Values | None) -> None:
+        # An aperture of 5 is the blur [1 2 1] and then Sobel.
+        gx, gy = ((part + 8) >> 4 for part in gradients_of_plane(shrink(image, factor), 5))
+        magnitude, along_x = magnitude_of(gx, gy), abs(gx) >= abs(gy)
+        present, place = crests(magnitude, along_x)
+        present &= (magnitude >= UNIT_SLOPE) & held_by(region, factor, present.shape)
+        observe.stage("edge", lambda: present * np.uint8(255))
+
+        self.y, self.x = (np.r_[0, axis].astype(np.int32) for axis in np.nonzero(present))
+        at = self.y, self.x
+        self.numbers = np.zeros(present.shape, np.int32)
+        self.numbers[at] = np.arange(len(self.x))
+        scale = f4(k.UNIT) / np.maximum(magnitude[at], 1).astype(f4)
+        scale[0] = magnitude[0, 0] = 0
+        self.unit_x, self.unit_y = (rounded(scale * part[at].astype(f4)) for part in (gx, gy))
+        self.offset = 4 * np.minimum(place[at] // 4, 63) + 2 - PIXEL // 2
+        self.contrast = rounded(np.sqrt((magnitude[at] // 4).astype(f4)))
+        self.along_x = along_x[at]
+
+
+@dataclass
+class Tracks:
+    is_steep: Values
+    """t is y."""
+    seed_t: Values
+    seed_v: Values
+    polarity: Values
+    start: Values
+    slope: Values
+    first: Values
+    last: Values
+    hits: Values
+    bid: Values
+
+    def __getitem__(self, which: Any) -> Self:
+        return type(self)(*(getattr(self, field.name)[which] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def stretch(self) -> Values:
+        """The length of one step."""
+        rise = self.slope.astype(f4) / k.TRACK_ONE
+        return np.sqrt(rise * rise + 1)
+
+    def steps(self) -> Values:
+        return self.last - self.first + 1
+
+    def each_step(self) -> tuple[Values, Values]:
+        """The track and the t of every step of every track."""
+        steps = self.steps()
+        track = np.repeat(np.arange(len(steps)), steps)
+        return track, (np.arange(len(track)) - (steps.cumsum() - self.last - 1)[track]).astype("i4")
+
+
+class Hits(NamedTuple):
+    edge: Values
+    distance: Values
+    """From the track along v, in parts of PIXEL."""
+
+
+def _along_and_across(edges: Edges, edge: Values, is_steep: Values) -> tuple[Values, Values]:
+    x, y = edges.unit_x[edge], edges.unit_y[edge]
+    return np.where(is_steep, y, x), np.where(is_steep, x, y)
+
+
+def nearest(
+    edges: Edges, tracks: Tracks, t: Values, counts: Values, band: int = PIXEL, reach: int = 1
+) -> Hits:
+    """At each step, the nearest aligned edge that counts, among 2 * reach + 1 pixels."""
+    is_steep, slope, stretch = tracks.is_steep, tracks.slope, tracks.stretch()
+    centre, (height, width) = tracks.start + slope * t, edges.numbers.shape
+    middle = (centre + k.TRACK_ONE // 2) >> 16
+    least_facing = rounded(stretch * (f4(k.ALIGNED_COSINE) * k.UNIT) * k.TRACK_ONE)
+    least, best = rounded(stretch * band), Hits(np.zeros_like(t), np.zeros_like(t))
+    for row in range(-reach, reach + 1):
+        u, v = tracks.seed_t + t, tracks.seed_v + middle + row
+        y, x = np.where(is_steep, u, v), np.where(is_steep, v, u)
+        edge = edges.numbers[y.clip(0, height - 1), x.clip(0, width - 1)]
+        offset = edges.offset[edge]
+        offset = np.where(edges.along_x[edge] == is_steep, offset, -offset * slope >> 16)
+        distance = (middle + row) * PIXEL + offset - (centre >> 8)
+        along, across = _along_and_across(edges, edge, is_steep)
+        facing = tracks.polarity * (across * k.TRACK_ONE - along * slope)
+        is_better = counts[edge] & (facing >= least_facing) & (abs(distance) < least)
+        least = np.where(is_better, abs(distance), least)
+        np.copyto(best.edge, edge, where=is_better)
+        np.copyto(best.distance, distance, where=is_better)
+    return best
+
+
+def _seeded(edges: Edges, seeds: Values) -> Tracks:
+    is_steep, x, y = edges.along_x[seeds], edges.x[seeds], edges.y[seeds]
+    along, across = _along_and_across(edges, seeds, is_steep)
+    return Tracks(
+        is_steep=is_steep,
+        seed_t=np.where(is_steep, y, x),
+        seed_v=np.where(is_steep, x, y),
+        polarity=np.sign(across),
+        start=edges.offset[seeds] * (k.TRACK_ONE // PIXEL),
+        slope=(-along * k.TRACK_ONE / across).astype(np.int32),
+        first=np.zeros_like(x),
+        last=np.zeros_like(x),
+        hits=np.ones(len(seeds), f4),
+        bid=np.zeros_like(x),
+    )
+
+
+def _advance(is_hit: Values) -> tuple[Values, Values]:
+    """How far each end moves, given the steps of its look, and whether it may go further."""
+    known = k.BREAKING_GAP
+    before = np.ones((*is_hit.shape[:2], known), bool)  # the track so far counts as hits
+    total = np.concatenate([before, is_hit], 2).cumsum(2, np.int8)
+    broken = np.logical_or.accumulate(total[..., known:] == total[..., :-known], 2)
+    recent = total[..., known:] - total[..., known - k.END_WINDOW : -k.END_WINDOW]
+    can_end = is_hit & ~broken & (recent >= k.END_HITS)
+    steps = (can_end * np.arange(1, is_hit.shape[2] + 1, dtype=np.int32)).max(2)
+    return steps, (steps > 0) & ~broken[..., -1]
+
+
+def grown(edges: Edges, seeds: Values, is_free: Values) -> Tracks:
+    """Each looks past both its ends, takes what it finds, and refits, until neither goes on."""
+    tracks, growing, look = _seeded(edges, seeds), np.arange(len(seeds)), k.FIRST_LOOK
+    sum_t, sum_tt = np.zeros_like(tracks.hits), np.zeros_like(tracks.hits)
+    while len(growing):
+        now, ahead = tracks[growing, None, None], np.arange(1, look + 1, dtype=np.int32)
+        t = np.concatenate([now.first - ahead, now.last + ahead], 1)
+        edge, distance = nearest(edges, now, t, is_free)
+        is_hit = (edge > 0) & (abs(t) <= k.FARTHEST_STEP)
+        steps, goes_on = _advance(is_hit)
+        tracks.first[growing] -= steps[:, 0]
+        tracks.last[growing] += steps[:, 1]
+
+        # The earlier edges balance about the track as it is, so only their weight is needed.
+        along, across = _along_and_across(edges, edge, now.is_steep)
+        lean = -now.polarity * (along * k.TRACK_ONE + across * now.slope) >> 8
+        taken = is_hit & (ahead <= steps[..., None])
+        new_n, new_t, new_tt, sum_d, sum_td, sum_lean = (
+            (part * taken).sum((1, 2)).astype(f4)
+            for part in (1, t, t * t, distance, t * distance, lean)
+        )
+        n = tracks.hits[growing] = tracks.hits[growing] + new_n
+        sum_t[growing] += new_t
+        sum_tt[growing] += new_tt
+        pull, mean_t = (
+            now.stretch().ravel() * sum_lean * (f4(k.SLOPE_WEIGHT) / k.UNIT),
+            sum_t[growing] / n,
+        )
+        turn = (sum_td - mean_t * sum_d + pull) / (
+            sum_tt[growing] - mean_t * sum_t[growing] + n * k.SLOPE_WEIGHT
+        )
+        tracks.start[growing] += rounded((sum_d / n - turn * mean_t) * (k.TRACK_ONE // PIXEL))
+        slope = now.slope.ravel() + rounded(turn * (k.TRACK_ONE // PIXEL))
+        tracks.slope[growing] = slope.clip(-k.STEEPEST_SLOPE, k.STEEPEST_SLOPE)
+        growing, look = growing[goes_on.any(1)], k.LOOK
+    return tracks

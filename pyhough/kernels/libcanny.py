@@ -1,0 +1,147 @@
+"""libcanny's constants and launchers. `make generate` writes this file from cuda/."""
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes
+
+TILE_WORDS = 4
+TILE_ROWS = 64
+TILE_THREADS = 256
+MOST_RUNS = 16
+SURE_NODE = 0
+STRENGTH_BINS = 2048
+LEAST_HIGH = 20
+TANGENT = 13573
+MOST_L2_THRESHOLD = 32767
+THRESHOLDS_BYTES = 8
+WORD_BYTES = 8
+
+EXPORTS = {
+    "joinWithinTiles": Export(
+        "libcanny", "joinWithinTiles",
+        "Word* words, u32* parents, u32 rowWords, u32 height",
+    ),
+    "joinAcrossTiles": Export(
+        "libcanny", "joinAcrossTiles",
+        "Word* words, u32* parents, u32 rowWords, u32 height",
+    ),
+    "writeCannyEdges": Export(
+        "libcanny", "writeCannyEdges",
+        "Word* words, u32* parents, u32 rowWords, i32 width, u32 height, u8* out",
+    ),
+    "sampleStrengths": Export(
+        "libcanny", "sampleStrengths",
+        "const u8* image, i64 strideImage, i64 pitch, u32 channels, i32 width, i32 height, "
+        "i32 aperture, u32 isL2, u32 samples, u32* histograms",
+    ),
+    "chooseThresholds": Export(
+        "libcanny", "chooseThresholds",
+        "const u32* histograms, i32 aperture, Thresholds* chosen",
+    ),
+    "peaksOfGray": Export(
+        "libcanny", "peaksOfGray",
+        "const u8* image, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows, "
+        "i32 low, i32 high, const Thresholds* chosen, u32* cells",
+    ),
+    "peaksOfRgb": Export(
+        "libcanny", "peaksOfRgb",
+        "const u8* image, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows, "
+        "i32 low, i32 high, const Thresholds* chosen, u32* cells",
+    ),
+    "sizedPeaks": Export(
+        "libcanny", "sizedPeaks",
+        "const u8* gray, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows, "
+        "i32 aperture, u32 isL2, i32 low, i32 high, const Thresholds* chosen, u32* cells",
+    ),
+}
+
+
+def join_within_tiles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    words: Pointer, parents: Pointer, row_words: int, height: int,
+) -> None:
+    """Launch: (rowWords / kTileWords, h / kTileRows, n) of kTileThreads. Needs: the cells in
+    `words`; kMostRuns parents for each word."""
+    run.launch(EXPORTS["joinWithinTiles"], grid, block, shared, [
+        words, parents, row_words, height,
+    ])
+
+
+def join_across_tiles(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    words: Pointer, parents: Pointer, row_words: int, height: int,
+) -> None:
+    """Launch: (rowWords x h / 256, 1, n) of 256. Needs: what joinWithinTiles left."""
+    run.launch(EXPORTS["joinAcrossTiles"], grid, block, shared, [
+        words, parents, row_words, height,
+    ])
+
+
+def write_canny_edges(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    words: Pointer, parents: Pointer, row_words: int, width: int, height: int,
+    out: Pointer,
+) -> None:
+    """Launch: (rowWords / 32, h / 8, n) of 256. Needs: nwh bytes out."""
+    run.launch(EXPORTS["writeCannyEdges"], grid, block, shared, [
+        words, parents, row_words, width, height, out,
+    ])
+
+
+def sample_strengths(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, stride_image: int, pitch: int, channels: int, width: int,
+    height: int, aperture: int, is_l2: int, samples: int, histograms: Pointer,
+) -> None:
+    """Launch: (samples / kSampleThreads, 1, n) of kSampleThreads. Needs: n zeroed histograms
+    of kStrengthBins."""
+    run.launch(EXPORTS["sampleStrengths"], grid, block, shared, [
+        image, stride_image, pitch, channels, width, height, aperture, is_l2, samples,
+        histograms,
+    ])
+
+
+def choose_thresholds(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    histograms: Pointer, aperture: int, chosen: Pointer,
+) -> None:
+    """Launch: (1, 1, n) of kSampleThreads. Needs: n Thresholds out."""
+    run.launch(EXPORTS["chooseThresholds"], grid, block, shared, [
+        histograms, aperture, chosen,
+    ])
+
+
+def peaks_of_gray(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, stride_image: int, pitch: int, width: int, height: int,
+    strip_rows: int, low: int, high: int, chosen: Pointer, cells: Pointer,
+) -> None:
+    """Launch: (w rounded up to 32 / kStripColumns, h / stripRows, n) of 32. Needs: n x h x 2 x
+    (w / 32) cells out; `chosen` null, or it overrides `low` and `high`."""
+    run.launch(EXPORTS["peaksOfGray"], grid, block, shared, [
+        image, stride_image, pitch, width, height, strip_rows, low, high, chosen, cells,
+    ])
+
+
+def peaks_of_rgb(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, stride_image: int, pitch: int, width: int, height: int,
+    strip_rows: int, low: int, high: int, chosen: Pointer, cells: Pointer,
+) -> None:
+    """Launch: (w rounded up to 32 / kStripColumns, h / stripRows, n) of 32. Needs: n x h x 2 x
+    (w / 32) cells out; `chosen` null, or it overrides `low` and `high`."""
+    run.launch(EXPORTS["peaksOfRgb"], grid, block, shared, [
+        image, stride_image, pitch, width, height, strip_rows, low, high, chosen, cells,
+    ])
+
+
+def sized_peaks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    gray: Pointer, stride_image: int, pitch: int, width: int, height: int,
+    strip_rows: int, aperture: int, is_l2: int, low: int, high: int, chosen: Pointer,
+    cells: Pointer,
+) -> None:
+    """Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32. Needs: n x h x 2
+    x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`."""
+    run.launch(EXPORTS["sizedPeaks"], grid, block, shared, [
+        gray, stride_image, pitch, width, height, strip_rows, aperture, is_l2, low,
+        high, chosen, cells,
+    ])

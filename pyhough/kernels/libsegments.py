@@ -1,0 +1,157 @@
+"""libsegments's constants and launchers. `make generate` writes this file from cuda/."""
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes
+
+MOST_SHRINK = 8
+SOFT_HALVES = 11
+SEED_SPACING = 8
+ROUNDS = 4
+UNIT = 127
+TRACK_ONE = 65536
+STEEPEST_SLOPE = 98304
+FARTHEST_STEP = 8000
+ALIGNED_COSINE = 0.92387998104095459
+TRACK_THREADS = 128
+FIRST_LOOK = 8
+LOOK = 16
+BREAKING_GAP = 6
+END_WINDOW = 4
+END_HITS = 3
+SLOPE_WEIGHT = 4
+LEAST_SUPPORT = 9
+WON_FIFTHS = 4
+BUSY_CONTRAST = 5
+SPENT_SEED = 2147483648
+BID_OF_ANY_ROUND = 536870911
+THIN_STROKE = 704
+STROKE_REACH = 4
+CREST_BYTES = 4
+LINE_BYTES = 28
+REPORT_BYTES = 16
+SEGMENT_TALLY_BYTES = 176
+TRAIL_BYTES = 24
+WINNER_BYTES = 28
+
+EXPORTS = {
+    "measureSoftness": Export(
+        "libsegments", "measureSoftness",
+        "const u8* image, i64 pitch, u32 channels, i32 width, i32 height, i32 mostFactor, "
+        "SegmentTally* tally",
+    ),
+    "findCrests": Export(
+        "libsegments", "findCrests",
+        "const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch, i32 width, "
+        "i32 height, i32 mostFactor, SegmentTally* tally, Crest* map, u32* bids, u32* seeds",
+    ),
+    "wakeSeeds": Export(
+        "libsegments", "wakeSeeds",
+        "const u32* seeds, Crest* map, i32 width, i32 height, i32 mostFactor, i32 round, "
+        "u32 spacing, SegmentTally* tally, u32* awake",
+    ),
+    "growTracks": Export(
+        "libsegments", "growTracks",
+        "u32* seeds, const u32* awake, Crest* map, i32 width, i32 height, i32 mostFactor, "
+        "i32 round, i32 leastSupport, SegmentTally* tally, u32* bids, Trail* trails",
+    ),
+    "claimEdges": Export(
+        "libsegments", "claimEdges",
+        "const Trail* trails, const u32* bids, Crest* map, i32 width, i32 height, i32 mostFactor, "
+        "i32 round, float leastMerit, SegmentTally* tally, Winner* winners",
+    ),
+    "describeSegments": Export(
+        "libsegments", "describeSegments",
+        "const Winner* winners, const u32* bids, Crest* map, i32 width, i32 height, "
+        "i32 mostFactor, float minLength, SegmentTally* tally, u64* keys, Line* lines",
+    ),
+    "rankSegments": Export(
+        "libsegments", "rankSegments",
+        "const u64* keys, const Line* lines, const SegmentTally* tally, u32 capacity, u32 wanted, "
+        "Report* report",
+    ),
+}
+
+
+def measure_softness(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, pitch: int, channels: int, width: int, height: int,
+    most_factor: int, tally: Pointer,
+) -> None:
+    """Launch: samples / kSampleThreads of kSampleThreads, if mostFactor is above 1. Needs: a
+    zeroed tally."""
+    run.launch(EXPORTS["measureSoftness"], grid, block, shared, [
+        image, pitch, channels, width, height, most_factor, tally,
+    ])
+
+
+def find_crests(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, pitch: int, channels: int, region: Pointer, region_pitch: int,
+    width: int, height: int, most_factor: int, tally: Pointer, map: Pointer,
+    bids: Pointer, seeds: Pointer,
+) -> None:
+    """Launch: (w / 32, h / 32) of kGradientThreads, for the full size; blocks past the working
+    size end. Needs: a map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a
+    region, or null."""
+    run.launch(EXPORTS["findCrests"], grid, block, shared, [
+        image, pitch, channels, region, region_pitch, width, height, most_factor, tally,
+        map, bids, seeds,
+    ])
+
+
+def wake_seeds(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    seeds: Pointer, map: Pointer, width: int, height: int, most_factor: int, round: int,
+    spacing: int, tally: Pointer, awake: Pointer,
+) -> None:
+    """Launch: any of 256. Needs: room for as many as there are seeds."""
+    run.launch(EXPORTS["wakeSeeds"], grid, block, shared, [
+        seeds, map, width, height, most_factor, round, spacing, tally, awake,
+    ])
+
+
+def grow_tracks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    seeds: Pointer, awake: Pointer, map: Pointer, width: int, height: int,
+    most_factor: int, round: int, least_support: int, tally: Pointer, bids: Pointer,
+    trails: Pointer,
+) -> None:
+    """Launch: any of kTrackThreads. Needs: room for as many tracks as there are seeds."""
+    run.launch(EXPORTS["growTracks"], grid, block, shared, [
+        seeds, awake, map, width, height, most_factor, round, least_support, tally,
+        bids, trails,
+    ])
+
+
+def claim_edges(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    trails: Pointer, bids: Pointer, map: Pointer, width: int, height: int,
+    most_factor: int, round: int, least_merit: float, tally: Pointer, winners: Pointer,
+) -> None:
+    """Launch: any of kTrackThreads. Needs: room for as many winners as there are seeds."""
+    run.launch(EXPORTS["claimEdges"], grid, block, shared, [
+        trails, bids, map, width, height, most_factor, round, least_merit, tally,
+        winners,
+    ])
+
+
+def describe_segments(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    winners: Pointer, bids: Pointer, map: Pointer, width: int, height: int,
+    most_factor: int, min_length: float, tally: Pointer, keys: Pointer, lines: Pointer,
+) -> None:
+    """Launch: any of kTrackThreads. Needs: room for as many keys and lines as there are
+    winners."""
+    run.launch(EXPORTS["describeSegments"], grid, block, shared, [
+        winners, bids, map, width, height, most_factor, min_length, tally, keys, lines,
+    ])
+
+
+def rank_segments(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    keys: Pointer, lines: Pointer, tally: Pointer, capacity: int, wanted: int,
+    report: Pointer,
+) -> None:
+    """Launch: any of 256. Needs: a report with room for `wanted` lines."""
+    run.launch(EXPORTS["rankSegments"], grid, block, shared, [
+        keys, lines, tally, capacity, wanted, report,
+    ])
