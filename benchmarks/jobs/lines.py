@@ -1,6 +1,5 @@
 """The benchmark's rows for pyhough/jobs/lines."""
 
-
 import cv2
 import numpy as np
 

@@ -65,7 +65,7 @@ struct Slider {
     int height, row, columns[kQuad];
     bool reflects;
     Taps slope, smoothing;
-    u32 fetched;
+    u32 fetched[kQuad];                        // a row ahead, so that the loads have time
     QuadGradients unfinished[kTaps - 1] = {};  // from the nearest row
 
     // `next` will give row `top` first.
@@ -86,15 +86,15 @@ struct Slider {
         for (int i = 1; i < kTaps; i++) next();
     }
 
-    // Taking 128 off each pixel makes it a signed byte, and changes no gradient.
     DEVICE void fetch() {
         const u8* at = gray + withinBorder(row++, height, reflects) * pitch;
-        fetched =
-            packBytes(at[columns[0]], at[columns[1]], at[columns[2]], at[columns[3]]) ^ 0x80808080;
+#pragma unroll
+        for (int i = 0; i < kQuad; i++) fetched[i] = at[columns[i]];
     }
 
     DEVICE QuadGradients next() {
-        const u32 own = fetched;
+        // Taking 128 off each pixel makes it a signed byte, and changes no gradient.
+        const u32 own = packBytes(fetched[0], fetched[1], fetched[2], fetched[3]) ^ 0x80808080;
         fetch();
         const u32 before = __shfl_up_sync(kAllLanes, own, 1);
         const u32 after = __shfl_down_sync(kAllLanes, own, 1);

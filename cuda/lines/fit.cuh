@@ -100,8 +100,8 @@ struct Profile {
         for (int t = extent.first + threadIdx.x; t <= extent.last; t += kFitThreads) {
 #pragma unroll 1
             for (int from = -kSurroundings; from <= kSurroundings; from += kAtOnce) {
-                for (u32 rest = walker.occupied<kAtOnce>(t, from, kSurroundings); rest;
-                     rest &= rest - 1) {
+                for (u32 rest = walker.occupied(t, from, min(from + kAtOnce - 1, kSurroundings));
+                     rest; rest &= rest - 1) {
                     const int rows = from + __ffs(rest) - 1;
                     const Gradient edge = walker.load(t, rows);
                     const int sign = walker.polarityOf(edge);
@@ -254,11 +254,11 @@ DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const Demand
 // leaves the serial part, chooseLines, nothing but geometry.
 // Launch: full, of kFitThreads, after selectPeaks.
 // Needs: room for kCandidates x kMostPieces segments.
-KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
-    fitPeaks(const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const Tables* tables,
-             i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes,
-             i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength, double maxGap,
-             double significance, Segment* segments) {
+KERNEL __launch_bounds__(kFitThreads, FITB)
+    fitPeaks(const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const u32* marks,
+             const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift,
+             i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,
+             double maxGap, double significance, Segment* segments) {
     const double clutter = tally->edges / (kClutteredShare * (width * height));
     significance *= fmin(fmax(clutter, 1.0), kMostClutter);
     const Demands demands = {factor,       rhoShift,  peakVotes, minVotes,    minDashedVotes,
@@ -271,8 +271,8 @@ KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
                            (width / 2 * cos + height / 2 * sin);
         const bool steep = abs(cos) > abs(sin);
         const int along = steep ? sin : cos, across = steep ? cos : sin;
-        Walker walker = steep ? Walker{edgeMap, tables, true, height, width, width, 1}
-                              : Walker{edgeMap, tables, false, width, height, 1, width};
+        Walker walker = steep ? Walker{edgeMap, marks, tables, true, height, width, width, 1}
+                              : Walker{edgeMap, marks, tables, false, width, height, 1, width};
         walker.follow({llrint(rho * kOne / across), int(llrint(-double(along) * kOne / across))});
         fitPieces(walker, across > 0 ? 1 : -1, rank, demands, tally, segments);
     }

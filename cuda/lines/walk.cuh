@@ -2,18 +2,22 @@
 // the support goes. The line lies at v = (start + slope * t) / kOne, where t is its longer axis.
 #pragma once
 
-#include "edges.cuh"
+#include "marks.cuh"
 
 constexpr int kOne = 1 << 20;
-// An edge runs along a line if its direction is this near, in quarter degrees.
-constexpr int kAligned = 48;
 // A hit is a step that has an edge. It is a stray unless some window around it has this many.
 constexpr int kWindow = 16, kWindowHits = 6;
 constexpr int kDashScore = 6;  // on a dashed line, a hit makes up for this many misses
 // A gap misses this many steps more than its length, since the blur rounds off its two sides.
 constexpr int kBlurredSteps = 2;
 constexpr int kAnyGap = -1;  // for maxGap: solid or dashed, as the line itself shows
-constexpr int kFitThreads = 256, kMostHitWords = kMaxSide / 32;
+#ifndef FITT
+#define FITT 128
+#endif
+#ifndef FITB
+#define FITB 8
+#endif
+constexpr int kFitThreads = FITT, kMostHitWords = kMaxSide / 32;
 static_assert(kWindow == 16, "withoutStrays takes half a word from each side");
 constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
 
@@ -42,16 +46,18 @@ struct Extent {
 // Reads the edges beside one track.
 struct Walker {
     const Gradient* __restrict__ edgeMap;
+    const u32* __restrict__ allMarks;
     const Tables* tables;
     bool steep;
     int length, breadth, strideT, strideV;
     Track track;
-    int normal;
+    int normal, firstMark;
 
     DEVICE void follow(Track next) {
         track = next;
         const int along = -(track.slope >> 6), across = kOne >> 6;
         normal = steep ? directionOf(across, along, tables) : directionOf(along, across, tables);
+        firstMark = (2 * (normal / kSector % kSectors) + steep) * wordsOfOneWay(length, breadth);
     }
 
     DEVICE int centreAt(int t) const { return int((track.start + i64(track.slope) * t) >> 12); }
@@ -61,20 +67,15 @@ struct Walker {
         return edgeMap[t * strideT + (((centreAt(t) + kPixel / 2) >> 8) + rows) * strideV];
     }
 
-    // A bit for each of N rows from `from` that has an edge, up to `to`. Few have, so this is worth
-    // doing before any arithmetic.
-    template <int N>
+    // A bit for each of up to 32 rows, `from` to `to`, that has an edge of about this direction.
     DEVICE u32 occupied(int t, int from, int to) const {
         const int first = ((centreAt(t) + kPixel / 2) >> 8) + from;
-        const int low = clamp(-first, 0, N),
-                  high = clamp(min(breadth - first, to - from + 1), 0, N);
-        const u32 inside = ((1u << high) - 1) & (~0u << low);
-        const u32 start = t * strideT + u32(first) * strideV;
-        u32 found = 0;
-#pragma unroll
-        for (int i = 0; i < N; i++)
-            if (inside >> i & 1) found |= edgeMap[start + i * strideV].counts() << i;
-        return found;
+        auto word = [&](int number) {
+            return u32(number) < u32(breadth + 31) / 32 ? allMarks[firstMark + number * length + t]
+                                                        : 0;
+        };
+        return __funnelshift_r(word(first >> 5), word((first >> 5) + 1), first) &
+               ~0u >> (31 - (to - from));
     }
 
     // 1 or -1 for an edge that runs along the track, by which side is lighter; otherwise 0.
@@ -92,11 +93,12 @@ struct Walker {
 
     // The distance to the nearest edge within the band, or kNoHit.
     DEVICE int probe(int t, int band, int polarity) const {
-        constexpr int kAtOnce = 7;
+        constexpr int kAtOnce = 32;
         const int reach = (band + kPixel) >> 8;
         int nearest = 2 * kNoHit + 1;
         for (int from = -reach; from <= reach; from += kAtOnce) {
-            for (u32 rest = occupied<kAtOnce>(t, from, reach); rest; rest &= rest - 1) {
+            for (u32 rest = occupied(t, from, min(from + kAtOnce - 1, reach)); rest;
+                 rest &= rest - 1) {
                 const int rows = from + __ffs(rest) - 1;
                 const Gradient edge = load(t, rows);
                 const int sign = polarityOf(edge), distance = distanceOf(edge, t, rows);

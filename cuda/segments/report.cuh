@@ -23,8 +23,10 @@ KERNEL __launch_bounds__(kTrackThreads)
         for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp) {
             const Hit flank = probe.nearest<kStrokeReach>(
                 t, -trail.polarity, [](Crest crest) { return crest.takenBy(); });
+            // Two flanks can make the same bid, and then their polarity decides.
             const bool isStronger =
-                flank && (bids[flank.place] & kBidOfAnyRound) > (trail.bid & kBidOfAnyRound);
+                flank && (bids[flank.place] & kBidOfAnyRound) + (trail.polarity < 0) >
+                             (trail.bid & kBidOfAnyRound);
             outbid += isStronger, gaps += isStronger ? 0 : flank.distance;
         }
         outbid = warpSum(outbid), gaps = warpSum(gaps);

@@ -37,11 +37,11 @@ def _suitable(path: Path) -> _Jpeg | None:
     with suppress(OSError, InputError, kinds.UnusableError):
         if not path.is_file():
             return None
-        with path.open("rb") as file:
-            if file.read(len(kinds.JPEG)) != kinds.JPEG:
+        # A buffered file would copy all of it once more, while it holds the GIL.
+        with path.open("rb", buffering=0) as file:
+            if os.pread(file.fileno(), len(kinds.JPEG), 0) != kinds.JPEG:
                 return None
-            file.seek(0)
-            content = file.read()
+            content = file.readall()
         picture: Any = open_jpeg(io.BytesIO(content))
         check_image_size(path, picture.height, picture.width)
         is_rgb = picture.info.get("adobe_transform") == 0 or picture.layer[0][0] == ord("R")

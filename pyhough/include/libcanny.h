@@ -12,8 +12,10 @@
 #define kTileWords 4
 #define kTileRows 64
 #define kTileThreads 256
-#define kMostRuns 16
+#define kTileColumns 128
+#define kTileNodes 4096
 #define kSureNode 0
+#define kNoNode 4294967295
 #define kStripColumns 480
 #define kHalfChunk 8
 #define kSampleThreads 256
@@ -31,24 +33,25 @@
 #define kTangent 13573
 #define kMostL2Threshold 32767
 #define kThresholdsBytes 8
-#define kWordBytes 8
+#define kWordBytes 16
 
-/* Launch: (rowWords / kTileWords, h / kTileRows, n) of kTileThreads. Needs: the cells in
-   `words`; kMostRuns parents for each word. */
+/* Launch: (rowWords / kTileWords, h / kTileRows, n) of kTileThreads. Needs: two cells and
+   a Word for each word; kTileNodes parents for each tile, and 1 more an image. */
 static inline CUresult launch_joinWithinTiles(
     CUfunction function, PyhoughLaunch launch,
-    /* Word* */ CUdeviceptr words, /* u32* */ CUdeviceptr parents, uint32_t rowWords,
-    uint32_t height) {
+    /* const uint2* */ CUdeviceptr cells, uint32_t rowWords, uint32_t height,
+    /* Word* */ CUdeviceptr words, /* u32* */ CUdeviceptr parents) {
     void* params[] = {
-        &words, &parents, &rowWords, &height};
+        &cells, &rowWords, &height, &words, &parents};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (rowWords x h / 256, 1, n) of 256. Needs: what joinWithinTiles left. */
+/* Launch: (the longer side / 256, rowWords / kTileWords + h / kTileRows, n) of 256. Needs:
+   what joinWithinTiles left. */
 static inline CUresult launch_joinAcrossTiles(
     CUfunction function, PyhoughLaunch launch,
-    /* Word* */ CUdeviceptr words, /* u32* */ CUdeviceptr parents, uint32_t rowWords,
-    uint32_t height) {
+    /* const Word* */ CUdeviceptr words, /* u32* */ CUdeviceptr parents,
+    uint32_t rowWords, uint32_t height) {
     void* params[] = {
         &words, &parents, &rowWords, &height};
     return pyhough_launch(function, launch, params);
@@ -57,8 +60,8 @@ static inline CUresult launch_joinAcrossTiles(
 /* Launch: (rowWords / 32, h / 8, n) of 256. Needs: nwh bytes out. */
 static inline CUresult launch_writeCannyEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* Word* */ CUdeviceptr words, /* u32* */ CUdeviceptr parents, uint32_t rowWords,
-    int32_t width, uint32_t height, /* u8* */ CUdeviceptr out) {
+    /* const Word* */ CUdeviceptr words, /* u32* */ CUdeviceptr parents,
+    uint32_t rowWords, int32_t width, uint32_t height, /* u8* */ CUdeviceptr out) {
     void* params[] = {
         &words, &parents, &rowWords, &width, &height, &out};
     return pyhough_launch(function, launch, params);

@@ -28,14 +28,16 @@
 #define kFaintestEdge 256
 #define kEdgeThreads 256
 #define kPixelsPerThread 8
-#define kOne 1048576
 #define kAligned 48
+#define kSectors 8
+#define kSector 90
+#define kOne 1048576
 #define kWindow 16
 #define kWindowHits 6
 #define kDashScore 6
 #define kBlurredSteps 2
 #define kAnyGap -1
-#define kFitThreads 256
+#define kFitThreads 128
 #define kMostHitWords 1024
 #define kEitherPolarity 0
 #define kNoHit 536870912
@@ -337,18 +339,29 @@ static inline CUresult launch_thinEdges(
     return pyhough_launch(function, launch, params);
 }
 
+/* Launch: (w / 32, h / 32) of 32 x kSectors. Needs: 2 x kSectors x 32 words for each
+   block. */
+static inline CUresult launch_markEdges(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Gradient* */ CUdeviceptr edgeMap, int32_t width, int32_t height,
+    /* u32* */ CUdeviceptr marks) {
+    void* params[] = {
+        &edgeMap, &width, &height, &marks};
+    return pyhough_launch(function, launch, params);
+}
+
 /* Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
    kMostPieces segments. */
 static inline CUresult launch_fitPeaks(
     CUfunction function, PyhoughLaunch launch,
     /* const u64* */ CUdeviceptr selected, /* EdgeTally* */ CUdeviceptr tally,
-    /* const Gradient* */ CUdeviceptr edgeMap, /* const Tables* */ CUdeviceptr tables,
-    int32_t width, int32_t height, int32_t radii, int32_t factor, int32_t rhoShift,
-    int32_t peakVotes, int32_t minVotes, int32_t minDashedVotes, int32_t widestStroke,
-    double minLength, double maxGap, double significance,
-    /* Segment* */ CUdeviceptr segments) {
+    /* const Gradient* */ CUdeviceptr edgeMap, /* const u32* */ CUdeviceptr marks,
+    /* const Tables* */ CUdeviceptr tables, int32_t width, int32_t height,
+    int32_t radii, int32_t factor, int32_t rhoShift, int32_t peakVotes,
+    int32_t minVotes, int32_t minDashedVotes, int32_t widestStroke, double minLength,
+    double maxGap, double significance, /* Segment* */ CUdeviceptr segments) {
     void* params[] = {
-        &selected, &tally, &edgeMap, &tables, &width, &height, &radii, &factor,
+        &selected, &tally, &edgeMap, &marks, &tables, &width, &height, &radii, &factor,
         &rhoShift, &peakVotes, &minVotes, &minDashedVotes, &widestStroke, &minLength,
         &maxGap, &significance, &segments};
     return pyhough_launch(function, launch, params);

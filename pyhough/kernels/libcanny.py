@@ -5,27 +5,29 @@ from pyhough.kernels import Export, Launcher, Pointer, Sizes
 TILE_WORDS = 4
 TILE_ROWS = 64
 TILE_THREADS = 256
-MOST_RUNS = 16
+TILE_COLUMNS = 128
+TILE_NODES = 4096
 SURE_NODE = 0
+NO_NODE = 4294967295
 STRENGTH_BINS = 2048
 LEAST_HIGH = 20
 TANGENT = 13573
 MOST_L2_THRESHOLD = 32767
 THRESHOLDS_BYTES = 8
-WORD_BYTES = 8
+WORD_BYTES = 16
 
 EXPORTS = {
     "joinWithinTiles": Export(
         "libcanny", "joinWithinTiles",
-        "Word* words, u32* parents, u32 rowWords, u32 height",
+        "const uint2* cells, u32 rowWords, u32 height, Word* words, u32* parents",
     ),
     "joinAcrossTiles": Export(
         "libcanny", "joinAcrossTiles",
-        "Word* words, u32* parents, u32 rowWords, u32 height",
+        "const Word* words, u32* parents, u32 rowWords, u32 height",
     ),
     "writeCannyEdges": Export(
         "libcanny", "writeCannyEdges",
-        "Word* words, u32* parents, u32 rowWords, i32 width, u32 height, u8* out",
+        "const Word* words, u32* parents, u32 rowWords, i32 width, u32 height, u8* out",
     ),
     "sampleStrengths": Export(
         "libcanny", "sampleStrengths",
@@ -56,12 +58,12 @@ EXPORTS = {
 
 def join_within_tiles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    words: Pointer, parents: Pointer, row_words: int, height: int,
+    cells: Pointer, row_words: int, height: int, words: Pointer, parents: Pointer,
 ) -> None:
-    """Launch: (rowWords / kTileWords, h / kTileRows, n) of kTileThreads. Needs: the cells in
-    `words`; kMostRuns parents for each word."""
+    """Launch: (rowWords / kTileWords, h / kTileRows, n) of kTileThreads. Needs: two cells and
+    a Word for each word; kTileNodes parents for each tile, and 1 more an image."""
     run.launch(EXPORTS["joinWithinTiles"], grid, block, shared, [
-        words, parents, row_words, height,
+        cells, row_words, height, words, parents,
     ])
 
 
@@ -69,7 +71,8 @@ def join_across_tiles(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     words: Pointer, parents: Pointer, row_words: int, height: int,
 ) -> None:
-    """Launch: (rowWords x h / 256, 1, n) of 256. Needs: what joinWithinTiles left."""
+    """Launch: (the longer side / 256, rowWords / kTileWords + h / kTileRows, n) of 256. Needs:
+    what joinWithinTiles left."""
     run.launch(EXPORTS["joinAcrossTiles"], grid, block, shared, [
         words, parents, row_words, height,
     ])

@@ -12,14 +12,16 @@ MAGNITUDE_BINS = 2048
 FAINTEST_EDGE = 256
 EDGE_THREADS = 256
 PIXELS_PER_THREAD = 8
-ONE = 1048576
 ALIGNED = 48
+SECTORS = 8
+SECTOR = 90
+ONE = 1048576
 WINDOW = 16
 WINDOW_HITS = 6
 DASH_SCORE = 6
 BLURRED_STEPS = 2
 ANY_GAP = -1
-FIT_THREADS = 256
+FIT_THREADS = 128
 MOST_HIT_WORDS = 1024
 EITHER_POLARITY = 0
 NO_HIT = 536870912
@@ -160,12 +162,16 @@ EXPORTS = {
         "const u16* gray, const Gradient* gradients, u32 width, u32 height, i32 share, "
         "EdgeTally* tally, Gradient* edgeMap, uint2* edges",
     ),
+    "markEdges": Export(
+        "libhough", "markEdges",
+        "const Gradient* edgeMap, i32 width, i32 height, u32* marks",
+    ),
     "fitPeaks": Export(
         "libhough", "fitPeaks",
-        "const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const Tables* tables, "
-        "i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, i32 peakVotes, i32 minVotes, "
-        "i32 minDashedVotes, i32 widestStroke, double minLength, double maxGap, "
-        "double significance, Segment* segments",
+        "const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const u32* marks, "
+        "const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, "
+        "i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength, "
+        "double maxGap, double significance, Segment* segments",
     ),
     "chooseLines": Export(
         "libhough", "chooseLines",
@@ -455,19 +461,30 @@ def thin_edges(
     ])
 
 
+def mark_edges(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    edge_map: Pointer, width: int, height: int, marks: Pointer,
+) -> None:
+    """Launch: (w / 32, h / 32) of 32 x kSectors. Needs: 2 x kSectors x 32 words for each
+    block."""
+    run.launch(EXPORTS["markEdges"], grid, block, shared, [
+        edge_map, width, height, marks,
+    ])
+
+
 def fit_peaks(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    selected: Pointer, tally: Pointer, edge_map: Pointer, tables: Pointer, width: int,
-    height: int, radii: int, factor: int, rho_shift: int, peak_votes: int,
-    min_votes: int, min_dashed_votes: int, widest_stroke: int, min_length: float,
-    max_gap: float, significance: float, segments: Pointer,
+    selected: Pointer, tally: Pointer, edge_map: Pointer, marks: Pointer,
+    tables: Pointer, width: int, height: int, radii: int, factor: int, rho_shift: int,
+    peak_votes: int, min_votes: int, min_dashed_votes: int, widest_stroke: int,
+    min_length: float, max_gap: float, significance: float, segments: Pointer,
 ) -> None:
     """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
     kMostPieces segments."""
     run.launch(EXPORTS["fitPeaks"], grid, block, shared, [
-        selected, tally, edge_map, tables, width, height, radii, factor, rho_shift,
-        peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length, max_gap,
-        significance, segments,
+        selected, tally, edge_map, marks, tables, width, height, radii, factor,
+        rho_shift, peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length,
+        max_gap, significance, segments,
     ])
 
 

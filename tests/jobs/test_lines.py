@@ -137,7 +137,7 @@ def test_no_lines_in_texture_or_circles(photo, rng):
 
 def test_a_cluttered_picture_needs_more_evidence(photo):
     short = partial(
-        cv2.line, pt1=(100, 100), pt2=(142, 103), color=255, thickness=2, lineType=cv2.LINE_AA
+        cv2.line, pt1=(100, 100), pt2=(137, 103), color=255, thickness=2, lineType=cv2.LINE_AA
     )
     gravel = photo("gravel.png")[:, :400]
     gravel[90:115, 90:150] = 128

@@ -6,7 +6,7 @@ from functools import partial
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -63,6 +63,7 @@ def test_a_large_image_is_shrunk_only_if_it_is_soft(blur, factor):
 
 
 @given(st.floats(0, 180), st.sampled_from([None, 1, 2]))
+@example(38.75, 2)  # whose flanks make the same bid
 def test_one_accurate_segment(degrees, width):
     (line,) = find(paper(ink((200, 260), degrees, (130.3, 90.6), width), noise=2))
     turn, distance = off_by(line, degrees, (130.3, 90.6))

@@ -105,16 +105,24 @@ def _as_shades(cells: NDArray[Any]) -> NDArray[np.uint8]:
     return (127 * bits[:, :, 0] + 128 * bits[:, :, 1]).reshape(len(cells), -1)
 
 
-def _keep_strong_groups(queue: Queue, words: DeviceArray, out: DeviceArray) -> None:
-    count, height, row_words, _ = words.shape
-    parents = queue.scratch("parents", (count, libcanny.MOST_RUNS, height, row_words), np.uint32)
-    tiles = blocks(row_words, TILE_WORDS), blocks(height, TILE_ROWS), count
+def _keep_strong_groups(queue: Queue, cells: DeviceArray, out: DeviceArray) -> None:
+    count, height, row_words, _ = cells.shape
+    columns, rows = blocks(row_words, TILE_WORDS), blocks(height, TILE_ROWS)
+    words = queue.scratch("words", (count, height, row_words, libcanny.WORD_BYTES), np.uint8)
+    parents = queue.scratch("parents", (count, columns * rows * libcanny.TILE_NODES + 1), np.uint32)
     libcanny.join_within_tiles(
-        queue, tiles, TILE_THREADS, words=words, parents=parents, row_words=row_words, height=height
+        queue,
+        (columns, rows, count),
+        TILE_THREADS,
+        cells=cells,
+        row_words=row_words,
+        height=height,
+        words=words,
+        parents=parents,
     )
     libcanny.join_across_tiles(
         queue,
-        (blocks(row_words * height, _THREADS), 1, count),
+        (blocks(max(out.shape[1:]), _THREADS), columns + rows, count),
         _THREADS,
         words=words,
         parents=parents,

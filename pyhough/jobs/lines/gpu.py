@@ -1,4 +1,4 @@
-"""The refined detector: eight launches from pixels to lines, with one wait."""
+"""The refined detector: nine launches from pixels to lines, with one wait."""
 
 import numpy as np
 
@@ -12,11 +12,21 @@ from pyhough.jobs.lines.gpu_edges import find_edges
 from pyhough.jobs.lines.plan import Plan
 from pyhough.kernels import libhough
 from pyhough.kernels.common import DIRECTIONS
-from pyhough.kernels.libhough import CANDIDATES, FIT_THREADS
+from pyhough.kernels.libhough import CANDIDATES, FIT_THREADS, SECTORS
 from pyhough.runtime.queue import Queue
 
 _VOTE_THREADS, _PEAK_THREADS = 1024, 128
 _REPORT = Layout(LINE, CANDIDATES)
+
+
+def _mark_edges(queue: Queue, edge_map: DeviceArray) -> DeviceArray:
+    height, width = edge_map.shape
+    grid = blocks(width, 32), blocks(height, 32)
+    marks = queue.scratch("marks", (SECTORS, 2, *grid, 32), np.uint32)
+    libhough.mark_edges(
+        queue, grid, 32 * SECTORS, edge_map=edge_map, width=width, height=height, marks=marks
+    )
+    return marks
 
 
 def _find_peaks(
@@ -74,6 +84,7 @@ def find_lines(
         image, region = image[plan.window], region[plan.window]
     pixels = as_pixels(queue, image[None])[0]
     edge_map, edges, tables, tally = find_edges(queue, pixels, plan.working, region)
+    marks = _mark_edges(queue, edge_map)
     selected = _find_peaks(queue, edges, plan, tables, tally)
 
     segments = queue.scratch(
@@ -81,11 +92,12 @@ def find_lines(
     )
     libhough.fit_peaks(
         queue,
-        2 * queue.device.resident_blocks(FIT_THREADS),
+        min(2 * CANDIDATES, blocks(edges.size, FIT_THREADS)),
         FIT_THREADS,
         selected=selected,
         tally=tally,
         edge_map=edge_map,
+        marks=marks,
         tables=tables,
         width=plan.width,
         height=plan.height,

@@ -81,7 +81,7 @@ def _describe(
     facing_back = tracks[track]
     facing_back.polarity *= -1
     flank, gap = nearest(edges, facing_back, t, is_taken, k.THIN_STROKE, k.STROKE_REACH)
-    is_stronger = (flank > 0) & (bids[flank] > facing_back.bid)
+    is_stronger = (flank > 0) & (bids[flank] + (facing_back.polarity > 0) > facing_back.bid)
     outbid, gaps = _sums(track, tracks, is_stronger, gap * ~is_stronger)
 
     # Each end gains half a step, and the pixel that the blur rounded off.

@@ -56,7 +56,7 @@ class Edges:
 
         self.y, self.x = (np.r_[0, axis].astype(np.int32) for axis in np.nonzero(present))
         at = self.y, self.x
-        self.numbers = np.zeros(present.shape, np.int32)
+        self.numbers: Values = np.zeros(present.shape, np.int32)
         self.numbers[at] = np.arange(len(self.x))
         scale = f4(k.UNIT) / np.maximum(magnitude[at], 1).astype(f4)
         scale[0] = magnitude[0, 0] = 0
