@@ -19,6 +19,7 @@ from pyhough.jobs.distance.api import distance_transform
 from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
 from pyhough.jobs.hough.api import hough_accumulator, hough_lines
 from pyhough.jobs.lines.api import draw_lines, find_lines, skew
+from pyhough.jobs.pages.api import deskew, page_skew
 from pyhough.jobs.segments.api import find_segments
 from pyhough.jobs.stereo.api import stereo
 from pyhough.runtime.workspace import release_memory, set_cache_limit
@@ -43,6 +44,7 @@ __all__ = [
     "count_nonzero",
     "debug",
     "depth",
+    "deskew",
     "devices",
     "distance_transform",
     "draw_lines",
@@ -53,6 +55,7 @@ __all__ = [
     "hough_accumulator",
     "hough_lines",
     "on_stream",
+    "page_skew",
     "pinned_empty",
     "point_cloud",
     "read_image",

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 from hypothesis import strategies as st
 
@@ -77,6 +78,19 @@ def ink(shape, degrees, through, width=None, length=np.inf):
 def paper(inked, noise=0):
     grain = np.random.default_rng(0).normal(0, noise, inked.shape)
     return np.rint(200 - 140 * np.minimum(inked, 1) + grain).clip(0, 255).astype(np.uint8)
+
+
+def typed_page(height, width, degrees, size=0.5):
+    """Lines of text, turned counter-clockwise."""
+    page, words = (
+        np.full((height, width), 245, np.uint8),
+        "the quick brown fox jumps over a lazy dog " * 9,
+    )
+    for row, y in enumerate(range(height // 8, height - height // 12, round(40 * size))):
+        cv2.putText(page, words[5 * row % 42 :], (width // 12, y), 0, size, 20, 1, cv2.LINE_AA)
+    page[:, -width // 12 :] = 245
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
+    return cv2.warpAffine(page, turn, (width, height), flags=cv2.INTER_CUBIC, borderValue=245)
 
 
 def python(*arguments, **environment):

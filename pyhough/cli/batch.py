@@ -25,7 +25,7 @@ from pyhough.errors import CudaError, Error, InputError
 from pyhough.files import gpu_jpeg, pictures, video
 from pyhough.files.kinds import is_video
 from pyhough.files.page import Reading
-from pyhough.files.writing import write_image
+from pyhough.files.writing import write_atomically, write_image
 
 __all__ = ["Command", "Result", "process"]
 
@@ -42,6 +42,8 @@ class Command(NamedTuple):
     partner: Path | None = None
     """The file or the folder with the other view of the one input."""
     extras: Sequence[Extra] = ()
+    rewrites: bool = False
+    """It writes every page of an input anew. `work` gets the Item and its Picture, not an image."""
 
 
 def _make_folder(folder: Path) -> None:
@@ -101,7 +103,8 @@ def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
                 f"the mask was taken as it looks, and {why}; --stored-values takes its numbers"
             )
         with keeping as kept:
-            result = command.work(*(picture.values for picture in loaded), item.device, options)
+            given = (item, *loaded) if command.rewrites else (each.values for each in loaded)
+            result = command.work(*given, item.device, options)
 
     draw = None if options.no_image else result.picture
     output, frame = item.task.picture(item.page_part) if draw else None, None
@@ -110,11 +113,15 @@ def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
     _save_stages(kept, item, output, everything)
     written = _save_extras(command, result, item)
     if draw and output:  # last, so that its presence means that all is done
-        values = np.asarray(draw(output.suffix.lower()))
+        values = draw(output.suffix.lower())
         if is_video(output):
-            frame = video.as_frame(output, values)
+            frame = video.as_frame(output, np.asarray(values))
+        elif item.task.is_book and item.page_part:
+            frame = values
+        elif isinstance(values, bytes):
+            write_atomically(output, values)
         else:
-            write_image(output, values)
+            write_image(output, np.asarray(values))
     result = result._replace(notices=[*notices, *result.notices])
     result = _described(result, item, output, written)
     return Outcome(item._replace(load=list), result, frame=frame)
@@ -166,14 +173,20 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
     _check_options(command, options)
     extra_tags = [extra.tag for extra in command.extras]
     tasks, notices, failures = paths.plan(
-        options, command.tag, command.stages, also_read, command.partner, extra_tags
+        options,
+        command.tag,
+        command.stages,
+        also_read,
+        command.partner,
+        extra_tags,
+        command.rewrites,
     )
     inputs = [*(path for task in tasks for path in task.views), *also_read]
     for extra in command.extras:
         extras.check(extra, tasks, inputs, (command.tag, *command.stages), options)
     for notice in notices:
         console.tell(notice)
-    has_pages = options.pages or any(is_video(task.source) for task in tasks)
+    has_pages = command.rewrites or options.pages or any(is_video(task.source) for task in tasks)
 
     with debugging.tools(options, inputs):
         devices, stop, report = chosen_devices(options), threading.Event(), Report(options.json)
@@ -184,7 +197,12 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
                 raise UsageError("--decoder gpu cannot go with --cpu")
             options.decoder = "cpu"
             console.tell("with no GPU, --decoder gpu decodes on the CPU")
-        how = Reading(options.stored_values, deep=True, any_shape=command.any_shape)
+        how = Reading(
+            options.stored_values,
+            deep=True,
+            any_shape=command.any_shape,
+            with_scan=command.rewrites,
+        )
         items = Items(options, devices, how)
         threads = min(options.jobs, options.jobs if has_pages else len(tasks))
         threads = 0 if threads == 1 or debugging.observing(options) else threads
@@ -199,9 +217,7 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
         with Workers(threads) as workers, Workers(reader_count) as readers:
             attempt = partial(_attempt, command, options, stop=stop)
             outcomes = _in_order(items.of(tasks, readers), attempt, workers)
-            for outcome in console.with_progress(
-                outcomes, None if has_pages else len(tasks), "picture"
-            ):
+            for outcome in console.with_progress(outcomes, partial(items.count, tasks), "picture"):
                 report.add(outcome)
         if options.skip_existing:
             console.tell(f"{items.skipped} skipped, as their pictures exist")

@@ -5,7 +5,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, NoReturn, TextIO, TypeVar
@@ -92,9 +92,9 @@ def show_table(rows: list[list[str]], left: Collection[int]) -> None:
         show("  ".join(cells).rstrip())
 
 
-def with_progress(items: Iterable[T], total: int | None, unit: str) -> Iterable[T]:
+def with_progress(items: Iterable[T], count: Callable[[], int | None], unit: str) -> Iterable[T]:
     global _bar
-    if total in (0, 1) or not sys.stderr.isatty():
+    if not sys.stderr.isatty() or (total := count()) in (0, 1):
         return items
     from tqdm import tqdm  # here, since its import slows every start
 

@@ -4,7 +4,7 @@ import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from itertools import count, cycle, groupby
 from pathlib import Path
@@ -16,7 +16,7 @@ from pyhough.cli.workers import Workers
 from pyhough.core.host_arrays import pinned_empty
 from pyhough.errors import Error, InputError
 from pyhough.files import gpu_jpeg
-from pyhough.files.kinds import is_video
+from pyhough.files.kinds import is_tiff, is_video
 from pyhough.files.page import Page, Picture, Reading
 from pyhough.files.reading import first_page, open_pages
 
@@ -107,6 +107,10 @@ class Items:
                 place = {"page": number} if time is None else {"frame": number - 1}
                 this = item._replace(time=time, rate=rate, **place)  # type: ignore[arg-type]
                 is_wanted = not wanted or number in wanted
+                if task.only_file and number > 1 and not (wanted or task.holds_pages):
+                    raise InputError(
+                        f"{task.source} has several pages, and {task.only_file} holds one"
+                    )
                 if is_wanted and not self._is_done(task.picture(this.page_part)):
                     yield this._replace(device=next(self._devices), load=_loaded(pages))
                 if wanted and wanted.ends_at(number):
@@ -120,14 +124,25 @@ class Items:
         """A file of one page is left for a worker to decode."""
         if is_video(task.source):
             return True
-        if not self._options.pages:
+        if not (self._options.pages or self._how.with_scan):
             return False
         try:
             with closing(open_pages(task.source, self._how)) as pages:
                 is_single = next(pages) and not next(pages, None)
         except Error:
             return True
-        return not is_single or self._options.pages.highest > 1
+        return not is_single or bool(self._options.pages and self._options.pages.highest > 1)
+
+    def count(self, tasks: Sequence[Task]) -> int | None:
+        """For a progress bar. None where it would take decoding."""
+        if self._options.pages or any(is_video(task.source) for task in tasks):
+            return None
+        books = [task for task in tasks if self._how.with_scan and is_tiff(task.source)]
+        total = len(tasks) - len(books)
+        for task in books:
+            with suppress(Error):
+                total += sum(1 for _ in open_pages(task.source, self._how))
+        return total
 
     def _from_batch(self, batch: Future[dict[Path, Any]], task: Task, device: Any) -> list[Picture]:
         # Popped, so that each image's memory goes back as soon as it is done.
@@ -164,5 +179,5 @@ class Items:
                 yield from self._stills(list(group), readers)
                 continue
             for task in group:
-                if not (is_video(task.picture()) and self._is_done(task.picture())):
+                if not (task.holds_pages and self._is_done(task.picture())):
                     yield from self._pages(task)

@@ -16,6 +16,7 @@ from pyhough.cli import (
     canny,
     console,
     count,
+    deskew,
     devices,
     distance,
     inspect,
@@ -31,7 +32,19 @@ from pyhough.version import __version__
 
 COMMANDS = {
     module.__name__.rpartition(".")[2]: module
-    for module in (lines, segments, canny, sobel, distance, count, stereo, devices, inspect, run)
+    for module in (
+        lines,
+        segments,
+        canny,
+        sobel,
+        distance,
+        count,
+        stereo,
+        deskew,
+        devices,
+        inspect,
+        run,
+    )
 }
 
 

@@ -110,14 +110,17 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
 
 
-def add_image_options(parser: ArgumentParser, stages: Sequence[str]) -> None:
+def add_image_options(
+    parser: ArgumentParser, stages: Sequence[str], rewrites: bool = False
+) -> None:
     def stage(name: str) -> str:
         if name not in (*stages, "all"):
             raise ArgumentTypeError(f"no stage {name!r}; choose from {', '.join(stages)} or all")
         return name
 
     add = parser.add_argument_group("reading").add_argument
-    add("--pages", type=Pages, metavar="all|LIST", help="like 1,3-5; by default the first page")
+    usual_pages, usual_format = ("all", "the input's") if rewrites else ("the first page", "png")
+    add("--pages", type=Pages, metavar="all|LIST", help=f"like 1,3-5; by default {usual_pages}")
     add(
         "--value-range",
         type=_value_range,
@@ -140,7 +143,7 @@ def add_image_options(parser: ArgumentParser, stages: Sequence[str]) -> None:
         "-o", "--output", metavar="PATH", help="a folder/, or a file whose suffix picks the format"
     )
     group.add_argument(
-        "--format", type=_format, metavar="SUFFIX", help="default png; for a video, mp4"
+        "--format", type=_format, metavar="SUFFIX", help=f"default {usual_format}; for a video, mp4"
     )
     group.add_argument("--no-image", action="store_true", help="write no picture of the result")
     add_json(group)  # type: ignore[arg-type]

@@ -13,7 +13,7 @@ from pyhough.cli.folders import EARLIER, Listing, Source, first_names
 from pyhough.cli.options import UsageError
 from pyhough.cli.pairs import paired
 from pyhough.errors import InputError
-from pyhough.files.kinds import SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_video
+from pyhough.files.kinds import READ_SUFFIXES, SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_tiff, is_video
 
 _ALL_SUFFIXES = (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
 
@@ -28,15 +28,21 @@ class Task(NamedTuple):
     """What -o named."""
     subfolder: Path
     partners: tuple[Path, ...]
+    is_book: bool = False
+    """Its pages go into one TIFF."""
 
     @property
     def views(self) -> tuple[Path, ...]:
         return self.source, *self.partners
 
+    @property
+    def holds_pages(self) -> bool:
+        return self.is_book or is_video(self.picture())
+
     def picture(self, page_part: str = "") -> Path:
-        """A video holds all the pages."""
+        """A video or a book holds all the pages."""
         whole = self.only_file or Path(f"{self.stem}{self.ending}")
-        if self.only_file or is_video(whole):
+        if self.only_file or self.is_book or is_video(whole):
             return whole
         return Path(f"{self.stem}{page_part}{self.ending}")
 
@@ -63,7 +69,7 @@ def has_several_pages(files: Sequence[Path], options: Namespace) -> bool:
 
 
 def _check_file(
-    file: Path, sources: Sequence[Source], inputs: set[str], options: Namespace
+    file: Path, sources: Sequence[Source], inputs: set[str], options: Namespace, rewrites: bool
 ) -> None:
     if len(sources) > 1:
         raise UsageError(f"-o {file} is one file, and there are {len(sources)} inputs")
@@ -73,7 +79,8 @@ def _check_file(
         raise UsageError(f"-o {file} would overwrite an input")
     if options.format not in (None, file.suffix.lower()):
         raise UsageError(f"-o {file} is not in --format {options.format[1:]}")
-    if has_several_pages([source.path for source in sources], options) and not is_video(file):
+    holds_pages = is_video(file) or (rewrites and is_tiff(file))
+    if has_several_pages([source.path for source in sources], options) and not holds_pages:
         raise UsageError(
             f"-o {file} holds one picture; for several pages, name a folder/ or a video"
         )
@@ -158,6 +165,10 @@ def _with_partners(
     return sources, unpaired
 
 
+def _own_suffix(path: Path) -> str:
+    return path.suffix if path.suffix.lower() in READ_SUFFIXES else ".png"
+
+
 def plan(
     options: Namespace,
     tag: str,
@@ -165,8 +176,12 @@ def plan(
     also_read: Sequence[Path],
     partner: Path | None,
     extra_tags: Sequence[str],
+    rewrites: bool,
 ) -> Plan:
-    """`tag` is the picture's. `partner` is the file or the folder of the input's other view."""
+    """`tag` is the picture's. `partner` is the file or the folder of the input's other view.
+
+    If the command `rewrites` its inputs, their outputs keep their formats.
+    """
     file = named_file(options)
     folder = file.parent if file else Path(options.output or ".")
     tags = tag, *all_stages, *extra_tags
@@ -178,7 +193,7 @@ def plan(
     inputs = {os.path.realpath(path) for path in (*(s.path for s in sources), *also_read)}
     has_pages = bool(options.pages) or any(is_video(source.path) for source in sources)
     if file:
-        _check_file(file, sources, inputs, options)
+        _check_file(file, sources, inputs, options, rewrites)
     else:
         _check_folder(folder, listing.has_folder or len(sources) > 1 or has_pages, options)
 
@@ -189,12 +204,15 @@ def plan(
     assigned = {}
     for subfolder, paths in groups.items():
         blocked = _blocked_names(folder / subfolder, inputs, (tag, *stages))
-        assigned[subfolder] = iter(names.assign(paths, blocked, has_pages))
+        assigned[subfolder] = iter(names.assign(paths, blocked, has_pages or rewrites))
     tasks = []
     for path, subfolder, _, partners in sources:
-        suffix = options.format or (".mp4" if is_video(path) else ".png")
+        suffix = options.format or (
+            ".mp4" if is_video(path) else _own_suffix(path) if rewrites else ".png"
+        )
         stem = folder / subfolder / next(assigned[subfolder])
-        tasks.append(Task(path, stem, f".{tag}{suffix}", file, subfolder, partners))
+        task = Task(path, stem, f".{tag}{suffix}", file, subfolder, partners)
+        tasks.append(task._replace(is_book=rewrites and is_tiff(task.picture())))
     _check_named_outputs(tasks, tag, stages, options)
     return Plan(
         tasks,

@@ -8,6 +8,7 @@ from pyhough.cli import console
 from pyhough.cli.items import Item
 from pyhough.cli.paths import Task
 from pyhough.errors import Error
+from pyhough.files.books import BookWriter
 from pyhough.files.video import VideoWriter
 
 _MOST_NOTICES = 3  # for one file's pages
@@ -21,7 +22,7 @@ class Result(NamedTuple):
     text: str
     notices: Sequence[str] = ()
     picture: Callable[[str], Any] | None = None
-    """Makes the array to save, given the file's suffix."""
+    """Makes the array or the bytes to save, given the file's suffix."""
     extras: Sequence[tuple[str, Callable[[Path], None]]] = ()
     """The tag of each further output, and what writes it."""
 
@@ -33,7 +34,7 @@ class Outcome(NamedTuple):
     result: Result | None = None
     error: str | None = None
     frame: Any = None
-    """For the task's video."""
+    """For the task's video, or its book."""
 
 
 class Report:
@@ -42,8 +43,8 @@ class Report:
         self.done = self.failed = 0
         self._left: dict[Path, None] = {}
         self._task: Task | None = None
-        self._video: VideoWriter | None = None
-        self._video_failed = False
+        self._writer: VideoWriter | BookWriter | None = None
+        self._writer_failed = False
         self._notices = 0
 
     def fail(self, message: str) -> None:
@@ -53,20 +54,28 @@ class Report:
     def _end_task(self) -> None:
         if self._task and self._notices > _MOST_NOTICES:
             console.tell(f"{self._task.source}: {self._notices - _MOST_NOTICES:,} more notices")
-        if self._video and self._task:
+        if self._writer and self._task:
             try:
-                self._video.abandon() if self._task.source in self._left else self._video.close()
+                self._writer.abandon() if self._task.source in self._left else self._writer.close()
             except Error as error:
                 self.fail(str(error))
-        self._video, self._video_failed, self._notices = None, False, 0
+        self._writer, self._writer_failed, self._notices = None, False, 0
+
+    def _give_up_writing(self) -> None:
+        if self._writer:
+            self._writer.abandon()
+        self._writer, self._writer_failed = None, True
 
     def _add_frame(self, item: Item, frame: Any) -> None:
-        self._video = self._video or VideoWriter(item.task.picture())
+        writer = self._writer = self._writer or (BookWriter if item.task.is_book else VideoWriter)(
+            item.task.picture()
+        )
         try:
-            self._video.add(frame, item.time, item.rate)
+            writer.add(frame) if isinstance(writer, BookWriter) else writer.add(
+                frame, item.time, item.rate
+            )
         except Error as error:
-            self._video.abandon()
-            self._video, self._video_failed = None, True
+            self._give_up_writing()
             self.fail(str(error))
 
     def add(self, outcome: Outcome) -> None:
@@ -76,11 +85,14 @@ class Report:
             self._task = item.task
         if error:
             self.fail(error)
+            if item.task.is_book and not self._writer_failed and (self._writer or item.page_part):
+                self._give_up_writing()
+                console.tell(f"{item.task.picture()} is not written, as it would lack a page")
         elif not result:
             self._left[item.task.source] = None
         else:
             self.done += 1
-            if frame is not None and not self._video_failed:
+            if frame is not None and not self._writer_failed:
                 self._add_frame(item, frame)
             console.show_json(result.fields) if self._as_json else console.show(result.text)
             for notice in result.notices:

@@ -10,11 +10,9 @@ def count(height: int, width: int) -> int:
     return min(height * width, MOST_SAMPLES)
 
 
-def places(
-    height: int, width: int, most: int = MOST_SAMPLES
-) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Their rows and columns."""
-    number = np.arange(min(height * width, most), dtype=np.int64)
-    return (number * SAMPLE_STEP_Y % 2**32 * height) >> 32, (
-        number * SAMPLE_STEP_X % 2**32 * width
+def places(height: int, width: int, number: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The rows and columns of the first so many."""
+    each = np.arange(number, dtype=np.int64)
+    return (each * SAMPLE_STEP_Y % 2**32 * height) >> 32, (
+        each * SAMPLE_STEP_X % 2**32 * width
     ) >> 32

@@ -55,6 +55,10 @@ def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 
+def is_tiff(path: Path) -> bool:
+    return path.suffix.lower() in (".tif", ".tiff", ".btf")
+
+
 def refuse_other_kinds(head: bytes) -> None:
     if not head:
         raise UnusableError("the file is empty")

@@ -19,6 +19,8 @@ class Reading(NamedTuple):
     """16-bit colour keeps its depth, where the decoder gives it."""
     any_shape: bool = False
     """Of a .npy file."""
+    with_scan: bool = False
+    """Each picture comes with its `Scan`."""
     empty: Callable[[tuple[int, ...]], NDArray[np.uint8]] = lambda shape: np.empty(shape, np.uint8)
     """Memory to decode into."""
 
@@ -28,6 +30,7 @@ class Picture(NamedTuple):
     """An array of any strides, on the host or a GPU."""
     disguise: str | None = None
     """Why, as a mask, its look is not its stored values."""
+    scan: Any = None
 
 
 class Page(NamedTuple):

@@ -12,7 +12,7 @@ from PIL import Image, JpegImagePlugin, UnidentifiedImageError
 
 from pyhough.core.limits import check_image_size
 from pyhough.core.pillow_images import look_of, orientation_of, upright
-from pyhough.files import kinds
+from pyhough.files import kinds, scans
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import Page, Picture, Reading, palette_disguise
 
@@ -92,7 +92,7 @@ def _deep_colour(picture: Any, file: BinaryIO, top: int, how: Reading) -> NDArra
 
 def _samples(picture: Any, file: BinaryIO, head: bytes, top: int | None, how: Reading) -> Any:
     key = picture.info.get("transparency")
-    if picture.format == "JPEG" and picture.mode == "RGB":
+    if picture.format == "JPEG" and picture.mode == "RGB" and not how.with_scan:
         return _decode_photo(picture, file, how)
     if top and top > 255 and picture.mode in ("RGB", "RGBA") and (how.stored or key is not None):
         return _deep_colour(picture, file, top, how)
@@ -110,7 +110,8 @@ def _read(
     check_image_size(path, picture.height, picture.width)
     values = _samples(picture, file, head, top, how)
     disguise = None if how.stored else disguise_of(picture)
-    return Picture(upright(values, orientation_of(picture)), disguise)
+    scan = scans.of_picture(picture, file, head, top) if how.with_scan else None
+    return Picture(upright(values, orientation_of(picture)), disguise, scan)
 
 
 def pages(path: Path, file: BinaryIO, head: bytes, how: Reading) -> Iterator[Page]:

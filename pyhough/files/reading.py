@@ -16,7 +16,7 @@ from PIL import Image
 from pyhough.core.arguments import flag
 from pyhough.core.limits import check_image_size
 from pyhough.errors import Error, InputError, Notice, OutOfMemoryError
-from pyhough.files import kinds, pillow_files, video
+from pyhough.files import kinds, pillow_files, scans, video
 from pyhough.files.page import CutShortError, Page, Picture, Reading
 from pyhough.files.pictures import packed_rgb
 from pyhough.paths import FilePath, checked_path
@@ -62,7 +62,8 @@ def _from_npy(path: Path, how: Reading) -> Picture:
         raise InputError(f"{path} has shape {values.shape}, not (h, w), (h, w, 3) or (h, w, 4)")
     check_image_size(path, *values.shape[:2])
     values = values[..., 0] if values.shape[2:] == (1,) else values
-    return Picture(np.array(values, values.dtype.newbyteorder("="), order="C"))
+    values = np.array(values, values.dtype.newbyteorder("="), order="C")
+    return Picture(values, scan=scans.of_array(values) if how.with_scan else None)
 
 
 def _pages(path: Path, how: Reading) -> Iterator[Page]:
@@ -87,11 +88,11 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
 
 def _read(path: Path, page: Page, how: Reading) -> Picture:
     with _naming(path):
-        values, disguise = page.read()
+        values, disguise, scan = page.read()
     is_deep_colour = values.ndim == 3 and values.dtype == np.uint16
     if is_deep_colour and not (how.deep or how.stored or path.suffix.lower() == ".npy"):
         values = (values >> 8).astype(np.uint8)
-    return Picture(values, disguise)
+    return Picture(values, disguise, scan)
 
 
 def open_pages(path: Path, how: Reading) -> Generator[Page, None, None]:

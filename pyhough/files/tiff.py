@@ -22,6 +22,7 @@ from PIL import Image
 from pyhough.core.limits import check_image_size
 from pyhough.core.pillow_images import full_scale, look_of, upright, with_alpha
 from pyhough.errors import Notice
+from pyhough.files import tiff_scans
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import MIN_IS_WHITE, Page, Picture, Reading, palette_disguise
 from pyhough.files.pillow_files import disguise_of, stored_values
@@ -54,8 +55,11 @@ def _by_pillow(page: Any, picture: Image.Image, how: Reading) -> Picture:
     picture.seek(page.index)
     is_inverted = page.photometric == _WHITE
     if how.stored:
-        return Picture(stored_values(picture, 2**page.bitspersample - 1, inverted=is_inverted))
-    return Picture(look_of(picture), MIN_IS_WHITE if is_inverted else disguise_of(picture))
+        found = Picture(stored_values(picture, 2**page.bitspersample - 1, inverted=is_inverted))
+    else:
+        found = Picture(look_of(picture), MIN_IS_WHITE if is_inverted else disguise_of(picture))
+    scan = tiff_scans.of_pillow_page(page, picture, _orientation(page)) if how.with_scan else None
+    return found._replace(scan=scan)
 
 
 def _white_of(values: NDArray[Any]) -> float:
@@ -145,13 +149,14 @@ def _from_samples(path: Path, page: Any, samples: NDArray[Any], how: Reading) ->
         message = f"{path} has {samples.shape[2]} channels that are not colours; the first was used"
         warnings.warn(message, Notice, 2)
     if not how.stored or page.photometric == _CMYK:
-        values, disguise = _look(page, colours, alpha)
+        values, disguise, _ = _look(page, colours, alpha)
     elif alpha is None or page.photometric == _PALETTE:
         values, disguise = colours, None
     else:
         values, disguise = _joined(colours, alpha), None
     values = values[..., 0] if values.shape[2] == 1 else values
-    return Picture(upright(values, _orientation(page)), disguise)
+    scan = tiff_scans.of_samples(page, samples, _orientation(page)) if how.with_scan else None
+    return Picture(upright(values, _orientation(page)), disguise, scan)
 
 
 def _pictures(tiff: Any) -> Iterator[Any]:

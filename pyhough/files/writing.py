@@ -8,7 +8,7 @@ import stat
 import tempfile
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
@@ -26,7 +26,7 @@ from pyhough.errors import InputError
 from pyhough.files.kinds import PILLOW_FORMATS, SUFFIXES
 from pyhough.paths import FilePath, checked_path
 
-_SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lossless": True}}
+SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lossless": True}}
 _PNG_COLOUR_TYPES = {(): 0, (3,): 2, (4,): 6}
 _PNG_FILTER_UP = 2
 _LARGE_PNG_BYTES, _CHUNK_BYTES = 8 << 20, 1 << 20
@@ -43,7 +43,7 @@ def _exactly(values: NDArray[Any], dtype: type, path: FilePath) -> NDArray[Any]:
     return stored
 
 
-def _storable(values: NDArray[Any], suffix: str, path: FilePath) -> NDArray[Any]:
+def storable(values: NDArray[Any], suffix: str, path: FilePath) -> NDArray[Any]:
     """The array in a type and a number of channels that the format has."""
     is_gray, is_tiff = values.ndim == 2, suffix in (".tif", ".tiff")
     if suffix == ".pfm" and not is_gray:
@@ -72,17 +72,25 @@ def _deflated(content: memoryview) -> bytes:
     return deflate_encode(content, level=1)
 
 
-def _png_chunks(values: NDArray[Any]) -> Iterator[tuple[bytes, bytes]]:
+def _packed_rows(values: NDArray[Any], bits: int) -> NDArray[np.uint8]:
+    if bits >= 8:
+        stored = np.ascontiguousarray(values, values.dtype.newbyteorder(">"))
+        return stored.reshape(len(values), -1).view(np.uint8)
+    planes = [values.astype(np.uint8) >> shift & 1 for shift in reversed(range(bits))]
+    return np.packbits(np.stack(planes, -1).reshape(len(values), -1), 1)
+
+
+def png_chunks(
+    values: NDArray[Any], bits: int, colour_type: int, deflated: Callable[[memoryview], bytes]
+) -> Iterator[tuple[bytes, bytes]]:
     """All rows at once, as differences from the one above. A loop over them would hold the GIL."""
     height, width = values.shape[:2]
-    form = 8 * values.itemsize, _PNG_COLOUR_TYPES[values.shape[2:]], 0, 0, 0
-    yield b"IHDR", width.to_bytes(4) + height.to_bytes(4) + bytes(form)
-    stored = np.ascontiguousarray(values, values.dtype.newbyteorder(">"))
-    rows = stored.reshape(height, -1).view(np.uint8)
+    yield b"IHDR", width.to_bytes(4) + height.to_bytes(4) + bytes([bits, colour_type, 0, 0, 0])
+    rows = _packed_rows(values, bits)
     filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
     filtered[:, 0], filtered[0, 1:] = _PNG_FILTER_UP, rows[0]
     np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
-    compressed = _deflated(filtered.ravel().data)
+    compressed = deflated(filtered.ravel().data)
     for start in range(0, len(compressed), _CHUNK_BYTES):
         yield b"IDAT", compressed[start : start + _CHUNK_BYTES]
     yield b"IEND", b""
@@ -109,13 +117,14 @@ def _encode(file: BinaryIO, path: Path, values: NDArray[Any]) -> None:
     if values.ndim < 2 or values.size == 0:
         raise InputError(f"cannot write {path}: shape {values.shape} is empty or not an image")
     values = values[..., 0] if values.shape[2:] == (1,) else values
-    values = _storable(values.astype(values.dtype.newbyteorder("="), copy=False), suffix, path)
+    values = storable(values.astype(values.dtype.newbyteorder("="), copy=False), suffix, path)
     if suffix == ".png":
-        png.write_chunks(file, _png_chunks(values))
+        colour_type = _PNG_COLOUR_TYPES[values.shape[2:]]
+        png.write_chunks(file, png_chunks(values, 8 * values.itemsize, colour_type, _deflated))
         return
     try:
         kind = PILLOW_FORMATS[suffix]
-        Image.fromarray(values).save(file, kind, **_SAVE_OPTIONS.get(kind, {}))
+        Image.fromarray(values).save(file, kind, **SAVE_OPTIONS.get(kind, {}))
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write {path}: {error}") from None
     # So does Pillow. One more byte then fails.
@@ -143,7 +152,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
         try:
             with _starting:
                 _unfinished.add(partial)
-                file = partial.open("xb")
+                file = partial.open("x+b")
             with file:
                 if old:
                     partial.chmod(0o600)

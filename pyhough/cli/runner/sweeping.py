@@ -133,7 +133,7 @@ def sweep(options: Namespace, files: Outputs) -> int:
         else:
             state.skip(settings, built)
     _notice_idle_names(trials)
-    for settings, trial in console.with_progress(trials, len(trials), "variant"):
+    for settings, trial in console.with_progress(trials, trials.__len__, "variant"):
         try:
             state.measure(settings, trial)
         except CudaError as error:

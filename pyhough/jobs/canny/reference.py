@@ -17,7 +17,8 @@ Mask = NDArray[np.bool_]
 
 
 def _choose(gx: Integers, gy: Integers, canny: Canny) -> tuple[int, int]:
-    at = samples.places(*gx.shape)
+    height, width = gx.shape
+    at = samples.places(height, width, samples.count(height, width))
     x, y = gx[at].astype(np.int64), gy[at].astype(np.int64)
     strengths = np.sqrt(x * x + y * y).astype(np.int64) if canny.is_l2 else abs(x) + abs(y)
     slope, smoothing = TAPS[canny.aperture]

@@ -268,8 +268,8 @@ def _checked_lines(lines: Any, fields: tuple[str, ...]) -> Lines:
 def skew(lines: Lines) -> float:
     """How far the picture is turned counter-clockwise as seen, in degrees; nan if unknown.
 
-    Turn it back by this much to level it. It is the median tilt of the lines within 45 degrees of
-    horizontal.
+    It is the median tilt of the lines within 45 degrees of horizontal. For a scanned page use
+    `page_skew`, which is far more reliable there, and `deskew`.
 
     >>> round(skew(np.array([np.radians(88)], [("theta", "f4")])), 3)
     2.0

@@ -31,7 +31,7 @@ def working_factor(image: Values, most_factor: int) -> int:
     if most_factor == 1:
         return 1
     (height, width), differences = image.shape[:2], []
-    y, x = samples.places(height, width)
+    y, x = samples.places(height, width, samples.count(height, width))
 
     def gray_at(y: Values, x: Values) -> Values:
         pixels = image[None, np.minimum(y, height - 1), np.minimum(x, width - 1)]

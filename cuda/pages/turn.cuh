@@ -1,0 +1,154 @@
+// Resampling an image of any type by an affine map, with Catmull-Rom weights. Strides are in bytes.
+#pragma once
+
+#include "../common/column.cuh"
+#include "../common/samples.cuh"
+
+constexpr int kPlaceBits = 32, kPhaseBits = 8;  // of a place's fraction, and those that count
+constexpr int kPaperPercentile =
+    75;  // light enough to miss the ink, and not so light as to miss dark paper
+// In one bit, the rarer value is a thin stroke if it has this few of the 16 pixels around a place.
+constexpr int kThinStrokePixels = 4;
+constexpr double kThinStrokeShare = 0.4;  // which it then needs, in place of a half
+
+DEVICE double elementAt(const u8* at, u32 kind, u32 size) {
+    double value;
+    withType(kind, size,
+             [&](auto zero) { value = toDouble(*reinterpret_cast<const decltype(zero)*>(at)); });
+    return kind == 'b' && value ? 1 : value;
+}
+
+// The paper's colour is that of one sample, picked by its brightness. A thread owns a sample.
+// Launch: 1 of kSampleThreads.
+// Needs: a double out for each channel.
+KERNEL __launch_bounds__(kSampleThreads)
+    findPaper(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind,
+              u32 size, i32 width, i32 height, double* paper) {
+    __shared__ double brightness[kSampleThreads];
+    const u8* pixel = source + sampleRow(height) * strideY + sampleColumn(width) * strideX;
+    double mine = 0;
+    for (u32 c = 0; c < min(channels, 3u); c++)
+        mine += elementAt(pixel + c * strideChannel, kind, size);
+    brightness[threadIdx.x] = mine = isnan(mine) ? 0 : mine;
+    __syncthreads();
+    u32 darker = 0;
+    for (u32 i = 0; i < kSampleThreads; i++)
+        darker += brightness[i] < mine || (brightness[i] == mine && i < threadIdx.x);
+    if (darker != kSampleThreads * kPaperPercentile / 100) return;
+    for (u32 c = 0; c < channels; c++) paper[c] = elementAt(pixel + c * strideChannel, kind, size);
+}
+
+// The four pixels around a place on one axis.
+struct Cubic {
+    int first, phase;
+    double weights[4];
+
+    DEVICE explicit Cubic(i64 place) {
+        const i64 rounded =
+            (place + (1ll << (kPlaceBits - kPhaseBits - 1))) >> (kPlaceBits - kPhaseBits);
+        first = int(rounded >> kPhaseBits) - 1, phase = int(rounded & 255);
+        const int f = phase, ff = f * f, fff = ff * f;
+        const int scaled[] = {-fff + 512 * ff - 65536 * f, 3 * fff - 1280 * ff + (1 << 25),
+                              -3 * fff + 1024 * ff + 65536 * f, fff - 256 * ff};
+#pragma unroll
+        for (int i = 0; i < 4; i++) weights[i] = scaled[i] * 0x1p-25;
+    }
+
+    // Multiplied and added apart, as NumPy does.
+    DEVICE double of(const double (&values)[4]) const {
+        double sum = 0;
+#pragma unroll
+        for (int i = 0; i < 4; i++) sum += __dmul_rn(weights[i], values[i]);
+        return sum;
+    }
+};
+
+// One channel's 4 x 4 pixels.
+struct Patch {
+    double at[4][4];
+
+    DEVICE double interpolated(const Cubic& x, const Cubic& y) const {
+        return y.of({x.of(at[0]), x.of(at[1]), x.of(at[2]), x.of(at[3])});
+    }
+
+    // The weights overshoot, which would leave the range of the type or of the picture.
+    DEVICE double withinItsValues(double value) const {
+        double low = at[0][0], high = low;
+#pragma unroll
+        for (int i = 1; i < 16; i++) {
+            const double other = at[i / 4][i % 4];
+            low = other < low ? other : low, high = other > high ? other : high;
+        }
+        return value < low ? low : value > high ? high : value;
+    }
+
+    // A threshold alone would wipe out dots, and break hairlines.
+    DEVICE bool asBit(double value, const Cubic& x, const Cubic& y) const {
+        const double upper = x.phase < 128 ? at[1][1] : at[1][2],
+                     lower = x.phase < 128 ? at[2][1] : at[2][2];
+        const double nearest = y.phase < 128 ? upper : lower;
+        int set = 0;
+#pragma unroll
+        for (int i = 0; i < 16; i++) set += at[i / 4][i % 4] != 0;
+        if (set <= kThinStrokePixels) return nearest || value > kThinStrokeShare;
+        if (16 - set <= kThinStrokePixels) return nearest && value >= 1 - kThinStrokeShare;
+        return value > 0.5;
+    }
+};
+
+// A thread owns a pixel of the result, which comes from (originX + x xPerX + y xPerY, and so on) in
+// the source, with kPlaceBits of fraction. Outside the source lies paper. Colours count by their
+// alpha. Launch: (outWidth / 32, outHeight / 4) of (32, 4). Needs: elements aligned to their size;
+// a packed result of the same type; a double of paper for each channel.
+KERNEL __launch_bounds__(128)
+    turnPixels(const u8* __restrict__ source, i64 strideY, i64 strideX, i64 strideChannel,
+               u32 channels, u32 kind, u32 size, i32 width, i32 height, i64 originX, i64 originY,
+               i64 xPerX, i64 xPerY, i64 yPerX, i64 yPerY, const double* __restrict__ paper,
+               u8* __restrict__ out, i32 outWidth, i32 outHeight) {
+    const int column = blockIdx.x * blockDim.x + threadIdx.x,
+              row = blockIdx.y * blockDim.y + threadIdx.y;
+    if (column >= outWidth || row >= outHeight) return;
+    const Cubic x(originX + column * xPerX + row * xPerY),
+        y(originY + column * yPerX + row * yPerY);
+    auto patchOf = [&](u32 channel) {
+        Patch patch;
+        const u8* corner = source + y.first * strideY + x.first * strideX + channel * strideChannel;
+        withType(kind, size, [&](auto zero) {
+#pragma unroll
+            for (int i = 0; i < 16; i++) {
+                const bool inside =
+                    u32(x.first + i % 4) < u32(width) && u32(y.first + i / 4) < u32(height);
+                const auto* element = reinterpret_cast<const decltype(zero)*>(
+                    corner + i / 4 * strideY + i % 4 * strideX);
+                patch.at[i / 4][i % 4] = inside ? toDouble(*element) : paper[channel];
+            }
+        });
+        return patch;
+    };
+
+    Patch alpha = {};
+    double cover = 0;
+#pragma unroll 1
+    for (int channel = channels - 1; channel >= 0; channel--) {
+        Patch patch = patchOf(channel);
+        if (kind == 'b')
+#pragma unroll
+            for (int i = 0; i < 16; i++) patch.at[i / 4][i % 4] = patch.at[i / 4][i % 4] != 0;
+        double value = patch.interpolated(x, y);
+        if (channel == 3) {
+            alpha = patch, cover = value;
+        } else if (cover > 0) {
+            Patch weighted;
+#pragma unroll
+            for (int i = 0; i < 16; i++)
+                weighted.at[i / 4][i % 4] = patch.at[i / 4][i % 4] * alpha.at[i / 4][i % 4];
+            value = weighted.interpolated(x, y) / cover;
+        }
+        value = x.phase + y.phase == 0 ? patch.at[1][1] : patch.withinItsValues(value);
+        value = kind == 'b' ? patch.asBit(value, x, y) : kind == 'f' ? value : rint(value);
+        withType(kind, size, [&](auto zero) {
+            reinterpret_cast<decltype(zero)*>(
+                out)[(i64(row) * outWidth + column) * channels + channel] = decltype(zero)(value);
+        });
+    }
+}

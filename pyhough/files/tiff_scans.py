@@ -1,0 +1,152 @@
+"""TIFF pages in their own form, each written as a file of one page."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import tifffile
+from PIL import Image
+
+from pyhough.core.pillow_images import upright
+from pyhough.files import scans
+from pyhough.files.scans import Samples, Scan
+
+_PHOTOMETRIC, _PREDICTOR, _T4_OPTIONS = 262, 317, 292
+_NOTES = 269, 271, 272, 285, 305, 306, 315, 33432  # its name, scanner, software, date and authors
+_OLD_JPEG, _JPEG, _DEFLATE = 6, 7, 8
+_PILLOW_CODINGS = {
+    1: "raw",
+    2: "tiff_ccitt",
+    3: "group3",
+    4: "group4",
+    5: "tiff_lzw",
+    6: "jpeg",
+    7: "jpeg",
+    8: "tiff_adobe_deflate",
+    32773: "packbits",
+    32946: "tiff_deflate",
+}
+_WHITE_IS_ZERO, _PALETTE, _YCBCR = 0, 3, 6
+_ALPHA, _CENTIMETRES = 2, 3
+_JPEG_QUALITY = 92
+
+
+def _resolution(page: Any, orientation: int) -> scans.Dpi | None:
+    """In the page's own unit, once it is upright."""
+    pairs = [page.tags.valueof(name) for name in ("XResolution", "YResolution")]
+    if not all(isinstance(pair, tuple) and pair[1] for pair in pairs):
+        return None
+    return scans.turned_dpi(scans.sound_dpi([pair[0] / pair[1] for pair in pairs]), orientation)
+
+
+def _dpi(page: Any, orientation: int) -> scans.Dpi | None:
+    resolution, inch = (
+        _resolution(page, orientation),
+        2.54 if page.resolutionunit == _CENTIMETRES else 1,
+    )
+    return resolution and (inch * resolution[0], inch * resolution[1])
+
+
+def _notes(page: Any) -> dict[int, str]:
+    found = {code: page.tags.valueof(code) for code in _NOTES}
+    return {code: text for code, text in found.items() if isinstance(text, str) and text.isascii()}
+
+
+def _tifffile_options(page: Any, orientation: int) -> dict[str, Any]:
+    resolution, notes = _resolution(page, orientation), _notes(page)
+    return {
+        "byteorder": "<",
+        "metadata": None,
+        "photometric": page.photometric,
+        "compression": page.compression,
+        "iccprofile": page.iccprofile,
+        "resolution": resolution,
+        "resolutionunit": resolution and page.resolutionunit,
+        "software": notes.pop(305, False),
+        "extratags": [(code, "s", 0, text, True) for code, text in notes.items()],
+    }
+
+
+def _copier(page: Any, orientation: int) -> Any:
+    """A JPEG page's strips, which decoding and encoding would change."""
+    found = page.parent.filehandle.read_segments(page.dataoffsets, page.databytecounts, sort=False)
+    segments, options = [content for content, _ in found], _tifffile_options(page, 1)
+    options["extratags"].append((274, "H", 1, orientation, True))
+    options |= {"tile": page.tile} if page.is_tiled else {"rowsperstrip": page.rowsperstrip}
+    options |= {
+        "shape": page.shape,
+        "dtype": page.dtype,
+        "planarconfig": page.planarconfig,
+        "jpegtables": page.jpegtables,
+        "subsampling": page.subsampling,
+        "compressionargs": {"outcolorspace": page.photometric},
+    }
+    return lambda file: tifffile.imwrite(file, iter(segments), **options)
+
+
+def of_pillow_page(page: Any, picture: Image.Image, orientation: int) -> Scan:
+    """Pillow has turned it upright."""
+    tags: dict[int, Any] = _notes(page)
+    is_inverted = page.photometric == _WHITE_IS_ZERO and picture.mode in ("1", "L")
+    tags |= {_PHOTOMETRIC: _WHITE_IS_ZERO} if is_inverted else {}
+    tags |= {
+        code: page.tags.valueof(code) for code in (_PREDICTOR, _T4_OPTIONS) if code in page.tags
+    }
+    options = {
+        "compression": _PILLOW_CODINGS.get(page.compression, "tiff_adobe_deflate"),
+        "tiffinfo": tags,
+        "icc_profile": page.iccprofile,
+    }
+    if resolution := _resolution(page, orientation):
+        options |= {
+            "x_resolution": resolution[0],
+            "y_resolution": resolution[1],
+            "resolution_unit": int(page.resolutionunit),
+        }
+    if options["compression"] == "jpeg":
+        options["quality"] = _JPEG_QUALITY
+        picture = picture.convert("YCbCr") if page.photometric == _YCBCR else picture
+    scan = scans.by_pillow(picture, "TIFF", options)._replace(dpi=_dpi(page, orientation))
+    if page.compression == _JPEG:
+        return scan._replace(copy=_copier(page, orientation))
+    if page.compression == _OLD_JPEG:
+        return scan._replace(loss="its old-style JPEG was encoded anew")
+    if page.bitspersample in (2, 4) or (page.bitspersample, picture.mode) == (1, "P"):
+        return scan._replace(loss=f"its {page.bitspersample}-bit samples are stored in 8 bits")
+    return scan
+
+
+def of_samples(page: Any, samples: Samples, orientation: int) -> Scan:
+    """`samples` are (h, w, channels), as stored."""
+    samples = upright(samples[..., 0] if samples.shape[2] == 1 else samples, orientation)
+    options, loss, bits = _tifffile_options(page, orientation), None, page.bitspersample
+    options |= {
+        "predictor": page.predictor,
+        "extrasamples": page.extrasamples or None,
+        "colormap": page.colormap,
+    }
+    options["planarconfig"] = "contig" if samples.ndim == 3 else None
+    if bits == 1:
+        samples, options["compression"] = samples > 0, None
+    elif bits != 8 * samples.itemsize and page.compression == 1 and isinstance(bits, int):
+        options["bitspersample"] = bits
+    elif bits != 8 * samples.itemsize:
+        loss = f"its {bits}-bit samples are stored in {8 * samples.itemsize} bits, unscaled"
+    if page.compression not in tifffile.TIFF.COMPRESSORS:
+        options["compression"], loss = _DEFLATE, f"its {page.compression.name} became deflate"
+    if page.compression == _JPEG and page.photometric == _YCBCR:  # whose decoder gives RGB
+        options["photometric"] = "rgb"
+    palette = None
+    if page.photometric == _PALETTE:
+        palette = page.colormap.T
+        palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
+    return Scan(
+        samples,
+        partial(tifffile.imwrite, **options),
+        _dpi(page, orientation),
+        page.iccprofile,
+        has_alpha=tuple(page.extrasamples) == (_ALPHA,) and samples.shape[2:] in ((2,), (4,)),
+        palette=palette,
+        copy=_copier(page, orientation) if page.compression == _JPEG else None,
+        loss=loss,
+    )

@@ -1,0 +1,127 @@
+/* libpages.cubin's constants and launchers. `make generate` writes this file from cuda/. */
+#pragma once
+
+#include "launch.h"
+
+#define kWarp 32
+#define kMaxSide 32768
+#define kMaxPixels 268435456
+#define kAllLanes 4294967295
+#define kRounder 12582912
+#define kChunk 16
+#define kDirections 1440
+#define kHalfTurn 720
+#define kQuarterTurn 360
+#define kBorder 2
+#define kPixel 256
+#define kGradientSide 32
+#define kGradientThreads 256
+#define kUnitSlope 128
+#define kPageTile 128
+#define kPageThreads 256
+#define kTileBins 192
+#define kCoarseAngles 360
+#define kFinePerCoarse 10
+#define kFineAngles 64
+#define kFineTurn 7200
+#define kRimShare 40
+#define kCosineBits 18
+#define kRowsAtOnce 8
+#define kSampleThreads 256
+#define kMostSamples 32768
+#define kSampleStepX 3242174889
+#define kSampleStepY 2447445414
+#define kPlaceBits 32
+#define kPhaseBits 8
+#define kPaperPercentile 75
+#define kThinStrokePixels 4
+#define kThinStrokeShare 0.40000000000000002
+#define kGradientBytes 4
+#define kPageEdgeBytes 4
+#define kSkewTablesBytes 31680
+#define kSkewTallyBytes 3392
+
+/* Launch: any of 256. Needs: thinEdges's list, and its tally, which starts with the
+   length; 2 (w + h) zeroed words. */
+static inline CUresult launch_findOutermostEdges(
+    CUfunction function, PyhoughLaunch launch,
+    /* const uint2* */ CUdeviceptr edges, /* const u32* */ CUdeviceptr count,
+    int32_t width, int32_t height, /* u32* */ CUdeviceptr outermost) {
+    void* params[] = {
+        &edges, &count, &width, &height, &outermost};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / kPageTile, h / kPageTile) of kPageThreads. Needs: room for kPageTile x
+   kPageTile edges, and a count, for each tile. */
+static inline CUresult launch_listPageEdges(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Gradient* */ CUdeviceptr edgeMap, /* u32* */ CUdeviceptr outermost,
+    /* const SkewTables* */ CUdeviceptr tables, int32_t width, int32_t height,
+    /* PageEdge* */ CUdeviceptr lists, /* u32* */ CUdeviceptr counts) {
+    void* params[] = {
+        &edgeMap, &outermost, &tables, &width, &height, &lists, &counts};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / kPageTile, h / kPageTile, kCoarseAngles / 32) of kPageThreads. Needs: a
+   zeroed tally. */
+static inline CUresult launch_voteCoarsely(
+    CUfunction function, PyhoughLaunch launch,
+    /* const PageEdge* */ CUdeviceptr lists, /* const u32* */ CUdeviceptr counts,
+    /* const SkewTables* */ CUdeviceptr tables, /* SkewTally* */ CUdeviceptr tally) {
+    void* params[] = {
+        &lists, &counts, &tables, &tally};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / kPageTile, h / kPageTile, 2 x kFineAngles / 32) of kPageThreads. Needs:
+   zeroed page profiles of [kFineAngles / 32][2][bins][32]. */
+static inline CUresult launch_voteFinely(
+    CUfunction function, PyhoughLaunch launch,
+    /* const PageEdge* */ CUdeviceptr lists, /* const u32* */ CUdeviceptr counts,
+    /* const SkewTables* */ CUdeviceptr tables,
+    /* const SkewTally* */ CUdeviceptr tally, int32_t coarseReach, int32_t bins,
+    /* i32* */ CUdeviceptr pageProfiles) {
+    void* params[] = {
+        &lists, &counts, &tables, &tally, &coarseReach, &bins, &pageProfiles};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: kFineAngles / 32 of 1024. Needs: a report of one SkewTally. */
+static inline CUresult launch_reportEnergies(
+    CUfunction function, PyhoughLaunch launch,
+    /* const SkewTally* */ CUdeviceptr tally, /* const i32* */ CUdeviceptr pageProfiles,
+    int32_t bins, /* SkewTally* */ CUdeviceptr report) {
+    void* params[] = {
+        &tally, &pageProfiles, &bins, &report};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: 1 of kSampleThreads. Needs: a double out for each channel. */
+static inline CUresult launch_findPaper(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, int64_t strideY, int64_t strideX,
+    int64_t strideChannel, uint32_t channels, uint32_t kind, uint32_t size,
+    int32_t width, int32_t height, /* double* */ CUdeviceptr paper) {
+    void* params[] = {
+        &source, &strideY, &strideX, &strideChannel, &channels, &kind, &size, &width,
+        &height, &paper};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (outWidth / 32, outHeight / 4) of (32, 4). Needs: elements aligned to their
+   size; a packed result of the same type; a double of paper for each channel. */
+static inline CUresult launch_turnPixels(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, int64_t strideY, int64_t strideX,
+    int64_t strideChannel, uint32_t channels, uint32_t kind, uint32_t size,
+    int32_t width, int32_t height, int64_t originX, int64_t originY, int64_t xPerX,
+    int64_t xPerY, int64_t yPerX, int64_t yPerY, /* const double* */ CUdeviceptr paper,
+    /* u8* */ CUdeviceptr out, int32_t outWidth, int32_t outHeight) {
+    void* params[] = {
+        &source, &strideY, &strideX, &strideChannel, &channels, &kind, &size, &width,
+        &height, &originX, &originY, &xPerX, &xPerY, &yPerX, &yPerY, &paper, &out,
+        &outWidth, &outHeight};
+    return pyhough_launch(function, launch, params);
+}

@@ -1,0 +1,1 @@
+"""Scanned pages: their skew, and turning them straight."""

@@ -1,0 +1,225 @@
+"""Scanned pages: their skew, and turning them straight."""
+
+import math
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core import arguments
+from pyhough.core.arguments import Array
+from pyhough.core.dispatch import compute
+from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
+from pyhough.core.job import Job
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import for_detector
+from pyhough.core.targets import checked_out
+from pyhough.driver.array import DeviceArray
+from pyhough.errors import InputError
+from pyhough.jobs.pages import gpu, reference, reference_turn
+from pyhough.jobs.pages.plan import SKEW, plan_for, turning_back
+
+_SKEW = Job(
+    ("image",),
+    reference.measure,
+    gpu.measure,
+    result="skew",
+    report_bytes=gpu.report_bytes,
+    finish=gpu.read_skew,
+)
+_TURN = Job(("image",), reference_turn.turn, gpu.turn)
+MOST_TALLNESS = 8
+Dpi = tuple[float, float] | None
+
+
+class _Skewing(TypedDict, total=False):
+    max_angle: float
+    dpi: Dpi
+    value_range: ValueRange
+    device: DeviceChoice
+    stream: Any
+
+
+class _Turning(TypedDict, total=False):
+    expand: bool
+    fill: Any
+    max_angle: float
+    dpi: Dpi
+
+
+class _TurningOnGpu(_Turning, PictureOnGpu, total=False): ...
+
+
+class _TurningAnywhere(_Turning, PictureAnywhere, total=False): ...
+
+
+def _tallness(dpi: Any) -> float:
+    """A pixel's height over its width."""
+    if dpi is None:
+        return 1
+    try:
+        across, down = dpi
+    except (TypeError, ValueError):
+        raise InputError(f"dpi must be (across, down), not {dpi!r}") from None
+    tallness = arguments.positive(across, "dpi") / arguments.positive(down, "dpi")
+    if max(tallness, 1 / tallness) > MOST_TALLNESS:
+        raise InputError(
+            f"dpi must be two numbers within {MOST_TALLNESS} times of each other, not {dpi}"
+        )
+    return tallness
+
+
+def measure(
+    image: Any,
+    max_angle: float,
+    dpi: Dpi,
+    value_range: ValueRange,
+    device: DeviceChoice,
+    stream: Any = None,
+    batch: bool = False,
+) -> NDArray[np.void]:
+    """Each image's skew and confidence."""
+    image = arguments.image(image, "image", batch, value_range)
+    height, width = arguments.size_of(image, batch)
+    max_angle = arguments.number(arguments.positive(max_angle, "max_angle"), "max_angle", 0, 45)
+    call = for_detector(
+        _SKEW, (image,), (plan_for(height, width, max_angle, _tallness(dpi)),), value_range
+    )
+    found = compute(*call, (), device, None, stream, batch)
+    return np.array([each.lines[0] for each in found], SKEW) if batch else found.lines
+
+
+@overload
+def page_skew(image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Skewing]) -> float: ...
+@overload
+def page_skew(
+    image: Any, *, batch: Literal[True], **options: Unpack[_Skewing]
+) -> NDArray[np.float64]: ...
+def page_skew(
+    image: Any,
+    *,
+    max_angle: float = 45,
+    dpi: Dpi = None,
+    value_range: ValueRange = None,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    stream: Any = None,
+) -> float | NDArray[np.float64]:
+    """How far a page is turned, in degrees counter-clockwise as seen; nan when it is unsure.
+
+    A page that lies sideways or upside down has the same skew as it would upright.
+
+    max_angle: search only this far each way, up to 45.
+    dpi: (across, down), where the pixels are not square, as in a fax.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+
+    >>> y, x = np.mgrid[:120, :200]
+    >>> round(page_skew(np.sin((y + 0.05 * x) / 2) > 0), 1)
+    2.9
+    """
+    skews = measure(image, max_angle, dpi, value_range, device, stream, batch)["skew"]
+    return skews.copy() if batch else float(skews[0])
+
+
+def _checked_fill(fill: Any, image: Array, batch: bool) -> tuple[float, ...] | None:
+    if fill is None:
+        return None
+    channels = image.shape[-1] if image.ndim - batch == 3 else 1
+    try:
+        values = np.broadcast_to(np.asarray(fill, float), channels)
+        with np.errstate(all="ignore"):
+            stored = values.astype(image.dtype)
+        if image.dtype.kind == "f" or (stored == values).all():
+            return tuple(stored.astype(float).tolist())
+    except (TypeError, ValueError):
+        pass
+    raise InputError(
+        f"fill must be a value that {image.dtype} holds, or one for each channel, not {fill!r}"
+    )
+
+
+def _checked_angles(angle: Any, count: int | None) -> list[float]:
+    """One for all, or in a batch of `count`, one for each. nan stands for no turn."""
+    angles = [angle] if count is None or not np.iterable(angle) else list(angle)
+    if np.iterable(angle) and len(angles) != count:
+        raise InputError("angle must be a number, or with batch=True, one for each image")
+    return [
+        0
+        if isinstance(a, float | np.floating) and math.isnan(a)
+        else arguments.number(a, "angle", -360, 360)
+        for a in angles
+    ]
+
+
+@overload
+def deskew(
+    image: GpuArray, angle: Any = ..., *, out: None = ..., **options: Unpack[_TurningOnGpu]
+) -> DeviceArray: ...
+@overload
+def deskew(
+    image: Any, angle: Any = ..., *, out: None = ..., **options: Unpack[_TurningAnywhere]
+) -> NDArray[Any]: ...
+@overload
+def deskew(
+    image: Any, angle: Any = ..., *, out: Out, **options: Unpack[_TurningAnywhere]
+) -> Out: ...
+def deskew(
+    image: Any,
+    angle: Any = None,
+    *,
+    expand: bool = False,
+    fill: Any = None,
+    max_angle: float = 45,
+    dpi: Dpi = None,
+    value_range: ValueRange = None,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    out: Any = None,
+    stream: Any = None,
+) -> Any:
+    """The page turned straight, by bicubic interpolation, in the same shape and type.
+
+    Pass a 1-bit page as bool: it stays 1-bit, and keeps its dots and hairlines.
+
+    angle: the skew to undo, in degrees counter-clockwise; in a batch, one or one for each. None
+        measures it as `page_skew` does, with the same options. nan leaves the page as it is.
+    expand: enlarge the canvas, so that no corner is cut off.
+    fill: the value of the new corners, or one for each channel. None is the paper's colour.
+    dpi: (across, down), where the pixels are not square, as in a fax.
+
+    >>> deskew(np.array([[1, 2], [3, 4]], np.uint8), 90).tolist()
+    [[3, 1], [4, 2]]
+    """
+    given = arguments.array(image, "image")
+    image = arguments.mask(given, "image", batch)
+    (height, width), count = arguments.size_of(image, batch), len(image) if batch else None
+    expand, fill, tallness = (
+        arguments.flag(expand, "expand"),
+        _checked_fill(fill, image, batch),
+        _tallness(dpi),
+    )
+    if batch and expand and (angle is None or np.iterable(angle)):
+        raise InputError(
+            "with expand=True, a batch needs one angle for all, so that its sizes agree"
+        )
+    if angle is None:
+        skews = measure(image, max_angle, dpi, value_range, device, stream, batch)["skew"]
+        angle = skews if batch else skews[0]
+    turns = [
+        turning_back(height, width, a, tallness, expand)._replace(fill=fill)
+        for a in _checked_angles(angle, count) or [0]
+    ]
+    shape = *turns[0][:2], *given.shape[2 + batch :]
+    outputs = (("deskew", shape, image.dtype),)
+    if len(set(turns)) == 1:
+        return compute(_TURN, (given,), (turns[0],), outputs, device, out, stream, batch)
+
+    if out is not None:
+        (results,) = checked_out(out, [("deskew", given.shape, given.dtype)], [given])
+    elif isinstance(given, DeviceArray) and device != "cpu":
+        results = DeviceArray(given.shape, given.dtype, given.device)
+    else:
+        results = np.empty(given.shape, given.dtype)
+    for number, turn in enumerate(turns):
+        compute(_TURN, (given[number],), (turn,), outputs, device, results[number], stream)
+    return results if out is None else out

@@ -1,0 +1,143 @@
+"""The settings for pages, and the steps on the host. docs/jobs/pages.md gives the method."""
+
+import math
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core.limits import check_image_size
+from pyhough.core.records import Detection
+from pyhough.jobs.lines.plan import Working, shrink_factor
+from pyhough.kernels.libpages import (
+    COARSE_ANGLES,
+    COSINE_BITS,
+    FINE_ANGLES,
+    FINE_PER_COARSE,
+    FINE_TURN,
+    PLACE_BITS,
+    TILE_BINS,
+)
+
+SKEW = np.dtype([("skew", "f8"), ("confidence", "f8")])
+LEAST_CONFIDENCE = 1.4  # noise and textures reach 1.2
+_WORKING_DIAGONAL, _EDGE_SHARE = 3200, 205
+_FACING_COSINE, _FULL_WEIGHT = 0.7, 256  # an edge votes if it is within about 45 degrees
+_PEAK_REACH = 8  # in coarse steps; a line across a tile has lost its energy by then
+# A peak must stand out by the energy of a line of 40 px: after [1 2 1], 6 times its votes squared.
+_LEAST_RISE = 6 * (40 * 16 * _FULL_WEIGHT * (1 - _FACING_COSINE)) ** 2
+_RIGHT_ANGLE = COARSE_ANGLES // 2
+
+COSINES = np.rint(np.cos(np.arange(FINE_TURN) * (2 * np.pi / FINE_TURN)) * 2**COSINE_BITS).astype(
+    np.int32
+)
+_facing = COSINES[::FINE_PER_COARSE] / 2**COSINE_BITS
+WEIGHTS = np.rint(
+    np.sign(_facing) * np.maximum(abs(_facing) - _FACING_COSINE, 0) * _FULL_WEIGHT
+).astype(np.int32)
+TABLES = np.concatenate([COSINES, WEIGHTS])
+
+
+class Turn(NamedTuple):
+    """Where each pixel of a result comes from, with PLACE_BITS of fraction."""
+
+    height: int
+    width: int
+    origin_x: int
+    origin_y: int
+    x_per_x: int
+    x_per_y: int
+    y_per_x: int
+    y_per_y: int
+    fill: tuple[float, ...] | None = None
+    """For each channel. None is the paper's own colour."""
+
+
+@lru_cache(maxsize=16)
+def as_table(fill: tuple[float, ...]) -> NDArray[np.float64]:
+    return np.array(fill, float)
+
+
+def _about_the_middle(
+    source: tuple[int, int], result: tuple[int, int], matrix: list[list[float]]
+) -> Turn:
+    check_image_size("the result", *result)
+    steps = [[round(entry * 2**PLACE_BITS) for entry in row] for row in matrix]
+    origins = [
+        (((side - 1) << PLACE_BITS) - per_x * (result[1] - 1) - per_y * (result[0] - 1)) // 2
+        for side, (per_x, per_y) in zip(source[::-1], steps, strict=True)
+    ]
+    (x_per_x, x_per_y), (y_per_x, y_per_y) = steps
+    return Turn(result[0], result[1], origins[0], origins[1], x_per_x, x_per_y, y_per_x, y_per_y)
+
+
+def turning_back(height: int, width: int, degrees: float, tallness: float, expand: bool) -> Turn:
+    """`tallness` is a pixel's height over its width."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    size = height, width
+    if expand:
+        sides = (
+            height * abs(cos) + width * abs(sin) / tallness,
+            width * abs(cos) + height * abs(sin) * tallness,
+        )
+        size = math.ceil(round(sides[0], 6)), math.ceil(round(sides[1], 6))
+    return _about_the_middle((height, width), size, [[cos, sin * tallness], [-sin / tallness, cos]])
+
+
+class Plan(NamedTuple):
+    squaring: Turn | None
+    """It stretches pixels that are not square."""
+    working: Working
+    max_angle: float
+    coarse_reach: int
+    bins: int
+    """Of a profile over the page, whose corner is in the middle."""
+
+
+def plan_for(height: int, width: int, max_angle: float, tallness: float) -> Plan:
+    squaring = None
+    if tallness != 1:
+        down, across = max(tallness, 1), max(1 / tallness, 1)
+        size = round(height * down), round(width * across)
+        squaring = _about_the_middle((height, width), size, [[1 / across, 0], [0, 1 / down]])
+        height, width = size
+    factor = shrink_factor(height, width, _WORKING_DIAGONAL)
+    working = Working(factor, height // factor, width // factor, _EDGE_SHARE)
+    bins = 2 * (math.ceil(math.hypot(working.height, working.width)) + TILE_BINS)
+    return Plan(squaring, working, max_angle, math.ceil(max_angle * _RIGHT_ANGLE / 90), bins)
+
+
+@cache
+def _searched(coarse_reach: int) -> NDArray[np.intp]:
+    off = (np.arange(COARSE_ANGLES) + _RIGHT_ANGLE // 2) % _RIGHT_ANGLE - _RIGHT_ANGLE // 2
+    return np.flatnonzero(abs(off) <= coarse_reach)
+
+
+def best_coarse_angle(coarse: NDArray[Any], plan: Plan) -> int:
+    angles = _searched(plan.coarse_reach)
+    return int(angles[coarse[angles].argmax()])
+
+
+def judged(coarse: NDArray[Any], fine: NDArray[Any], plan: Plan) -> Detection:
+    """The skew, from the energies of the angles. It is nan unless they have one sharp peak."""
+    best, top = best_coarse_angle(coarse, plan), int(fine.argmax())
+    beside = (
+        int(coarse[best - _PEAK_REACH]) + int(coarse[(best + _PEAK_REACH) % COARSE_ANGLES])
+    ) / 2
+    rise = int(coarse[best]) - beside
+    usual = int(np.sort(coarse)[COARSE_ANGLES // 2])
+    confidence = 1 + max(rise, 0) / max(usual, _LEAST_RISE / (LEAST_CONFIDENCE - 1))
+    skew = math.nan
+    if confidence >= LEAST_CONFIDENCE and 0 < top < FINE_ANGLES - 1:
+        before, peak, after = fine[top - 1 : top + 2].tolist()
+        step = (
+            FINE_PER_COARSE * best
+            + top
+            - FINE_ANGLES // 2
+            + (after - before) / (2 * (2 * peak - before - after))
+        )
+        skew = (45 - step * 360 / FINE_TURN) % 90 - 45
+    return Detection(
+        np.array([(skew if abs(skew) <= plan.max_angle else math.nan, confidence)], SKEW), 0, 0
+    )

@@ -1,0 +1,92 @@
+"""Resampling an image of any type by an affine map, with Catmull-Rom weights."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core import samples
+from pyhough.jobs.pages.plan import Turn
+from pyhough.kernels import libpages as k
+from pyhough.kernels.common import SAMPLE_THREADS
+
+Values = NDArray[Any]
+_BAND_PIXELS = 1 << 14  # which keeps a band's 16 copies in the cache
+_PAD = 4
+
+_f = np.arange(1 << k.PHASE_BITS) / (1 << k.PHASE_BITS)
+_WEIGHTS = (
+    np.array(
+        [
+            -(_f**3) + 2 * _f**2 - _f,
+            3 * _f**3 - 5 * _f**2 + 2,
+            -3 * _f**3 + 4 * _f**2 + _f,
+            _f**3 - _f**2,
+        ]
+    )
+    / 2
+)
+
+
+def _paper(image: Values) -> Values:
+    pixels = image[samples.places(image.shape[0], image.shape[1], SAMPLE_THREADS)]
+    brightness = pixels[:, :3].sum(1, float)
+    order = np.argsort(np.where(np.isnan(brightness), 0, brightness), kind="stable")
+    return pixels[order[SAMPLE_THREADS * k.PAPER_PERCENTILE // 100]]
+
+
+def _first_and_phase(place: Values, size: int) -> tuple[Values, Values]:
+    """The first of the four pixels around each place, in the padded image."""
+    dropped = k.PLACE_BITS - k.PHASE_BITS
+    first, phase = np.divmod((place + (1 << dropped - 1)) >> dropped, 1 << k.PHASE_BITS)
+    return (first - 1 + _PAD).clip(0, size + _PAD), phase
+
+
+def _band(padded: Values, x: Values, y: Values) -> Values:
+    """(pixels, channels), for these places in the source."""
+    height, width, channels = padded.shape
+    (left, phase_x), (top, phase_y) = (
+        _first_and_phase(x, width - 2 * _PAD),
+        _first_and_phase(y, height - 2 * _PAD),
+    )
+    steps = np.arange(4)[:, None] * width + np.arange(4)
+    patch = padded.reshape(-1, channels)[top * width + left + steps[..., None]]
+    across, down = _WEIGHTS[:, phase_x, None], _WEIGHTS[:, phase_y, None]
+
+    def interpolated(values: Values) -> Any:
+        rows = [sum(w * value for w, value in zip(across, row, strict=True)) for row in values]
+        return sum(w * row for w, row in zip(down, rows, strict=True))
+
+    value = interpolated(patch)
+    if channels == 4:
+        cover, weighted = value[:, 3:], patch[..., :3] * patch[..., 3:].astype(float)
+        np.divide(interpolated(weighted), cover, out=value[:, :3], where=cover > 0)
+    # The weights overshoot, which would leave the range of the type or of the picture.
+    value = value.clip(patch.min((0, 1)), patch.max((0, 1)))
+    value = np.where((phase_x + phase_y == 0)[:, None], patch[1, 1], value)
+    if padded.dtype != bool:
+        return value if padded.dtype.kind == "f" else np.rint(value)
+    # A threshold alone would wipe out dots, and break hairlines.
+    nearest = patch[1 + phase_y // 128, 1 + phase_x // 128, np.arange(len(x))]
+    is_thin = [bits.sum((0, 1)) <= k.THIN_STROKE_PIXELS for bits in (patch, ~patch)]
+    rescued = nearest | (value > k.THIN_STROKE_SHARE), nearest & (value >= 1 - k.THIN_STROKE_SHARE)
+    return np.select(is_thin, rescued, value > 0.5)
+
+
+def turn(image: Values, turn: Turn) -> Values:
+    source = image.reshape(*image.shape[:2], -1)
+    padded = np.empty(
+        (len(source) + 2 * _PAD, source.shape[1] + 2 * _PAD, source.shape[2]), source.dtype
+    )
+    padded[...] = turn.fill or _paper(source)
+    padded[_PAD:-_PAD, _PAD:-_PAD] = source
+    result = np.empty((turn.height * turn.width, source.shape[2]), source.dtype)
+    with np.errstate(invalid="ignore"):
+        for start in range(0, len(result), _BAND_PIXELS):
+            row, column = np.divmod(
+                np.arange(start, min(start + _BAND_PIXELS, len(result))), turn.width
+            )
+            x = turn.origin_x + column * turn.x_per_x + row * turn.x_per_y
+            y = turn.origin_y + column * turn.y_per_x + row * turn.y_per_y
+            result[start : start + _BAND_PIXELS] = _band(padded, x, y)
+    return result.reshape(turn.height, turn.width, *image.shape[2:])
