@@ -1,17 +1,34 @@
 // Searching one row for the column that minimises f(k) - 2xk.
+//
+// It finds the best quad of columns for ever closer anchor pixels, four times closer at each level,
+// searching only between the answers of the anchors around them. So a level costs one pass over the
+// row, whatever the mask. At the last level, a warp takes the span between two anchors.
 #pragma once
 
 #include "columns.cuh"
+
+constexpr int kSpan = 4 * kWarp;
+
+DEVICE int spansOf(int width) {
+    return (width + kSpan - 1) / kSpan;
+}
+
+// The spans between the anchors of the first level.
+DEVICE int coarsestStep(int spans) {
+    return spans > 64 ? 64 : spans > 16 ? 16 : spans > 4 ? 4 : 1;
+}
 
 template <class T>
 struct alignas(16) Quad {
     T at[4];
 };
 
+constexpr int kMostSquared = 1200000000;  // that the integer kernels can take, exclusive
+
 // Square pixels use exact integers. Columns count from the row's middle, so that sums fit 31 bits.
 struct SquarePixels {
     using Value = int;
-    static constexpr int kNoSite = 1200000000;  // above any squared distance within the limits
+    static constexpr int kNoSite = kMostSquared;  // above any squared distance in an image
     static constexpr int kWorst = 0x7fffffff;
 
     DEVICE int rise(u32 g) const { return min(g, 34642u) * min(g, 34642u); }  // 34642² > kNoSite
@@ -19,6 +36,16 @@ struct SquarePixels {
 
 static_assert(1ll * kMaxSide * kMaxSide + 1ll * (kMaxPixels / kMaxSide) * (kMaxPixels / kMaxSide) <
               SquarePixels::kNoSite);
+
+// The float nearest the root. Floats hold integers exactly only up to 2^24.
+DEVICE float rootOf(int squared) {
+    // The library's sqrtf, less its slow path, which a zero would take.
+    const float value = squared, scale = roughInverseSqrt(fmaxf(value, 1)), root = value * scale;
+    float nearest = fmaf(fmaf(-root, root, value), 0.5f * scale, root);
+    if (squared > 1 << 24)
+        nearest = squared >= SquarePixels::kNoSite ? INFINITY : float(sqrt(double(squared)));
+    return nearest;
+}
 
 struct SpacedPixels {
     using Value = double;
@@ -86,19 +113,21 @@ struct Envelope {
         return {value + slope * T(4 * from - middle), from};
     }
 
+    template <bool NeedsQuad>
+    DEVICE Best among(int x, int from, int to) const {
+        if constexpr (!NeedsQuad) return least(x, from, to);
+        Best best;
+        for (int quad = from; quad <= to; quad++) offer(best, f[quad], quad, slopeAt(x));
+        return best;
+    }
+
     // The best quad for each lane's own pixel, among the 32 from `left`.
     template <bool NeedsQuad>
     DEVICE Best scan(int left, int x, int from, int to) const {
         constexpr int kWorthPruning = 16;
+        if (to - from < kWorthPruning) return among<NeedsQuad>(x, from, to);
         const T slope = slopeAt(x);
         Best best;
-        if (to - from < kWorthPruning) {
-            if constexpr (NeedsQuad)
-                for (int quad = from; quad <= to; quad++) offer(best, f[quad], quad, slope);
-            else
-                best = least(x, from, to);
-            return best;
-        }
         // A long range is a jump from one site to a far one. A quad between them can win somewhere
         // only if it beats the first at the rightmost pixel, and the last at the leftmost.
         const T atLeft = slopeAt(left), atRight = slopeAt(left + kWarp - 1);
@@ -117,6 +146,33 @@ struct Envelope {
             }
         }
         return best;
+    }
+
+    // A warp sets the three anchors between those at `left` and at `left` + 4 steps.
+    DEVICE void placeAnchors(u16* anchors, int left, int step, int width) const {
+        int x[3], found[3];
+        for (int i = 0; i < 3; i++) x[i] = min((left + (i + 1) * step) * kSpan, width - 1);
+        locate(x, anchors[left], anchors[min(left + 4 * step, spansOf(width))], found);
+        for (int i = 0; i < 3; i++)
+            if (laneIndex() == 0 && left + (i + 1) * step < spansOf(width))
+                anchors[left + (i + 1) * step] = found[i];
+    }
+
+    // A warp calls `write(x, best)` for each pixel of a span.
+    template <bool NeedsQuad, class Write>
+    DEVICE void solveSpan(const u16* anchors, int span, int width, Write write) const {
+        int x[3], found[3], from = anchors[span];
+        for (int i = 0; i < 3; i++) x[i] = min(span * kSpan + (i + 1) * int(kWarp), width - 1);
+        const int end = anchors[span + 1];
+        locate(x, from, end, found);
+#pragma unroll
+        for (int quarter = 0; quarter < 4; quarter++) {
+            const int left = span * kSpan + quarter * kWarp, mine = left + laneIndex();
+            const int to = quarter < 3 ? found[quarter] : end;
+            const Best best = scan<NeedsQuad>(left, min(mine, width - 1), from, to);
+            if (mine < width) write(mine, best);
+            from = to;
+        }
     }
 
     DEVICE int columnIn(int quad, int x) const {

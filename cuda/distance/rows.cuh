@@ -3,19 +3,8 @@
 
 #include "envelope.cuh"
 
-constexpr int kSpan = 4 * kWarp;    // the pixels between two anchors of the last level
 constexpr int kAnchorBytes = 1024;  // static shared memory, which the row cannot have
 static_assert(2 * (kMaxSide / kSpan + 1) <= kAnchorBytes);
-
-// The float nearest the root. Floats hold integers exactly only up to 2^24.
-DEVICE float rootOf(int squared) {
-    // The library's sqrtf, less its slow path, which a zero would take.
-    const float value = squared, scale = roughInverseSqrt(fmaxf(value, 1)), root = value * scale;
-    float nearest = fmaf(fmaf(-root, root, value), 0.5f * scale, root);
-    if (squared > 1 << 24)
-        nearest = squared >= SquarePixels::kNoSite ? INFINITY : float(sqrt(double(squared)));
-    return nearest;
-}
 
 struct Columns {
     const u32* __restrict__ sites, * __restrict__ gaps;
@@ -57,14 +46,12 @@ DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::B
     }
 }
 
-// A block owns a row at a time. It finds the best quad for ever closer anchor pixels, four times
-// closer at each level, searching only between the answers of the anchors around them. So a level
-// costs one pass over the row, whatever the mask. At the last level, a warp takes 128 pixels.
+// A block owns a row at a time, and its warps share out the anchors and then the spans.
 template <class Metric, bool General>
 DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename Metric::Value>* f) {
     using T = typename Metric::Value;
     __shared__ u16 anchors[kMaxSide / kSpan + 1];
-    const int quads = (in.width + 3) / 4, spans = (in.width + kSpan - 1) / kSpan;
+    const int quads = (in.width + 3) / 4, spans = spansOf(in.width);
     // The shuffle tells the compiler that a warp's lanes agree, which thins out its branches.
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
     const Envelope<Metric> row = {f, in.width / 2};
@@ -87,36 +74,15 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
         if (threadIdx.x == 0) anchors[0] = 0, anchors[spans] = quads - 1;
         __syncthreads();
 
-        int x[3], found[3];
-        for (int step = spans > 64 ? 64 : spans > 16 ? 16 : spans > 4 ? 4 : 1; step; step /= 4) {
-            for (int left = 4 * step * warp; left + step < spans; left += 4 * step * warps) {
-                for (int i = 0; i < 3; i++)
-                    x[i] = min((left + (i + 1) * step) * kSpan, in.width - 1);
-                row.locate(x, anchors[left], anchors[min(left + 4 * step, spans)], found);
-                for (int i = 0; i < 3; i++)
-                    if (laneIndex() == 0 && left + (i + 1) * step < spans)
-                        anchors[left + (i + 1) * step] = found[i];
-            }
+        for (int step = coarsestStep(spans); step; step /= 4) {
+            for (int left = 4 * step * warp; left + step < spans; left += 4 * step * warps)
+                row.placeAnchors(anchors, left, step, in.width);
             __syncthreads();
         }
-
-        for (int span = warp; span < spans; span += warps) {
-            for (int i = 0; i < 3; i++)
-                x[i] = min(span * kSpan + (i + 1) * int(kWarp), in.width - 1);
-            int from = anchors[span];
-            const int end = anchors[span + 1];
-            row.locate(x, from, end, found);
-#pragma unroll
-            for (int quarter = 0; quarter < 4; quarter++) {
-                const int left = span * kSpan + quarter * kWarp, mine = left + laneIndex();
-                const int to = quarter < 3 ? found[quarter] : end;
-                const auto best =
-                    row.template scan<General>(left, min(mine, in.width - 1), from, to);
-                if (mine < in.width)
-                    writePixel<Metric, General>(row, best, mine, y, in, out, metric);
-                from = to;
-            }
-        }
+        for (int span = warp; span < spans; span += warps)
+            row.template solveSpan<General>(anchors, span, in.width, [&](int x, auto best) {
+                writePixel<Metric, General>(row, best, x, y, in, out, metric);
+            });
         __syncthreads();
     }
 }

@@ -9,7 +9,6 @@ constexpr int kPaperPercentile =
     75;  // light enough to miss the ink, and not so light as to miss dark paper
 // In one bit, the rarer value is a thin stroke if it has this few of the 16 pixels around a place.
 constexpr int kThinStrokePixels = 4;
-constexpr double kThinStrokeShare = 0.4;  // which it then needs, in place of a half
 
 DEVICE double elementAt(const u8* at, u32 kind, u32 size) {
     double value;
@@ -82,17 +81,23 @@ struct Patch {
         return value < low ? low : value > high ? high : value;
     }
 
-    // A threshold alone would wipe out dots, and break hairlines.
+    // A threshold alone would wipe out dots, and break hairlines. So a thin stroke is all within
+    // half a diagonal of its pixels, and the joints between diagonal neighbours.
     DEVICE bool asBit(double value, const Cubic& x, const Cubic& y) const {
-        const double upper = x.phase < 128 ? at[1][1] : at[1][2],
-                     lower = x.phase < 128 ? at[2][1] : at[2][2];
-        const double nearest = y.phase < 128 ? upper : lower;
         int set = 0;
 #pragma unroll
         for (int i = 0; i < 16; i++) set += at[i / 4][i % 4] != 0;
-        if (set <= kThinStrokePixels) return nearest || value > kThinStrokeShare;
-        if (16 - set <= kThinStrokePixels) return nearest && value >= 1 - kThinStrokeShare;
-        return value > 0.5;
+        if (min(set, 16 - set) > kThinStrokePixels) return value > 0.5;
+        const double ink = set <= kThinStrokePixels;
+        bool isInk = false;
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            const int dx = x.phase - i % 2 * 256, dy = y.phase - i / 2 * 256;
+            const bool reaches =
+                dx * dx + dy * dy <= 256 * 256 / 2 || at[2 - i / 2][2 - i % 2] == ink;
+            isInk |= at[1 + i / 2][1 + i % 2] == ink && reaches;
+        }
+        return isInk == bool(ink);
     }
 };
 
@@ -144,8 +149,9 @@ KERNEL __launch_bounds__(128)
                 weighted.at[i / 4][i % 4] = patch.at[i / 4][i % 4] * alpha.at[i / 4][i % 4];
             value = weighted.interpolated(x, y) / cover;
         }
-        value = x.phase + y.phase == 0 ? patch.at[1][1] : patch.withinItsValues(value);
-        value = kind == 'b' ? patch.asBit(value, x, y) : kind == 'f' ? value : rint(value);
+        value = kind == 'b' ? patch.asBit(value, x, y)
+                            : patch.withinItsValues(kind == 'f' ? value : rint(value));
+        if (x.phase + y.phase == 0) value = patch.at[1][1];
         withType(kind, size, [&](auto zero) {
             reinterpret_cast<decltype(zero)*>(
                 out)[(i64(row) * outWidth + column) * channels + channel] = decltype(zero)(value);

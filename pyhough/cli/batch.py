@@ -25,6 +25,7 @@ from pyhough.errors import CudaError, Error, InputError
 from pyhough.files import gpu_jpeg, pictures, video
 from pyhough.files.kinds import is_video
 from pyhough.files.page import Reading
+from pyhough.files.volumes import write_volume
 from pyhough.files.writing import write_atomically, write_image
 
 __all__ = ["Command", "Result", "process"]
@@ -42,6 +43,8 @@ class Command(NamedTuple):
     partner: Path | None = None
     """The file or the folder with the other view of the one input."""
     extras: Sequence[Extra] = ()
+    volumes: bool | None = None
+    """Whether each file is one volume. None if the command has no such option."""
     rewrites: bool = False
     """It writes every page of an input anew. `work` gets the Item and its Picture, not an image."""
 
@@ -118,6 +121,8 @@ def _perform(command: Command, options: Namespace, item: Item) -> Outcome:
             frame = video.as_frame(output, np.asarray(values))
         elif item.task.is_book and item.page_part:
             frame = values
+        elif command.volumes:
+            write_volume(output, values)
         elif isinstance(values, bytes):
             write_atomically(output, values)
         else:
@@ -203,7 +208,7 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
             any_shape=command.any_shape,
             with_scan=command.rewrites,
         )
-        items = Items(options, devices, how)
+        items = Items(options, devices, how, command.volumes)
         threads = min(options.jobs, options.jobs if has_pages else len(tasks))
         threads = 0 if threads == 1 or debugging.observing(options) else threads
         if threads:

@@ -19,6 +19,7 @@ from pyhough.files import gpu_jpeg
 from pyhough.files.kinds import is_tiff, is_video
 from pyhough.files.page import Page, Picture, Reading
 from pyhough.files.reading import first_page, open_pages
+from pyhough.files.volumes import read_volume
 
 Load = Callable[[], Sequence[Picture]]
 
@@ -78,8 +79,13 @@ def _in_step(paths: Sequence[Path], how: Reading) -> Iterator[list[Page]]:
 
 
 class Items:
-    def __init__(self, options: Namespace, devices: Sequence[Any], how: Reading) -> None:
-        self._options, self._how = options, how
+    def __init__(
+        self, options: Namespace, devices: Sequence[Any], how: Reading, volumes: bool | None
+    ) -> None:
+        self._options, self._volumes = options, volumes
+        or_volume = "; --volume takes it as a volume" * (volumes is not None)
+        self._how = how._replace(shape_advice=or_volume)
+        self._pages_advice = f" (--pages all takes each{or_volume})"
         self._devices = cycle(devices)
         self._decoders = {}
         if options.decoder == "gpu":
@@ -94,9 +100,11 @@ class Items:
 
     def _first_pages(self, task: Task, device: Any) -> list[Picture]:
         how = self._how
+        if self._volumes:
+            return [read_volume(task.source, how)]
         if device != "cpu":  # the pool's memory needs no pinning, and no fresh pages
             how = how._replace(empty=partial(pinned_empty, device=device))
-        return [first_page(path, how, " (--pages all takes each)") for path in task.views]
+        return [first_page(path, how, self._pages_advice) for path in task.views]
 
     def _pages(self, task: Task) -> Iterator[Item]:
         wanted, number, options = self._options.pages, 0, self._options
@@ -123,7 +131,7 @@ class Items:
     def _has_pages(self, task: Task) -> bool:
         """A file of one page is left for a worker to decode."""
         if is_video(task.source):
-            return True
+            return not self._volumes
         if not (self._options.pages or self._how.with_scan):
             return False
         try:

@@ -123,12 +123,14 @@ def as_mask(queue: Queue, masks: DeviceArray) -> DeviceArray:
 
 
 def scatter(queue: Queue, packed: DeviceArray, target: DeviceArray) -> None:
-    """Copy into a strided array of two to four dimensions."""
+    """Copy into a strided array of two or more dimensions."""
     if packed.ndim == 2:
         scatter(queue, packed[None], target[None])
-    elif packed.ndim == 4:
-        for plane in range(packed.shape[1]):
-            scatter(queue, packed[:, plane], target[:, plane])
+    elif packed.ndim > 3:
+        axis = min(range(packed.ndim - 2), key=packed.shape.__getitem__)
+        for place in range(packed.shape[axis]):
+            part = (*[slice(None)] * axis, place)
+            scatter(queue, packed[part], target[part])
     else:
         planes, height, width = packed.shape
         libconvert.scatter(

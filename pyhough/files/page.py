@@ -19,6 +19,8 @@ class Reading(NamedTuple):
     """16-bit colour keeps its depth, where the decoder gives it."""
     any_shape: bool = False
     """Of a .npy file."""
+    shape_advice: str = ""
+    """For a .npy file that is no image."""
     with_scan: bool = False
     """Each picture comes with its `Scan`."""
     empty: Callable[[tuple[int, ...]], NDArray[np.uint8]] = lambda shape: np.empty(shape, np.uint8)

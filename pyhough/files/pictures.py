@@ -14,9 +14,17 @@ from pyhough.core.records import Lines
 _RAMP = np.array(
     [(12, 10, 60), (45, 60, 160), (20, 140, 160), (80, 195, 100), (240, 210, 60), (255, 250, 215)]
 )
-_PALETTE = np.stack(
-    [np.interp(np.linspace(0, len(_RAMP) - 1, 256), range(len(_RAMP)), part) for part in _RAMP.T], 1
-).astype(np.uint8)
+# Blue for the lowest, through white at 0, to red.
+_DIVERGING_RAMP = np.array(
+    [(10, 40, 110), (80, 150, 210), (250, 250, 250), (235, 130, 90), (130, 10, 30)]
+)
+_PALETTE, _DIVERGING = (
+    np.stack(
+        [np.interp(np.linspace(0, len(ramp) - 1, 256), range(len(ramp)), part) for part in ramp.T],
+        1,
+    ).astype(np.uint8)
+    for ramp in (_RAMP, _DIVERGING_RAMP)
+)
 # None; a pale casing, which keeps the red legible on any background; and the red.
 _INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
 _MOST_BOLD = 100  # more would hide the picture, so they are drawn finer
@@ -92,6 +100,14 @@ def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:
 def colour_map(values: NDArray[Any], top: float | None = None) -> NDArray[np.uint8]:
     """Dark blue for 0, pale yellow for `top` or the maximum, and black where not finite."""
     picture = _PALETTE[_levels(values, top)]
+    picture[~np.isfinite(values)] = 0
+    return picture
+
+
+def diverging_map(values: NDArray[Any]) -> NDArray[np.uint8]:
+    """Blue below 0 and red above, each side on its own scale, and black where not finite."""
+    below, above = (_levels(np.maximum(side, 0), None) // 2 for side in (-values, values))
+    picture = _DIVERGING[np.where(values < 0, 127 - below, 128 + above)]
     picture[~np.isfinite(values)] = 0
     return picture
 

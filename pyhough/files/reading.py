@@ -29,7 +29,7 @@ _IS_BROKEN = re.compile("could not create decoder|broken data stream")
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def naming(path: Path) -> Iterator[None]:
     try:
         yield
     except (Error, Notice):
@@ -59,7 +59,9 @@ def _from_npy(path: Path, how: Reading) -> Picture:
     if how.any_shape:
         return Picture(values)
     if values.ndim < 2 or values.shape[2:] not in ((), (1,), (3,), (4,)):
-        raise InputError(f"{path} has shape {values.shape}, not (h, w), (h, w, 3) or (h, w, 4)")
+        raise InputError(
+            f"{path} has shape {values.shape}, not (h, w), (h, w, 3) or (h, w, 4){how.shape_advice}"
+        )
     check_image_size(path, *values.shape[:2])
     values = values[..., 0] if values.shape[2:] == (1,) else values
     values = np.array(values, values.dtype.newbyteorder("="), order="C")
@@ -87,7 +89,7 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
 
 
 def _read(path: Path, page: Page, how: Reading) -> Picture:
-    with _naming(path):
+    with naming(path):
         values, disguise, scan = page.read()
     is_deep_colour = values.ndim == 3 and values.dtype == np.uint16
     if is_deep_colour and not (how.deep or how.stored or path.suffix.lower() == ".npy"):
@@ -97,7 +99,7 @@ def _read(path: Path, page: Page, how: Reading) -> Picture:
 
 def open_pages(path: Path, how: Reading) -> Generator[Page, None, None]:
     """Those that are passed over are not decoded, unless they are frames."""
-    with _naming(path):
+    with naming(path):
         for page in _pages(path, how):
             yield page._replace(read=partial(_read, path, page, how))
 
@@ -152,5 +154,5 @@ def read_array(path: Path) -> NDArray[Any]:
     """A .npy file of any shape and type, mapped read-only; or an image."""
     if path.suffix.lower() != ".npy":
         return read_image(path)
-    with _naming(path):
+    with naming(path):
         return _mapped(path, "buifcVS")

@@ -11,7 +11,16 @@
 #define kChunk 16
 #define kBand 32
 #define kFar 65535
+#define kMarksNonzero 0
+#define kMarksZero 1
+#define kMarksCrossing 2
+#define kMarksOtherLabel 3
 #define kSpan 128
+#define kMostSquared 1200000000
+#define kForNextPass 0
+#define kAsSquares 1
+#define kAsRoots 2
+#define kNoPlace 65535
 #define kAnchorBytes 1024
 
 /* Launch: (columns / 256, bands, n) of 64. Needs: columns = w rounded up to a multiple of
@@ -34,6 +43,93 @@ static inline CUresult launch_linkBands(
     /* u16* */ CUdeviceptr gaps) {
     void* params[] = {
         &sites, &columns, &bands, &gaps};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (columns / 128, bands, n) of 128. Needs: columns = lines rounded up to a
+   multiple of 32, and bands = length / 32; words of [n][bands][columns]; elements
+   aligned to their size. */
+static inline CUresult launch_packAxis(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideOuter,
+    int64_t strideInner, int64_t strideAlong, uint32_t inner, uint32_t size,
+    uint32_t isFloat, uint32_t lines, int32_t length, uint32_t columns, int32_t marks,
+    /* u32* */ CUdeviceptr words) {
+    void* params[] = {
+        &source, &strideImage, &strideOuter, &strideInner, &strideAlong, &inner, &size,
+        &isFloat, &lines, &length, &columns, &marks, &words};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+   power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+   and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two track
+   sites. They also take indices, with a plane for each axis, and `spill` with a tile
+   for each block in place of the first part of shared memory. */
+static inline CUresult launch_searchLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
+    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
+    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
+    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
+    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
+    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
+    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
+    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
+        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
+        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
+        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+   power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+   and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two track
+   sites. They also take indices, with a plane for each axis, and `spill` with a tile
+   for each block in place of the first part of shared memory. */
+static inline CUresult launch_trackLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
+    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
+    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
+    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
+    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
+    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
+    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
+    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
+        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
+        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
+        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+   power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+   and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two track
+   sites. They also take indices, with a plane for each axis, and `spill` with a tile
+   for each block in place of the first part of shared memory. */
+static inline CUresult launch_trackLinesSpaced(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
+    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
+    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
+    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
+    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
+    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
+    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
+    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
+        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
+        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
+        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
 

@@ -35,7 +35,6 @@
 #define kPhaseBits 8
 #define kPaperPercentile 75
 #define kThinStrokePixels 4
-#define kThinStrokeShare 0.40000000000000002
 #define kGradientBytes 4
 #define kPageEdgeBytes 4
 #define kSkewTablesBytes 31680

@@ -4,7 +4,16 @@ from pyhough.kernels import Export, Launcher, Pointer, Sizes
 
 BAND = 32
 FAR = 65535
+MARKS_NONZERO = 0
+MARKS_ZERO = 1
+MARKS_CROSSING = 2
+MARKS_OTHER_LABEL = 3
 SPAN = 128
+MOST_SQUARED = 1200000000
+FOR_NEXT_PASS = 0
+AS_SQUARES = 1
+AS_ROOTS = 2
+NO_PLACE = 65535
 ANCHOR_BYTES = 1024
 
 EXPORTS = {
@@ -16,6 +25,39 @@ EXPORTS = {
     "linkBands": Export(
         "libdistance", "linkBands",
         "const u32* sites, u32 columns, i32 bands, u16* gaps",
+    ),
+    "packAxis": Export(
+        "libdistance", "packAxis",
+        "const u8* source, i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, "
+        "u32 inner, u32 size, u32 isFloat, u32 lines, i32 length, u32 columns, i32 marks, "
+        "u32* words",
+    ),
+    "searchLines": Export(
+        "libdistance", "searchLines",
+        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
+        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
+        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
+        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
+        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
+        "u32* out, i32* indices",
+    ),
+    "trackLines": Export(
+        "libdistance", "trackLines",
+        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
+        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
+        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
+        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
+        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
+        "u32* out, i32* indices",
+    ),
+    "trackLinesSpaced": Export(
+        "libdistance", "trackLinesSpaced",
+        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
+        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
+        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
+        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
+        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
+        "u32* out, i32* indices",
     ),
     "distanceRows": Export(
         "libdistance", "distanceRows",
@@ -55,6 +97,90 @@ def link_bands(
     [n][bands][columns][2]."""
     run.launch(EXPORTS["linkBands"], grid, block, shared, [
         sites, columns, bands, gaps,
+    ])
+
+
+def pack_axis(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, stride_image: int, stride_outer: int, stride_inner: int,
+    stride_along: int, inner: int, size: int, is_float: int, lines: int, length: int,
+    columns: int, marks: int, words: Pointer,
+) -> None:
+    """Launch: (columns / 128, bands, n) of 128. Needs: columns = lines rounded up to a
+    multiple of 32, and bands = length / 32; words of [n][bands][columns]; elements
+    aligned to their size."""
+    run.launch(EXPORTS["packAxis"], grid, block, shared, [
+        source, stride_image, stride_outer, stride_inner, stride_along, inner, size,
+        is_float, lines, length, columns, marks, words,
+    ])
+
+
+def search_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
+    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
+    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
+    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
+    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
+    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
+    indices: Pointer,
+) -> None:
+    """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+    and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two
+    track sites. They also take indices, with a plane for each axis, and `spill` with a
+    tile for each block in place of the first part of shared memory."""
+    run.launch(EXPORTS["searchLines"], grid, block, shared, [
+        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
+        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
+        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
+        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+    ])
+
+
+def track_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
+    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
+    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
+    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
+    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
+    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
+    indices: Pointer,
+) -> None:
+    """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+    and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two
+    track sites. They also take indices, with a plane for each axis, and `spill` with a
+    tile for each block in place of the first part of shared memory."""
+    run.launch(EXPORTS["trackLines"], grid, block, shared, [
+        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
+        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
+        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
+        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+    ])
+
+
+def track_lines_spaced(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
+    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
+    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
+    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
+    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
+    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
+    indices: Pointer,
+) -> None:
+    """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+    and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two
+    track sites. They also take indices, with a plane for each axis, and `spill` with a
+    tile for each block in place of the first part of shared memory."""
+    run.launch(EXPORTS["trackLinesSpaced"], grid, block, shared, [
+        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
+        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
+        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
+        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
     ])
 
 

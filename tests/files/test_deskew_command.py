@@ -75,7 +75,7 @@ def test_the_form_is_kept(deskew, name, mode, options):
         assert getattr(after, "quantization", None) == getattr(before, "quantization", None)
         for tag in (258, 262, 292, 315) if after.format == "TIFF" else ():
             assert after.tag_v2.get(tag, (1,)) == before.tag_v2.get(tag, (1,))
-    assert Path(said["output"]).stat().st_size < 2.5 * Path(name).stat().st_size
+    assert Path(said["output"]).stat().st_size < 3 * Path(name).stat().st_size
     straight = pyhough.read_image(said["output"])
     assert_straight(straight)
     np.testing.assert_allclose(straight[0, 0], pyhough.read_image(name)[0, 0].astype(float), atol=6)

@@ -13,7 +13,12 @@ import pyhough
 from pyhough import distance_transform
 from tests.helpers import laid_out, layouts, seeds, shapes
 
-SAMPLES = {"distance": partial(pyhough.distance_transform, edge_threshold=0.1)}
+SAMPLES = {
+    "distance": partial(pyhough.distance_transform, edge_threshold=0.1),
+    "volume": lambda image, **k: distance_transform(
+        image[..., :9, :, :], volume=True, to="other_label", **k
+    ),
+}
 
 sizes = st.one_of(shapes(150, 200), shapes(12, 2500), shapes(1200, 9))
 densities = st.sampled_from([0, 0.0005, 0.02, 0.6])

@@ -114,8 +114,8 @@ def test_hairlines_and_dots_survive_in_one_bit(degrees, ink):
     dots[10:190:9, 10:190:9] = True
     turned = [deskew(each == ink, degrees, expand=True) == ink for each in (marks, dots)]
     lines, spots = (ndimage.label(each, np.ones((3, 3)))[1] for each in turned)
-    assert lines == 3 and spots >= 0.97 * dots.sum()
-    assert turned[0].sum() == pytest.approx(marks.sum(), rel=0.3)
+    assert lines == 3 and spots == dots.sum()
+    assert marks.sum() <= turned[0].sum() < 1.6 * marks.sum()
 
 
 def test_hidden_colours_stay_hidden():

@@ -1,14 +1,17 @@
 """The Euclidean distance transform."""
 
-from typing import Any, Literal, Unpack, overload
+from collections.abc import Sequence
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.core import arguments
+from pyhough.core.arguments import Array
 from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
 from pyhough.core.job import Job, for_one
+from pyhough.core.limits import check_volume_size
 from pyhough.core.ranges import ValueRange
 from pyhough.core.scaling import Call, for_filter
 from pyhough.core.targets import Output
@@ -19,81 +22,109 @@ from pyhough.jobs.distance.plan import Distance
 
 _DISTANCE = Job(("mask",), reference.transform, for_one(gpu.transform), gpu.transform)
 _FLOAT32, _UINT32 = np.dtype(np.float32), np.dtype(np.uint32)
-TARGETS = ("nonzero", "zero")
-Sampling = float | tuple[float, float] | None
+TARGETS = ("nonzero", "zero", "other_label")
+Sampling = float | Sequence[float] | None
 
 
-def _checked_sampling(sampling: Any) -> tuple[float, float]:
-    pair = list(sampling) if np.iterable(sampling) else [sampling] * 2
-    if len(pair) != 2:
-        raise InputError(f"sampling must be one spacing, or two as (y, x), not {sampling!r}")
-    return arguments.positive(pair[0], "sampling"), arguments.positive(pair[1], "sampling")
+class _Options(TypedDict, total=False):
+    to: str
+    volume: bool
+    signed: bool
+    squared: bool
+    sampling: Sampling
+    edge_threshold: float | None
+
+
+class _OnGpu(_Options, PictureOnGpu, total=False): ...
+
+
+class _Anywhere(_Options, PictureAnywhere, total=False): ...
+
+
+def _checked_sampling(sampling: Any, axes: int) -> tuple[float, ...]:
+    steps = list(sampling) if np.iterable(sampling) else [sampling] * axes
+    if len(steps) != axes:
+        each = "three as (z, y, x)" if axes == 3 else "two as (y, x)"
+        raise InputError(f"sampling must be one spacing, or {each}, not {sampling!r}")
+    return tuple(arguments.positive(step, "sampling") for step in steps)
+
+
+def _check_combination(settings: Distance) -> None:
+    if settings.squared and settings.sampling:
+        raise InputError("squared distances are integers, so they cannot take a sampling")
+    if settings.squared and settings.is_signed:
+        raise InputError("squared distances are unsigned integers, so they cannot be signed")
+    if settings.is_signed and settings.to_other_label:
+        raise InputError("a signed map has two sides, so it cannot go with to='other_label'")
+    if settings.edge_threshold is not None and (settings.is_volume or settings.to_other_label):
+        raise InputError(
+            "edge_threshold finds the edges of a photo, and not of a volume or of labels"
+        )
+
+
+def _checked_input(mask: Any, settings: Distance, value_range: ValueRange, batch: bool) -> Array:
+    if settings.edge_threshold is not None:
+        return arguments.image(mask, "mask", batch, value_range)
+    if value_range is not None:
+        raise InputError("a mask is zero or not, so value_range needs an edge_threshold")
+    values = arguments.array(mask, "mask")
+    shape = values.shape[1:] if batch else values.shape
+    if settings.is_volume:
+        if len(shape) != 3:
+            wanted = (
+                "with batch=True, volumes must be (n, d, h, w)"
+                if batch
+                else "a volume must be (d, h, w)"
+            )
+            raise InputError(f"{wanted}, not {values.shape}")
+        check_volume_size("the volume", shape)
+    elif len(shape) == 3 and shape[2] not in ((1,) if settings.to_other_label else (1, 3, 4)):
+        allowed = "(h, w)" if settings.to_other_label else "(h, w), (h, w, 3) or (h, w, 4)"
+        advice = "for a volume, pass volume=True" + ", and for a stack of images, batch=True" * (
+            not batch
+        )
+        raise InputError(f"mask must be {allowed}, not {shape}; {advice}")
+    else:
+        values = arguments.mask(values, "mask", batch)
+    if settings.to_other_label and values.dtype.kind == "f":
+        raise InputError(f"labels must be integers, not {values.dtype}")
+    return values
 
 
 @overload
 def distance_transform(
     mask: GpuArray,
     *,
-    to: str = ...,
-    squared: bool = ...,
     return_indices: Literal[False] = ...,
-    sampling: Sampling = ...,
-    edge_threshold: float | None = ...,
     out: None = ...,
-    **where: Unpack[PictureOnGpu],
+    **options: Unpack[_OnGpu],
 ) -> DeviceArray: ...
 @overload
 def distance_transform(
-    mask: GpuArray,
-    *,
-    to: str = ...,
-    squared: bool = ...,
-    return_indices: Literal[True],
-    sampling: Sampling = ...,
-    edge_threshold: float | None = ...,
-    out: None = ...,
-    **where: Unpack[PictureOnGpu],
+    mask: GpuArray, *, return_indices: Literal[True], out: None = ..., **options: Unpack[_OnGpu]
 ) -> tuple[DeviceArray, DeviceArray]: ...
 @overload
 def distance_transform(
     mask: Any,
     *,
-    to: str = ...,
-    squared: bool = ...,
     return_indices: Literal[False] = ...,
-    sampling: Sampling = ...,
-    edge_threshold: float | None = ...,
     out: None = ...,
-    **where: Unpack[PictureAnywhere],
+    **options: Unpack[_Anywhere],
 ) -> NDArray[Any]: ...
 @overload
 def distance_transform(
-    mask: Any,
-    *,
-    to: str = ...,
-    squared: bool = ...,
-    return_indices: Literal[True],
-    sampling: Sampling = ...,
-    edge_threshold: float | None = ...,
-    out: None = ...,
-    **where: Unpack[PictureAnywhere],
+    mask: Any, *, return_indices: Literal[True], out: None = ..., **options: Unpack[_Anywhere]
 ) -> tuple[NDArray[Any], NDArray[np.int32]]: ...
 @overload
 def distance_transform(
-    mask: Any,
-    *,
-    to: str = ...,
-    squared: bool = ...,
-    return_indices: bool = ...,
-    sampling: Sampling = ...,
-    edge_threshold: float | None = ...,
-    out: Out,
-    **where: Unpack[PictureAnywhere],
+    mask: Any, *, return_indices: bool = ..., out: Out, **options: Unpack[_Anywhere]
 ) -> Out: ...
 def distance_transform(
     mask: Any,
     *,
     to: str = "nonzero",
+    volume: bool = False,
+    signed: bool = False,
     squared: bool = False,
     return_indices: bool = False,
     sampling: Sampling = None,
@@ -104,36 +135,45 @@ def distance_transform(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Each pixel's exact distance to the nearest site, as (h, w) float32; infinite with no site.
+    """Each pixel's exact distance to the nearest NONZERO pixel, as float32; infinite with none.
 
-    Sites are the nonzero pixels, or with `to="zero"` the zeros, as in SciPy and OpenCV. `squared`
-    gives uint32, at its maximum with no site. `return_indices` adds the (2, h, w) int32 row and
-    column of the nearest site, or -1. `sampling` is the pixel spacing, (y, x). With an
-    `edge_threshold`, the input is an image and its `edges`, in its `value_range`, are the mask.
+    That is the opposite of SciPy and OpenCV, which measure to the zeros; to="zero" gives theirs.
+
+    mask: (h, w), or with `volume`, (d, h, w), of any type.
+    to: the sites. "nonzero", "zero", or "other_label": for each nonzero pixel of an integer image,
+        the pixels with another value. Zeros then stay 0.
+    signed: on the sites, give minus the distance to the nearest pixel that is no site.
+    squared: give uint32 squares, with the type's maximum for no site.
+    return_indices: add the nearest site's place, as int32 of (2, h, w) or (3, d, h, w), or -1.
+    sampling: the spacing: one number, (y, x) or (z, y, x). Distances are in its unit.
+    edge_threshold: the input is a photo, and its `edges`, in its `value_range`, are the mask.
 
     >>> distance_transform(np.array([[1, 0, 0], [0, 0, 0]]), squared=True).tolist()
     [[0, 1, 4], [1, 2, 5]]
+    >>> distance_transform(np.array([[1, 1, 0, 0]]), signed=True).tolist()
+    [[-2.0, -1.0, 1.0, 2.0]]
     """
-    if edge_threshold is None:
-        mask = arguments.mask(mask, "mask", batch)
-        if value_range is not None:
-            raise InputError("a mask is zero or not, so value_range needs an edge_threshold")
-    else:
-        mask = arguments.image(mask, "mask", batch, value_range)
-        edge_threshold = arguments.number(edge_threshold, "edge_threshold", 0, 1)
-    squared = arguments.flag(squared, "squared")
-    return_indices = arguments.flag(return_indices, "return_indices")
-    if sampling is not None:
-        if squared:
-            raise InputError("squared distances are integers, so they cannot take a sampling")
-        sampling = _checked_sampling(sampling)
-    to_zero = arguments.choice(to, "to", TARGETS) == "zero"
-    settings = Distance(to_zero, squared, return_indices, sampling, edge_threshold)
-    size = arguments.size_of(mask, batch)
-    outputs: tuple[Output, ...] = (("distance", size, _UINT32 if squared else _FLOAT32),)
-    if return_indices:
-        name = "spaced_indices" if sampling else "indices"
-        outputs += ((name, (2, *size), np.dtype(np.int32)),)
+    to, batch = arguments.choice(to, "to", TARGETS), arguments.flag(batch, "batch")
+    axes = 3 if arguments.flag(volume, "volume") else 2
+    settings = Distance(
+        to_zero=to == "zero",
+        squared=arguments.flag(squared, "squared"),
+        with_indices=arguments.flag(return_indices, "return_indices"),
+        sampling=None if sampling is None else _checked_sampling(sampling, axes),
+        edge_threshold=None
+        if edge_threshold is None
+        else arguments.number(edge_threshold, "edge_threshold", 0, 1),
+        is_volume=axes == 3,
+        is_signed=arguments.flag(signed, "signed"),
+        to_other_label=to == "other_label",
+    )
+    _check_combination(settings)
+    mask = _checked_input(mask, settings, value_range, batch)
+    size = mask.shape[batch : batch + axes]
+    outputs: tuple[Output, ...] = (("distance", size, _UINT32 if settings.squared else _FLOAT32),)
+    if settings.with_indices:
+        name = "spaced_indices" if settings.sampling else "indices"
+        outputs += ((name, (axes, *size), np.dtype(np.int32)),)
     call: Call = _DISTANCE, (mask,), (settings,)
     if edge_threshold is not None:
         call = for_filter(_DISTANCE, mask, (settings,), value_range, batch)

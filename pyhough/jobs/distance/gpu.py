@@ -10,6 +10,7 @@ import numpy as np
 from pyhough.core.convert import as_mask
 from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
+from pyhough.jobs.distance import gpu_axes
 from pyhough.jobs.distance.plan import Distance
 from pyhough.jobs.filters import gpu as filters
 from pyhough.kernels import libdistance
@@ -18,9 +19,6 @@ from pyhough.kernels.libdistance import ANCHOR_BYTES, BAND
 from pyhough.runtime.queue import Queue
 
 _PACK_THREADS, _COLUMNS_PER_THREAD = 64, 4
-_BANDS_PER_WARP = 4
-_PIXELS_PER_WARP = 1024
-_MOST_WARPS = 32
 
 
 def _row_kernel(settings: Distance, spills: bool) -> Callable[..., None]:
@@ -43,6 +41,12 @@ def transform(
         filters.edges(queue, mask, settings.edge_threshold, edge)
         queue.stage("edge", edge[0])
         mask = edge
+    if settings.is_volume or settings.has_sides:
+        is_colour = mask.ndim == 4 and not settings.is_volume
+        gpu_axes.transform(
+            queue, as_mask(queue, mask) if is_colour else mask, settings, distances, indices
+        )
+        return
     mask = as_mask(queue, mask)
     count, height, width = mask.shape
     bands, columns = blocks(height, BAND), WARP * blocks(width, WARP)
@@ -65,17 +69,7 @@ def transform(
     )
 
     # 2. The gaps from each word to the nearest sites above and below.
-    gaps = queue.scratch("gaps", (count, bands, columns, 2), np.uint16)
-    threads = WARP * min(_MOST_WARPS, blocks(bands, _BANDS_PER_WARP))
-    libdistance.link_bands(
-        queue,
-        (columns // WARP, count),
-        threads,
-        sites=sites,
-        columns=columns,
-        bands=bands,
-        gaps=gaps,
-    )
+    gaps = gpu_axes.gaps_of(queue, sites)
     queue.stage("above", gaps[0], lambda found: found[:, :width, 0])
     queue.stage("below", gaps[0], lambda found: found[:, :width, 1])
 
@@ -89,7 +83,7 @@ def transform(
         )
         spill = queue.scratch("spill", (count, rows_at_once, row_bytes), np.uint8)
     spacing_y, spacing_x = settings.sampling or (1, 1)
-    threads = WARP * min(_MOST_WARPS, blocks(width, _PIXELS_PER_WARP))
+    threads = gpu_axes.threads_for(width)
     _row_kernel(settings, spill is not None)(
         queue,
         (rows_at_once, count),

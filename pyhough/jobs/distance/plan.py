@@ -9,6 +9,14 @@ class Distance(NamedTuple):
     to_zero: bool
     squared: bool
     with_indices: bool
-    sampling: tuple[float, float] | None
+    sampling: tuple[float, ...] | None
     edge_threshold: float | None
     """If set, the input is an image, and its edges are the mask."""
+    is_volume: bool = False
+    is_signed: bool = False
+    to_other_label: bool = False
+
+    @property
+    def has_sides(self) -> bool:
+        """Each pixel looks for a pixel unlike itself, and no pixel is a site for all."""
+        return self.is_signed or self.to_other_label

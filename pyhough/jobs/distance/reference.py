@@ -1,5 +1,6 @@
-"""The exact Euclidean distance transform: down the columns, then each row's lower envelope."""
+"""The exact Euclidean distance transform: the first axis, then each other one's envelope."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,24 +10,47 @@ from pyhough import observe
 from pyhough.core.pixels import as_mask
 from pyhough.jobs.distance.plan import NO_SITE_SQUARED, Distance
 from pyhough.jobs.filters import reference as filters
+from pyhough.kernels.common import MAX_SIDE
 
 _NONE = 1 << 20
 _PIXELS_AT_ONCE = 1 << 18
 
 
-def _nearest_rows(sites: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """The row of the nearest site in each pixel's column; the upper one of two."""
-    y = np.arange(len(sites), dtype=np.int32)[:, None]
-    above = np.maximum.accumulate(np.where(sites, y, np.int32(-_NONE)))
-    below = np.minimum.accumulate(np.where(sites, y, np.int32(_NONE))[::-1])[::-1]
+def _around(
+    marks: NDArray[np.bool_],
+) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
+    """On the first axis: each place, the last mark up to it, and the first mark from it."""
+    y = np.arange(len(marks), dtype=np.int32).reshape(-1, *[1] * (marks.ndim - 1))
+    above = np.maximum.accumulate(np.where(marks, y, np.int32(-_NONE)))
+    return y, above, np.minimum.accumulate(np.where(marks, y, np.int32(_NONE))[::-1])[::-1]
 
-    def gaps(beyond: NDArray[np.int32]) -> NDArray[np.uint16]:
-        return np.minimum(beyond, 65535).astype(np.uint16)
 
-    none = np.full_like(above[:1], _NONE)
-    observe.stage("above", lambda: gaps(y[::32] - np.vstack([-none, above[31:-1:32]])))
-    observe.stage("below", lambda: gaps(np.vstack([below[32::32], none]) - y[::32] - 31))
-    return np.where(y - above <= below - y, above, below)
+def _nearer(back: NDArray[np.int32], forth: NDArray[np.int32]) -> NDArray[np.int32]:
+    offsets = np.where(back <= forth, -back, forth)
+    offsets[abs(offsets) > MAX_SIDE] = _NONE
+    return offsets
+
+
+def _to_sites(sites: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """The offset to the nearest site along the first axis; the earlier one of two."""
+    y, above, below = _around(sites)
+    if sites.ndim == 2:
+
+        def gaps(beyond: NDArray[np.int32]) -> NDArray[np.uint16]:
+            return np.minimum(beyond, 65535).astype(np.uint16)
+
+        none = np.full_like(above[:1], _NONE)
+        observe.stage("above", lambda: gaps(y[::32] - np.vstack([-none, above[31:-1:32]])))
+        observe.stage("below", lambda: gaps(np.vstack([below[32::32], none]) - y[::32] - 31))
+    return _nearer(y - above, below - y)
+
+
+def _to_others(labels: NDArray[Any]) -> NDArray[np.int32]:
+    """The same, to the nearest pixel with another value."""
+    changes = np.zeros((len(labels) + 1, *labels.shape[1:]), bool)
+    changes[1:-1] = labels[1:] != labels[:-1]
+    y, above, below = _around(changes)
+    return _nearer((y - above + 1)[:-1], (below - y + 1)[1:])
 
 
 def _nearest_columns(rise: NDArray[Any]) -> NDArray[np.intp]:
@@ -52,27 +76,60 @@ def _nearest_columns(rise: NDArray[Any]) -> NDArray[np.intp]:
     return best[:, 1 : width + 1]
 
 
+def _squares(offsets: list[NDArray[np.int32]], spacing: Sequence[float]) -> NDArray[np.float64]:
+    total = sum((part * float(step)) ** 2 for part, step in zip(offsets, spacing, strict=False))
+    return np.where(offsets[0] == _NONE, np.inf, total)
+
+
+def _search(
+    offsets: list[NDArray[np.int32]], labels: NDArray[Any] | None, spacing: Sequence[float]
+) -> list[NDArray[np.int32]]:
+    """From each pixel's offsets to its nearest site over the earlier axes, those over one more."""
+    axis, whole = len(offsets), offsets[0].shape
+    length, steps = whole[axis], [step / spacing[axis] for step in spacing]
+    lines = [np.moveaxis(part, axis, -1).reshape(-1, length) for part in offsets]
+    lines.append(np.empty_like(lines[0]))
+    labels = None if labels is None else np.moveaxis(labels, axis, -1).reshape(-1, length)
+    at_once = max(1, _PIXELS_AT_ONCE // length)
+    for start in range(0, len(lines[0]), at_once):
+        *across, along = strip = [part[start : start + at_once] for part in lines]
+        columns = _nearest_columns(_squares(across, steps))
+        for part in across:
+            part[:] = np.take_along_axis(part, columns, 1)
+        along[:] = columns - np.arange(length)
+        if labels is not None:  # all beyond the ends of a pixel's own run is farther than they are
+            ends = _to_others(labels[start : start + at_once].T).T
+            is_nearer = _squares([ends], [1]) < _squares(strip, steps)
+            for part in strip:
+                part[is_nearer] = ends[is_nearer] if part is along else 0
+    moved = *whole[:axis], *whole[axis + 1 :], length
+    return [np.moveaxis(part.reshape(moved), -1, axis) for part in lines]
+
+
 def transform(mask: NDArray[Any], settings: Distance) -> Any:
     if settings.edge_threshold is not None:
         mask = filters.edges(mask, settings.edge_threshold)
         observe.stage("edge", lambda: mask)
-    sites = as_mask(mask) != settings.to_zero
-    height, width = sites.shape
-    rows = _nearest_rows(sites)
-    distances: NDArray[Any] = np.full(
-        sites.shape, np.uint32(NO_SITE_SQUARED) if settings.squared else np.float32(np.inf)
-    )
-    indices = np.full((2, height, width) if settings.with_indices else 0, -1, np.int32)
-    spacing_y, spacing_x = settings.sampling or (1.0, 1.0)
-    strip = max(1, _PIXELS_AT_ONCE // width)
-    for top in range(0, height if sites.any() else 0, strip):
-        near = rows[top : top + strip]
-        vertical = (near - np.arange(top, top + len(near))[:, None]).astype(float)
-        rise = np.where(abs(near) == _NONE, np.inf, (vertical * (spacing_y / spacing_x)) ** 2)
-        columns = _nearest_columns(rise)
-        squared = (np.take_along_axis(vertical, columns, 1) * spacing_y) ** 2
-        squared += ((columns - np.arange(width)) * spacing_x) ** 2
-        distances[top : top + strip] = squared if settings.squared else np.sqrt(squared)
-        if settings.with_indices:
-            indices[:, top : top + strip] = np.take_along_axis(near, columns, 1), columns
-    return (distances, indices) if settings.with_indices else distances
+    sites = (mask != 0 if settings.is_volume else as_mask(mask)) != settings.to_zero
+    labels = mask if settings.to_other_label else sites if settings.is_signed else None
+    spacing = settings.sampling or (1,) * sites.ndim
+    offsets = [_to_sites(sites) if labels is None else _to_others(labels)]
+    while len(offsets) < sites.ndim:
+        offsets = _search(offsets, labels, spacing)
+    for part in offsets if settings.to_other_label else ():
+        part[~sites] = 0
+
+    distances: NDArray[Any] = np.empty(sites.shape, np.uint32 if settings.squared else np.float32)
+    at_once = max(1, _PIXELS_AT_ONCE // sites[0].size)
+    for start in range(0, len(sites), at_once):
+        squares = _squares([part[start : start + at_once] for part in offsets], spacing)
+        distances[start : start + at_once] = (
+            np.minimum(squares, NO_SITE_SQUARED) if settings.squared else np.sqrt(squares)
+        )
+    if settings.is_signed:
+        np.negative(distances, out=distances, where=sites)
+    if not settings.with_indices:
+        return distances
+    indices = np.indices(sites.shape, np.int32) + offsets
+    indices[:, offsets[0] == _NONE] = -1
+    return distances, indices

@@ -42,6 +42,18 @@ def _first_and_phase(place: Values, size: int) -> tuple[Values, Values]:
     return (first - 1 + _PAD).clip(0, size + _PAD), phase
 
 
+def _as_bits(value: Values, patch: Values, phase_x: Values, phase_y: Values) -> Values:
+    """A threshold alone would wipe out dots, and break hairlines. So a thin stroke is all within
+    half a diagonal of its pixels, and the joints between diagonal neighbours.
+    """
+    ink = patch.sum((0, 1)) <= k.THIN_STROKE_PIXELS
+    was_ink, is_ink = patch == ink, np.zeros_like(ink)
+    for row, column in np.ndindex(2, 2):
+        is_near = (phase_x - 256 * column) ** 2 + (phase_y - 256 * row) ** 2 <= 256**2 // 2
+        is_ink |= was_ink[1 + row, 1 + column] & (is_near | was_ink[2 - row, 2 - column])
+    return np.where(was_ink.sum((0, 1)) <= k.THIN_STROKE_PIXELS, is_ink == ink, value > 0.5)
+
+
 def _band(padded: Values, x: Values, y: Values) -> Values:
     """(pixels, channels), for these places in the source."""
     height, width, channels = padded.shape
@@ -61,16 +73,12 @@ def _band(padded: Values, x: Values, y: Values) -> Values:
     if channels == 4:
         cover, weighted = value[:, 3:], patch[..., :3] * patch[..., 3:].astype(float)
         np.divide(interpolated(weighted), cover, out=value[:, :3], where=cover > 0)
-    # The weights overshoot, which would leave the range of the type or of the picture.
-    value = value.clip(patch.min((0, 1)), patch.max((0, 1)))
-    value = np.where((phase_x + phase_y == 0)[:, None], patch[1, 1], value)
-    if padded.dtype != bool:
-        return value if padded.dtype.kind == "f" else np.rint(value)
-    # A threshold alone would wipe out dots, and break hairlines.
-    nearest = patch[1 + phase_y // 128, 1 + phase_x // 128, np.arange(len(x))]
-    is_thin = [bits.sum((0, 1)) <= k.THIN_STROKE_PIXELS for bits in (patch, ~patch)]
-    rescued = nearest | (value > k.THIN_STROKE_SHARE), nearest & (value >= 1 - k.THIN_STROKE_SHARE)
-    return np.select(is_thin, rescued, value > 0.5)
+    if padded.dtype == bool:
+        value = _as_bits(value, patch, phase_x[:, None], phase_y[:, None])
+    else:  # the weights overshoot, which would leave the range of the type or of the picture
+        value = value if padded.dtype.kind == "f" else np.rint(value)
+        value = value.clip(patch.min((0, 1)), patch.max((0, 1)))
+    return np.where((phase_x + phase_y == 0)[:, None], patch[1, 1], value)
 
 
 def turn(image: Values, turn: Turn) -> Values:

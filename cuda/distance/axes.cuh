@@ -1,0 +1,125 @@
+// Words of 32 voxels along any axis of a volume, as packColumns makes them for an image's columns.
+//
+// The volume is seen as lines of `length` voxels along that axis. Line a x inner + b is at a on the
+// outer of the other two axes, and at b on the inner one.
+#pragma once
+
+#include "../common/elements.cuh"
+#include "columns.cuh"
+
+// What a bit marks: a site, or a voxel that differs from the one before it.
+constexpr int kMarksNonzero = 0, kMarksZero = 1, kMarksCrossing = 2, kMarksOtherLabel = 3;
+
+// The caller's array. Strides are in bytes.
+struct Voxels {
+    const u8* __restrict__ first;
+    i64 strideOuter, strideInner, strideAlong;
+    u32 inner, size, isFloat;
+
+    DEVICE const u8* line(u32 number) const {
+        return first + number / inner * strideOuter + number % inner * strideInner;
+    }
+};
+
+template <class Bits>
+DEVICE bool isMarked(Bits here, Bits before, int marks, bool isFloat) {
+    if (marks == kMarksOtherLabel) return here != before;
+    return isNonzero(here, isFloat) !=
+           (marks == kMarksCrossing ? isNonzero(before, isFloat) : marks == kMarksZero);
+}
+
+// A thread owns a word, so that a warp reads adjacent lines.
+template <class Bits>
+DEVICE void packAcross(const Voxels& voxels, u32 lines, int length, u32 columns, int marks,
+                       u32* words) {
+    const u32 line = globalThread();
+    if (line >= columns) return;
+    const int top = blockIdx.y * kBand, rows = line < lines ? min(kBand, length - top) : 0;
+    const u8* first = voxels.line(min(line, lines - 1)) + top * voxels.strideAlong;
+    auto at = [&](int row) {
+        return *reinterpret_cast<const Bits*>(first + row * voxels.strideAlong);
+    };
+    Bits before = at(top > 0 && marks >= kMarksCrossing ? -1 : 0);
+    u32 word = 0;
+#pragma unroll 16
+    for (int row = 0; row < rows; row++) {
+        const Bits here = at(row);
+        word |= u32(isMarked(here, before, marks, voxels.isFloat)) << row, before = here;
+    }
+    words[blockIdx.y * columns + line] = word;
+}
+
+// A warp owns the words of 32 lines, and reads along each in turn.
+template <class Bits>
+DEVICE void packAlong(const Voxels& voxels, u32 lines, int length, u32 columns, int marks,
+                      u32* words) {
+    const u32 line = globalThread();
+    if (line >= columns) return;
+    const int place = blockIdx.y * kBand + laneIndex();
+    const i64 own = voxels.line(min(line, lines - 1)) - voxels.first;
+    const u8* here = voxels.first + min(place, length - 1) * voxels.strideAlong;
+    const u8* before = voxels.first + clamp(place - 1, 0, length - 1) * voxels.strideAlong;
+    u32 word = 0;
+#pragma unroll 8
+    for (u32 lane = 0; lane < kWarp; lane++) {
+        const i64 start = __shfl_sync(kAllLanes, own, lane);
+        const bool marked =
+            isMarked(*reinterpret_cast<const Bits*>(here + start),
+                     *reinterpret_cast<const Bits*>(before + start), marks, voxels.isFloat);
+        const u32 bits = __ballot_sync(kAllLanes, marked && place < length);
+        if (lane == laneIndex()) word = bits;
+    }
+    words[blockIdx.y * columns + line] = word;
+}
+
+// Launch: (columns / 128, bands, n) of 128.
+// Needs: columns = lines rounded up to a multiple of 32, and bands = length / 32; words of
+// [n][bands][columns]; elements aligned to their size.
+KERNEL __launch_bounds__(128)
+    packAxis(const u8* source, i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong,
+             u32 inner, u32 size, u32 isFloat, u32 lines, i32 length, u32 columns, i32 marks,
+             u32* words) {
+    const Voxels voxels = {source + blockIdx.z * strideImage,
+                           strideOuter,
+                           strideInner,
+                           strideAlong,
+                           inner,
+                           size,
+                           isFloat};
+    words += u64(blockIdx.z) * gridDim.y * columns;
+    const bool liesAlong = length > kBand / 2 && strideAlong * strideAlong <= 256;
+    auto pack = [&](auto zero) {
+        if (liesAlong)
+            return packAlong<decltype(zero)>(voxels, lines, length, columns, marks, words);
+        packAcross<decltype(zero)>(voxels, lines, length, columns, marks, words);
+    };
+    size == 1 ? pack(u8()) : size == 2 ? pack(u16()) : size == 4 ? pack(u32()) : pack(u64());
+}
+
+// The way from a voxel to the nearest site on its line.
+struct Reach {
+    u32 back, forth;
+
+    DEVICE u32 distance() const { return min(back, forth); }
+    DEVICE int offset() const { return back <= forth ? -int(back) : int(forth); }
+};
+
+// One axis's words, and their gaps from linkBands, which a single band does without.
+struct PackedAxis {
+    const u32* __restrict__ words, * __restrict__ gaps;
+    u32 columns;
+
+    DEVICE PackedAxis ofImage(u64 image, int length) const {
+        const u64 before = image * ((length + kBand - 1) / kBand) * columns;
+        return {words ? words + before : nullptr, gaps ? gaps + before : nullptr, columns};
+    }
+
+    // A change is marked on its far side as seen from behind, and on its near side from ahead.
+    DEVICE Reach reach(u32 line, u32 place, bool marksChanges) const {
+        const u32 at = place / kBand * columns + line, row = place % kBand;
+        const u32 word = words[at], beyond = gaps ? gaps[at] : ~0u;
+        const Vertical own(word, beyond, row);
+        if (!marksChanges) return {own.up, own.down};
+        return {own.up + 1, Vertical(word & ~(1u << row), beyond, row).down};
+    }
+};

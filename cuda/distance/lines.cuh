@@ -1,0 +1,254 @@
+// The search along one more axis, for volumes, signed maps and labels.
+//
+// A pass reads [outer][along][inner] and writes [outer][inner][along], so the second pass of a
+// volume undoes the first one's transposition, and both read and write adjacent values.
+//
+// Where each side or label needs the distance to the others, one search still serves for all. A
+// voxel's own run of the line gives right values. What lies past the run's ends is farther away
+// than the ends themselves, and so can do no harm: the result is the nearer of the search and those
+// ends.
+#pragma once
+
+#include "axes.cuh"
+#include "envelope.cuh"
+
+// What a pass writes. An earlier one writes squares, or with tracking, sites.
+constexpr int kForNextPass = 0, kAsSquares = 1, kAsRoots = 2;
+constexpr u32 kNoPlace = 0xffff;
+
+struct Pass {
+    PackedAxis first;                 // the first axis, whose lines are [along][inner]
+    const u32* __restrict__ earlier;  // or what the pass before wrote
+    PackedAxis ends;                  // the changes along this axis, if any count
+    Voxels voxels;                    // for their signs
+    u32 lines;
+    int length, marks, writes;
+    double spacingFirst, spacingInner, spacingAlong;
+    u32* __restrict__ out;
+    i32* __restrict__ indices;
+};
+
+// A voxel's nearest site so far: its places on the first axis, and on the inner one after a pass.
+struct Site {
+    u32 first, inner;
+};
+
+struct LineOfPass {
+    u32 number, outer, inner;
+
+    DEVICE LineOfPass(const Pass& pass, u32 number)
+        : number(number), outer(number / pass.voxels.inner), inner(number % pass.voxels.inner) {}
+
+    DEVICE u32 earlierAt(const Pass& pass, int k) const {
+        return pass.earlier[(outer * pass.length + k) * pass.voxels.inner + inner];
+    }
+
+    DEVICE Reach reachAt(const Pass& pass, int k) const {
+        return pass.first.reach(k * pass.voxels.inner + inner, outer, pass.marks >= kMarksCrossing);
+    }
+
+    DEVICE Site siteAt(const Pass& pass, int k) const {
+        if (pass.earlier) {
+            const u32 both = earlierAt(pass, k);
+            return {both >> 16, both & 0xffff};
+        }
+        const Reach reach = reachAt(pass, k);
+        return {reach.distance() >= kFar ? kNoPlace : outer + reach.offset(), inner};
+    }
+
+    // The squared distance to a site across the line, in this metric's steps along it.
+    template <class T>
+    DEVICE T riseTo(const Pass& pass, Site site) const {
+        const T first = int(site.first - outer), beside = int(site.inner - inner);
+        if constexpr (sizeof(T) == 4) {
+            return site.first == kNoPlace ? SquarePixels::kNoSite : first * first + beside * beside;
+        } else {
+            const double a = first * (pass.spacingFirst / pass.spacingAlong),
+                         b = beside * (pass.spacingInner / pass.spacingAlong);
+            return site.first == kNoPlace ? INFINITY : a * a + b * b;
+        }
+    }
+
+    template <class T, bool Tracks>
+    DEVICE T riseAt(const Pass& pass, int k) const {
+        if (k >= pass.length) return riseTo<T>(pass, {kNoPlace, inner});
+        if constexpr (Tracks) return riseTo<T>(pass, siteAt(pass, k));
+        return pass.earlier ? earlierAt(pass, k) : SquarePixels().rise(reachAt(pass, k).distance());
+    }
+
+    DEVICE bool isSet(const Pass& pass, int x) const {
+        const Voxels& v = pass.voxels;
+        return isNonzero(
+            v.first + outer * v.strideOuter + inner * v.strideInner + x * v.strideAlong, v.size,
+            v.isFloat);
+    }
+};
+
+DEVICE u32 withSign(float distance, bool isNegative) {
+    return __float_as_uint(isNegative ? -distance : distance);
+}
+
+DEVICE void writeSquare(const Pass& pass, const LineOfPass& line, int x, int squared,
+                        bool sitesAreZero) {
+    if (pass.ends.words)
+        squared =
+            min(squared, SquarePixels().rise(pass.ends.reach(line.number, x, true).distance()));
+    u32& out = pass.out[line.number * pass.length + x];
+    if (pass.writes == kForNextPass) {
+        out = squared;
+        return;
+    }
+    const bool isSet = pass.marks >= kMarksCrossing && line.isSet(pass, x);
+    if (pass.marks == kMarksOtherLabel && !isSet) squared = 0;
+    out = pass.writes == kAsRoots
+              ? withSign(rootOf(squared), pass.marks == kMarksCrossing && isSet != sitesAreZero)
+          : squared >= SquarePixels::kNoSite ? ~0u
+                                             : squared;
+}
+
+// The same from the site itself, which is in column k of the line.
+template <class T>
+DEVICE void writeSite(const Pass& pass, const LineOfPass& line, int x, int k, bool sitesAreZero) {
+    Site site = line.siteAt(pass, min(k, pass.length - 1));
+    if (pass.ends.words) {
+        const Reach end = pass.ends.reach(line.number, x, true);
+        if (end.distance() < kFar &&
+            T(end.distance()) * T(end.distance()) <
+                line.riseTo<T>(pass, site) + T(k - x) * T(k - x) * (site.first != kNoPlace))
+            site = {line.outer, line.inner}, k = x + end.offset();
+    }
+    const u32 voxel = line.number * pass.length + x;
+    if (pass.writes == kForNextPass) {
+        pass.out[voxel] = site.first << 16 | k;
+        return;
+    }
+    const bool isSet = pass.marks >= kMarksCrossing && line.isSet(pass, x);
+    if (pass.marks == kMarksOtherLabel && !isSet) site = {line.outer, line.inner}, k = x;
+    const bool none = site.first == kNoPlace;
+    const double a = int(site.first - line.outer) * pass.spacingFirst,
+                 b = int(site.inner - line.inner) * pass.spacingInner;
+    const double c = (k - x) * pass.spacingAlong, squared = a * a + b * b + c * c;
+    pass.out[voxel] = pass.writes == kAsSquares
+                          ? none ? ~0u : u32(squared)
+                          : withSign(none ? INFINITY : float(sqrt(squared)),
+                                     pass.marks == kMarksCrossing && isSet != sitesAreZero);
+    if (!pass.indices) return;
+    const u64 plane = pass.lines * pass.length;
+    pass.indices[voxel] = none ? -1 : int(site.first);
+    if (pass.earlier) pass.indices[plane + voxel] = none ? -1 : int(site.inner);
+    pass.indices[(pass.earlier ? 2 : 1) * plane + voxel] = none ? -1 : k;
+}
+
+// A block owns `tileLines` lines at a time. Its warps share out their anchors and spans; or, for
+// lines of one span, a thread owns a voxel and tries every column.
+template <class Metric, bool Tracks>
+DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
+                        Quad<typename Metric::Value>* f, u16* anchors) {
+    using T = typename Metric::Value;
+    using Line = Envelope<Metric>;
+    // An odd pitch puts adjacent lines in different banks.
+    const int quads = (pass.length + 3) / 4, pitch = quads | 1, spans = spansOf(pass.length),
+              middle = pass.length / 2;
+    const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
+    const u32 shift = __ffs(tileLines) - 1;
+    auto write = [&](const Line& row, const LineOfPass& line, int x, typename Line::Best best) {
+        if constexpr (Tracks)
+            writeSite<T>(pass, line, x, row.columnIn(best.quad, x), sitesAreZero);
+        else
+            writeSquare(pass, line, x, best.value + (x - middle) * (x - middle), sitesAreZero);
+    };
+
+    for (u32 firstLine = blockIdx.x << shift; firstLine < pass.lines;
+         firstLine += gridDim.x << shift) {
+        const u32 count = min(tileLines, pass.lines - firstLine),
+                  mine = threadIdx.x & (tileLines - 1);
+        if (mine < count) {
+            const LineOfPass line(pass, firstLine + mine);
+#pragma unroll 2
+            for (int quad = threadIdx.x >> shift; quad < quads; quad += blockDim.x >> shift) {
+                Quad<T> q;
+#pragma unroll
+                for (int i = 0; i < 4; i++) {
+                    const T k = 4 * quad + i - middle;
+                    q.at[i] = line.riseAt<T, Tracks>(pass, 4 * quad + i) + k * k;
+                }
+                f[mine * pitch + quad] = q;
+            }
+        }
+        if (spans > 1 && threadIdx.x < count)
+            anchors[mine * (spans + 1)] = 0, anchors[mine * (spans + 1) + spans] = quads - 1;
+        __syncthreads();
+
+        if (spans == 1) {
+            const u32 reciprocal = (1u << 24) / pass.length + 1;
+            for (u32 i = threadIdx.x; i < count * pass.length; i += blockDim.x) {
+                const u32 which = u64(i) * reciprocal >> 24, x = i - which * pass.length;
+                const Line row = {f + which * pitch, middle};
+                write(row, LineOfPass(pass, firstLine + which), x,
+                      row.template among<Tracks>(x, 0, quads - 1));
+            }
+        } else {
+            for (int step = coarsestStep(spans); step; step /= 4) {
+                for (int task = warp; (task >> shift) * 4 * step + step < spans; task += warps)
+                    if (const u32 which = task & (tileLines - 1); which < count)
+                        Line{f + which * pitch, middle}.placeAnchors(anchors + which * (spans + 1),
+                                                                     (task >> shift) * 4 * step,
+                                                                     step, pass.length);
+                __syncthreads();
+            }
+            for (int task = warp; task >> shift < spans; task += warps) {
+                const u32 which = task & (tileLines - 1);
+                if (which >= count) continue;
+                const Line row = {f + which * pitch, middle};
+                const LineOfPass line(pass, firstLine + which);
+                row.template solveSpan<Tracks>(
+                    anchors + which * (spans + 1), task >> shift, pass.length,
+                    [&](int x, auto best) { write(row, line, x, best); });
+            }
+        }
+        __syncthreads();
+    }
+}
+
+#define LINE_KERNEL(name, Metric, tracks)                                                          \
+    KERNEL __launch_bounds__(1024, 1)                                                              \
+        name(const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier,    \
+             const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source,            \
+             i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner,        \
+             u32 size, u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero,            \
+             i32 writes, double spacingFirst, double spacingInner, double spacingAlong,            \
+             u32 tileLines, u8* spill, u32* out, i32* indices) {                                   \
+        using Q = Quad<Metric::Value>;                                                             \
+        const u64 image = blockIdx.y, before = image * (lines * length),                           \
+                  tileQuads = tileLines * ((length + 3) / 4 | 1);                                  \
+        const Pass pass = {                                                                        \
+            PackedAxis{firstWords, firstGaps, firstColumns}.ofImage(image, lines / inner),         \
+            earlier ? earlier + before : nullptr,                                                  \
+            PackedAxis{endWords, endGaps, endColumns}.ofImage(image, length),                      \
+            {source + image * strideImage, strideOuter, strideInner, strideAlong, inner, size,     \
+             isFloat},                                                                             \
+            lines,                                                                                 \
+            length,                                                                                \
+            marks,                                                                                 \
+            writes,                                                                                \
+            spacingFirst,                                                                          \
+            spacingInner,                                                                          \
+            spacingAlong,                                                                          \
+            out + before,                                                                          \
+            indices ? indices + (earlier ? 3 : 2) * before : nullptr};                             \
+        const bool spills = tracks && spill;                                                       \
+        Q* f = spills ? reinterpret_cast<Q*>(spill) + (image * gridDim.x + blockIdx.x) * tileQuads \
+                      : dynamicShared<Q>();                                                        \
+        searchTiles<Metric, tracks>(                                                               \
+            pass, tileLines, sitesAreZero, f,                                                      \
+            reinterpret_cast<u16*>(dynamicShared<Q>() + (spills ? 0 : tileQuads)));                \
+    }
+
+// Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a power
+// of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced, and 2 x (length /
+// kSpan + 1). Needs: n x lines x length words out. The last two track sites. They also take
+// indices, with a plane for each axis, and `spill` with a tile for each block in place of the first
+// part of shared memory.
+LINE_KERNEL(searchLines, SquarePixels, false)
+LINE_KERNEL(trackLines, SquarePixels, true)
+LINE_KERNEL(trackLinesSpaced, SpacedPixels, true)

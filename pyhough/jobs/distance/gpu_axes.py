@@ -1,0 +1,195 @@
+"""Volumes, signed maps and labels: words along the first axis, and a search along each other one.
+
+All arrays are stacks. An image goes as a volume whose last axis has one voxel, and needs no search.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypedDict
+
+import numpy as np
+
+from pyhough.core.grids import blocks
+from pyhough.driver.array import DeviceArray
+from pyhough.jobs.distance.plan import Distance
+from pyhough.kernels import libdistance
+from pyhough.kernels.common import WARP
+from pyhough.kernels.libdistance import BAND, SPAN
+from pyhough.runtime.queue import Queue
+
+_PACK_THREADS, _BANDS_PER_WARP, _PIXELS_PER_WARP, _MOST_WARPS = 128, 4, 1024, 32
+# A tile has about this many voxels, and where it is read across its lines, a whole sector of those.
+_TILE_VOXELS, _SECTOR_LINES, _MOST_TILE_LINES = 4096, 8, 256
+
+
+class _Lines(TypedDict):
+    """A volume, as lines along one axis."""
+
+    source: DeviceArray
+    stride_image: int
+    stride_outer: int
+    stride_inner: int
+    stride_along: int
+    inner: int
+    size: int
+    is_float: bool
+    lines: int
+    length: int
+    marks: int
+
+
+class _Words(NamedTuple):
+    words: DeviceArray | None = None
+    gaps: DeviceArray | None = None
+    columns: int = 0
+
+
+def threads_for(pixels: int) -> int:
+    return WARP * min(_MOST_WARPS, blocks(pixels, _PIXELS_PER_WARP))
+
+
+def gaps_of(queue: Queue, words: DeviceArray) -> DeviceArray:
+    """From each word to the nearest marks before and after it."""
+    count, bands, columns = words.shape
+    gaps = queue.scratch("gaps", (count, bands, columns, 2), np.uint16)
+    threads = WARP * min(_MOST_WARPS, blocks(bands, _BANDS_PER_WARP))
+    libdistance.link_bands(
+        queue,
+        (columns // WARP, count),
+        threads,
+        sites=words,
+        columns=columns,
+        bands=bands,
+        gaps=gaps,
+    )
+    return gaps
+
+
+def _lines(volumes: DeviceArray, along: int, settings: Distance) -> _Lines:
+    outer, inner = (axis for axis in (1, 2, 3) if axis != along)
+    marks = libdistance.MARKS_ZERO if settings.to_zero else libdistance.MARKS_NONZERO
+    if settings.has_sides:
+        marks = libdistance.MARKS_CROSSING if settings.is_signed else libdistance.MARKS_OTHER_LABEL
+    return _Lines(
+        source=volumes,
+        stride_image=volumes.strides[0],
+        stride_outer=volumes.strides[outer],
+        stride_inner=volumes.strides[inner],
+        stride_along=volumes.strides[along],
+        inner=volumes.shape[inner],
+        size=volumes.dtype.itemsize,
+        is_float=volumes.dtype.kind == "f",
+        lines=volumes.shape[outer] * volumes.shape[inner],
+        length=volumes.shape[along],
+        marks=marks,
+    )
+
+
+def _packed(queue: Queue, lines: _Lines) -> _Words:
+    count, bands, columns = (
+        len(lines["source"]),
+        blocks(lines["length"], BAND),
+        WARP * blocks(lines["lines"], WARP),
+    )
+    words = queue.scratch("words", (count, bands, columns), np.uint32)
+    libdistance.pack_axis(
+        queue,
+        (blocks(columns, _PACK_THREADS), bands, count),
+        _PACK_THREADS,
+        **lines,
+        columns=columns,
+        words=words,
+    )
+    return _Words(words, gaps_of(queue, words) if bands > 1 else None, columns)
+
+
+class _Tiling(NamedTuple):
+    lines: int
+    threads: int
+    values_bytes: int
+    anchor_bytes: int
+
+
+def _tiling(queue: Queue, lines: _Lines, value_size: int) -> _Tiling:
+    length = lines["length"]
+    values, anchors = 4 * value_size * (blocks(length, 4) | 1), 2 * (blocks(length, SPAN) + 1)
+    wanted = min(
+        max(_TILE_VOXELS // length, min(_SECTOR_LINES, lines["inner"])),
+        _MOST_TILE_LINES,
+        lines["lines"],
+    )
+    fitting = queue.device.shared_per_block // 2 // (values + anchors)
+    count = 1 << max(1, min(wanted, fitting)).bit_length() - 1
+    threads = max(1 << (threads_for(count * length) - 1).bit_length(), count)
+    return _Tiling(count, threads, count * values, count * anchors)
+
+
+def _kernel(
+    queue: Queue, volumes: DeviceArray, settings: Distance
+) -> tuple[Callable[..., None], int]:
+    """One for all the passes, and the bytes of its values."""
+    if (
+        settings.sampling
+        or sum(side * side for side in volumes.shape[1:]) >= libdistance.MOST_SQUARED
+    ):
+        return libdistance.track_lines_spaced, 8
+    tilings = (_tiling(queue, _lines(volumes, along, settings), 4) for along in (2, 3))
+    spills = any(t.values_bytes + t.anchor_bytes > queue.device.shared_per_block for t in tilings)
+    return (
+        libdistance.track_lines if settings.with_indices or spills else libdistance.search_lines,
+        4,
+    )
+
+
+def transform(
+    queue: Queue,
+    masks: DeviceArray,
+    settings: Distance,
+    distances: DeviceArray,
+    indices: DeviceArray | None,
+) -> None:
+    volumes, count = masks if settings.is_volume else masks[..., None], len(masks)
+    launch, value_size = _kernel(queue, volumes, settings)
+    spacing = (*(settings.sampling or ()), 1, 1, 1)
+    first, earlier = _packed(queue, _lines(volumes, 1, settings)), None
+    for along in range(2, masks.ndim):
+        lines, is_last = _lines(volumes, along, settings), along == masks.ndim - 1
+        ends = _packed(queue, lines) if settings.has_sides and lines["length"] > 1 else _Words()
+        out = distances if is_last else queue.scratch("across", masks.shape, np.uint32)
+        writes = libdistance.AS_SQUARES if settings.squared else libdistance.AS_ROOTS
+
+        tiling = _tiling(queue, lines, value_size)
+        tiles, shared, spill = (
+            blocks(lines["lines"], tiling.lines),
+            tiling.values_bytes + tiling.anchor_bytes,
+            None,
+        )
+        if shared > queue.device.shared_per_block:
+            tiles, shared = (
+                min(blocks(tiles, 8), blocks(queue.device.multiprocessors, count)),
+                tiling.anchor_bytes,
+            )
+            spill = queue.scratch("spill", (count, tiles, tiling.values_bytes), np.uint8)
+        launch(
+            queue,
+            (tiles, count),
+            tiling.threads,
+            shared=shared,
+            first_words=first.words,
+            first_gaps=first.gaps,
+            first_columns=first.columns,
+            earlier=earlier,
+            end_words=ends.words,
+            end_gaps=ends.gaps,
+            end_columns=ends.columns,
+            **lines,
+            sites_are_zero=settings.to_zero,
+            writes=writes if is_last else libdistance.FOR_NEXT_PASS,
+            spacing_first=spacing[0],
+            spacing_inner=spacing[4 - along],
+            spacing_along=spacing[along - 1],
+            tile_lines=tiling.lines,
+            spill=spill,
+            out=out,
+            indices=indices,
+        )
+        earlier = out
