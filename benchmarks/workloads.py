@@ -1,17 +1,21 @@
 """The benchmark's inputs."""
 
 import json
+import re
+import textwrap
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 import pyhough
 
 DATA = Path(__file__).resolve().parents[1] / "data"
 SIZES = {"1080p": (1080, 1920), "4K": (2160, 3840), "8192²": (8192, 8192)}
+A4 = 2480, 3508  # at 300 dpi
 
 
 @cache
@@ -55,6 +59,20 @@ def sites(kind, size):
     else:
         cv2.circle(result, (width // 2, height // 2), height // 2 - 2, 255)
     return result
+
+
+def volume(shape):
+    """One voxel in a thousand is a site."""
+    return np.random.default_rng(0).integers(0, 1000, shape, np.uint16) == 0
+
+
+def page(degrees=2.3):
+    """The project's own manual as a scan: typed on A4, and turned."""
+    sheet = Image.new("L", A4, 250)
+    text = re.sub(r"[^A-Za-z,.]+", " ", (DATA.with_name("docs") / "arrays.md").read_text())
+    font, pen = ImageFont.load_default(44), ImageDraw.Draw(sheet)
+    pen.multiline_text((260, 280), "\n".join(textwrap.wrap(text, 92)[:48]), 20, font, spacing=20)
+    return np.array(sheet.rotate(degrees, Image.Resampling.BICUBIC, fillcolor=250))
 
 
 class Pair(NamedTuple):

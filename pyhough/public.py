@@ -13,6 +13,7 @@ from pyhough.errors import CheckError, CompileError, CudaError, Error, InputErro
 from pyhough.files.reading import read_image, read_pages
 from pyhough.files.writing import write_image
 from pyhough.jobs.canny.api import canny
+from pyhough.jobs.circles.api import draw_circles, find_circles
 from pyhough.jobs.count.api import count_nonzero
 from pyhough.jobs.depth.api import depth, point_cloud
 from pyhough.jobs.distance.api import distance_transform
@@ -47,8 +48,10 @@ __all__ = [
     "deskew",
     "devices",
     "distance_transform",
+    "draw_circles",
     "draw_lines",
     "edges",
+    "find_circles",
     "find_lines",
     "find_segments",
     "gray",

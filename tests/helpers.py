@@ -116,7 +116,8 @@ def own_kernel(module, name):
 def assert_same(found, want):
     """For any job's result."""
     found, want = np.asarray(found), np.asarray(want)
-    (assert_same_lines if want.dtype.names else np.testing.assert_array_equal)(found, want)
+    are_lines = "rho" in (want.dtype.names or ())
+    (assert_same_lines if are_lines else np.testing.assert_array_equal)(found, want)
 
 
 def cuda_include():

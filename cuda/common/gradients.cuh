@@ -63,63 +63,9 @@ DEVICE int derive7(const int* at, int step) {
            5 * (at[step] - at[-step]);
 }
 
-// The same with the blur [1 2 1].
-DEVICE int smooth5(const int* at, int step) {
-    return at[-2 * step] + at[2 * step] + 4 * (at[-step] + at[step]) + 6 * at[0];
-}
-
-DEVICE int derive5(const int* at, int step) {
-    return at[2 * step] - at[-2 * step] + 2 * (at[step] - at[-step]);
-}
-
 DEVICE int magnitudeOf(int gx, int gy) {
     return __float2int_rn(__fsqrt_rn(gx * gx + gy * gy));
 }
-
-constexpr int kGradientSide = 32, kGradientThreads = 256;
-constexpr int kUnitSlope = 128;  // the gradient of a ramp of one gray level a pixel
-
-// The gradients of a block's square of pixels and of one more all around, in shared memory.
-template <int Aperture>
-struct GradientTile {
-    static constexpr int kReach = Aperture / 2, kSide = kGradientSide + 2,
-                         kWide = kSide + 2 * kReach;
-    static constexpr int kShift = Aperture == 7 ? 7 : 4;
-    int gray[kWide * kWide], smoothed[kSide * kWide], derived[kSide * kWide];
-    short2 gradients[kSide * kSide];
-    u16 magnitudes[kSide * kSide];
-
-    // The place of the square's pixel (x, y) in those two.
-    DEVICE static int at(int x, int y) { return (y + 1) * kSide + x + 1; }
-
-    DEVICE static int smooth(const int* at, int step) {
-        return Aperture == 7 ? smooth7(at, step) : smooth5(at, step);
-    }
-    DEVICE static int derive(const int* at, int step) {
-        return Aperture == 7 ? derive7(at, step) : derive5(at, step);
-    }
-
-    // It filters down and then across. The image's border repeats.
-    template <class GrayAt>
-    DEVICE void measure(int left, int top, int width, int height, GrayAt grayAt) {
-        for (int i = threadIdx.x; i < kWide * kWide; i += kGradientThreads)
-            gray[i] = grayAt(clamp(left + i % kWide - kReach - 1, 0, width - 1),
-                             clamp(top + i / kWide - kReach - 1, 0, height - 1));
-        __syncthreads();
-        for (int i = threadIdx.x; i < kSide * kWide; i += kGradientThreads) {
-            smoothed[i] = smooth(gray + kReach * kWide + i, kWide);
-            derived[i] = derive(gray + kReach * kWide + i, kWide);
-        }
-        __syncthreads();
-        for (int i = threadIdx.x; i < kSide * kSide; i += kGradientThreads) {
-            const int middle = i / kSide * kWide + i % kSide + kReach;
-            const int gx = (derive(smoothed + middle, 1) + (1 << kShift) / 2) >> kShift;
-            const int gy = (smooth(derived + middle, 1) + (1 << kShift) / 2) >> kShift;
-            gradients[i] = make_short2(gx, gy), magnitudes[i] = magnitudeOf(gx, gy);
-        }
-        __syncthreads();
-    }
-};
 
 DEVICE bool isInner(u32 x, u32 y, u32 width, u32 height) {
     return x >= kBorder && y >= kBorder && x + kBorder < width && y + kBorder < height;

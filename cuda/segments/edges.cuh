@@ -1,8 +1,7 @@
 // From an image to thin edges, at the scale where it is sharp, and the seeds among them.
 #pragma once
 
-#include "../common/exact.cuh"
-#include "../common/gradients.cuh"
+#include "../common/crests.cuh"
 #include "../common/samples.cuh"
 
 constexpr int kMostShrink = 8;
@@ -10,7 +9,6 @@ constexpr int kMostShrink = 8;
 // one they grow sixteenfold. This many halves part the two.
 constexpr int kSoftHalves = 11;
 constexpr int kSeedSpacing = 8, kRounds = 4;
-constexpr int kUnit = 127;  // the length of an edge's direction
 
 struct SegmentTally {
     u32 edges, found, seeds, accepted;
@@ -27,28 +25,6 @@ struct SegmentTally {
             factor--;
         return factor;
     }
-};
-
-// A pixel of the edge map, where 0 means no edge. From the low bits: the gradient's direction in
-// two signed bytes, 6 bits of place, 6 of contrast, the axis, and 1 + the round that took it.
-struct Crest {
-    u32 bits;
-
-    DEVICE static Crest of(short2 gradient, int magnitude, u32 place, bool alongX) {
-        const Exact scale = Exact(kUnit) / magnitude;
-        const u8 x = (scale * gradient.x).rounded(), y = (scale * gradient.y).rounded();
-        const u32 contrast = Exact(magnitude / 4).root().rounded();
-        return {x | y << 8 | min(place / 4, 63u) << 16 | contrast << 22 | alongX << 28};
-    }
-    DEVICE int x() const { return (signed char)bits; }
-    DEVICE int y() const { return (signed char)(bits >> 8); }
-    DEVICE int offset() const { return 4 * (bits >> 16 & 63) + 2 - kPixel / 2; }
-    DEVICE int contrast() const {
-        return bits >> 22 & 63;
-    }  // the root of a quarter of the magnitude
-    DEVICE bool alongX() const { return bits >> 28 & 1; }
-    DEVICE u32 takenBy() const { return bits >> 29; }
-    DEVICE static u32 taking(int round) { return u32(round + 1) << 29; }
 };
 
 // A thread owns a sample, and compares it with the pixels to its right and below.
@@ -90,17 +66,12 @@ KERNEL __launch_bounds__(kGradientThreads)
     const int x = left + laneIndex(), firstY = top + kEach * warpIndex();
     u32 edges = 0, contrasts = 0, seeded = 0;
     for (int i = 0, y = firstY; i < kEach && x < width && y < height; i++, y++) {
-        const int at = tile.at(x - left, y - top), magnitude = tile.magnitudes[at];
-        const bool alongX = abs(tile.gradients[at].x) >= abs(tile.gradients[at].y);
-        const int step = alongX ? 1 : tile.kSide;
-        const int rise = magnitude - tile.magnitudes[at - step],
-                  fall = magnitude - tile.magnitudes[at + step];
-        Crest crest = {0};
-        if (magnitude >= kUnitSlope && isCrest(rise, fall) && isInner(x, y, width, height) &&
-            Region{region, regionPitch, factor}.holds(x, y)) {
-            crest = Crest::of(tile.gradients[at], magnitude, crestPlace(rise, fall), alongX);
-            edges++, contrasts += crest.contrast(),
-                seeded |= ((alongX ? y : x) % kSeedSpacing == 0) << i;
+        const bool counts =
+            isInner(x, y, width, height) && Region{region, regionPitch, factor}.holds(x, y);
+        const Crest crest = counts ? crestAt(tile, x - left, y - top, kUnitSlope) : Crest{0};
+        if (crest.bits) {
+            edges++, contrasts += crest.contrast();
+            seeded |= ((crest.alongX() ? y : x) % kSeedSpacing == 0) << i;
         }
         map[y * width + x] = crest, bids[y * width + x] = 0;
     }

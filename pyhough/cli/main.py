@@ -14,6 +14,7 @@ from PIL import Image
 
 from pyhough.cli import (
     canny,
+    circles,
     console,
     count,
     deskew,
@@ -35,6 +36,7 @@ COMMANDS = {
     for module in (
         lines,
         segments,
+        circles,
         canny,
         sobel,
         distance,

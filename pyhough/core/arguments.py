@@ -141,3 +141,16 @@ def choice(value: Any, name: str, choices: Collection[str]) -> str:
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return value
+
+
+def records(value: Any, name: str, fields: tuple[str, ...]) -> NDArray[np.void]:
+    """What find_NAME gave: the array, one of its records, or a list of them."""
+    is_list = isinstance(value, list | tuple) and all(isinstance(each, np.void) for each in value)
+    if is_list and not value:
+        return np.empty(0, [(field, "f4") for field in fields])
+    found = np.atleast_1d(value if is_list or isinstance(value, np.ndarray | np.void) else ())
+    if not set(fields) <= set(found.dtype.names or ()):
+        raise InputError(f"{name} must be a result of find_{name}, with {', '.join(fields)}")
+    if not all(np.isfinite(found[field]).all() for field in fields):
+        raise InputError(f"{name} contains NaN or infinity")
+    return found

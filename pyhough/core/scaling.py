@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import convert, ranges
+from pyhough.core import arguments, convert, ranges
 from pyhough.core.arguments import Array
 from pyhough.core.job import Job
 from pyhough.core.ranges import GUESS, Rule, ValueRange
@@ -22,8 +22,8 @@ _SAMPLE_STEP = 16
 
 def _after_scaling(work: Callable[..., Any], views: int, *, stacked: bool) -> Callable[..., Any]:
     @wraps(work)
-    def scale_and_work(queue: Any, *arguments: Any, **keywords: Any) -> Any:
-        images, rule, rest = arguments[:views], arguments[views], arguments[views + 1 :]
+    def scale_and_work(queue: Any, *given: Any, **keywords: Any) -> Any:
+        images, rule, rest = given[:views], given[views], given[views + 1 :]
         stacks = convert.scaled(queue, images if stacked else [a[None] for a in images], rule)
         return work(
             queue, *(stacks if stacked else [stack[0] for stack in stacks]), *rest, **keywords
@@ -41,9 +41,9 @@ def _scaling(job: Job) -> Job:
     """The same job, with a Rule as its first setting."""
     views = len(job.inputs)
 
-    def reference(*arguments: Any, **keywords: Any) -> Any:
-        images = ranges.scaled(arguments[:views], arguments[views])
-        return job.reference(*images, *arguments[views + 1 :], **keywords)
+    def reference(*given: Any, **keywords: Any) -> Any:
+        images = ranges.scaled(given[:views], given[views])
+        return job.reference(*images, *given[views + 1 :], **keywords)
 
     return replace(
         job,
@@ -59,6 +59,12 @@ def _scaling(job: Job) -> Job:
 
 def rule_of(value_range: ValueRange) -> Rule:
     return GUESS if value_range is None else ranges.checked_rule(value_range)
+
+
+def as_seen(image: Any, value_range: ValueRange) -> NDArray[np.uint8]:
+    """One picture on the host, in 8 bits as a detector scales it."""
+    host = np.asarray(arguments.image(image, value_range=value_range))
+    return ranges.scaled([host], rule_of(value_range))[0]
 
 
 def for_detector(

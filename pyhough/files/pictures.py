@@ -28,6 +28,7 @@ _PALETTE, _DIVERGING = (
 # None; a pale casing, which keeps the red legible on any background; and the red.
 _INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
 _MOST_BOLD = 100  # more would hide the picture, so they are drawn finer
+_MOST_SIDES = 1000
 _MARGIN = 128  # wider than any stroke
 
 
@@ -86,6 +87,28 @@ def overlay(pixels: NDArray[np.uint8], lines: Lines) -> NDArray[np.uint8]:
     ).tolist()
     segments = [segment for each in ends if (segment := _near(each, width, height))]
     return _drawn(pixels, segments, ImageDraw.ImageDraw.line)
+
+
+def circle_overlay(pixels: NDArray[np.uint8], circles: NDArray[np.void]) -> NDArray[np.uint8]:
+    """As polygons, whose sides are clipped like any segments."""
+    (height, width), outlines = pixels.shape[:2], []
+    for x, y, radius in circles[["x", "y", "radius"]].ravel().tolist():
+        turns = np.linspace(0, 2 * np.pi, int(min(9 + 5 * math.sqrt(abs(radius)), _MOST_SIDES)))
+        corners = np.stack([x + radius * np.cos(turns), y + radius * np.sin(turns)], 1)
+        sides = np.hstack([corners[:-1], corners[1:]]).tolist()
+        outlines.append(
+            [
+                side
+                for each in [*sides, [x - 1, y, x + 1, y]]
+                if (side := _near(each, width, height))
+            ]
+        )
+
+    def draw(pen: ImageDraw.ImageDraw, sides: list[list[int]], ink: int, stroke: int) -> None:
+        for side in sides:
+            pen.line(side, ink, stroke)
+
+    return _drawn(pixels, outlines, draw)
 
 
 def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:

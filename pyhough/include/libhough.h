@@ -21,9 +21,6 @@
 #define kQuarterTurn 360
 #define kBorder 2
 #define kPixel 256
-#define kGradientSide 32
-#define kGradientThreads 256
-#define kUnitSlope 128
 #define kMagnitudeBins 2048
 #define kFaintestEdge 256
 #define kEdgeThreads 256

@@ -14,9 +14,6 @@
 #define kQuarterTurn 360
 #define kBorder 2
 #define kPixel 256
-#define kGradientSide 32
-#define kGradientThreads 256
-#define kUnitSlope 128
 #define kPageTile 128
 #define kPageThreads 256
 #define kTileBins 192

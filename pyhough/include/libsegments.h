@@ -17,6 +17,7 @@
 #define kGradientSide 32
 #define kGradientThreads 256
 #define kUnitSlope 128
+#define kUnit 127
 #define kSampleThreads 256
 #define kMostSamples 32768
 #define kSampleStepX 3242174889
@@ -25,7 +26,6 @@
 #define kSoftHalves 11
 #define kSeedSpacing 8
 #define kRounds 4
-#define kUnit 127
 #define kTrackOne 65536
 #define kSteepestSlope 98304
 #define kFarthestStep 8000

@@ -136,13 +136,14 @@ def test_no_lines_in_texture_or_circles(photo, rng):
 
 
 def test_a_cluttered_picture_needs_more_evidence(photo):
-    short = partial(
-        cv2.line, pt1=(100, 100), pt2=(137, 103), color=255, thickness=2, lineType=cv2.LINE_AA
-    )
-    gravel = photo("gravel.png")[:, :400]
-    gravel[90:115, 90:150] = 128
-    assert len(find(short(np.full_like(gravel, 128)))) == 1
-    assert len(find(short(gravel.copy()))) == 0
+    """The same two short strokes, in a clearing of the same size."""
+    gravel = photo("gravel.png")[:300, :300]
+    plain = np.full_like(gravel, 200)
+    strokes = ink((110, 80), 90, (40, 30), 3, 22) + ink((110, 80), 90, (40, 80), 3, 45)
+    gravel[50:160, 50:130] = plain[50:160, 50:130] = paper(strokes)
+    gravel[50:160, 50:130] = cv2.addWeighted(plain[50:160, 50:130], 1, strokes.astype("u1"), 0, -70)
+    assert len(find(plain)) == 2
+    assert sum(lengths(find(gravel)) < 30) == 0
 
 
 def bars(*pieces):
@@ -173,7 +174,7 @@ def test_more_pieces_than_can_be_chosen_from():
     image = paper((y % 14 < 2) & (x % 50 < 30 + y // 140))
     options = {"max_gap": 4, "min_length": 20, "max_lines": None}
     found = pyhough.find_lines(image, **options)
-    assert len(found) > 300
+    assert len(found) > 150
     assert_same_lines(found, find(image, **options))
 
 

@@ -15,7 +15,7 @@ def gray(image: Image, weights: str) -> Image:
     return as_gray(image, weights)
 
 
-def _filtered(padded: Image, down: tuple[int, ...], across: tuple[int, ...]) -> Image:
+def filtered(padded: Image, down: tuple[int, ...], across: tuple[int, ...]) -> Image:
     height, width = (side - len(down) + 1 for side in padded.shape)
     columns: Any = sum(tap * padded[i : i + height] for i, tap in enumerate(down) if tap)
     total: Any = sum(tap * columns[:, i : i + width] for i, tap in enumerate(across) if tap)
@@ -26,7 +26,7 @@ def gradients_of_plane(plane: Image, aperture: int, reflects: bool = False) -> t
     """In the plane's own type."""
     slope, smoothing = TAPS[aperture]
     padded = np.pad(plane, len(slope) // 2, "reflect" if reflects else "edge")
-    return _filtered(padded, smoothing, slope), _filtered(padded, slope, smoothing)
+    return filtered(padded, smoothing, slope), filtered(padded, slope, smoothing)
 
 
 def sized_gradients(image: Image, aperture: int, reflects: bool) -> tuple[Image, Image]:

@@ -7,15 +7,15 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments, ranges, regions
+from pyhough.core import arguments, regions
 from pyhough.core.arguments import Array
 from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice
 from pyhough.core.job import Job
 from pyhough.core.pixels import as_mask
 from pyhough.core.ranges import ValueRange
-from pyhough.core.records import FEWEST_VOTES, LINE, Detection, Lines, default_threshold
-from pyhough.core.scaling import Call, for_detector, rule_of
+from pyhough.core.records import FEWEST_VOTES, Detection, Lines, default_threshold
+from pyhough.core.scaling import Call, as_seen, for_detector
 from pyhough.errors import InputError
 from pyhough.files import pictures
 from pyhough.jobs.canny.api import checked_settings
@@ -249,22 +249,6 @@ def detect(
     return found
 
 
-def _listed(lines: Any) -> Any:
-    is_records = isinstance(lines, list | tuple) and all(isinstance(a, np.void) for a in lines)
-    return lines if is_records else ()
-
-
-def _checked_lines(lines: Any, fields: tuple[str, ...]) -> Lines:
-    if isinstance(lines, list | tuple) and not lines:
-        return np.empty(0, LINE)
-    lines = np.atleast_1d(lines if isinstance(lines, np.ndarray | np.void) else _listed(lines))
-    if not set(fields) <= set(lines.dtype.names or ()):
-        raise InputError(f"lines must be a result of find_lines, with {', '.join(fields)}")
-    if not all(np.isfinite(lines[field]).all() for field in fields):
-        raise InputError("lines contains NaN or infinity")
-    return lines
-
-
 def skew(lines: Lines) -> float:
     """How far the picture is turned counter-clockwise as seen, in degrees; nan if unknown.
 
@@ -274,7 +258,7 @@ def skew(lines: Lines) -> float:
     >>> round(skew(np.array([np.radians(88)], [("theta", "f4")])), 3)
     2.0
     """
-    theta = _checked_lines(lines, ("theta",))["theta"].astype(float)
+    theta = arguments.records(lines, "lines", ("theta",))["theta"].astype(float)
     turns = 90 - np.degrees(theta) % 180
     turns = np.sort(turns[abs(turns) <= 45])
     middle = turns[(len(turns) - 1) // 2 : len(turns) // 2 + 1]  # np.median is slow to import
@@ -286,7 +270,5 @@ def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> N
 
     The picture is scaled as `find_lines` scales it.
     """
-    segments = _checked_lines(lines, ("x0", "y0", "x1", "y1"))
-    host = np.asarray(arguments.image(image, value_range=value_range))
-    (pixels,) = ranges.scaled([host], rule_of(value_range))
-    return pictures.overlay(pixels, segments)
+    segments = arguments.records(lines, "lines", ("x0", "y0", "x1", "y1"))
+    return pictures.overlay(as_seen(image, value_range), segments)

@@ -8,14 +8,12 @@ from numpy.typing import NDArray
 
 from pyhough.core.records import LINE, Detection, Lines
 from pyhough.jobs.segments.plan import ROUNDS, Plan
+from pyhough.jobs.segments.reference_edges import Edges, Values, f4, rounded
 from pyhough.jobs.segments.reference_tracks import (
-    Edges,
     Tracks,
-    Values,
-    f4,
+    find_edges,
     grown,
     nearest,
-    rounded,
     working_factor,
 )
 from pyhough.kernels import libsegments as k
@@ -114,7 +112,7 @@ def _describe(
 
 def find_segments(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None = None) -> Detection:
     factor = working_factor(image, plan.most_factor)
-    edges = Edges(image, factor, region)
+    edges = find_edges(image, factor, region)
     is_free, bids = edges.x > 0, np.zeros_like(edges.x)
     is_spent, seed_t = np.zeros_like(is_free), np.where(edges.along_x, edges.y, edges.x)
     winners = []

@@ -8,23 +8,16 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.core import samples
 from pyhough.core.pixels import as_gray
 from pyhough.jobs.filters.reference import gradients_of_plane
-from pyhough.jobs.lines.reference_edges import crests, held_by, magnitude_of, shrink
+from pyhough.jobs.lines.reference_edges import held_by, shrink
 from pyhough.jobs.segments.plan import sharp_factor
+from pyhough.jobs.segments.reference_edges import Edges, Values, f4, rounded
 from pyhough.kernels import libsegments as k
-from pyhough.kernels.common import PIXEL, UNIT_SLOPE
-
-Values = NDArray[Any]
-f4 = np.float32
-
-
-def rounded(values: Values) -> Values:
-    return np.rint(values).astype(np.int32)
+from pyhough.kernels.common import PIXEL, UNIT, UNIT_SLOPE
 
 
 def working_factor(image: Values, most_factor: int) -> int:
@@ -43,27 +36,12 @@ def working_factor(image: Values, most_factor: int) -> int:
     return sharp_factor(differences, most_factor)
 
 
-class Edges:
-    """Numbered from 1. Number 0 stands for none, and has no direction."""
-
-    def __init__(self, image: Values, factor: int, region: Values | None) -> None:
-        # An aperture of 5 is the blur [1 2 1] and then Sobel.
-        gx, gy = ((part + 8) >> 4 for part in gradients_of_plane(shrink(image, factor), 5))
-        magnitude, along_x = magnitude_of(gx, gy), abs(gx) >= abs(gy)
-        present, place = crests(magnitude, along_x)
-        present &= (magnitude >= UNIT_SLOPE) & held_by(region, factor, present.shape)
-        observe.stage("edge", lambda: present * np.uint8(255))
-
-        self.y, self.x = (np.r_[0, axis].astype(np.int32) for axis in np.nonzero(present))
-        at = self.y, self.x
-        self.numbers: Values = np.zeros(present.shape, np.int32)
-        self.numbers[at] = np.arange(len(self.x))
-        scale = f4(k.UNIT) / np.maximum(magnitude[at], 1).astype(f4)
-        scale[0] = magnitude[0, 0] = 0
-        self.unit_x, self.unit_y = (rounded(scale * part[at].astype(f4)) for part in (gx, gy))
-        self.offset = 4 * np.minimum(place[at] // 4, 63) + 2 - PIXEL // 2
-        self.contrast = rounded(np.sqrt((magnitude[at] // 4).astype(f4)))
-        self.along_x = along_x[at]
+def find_edges(image: Values, factor: int, region: Values | None) -> Edges:
+    # An aperture of 5 is the blur [1 2 1] and then Sobel.
+    gx, gy = ((part + 8) >> 4 for part in gradients_of_plane(shrink(image, factor), 5))
+    edges = Edges(gx, gy, UNIT_SLOPE, held_by(region, factor, gx.shape))
+    observe.stage("edge", lambda: (edges.numbers > 0) * np.uint8(255))
+    return edges
 
 
 @dataclass
@@ -120,7 +98,7 @@ def nearest(
     is_steep, slope, stretch = tracks.is_steep, tracks.slope, tracks.stretch()
     centre, (height, width) = tracks.start + slope * t, edges.numbers.shape
     middle = (centre + k.TRACK_ONE // 2) >> 16
-    least_facing = rounded(stretch * (f4(k.ALIGNED_COSINE) * k.UNIT) * k.TRACK_ONE)
+    least_facing = rounded(stretch * (f4(k.ALIGNED_COSINE) * UNIT) * k.TRACK_ONE)
     least, best = rounded(stretch * band), Hits(np.zeros_like(t), np.zeros_like(t))
     for row in range(-reach, reach + 1):
         u, v = tracks.seed_t + t, tracks.seed_v + middle + row
@@ -192,7 +170,7 @@ def grown(edges: Edges, seeds: Values, is_free: Values) -> Tracks:
         sum_t[growing] += new_t
         sum_tt[growing] += new_tt
         pull, mean_t = (
-            now.stretch().ravel() * sum_lean * (f4(k.SLOPE_WEIGHT) / k.UNIT),
+            now.stretch().ravel() * sum_lean * (f4(k.SLOPE_WEIGHT) / UNIT),
             sum_t[growing] / n,
         )
         turn = (sum_td - mean_t * sum_d + pull) / (

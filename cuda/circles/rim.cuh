@@ -1,0 +1,226 @@
+// Fitting a circle to the edges on 64 rays from its centre, with a warp. A lane owns two opposite
+// rays, and a set of rays is a u64. Lengths are in parts of kPixel of the level.
+#pragma once
+
+#include "pyramid.cuh"
+
+constexpr int kRays = 64, kRayBits = 14;  // of a ray's cosine and sine
+constexpr int kRimReach = 2;  // pixels to each side of the rim in which its edge is sought
+constexpr int kFitRounds = 2, kReweightings = 3, kFullWeight = 128;
+constexpr int kLongestStep = 16 * kPixel;
+constexpr int kLeastBand = 102,
+              kBandOfRadius = 50;  // an edge is on the rim within 0.4 px and 2% of the radius
+constexpr int kLeastRun = 4;       // adjacent rays that count
+// Discs that touch hide each other's rims. So shorter runs count if they lie all round, with no
+// longer gap than this, and the disc is plain: halfway out, its gradient is under this share of its
+// rim's.
+constexpr int kLongestHidden = 9, kFewestRays = kRays / 4;
+constexpr float kPlainShare = 0.15f, kHiddenCredit = 0.6f;
+
+struct Direction {
+    i32 cos, sin;
+
+    DEVICE Direction opposite() const { return {-cos, -sin}; }
+    DEVICE int along(int2 gradient) const {
+        return (gradient.x * cos + gradient.y * sin) >> kRayBits;
+    }
+    DEVICE int across(int2 gradient) const {
+        return abs(gradient.x * sin - gradient.y * cos) >> kRayBits;
+    }
+};
+
+struct Ring {
+    i32 x, y, radius;
+
+    DEVICE int2 pointAt(Direction ray, i64 distance) const {
+        constexpr int kHalf = 1 << (kRayBits - 1);
+        return make_int2(x + int((distance * ray.cos + kHalf) >> kRayBits),
+                         y + int((distance * ray.sin + kHalf) >> kRayBits));
+    }
+};
+
+// One level's gradients, which are 0 outside it.
+struct Field {
+    const short2* __restrict__ gradients;
+    int width, height, number;
+    Region region;
+
+    DEVICE int2 nearest(int2 point) const {
+        const u32 x = (point.x + kPixel / 2) >> 8, y = (point.y + kPixel / 2) >> 8;
+        const short2 g =
+            x < u32(width) && y < u32(height) ? gradients[y * width + x] : make_short2(0, 0);
+        return make_int2(g.x, g.y);
+    }
+
+    DEVICE int2 between(int2 point) const {
+        const u32 x = point.x >> 8, y = point.y >> 8;
+        if (x >= u32(width - 1) || y >= u32(height - 1)) return make_int2(0, 0);
+        const short2* at = gradients + y * width + x;
+        const short2 a = at[0], b = at[1], c = at[width], d = at[width + 1];
+        auto mixed = [](int first, int second, int share) {
+            return first * (kPixel - share) + second * share;
+        };
+        auto of = [&](int a, int b, int c, int d) {
+            return (mixed(mixed(a, b, point.x & 255), mixed(c, d, point.x & 255), point.y & 255) +
+                    kPixel * kPixel / 2) >>
+                   16;
+        };
+        return make_int2(of(a.x, b.x, c.x, d.x), of(a.y, b.y, c.y, d.y));
+    }
+
+    // For a point that has a gradient.
+    DEVICE bool counts(int2 point) const {
+        return region.holds((point.x + kPixel / 2) >> 8 << number,
+                            (point.y + kPixel / 2) >> 8 << number);
+    }
+};
+
+// Within 18 degrees of the ray.
+DEVICE bool facesAlong(int slope, int across) {
+    return slope > kFaintestRim && slope > 3 * across;
+}
+
+// The strongest step on one ray. It must have fallen to three quarters 2 px away, which a ramp has
+// not.
+struct Step {
+    int strength, offset, bend;  // all 0 for none
+
+    DEVICE static Step on(const Field& field, Ring ring, Direction ray, int polarity) {
+        constexpr int kSamples = 2 * kRimReach + 5;
+        int slopes[kSamples], across[kSamples];
+        auto pointOf = [&](int i) {
+            return ring.pointAt(ray, ring.radius + (i - kSamples / 2) * kPixel);
+        };
+#pragma unroll
+        for (int i = 0; i < kSamples; i++) {
+            const int2 gradient = field.between(pointOf(i));
+            slopes[i] = polarity * ray.along(gradient), across[i] = ray.across(gradient);
+        }
+        int strength = 0, place = 0, rise = 0, fall = 0;
+#pragma unroll
+        for (int i = 2; i < kSamples - 2; i++) {
+            const int slope = slopes[i], up = slope - slopes[i - 1], down = slope - slopes[i + 1];
+            if (slope > strength && isCrest(up, down) && facesAlong(slope, across[i]) &&
+                2 * (slopes[i - 2] + slopes[i + 2]) < 3 * slope && field.counts(pointOf(i)))
+                strength = slope, place = i - kSamples / 2, rise = up, fall = down;
+        }
+        if (strength == 0) return {};
+        return {strength, place * kPixel + int(crestPlace(rise, fall)) - kPixel / 2, rise + fall};
+    }
+};
+
+// The change of a ring that best explains the offsets, by weighted least squares. The sums are in
+// integers, with directions cut to 8 bits.
+DEVICE Ring bestChange(int cos, int sin, const int (&weights)[2], const Step (&steps)[2]) {
+    const int both = weights[0] + weights[1], lopsided = weights[0] - weights[1];
+    const int pushes[] = {weights[0] * steps[0].offset, weights[1] * steps[1].offset};
+    auto sum = [](int part, float scale) { return Exact(warpSum(part)) * scale; };
+    const Exact ridge = kFullWeight / 100.0f, n = sum(both, 1) + ridge,
+                outwards = sum(pushes[0] + pushes[1], 1);
+    const Exact c = sum(lopsided * cos, 0x1p-8f), s = sum(lopsided * sin, 0x1p-8f), meanC = c / n,
+                meanS = s / n;
+    const Exact cc = sum(both * cos * cos, 0x1p-16f) + ridge - meanC * c,
+                ss = sum(both * sin * sin, 0x1p-16f) + ridge - meanS * s;
+    const Exact cs = sum(both * cos * sin, 0x1p-16f) - meanC * s, determinant = cc * ss - cs * cs;
+    const Exact pushX = sum((pushes[0] - pushes[1]) * cos, 0x1p-8f) - meanC * outwards;
+    const Exact pushY = sum((pushes[0] - pushes[1]) * sin, 0x1p-8f) - meanS * outwards;
+    const Exact x = (pushX * ss - pushY * cs) / determinant,
+                y = (pushY * cc - pushX * cs) / determinant;
+    auto bounded = [](Exact change) {
+        return clamp(change.rounded(), -kLongestStep, kLongestStep);
+    };
+    return {bounded(x), bounded(y), bounded(outwards / n - meanC * x - meanS * y)};
+}
+
+DEVICE u64 raysWhere(bool first, bool second) {
+    return __ballot_sync(kAllLanes, first) | u64(__ballot_sync(kAllLanes, second)) << 32;
+}
+
+DEVICE u64 turnedBy(u64 rays, int by) {
+    return rays << by | rays >> (kRays - by);
+}
+
+// Each ray that is in a run of this many.
+template <int Length>
+DEVICE u64 inRuns(u64 rays) {
+    u64 ends = rays;
+#pragma unroll
+    for (int by = 1; by < Length; by++) ends &= turnedBy(rays, by);
+    u64 all = ends;
+#pragma unroll
+    for (int by = 1; by < Length; by++) all |= turnedBy(ends, kRays - by);
+    return all;
+}
+
+struct Rim {
+    Ring ring;
+    u64 rays;
+    Exact coverage;
+    int strength;
+    Exact sharpness;  // the bend of its steps over their strength
+    Exact ovalness;   // how far it bulges as an ellipse, over its radius
+};
+
+DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* directions) {
+    const Direction ray = directions[laneIndex()], doubled = directions[2 * laneIndex()];
+    const int cos = ray.cos / 64, sin = ray.sin / 64;
+    Step steps[2];
+    int errors[2], band;
+#pragma unroll 1
+    for (int round = 0; round < kFitRounds; round++) {
+        steps[0] = Step::on(field, ring, ray, polarity),
+        steps[1] = Step::on(field, ring, ray.opposite(), polarity);
+        band = kLeastBand + max(ring.radius, 0) / kBandOfRadius;
+        int weights[] = {steps[0].strength ? kFullWeight : 0, steps[1].strength ? kFullWeight : 0};
+        Ring change;
+#pragma unroll 1
+        for (int pass = 0; pass < kReweightings; pass++) {
+            change = bestChange(cos, sin, weights, steps);
+            const int shift = (change.x * cos + change.y * sin + 128) >> 8;
+#pragma unroll
+            for (int i = 0; i < 2; i++) {
+                errors[i] = steps[i].offset - change.radius - (i ? -shift : shift);
+                const Exact ratio = Exact(2 * errors[i]) / band;
+                weights[i] =
+                    steps[i].strength ? (Exact(kFullWeight) / (ratio * ratio + 1)).rounded() : 0;
+            }
+        }
+        ring = {ring.x + change.x, ring.y + change.y, ring.radius + change.radius};
+    }
+
+    const u64 near = raysWhere(steps[0].strength && abs(errors[0]) < band,
+                               steps[1].strength && abs(errors[1]) < band);
+    auto sumOver = [&](u64 rays, int first, int second) {
+        return warpSum((rays >> laneIndex() & 1 ? first : 0) +
+                       (rays >> (kWarp + laneIndex()) & 1 ? second : 0));
+    };
+    auto insideAt = [&](Direction way) {
+        const int2 gradient = field.between(ring.pointAt(way, ring.radius >> 1));
+        return magnitudeOf(gradient.x, gradient.y);
+    };
+    const u64 pairs = inRuns<2>(near);
+    bool isHidden = __popcll(pairs) >= kFewestRays && inRuns<kLongestHidden + 1>(~pairs) == 0;
+    if (isHidden) {
+        const Exact inside =
+            Exact(warpSum(insideAt(ray) + insideAt(ray.opposite()))) * __popcll(pairs);
+        isHidden = inside < Exact(sumOver(pairs, steps[0].strength, steps[1].strength)) *
+                                (kPlainShare * kRays);
+    }
+
+    const u64 rays = isHidden ? pairs : inRuns<kLeastRun>(near);
+    const int count = __popcll(rays),
+              strength = sumOver(rays, steps[0].strength, steps[1].strength);
+    if (count < kFewestRays) return {};
+    const Exact share = Exact(count) * (1.0f / kRays),
+                bend = sumOver(rays, steps[0].bend, steps[1].bend);
+    const Exact bulgeX =
+        sumOver(rays, errors[0] * (doubled.cos / 64), errors[1] * (doubled.cos / 64));
+    const Exact bulgeY =
+        sumOver(rays, errors[0] * (doubled.sin / 64), errors[1] * (doubled.sin / 64));
+    return {ring,
+            rays,
+            isHidden ? share + (Exact(1) - share) * kHiddenCredit : share,
+            strength / count,
+            bend / strength,
+            (bulgeX * bulgeX + bulgeY * bulgeY).root() / (Exact(ring.radius) * (128 * count))};
+}

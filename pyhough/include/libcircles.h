@@ -1,0 +1,150 @@
+/* libcircles.cubin's constants and launchers. `make generate` writes this file from cuda/. */
+#pragma once
+
+#include "launch.h"
+
+#define kWarp 32
+#define kMaxSide 32768
+#define kMaxPixels 268435456
+#define kAllLanes 4294967295
+#define kRounder 12582912
+#define kChunk 16
+#define kDirections 1440
+#define kHalfTurn 720
+#define kQuarterTurn 360
+#define kBorder 2
+#define kPixel 256
+#define kGradientSide 32
+#define kGradientThreads 256
+#define kUnitSlope 128
+#define kUnit 127
+#define kFaintestRim 64
+#define kOctaves 4
+#define kFirstOctave 4
+#define kVoteScale 1024
+#define kLeastCentreVotes 10294
+#define kCentreTile 64
+#define kCentreRim 2
+#define kCentreInner 60
+#define kCentreThreads 512
+#define kPixelsAtOnce 2048
+#define kPi 3.1415926535897931
+#define kRays 64
+#define kRayBits 14
+#define kRimReach 2
+#define kFitRounds 2
+#define kReweightings 3
+#define kFullWeight 128
+#define kLongestStep 4096
+#define kLeastBand 102
+#define kBandOfRadius 50
+#define kLeastRun 4
+#define kLongestHidden 9
+#define kFewestRays 16
+#define kPlainShare 0.15000000596046448
+#define kHiddenCredit 0.60000002384185791
+#define kFollowThreads 128
+#define kLeastSectors 11
+#define kLeastRadius 1152
+#define kFineShare 0.69999998807907104
+#define kSharpStep 0.34999999403953552
+#define kSmallRadius 14
+#define kOvalAllowance 0.017999999225139618
+#define kOvalCost 10
+#define kBlurShrinkage 45875
+#define kUndecided 0
+#define kDropped 1
+#define kKept 2
+#define kSameWidths 3
+#define kSameRimPercent 3
+#define kSameCentrePercent 15
+#define kCentreBytes 8
+#define kCircleTallyBytes 12
+#define kCrestBytes 4
+#define kDirectionBytes 8
+#define kOutlineBytes 16
+#define kPyramidLevelBytes 16
+#define kReportBytes 16
+#define kRimCandidateBytes 32
+
+/* Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's
+   size. Needs: the image for level 0, or else null; a gray, a gradient and a crest for
+   each pixel of the pyramid; a region, or null. */
+static inline CUresult launch_measureLevel(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
+    /* const u8* */ CUdeviceptr region, int64_t regionPitch,
+    /* const PyramidLevel* */ CUdeviceptr levels, int32_t number, int32_t levelCount,
+    /* u16* */ CUdeviceptr grays, /* short2* */ CUdeviceptr gradients,
+    /* Crest* */ CUdeviceptr crests) {
+    void* params[] = {
+        &image, &pitch, &channels, &region, &regionPitch, &levels, &number, &levelCount,
+        &grays, &gradients, &crests};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads. Needs: a
+   zeroed tally; room for `room` centres. The tally counts those that do not fit, too. */
+static inline CUresult launch_voteForCentres(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Crest* */ CUdeviceptr crests, /* const PyramidLevel* */ CUdeviceptr levels,
+    int32_t levelCount, int32_t leastRadius, int32_t mostRadius, uint32_t room,
+    /* CircleTally* */ CUdeviceptr tally, /* Centre* */ CUdeviceptr centres) {
+    void* params[] = {
+        &crests, &levels, &levelCount, &leastRadius, &mostRadius, &room, &tally,
+        &centres};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom` keys
+   and candidates. The tally counts all. */
+static inline CUresult launch_followGuesses(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Centre* */ CUdeviceptr centres, uint32_t room,
+    /* const short2* */ CUdeviceptr gradients,
+    /* const PyramidLevel* */ CUdeviceptr levels, /* const u8* */ CUdeviceptr region,
+    int64_t regionPitch, /* const Direction* */ CUdeviceptr directions,
+    int32_t minRadius, int32_t maxRadius, uint32_t candidateRoom,
+    /* CircleTally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr keys,
+    /* RimCandidate* */ CUdeviceptr candidates) {
+    void* params[] = {
+        &centres, &room, &gradients, &levels, &region, &regionPitch, &directions,
+        &minRadius, &maxRadius, &candidateRoom, &tally, &keys, &candidates};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of 256. Needs: room for `candidateRoom` of each. */
+static inline CUresult launch_rankCandidates(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, /* const RimCandidate* */ CUdeviceptr candidates,
+    /* const CircleTally* */ CUdeviceptr tally, uint32_t candidateRoom,
+    /* RimCandidate* */ CUdeviceptr ranked, /* Outline* */ CUdeviceptr outlines,
+    /* u32* */ CUdeviceptr fates) {
+    void* params[] = {
+        &keys, &candidates, &tally, &candidateRoom, &ranked, &outlines, &fates};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kFollowThreads. Needs: what rankCandidates left. */
+static inline CUresult launch_dropRepeats(
+    CUfunction function, PyhoughLaunch launch,
+    /* const RimCandidate* */ CUdeviceptr ranked,
+    /* const Outline* */ CUdeviceptr outlines,
+    /* const Direction* */ CUdeviceptr directions, uint32_t candidateRoom,
+    uint32_t concentric, /* CircleTally* */ CUdeviceptr tally,
+    /* u32* */ CUdeviceptr fates) {
+    void* params[] = {
+        &ranked, &outlines, &directions, &candidateRoom, &concentric, &tally, &fates};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: 1 of 256. Needs: a report with room for `wanted` circles. */
+static inline CUresult launch_reportCircles(
+    CUfunction function, PyhoughLaunch launch,
+    /* const RimCandidate* */ CUdeviceptr ranked, /* const u32* */ CUdeviceptr fates,
+    /* const CircleTally* */ CUdeviceptr tally, uint32_t candidateRoom, uint32_t wanted,
+    /* Report* */ CUdeviceptr report) {
+    void* params[] = {
+        &ranked, &fates, &tally, &candidateRoom, &wanted, &report};
+    return pyhough_launch(function, launch, params);
+}

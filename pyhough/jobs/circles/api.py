@@ -1,0 +1,113 @@
+"""Circles."""
+
+from typing import Any, Literal, TypedDict, Unpack, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough.core import arguments, regions
+from pyhough.core.dispatch import compute
+from pyhough.core.hints import DeviceChoice
+from pyhough.core.job import Job
+from pyhough.core.ranges import ValueRange
+from pyhough.core.scaling import as_seen, for_detector
+from pyhough.errors import InputError
+from pyhough.files import pictures
+from pyhough.jobs.circles import gpu, reference
+from pyhough.jobs.circles.plan import SMALLEST_RADIUS, plan_for
+
+Circles = NDArray[np.void]
+_CIRCLES = Job(
+    ("image",),
+    reference.find_circles,
+    gpu.find_circles,
+    result="circles",
+    report_bytes=gpu.report_bytes,
+    finish=gpu.read_circles,
+    direct=gpu.find_many_circles,
+)
+
+
+class _Options(TypedDict, total=False):
+    min_radius: float | None
+    max_radius: float | None
+    concentric: bool
+    region: Any
+    max_circles: int | None
+    value_range: ValueRange
+    device: DeviceChoice
+    stream: Any
+
+
+def _checked_radii(min_radius: Any, max_radius: Any) -> tuple[float | None, float | None]:
+    least, most = (
+        arguments.length(min_radius, "min_radius"),
+        arguments.length(max_radius, "max_radius"),
+    )
+    if most is not None and most < SMALLEST_RADIUS:
+        raise InputError(f"max_radius ({most:g}) is below {SMALLEST_RADIUS}; enlarge the image")
+    if most is not None and least is not None and most < least:
+        raise InputError(f"max_radius ({most:g}) is below min_radius ({least:g})")
+    return least, most
+
+
+@overload
+def find_circles(
+    image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Options]
+) -> Circles: ...
+@overload
+def find_circles(
+    image: Any, *, batch: Literal[True], **options: Unpack[_Options]
+) -> list[Circles]: ...
+def find_circles(
+    image: Any,
+    *,
+    min_radius: float | None = None,
+    max_radius: float | None = None,
+    concentric: bool = True,
+    region: Any = None,
+    max_circles: int | None = None,
+    value_range: ValueRange = None,
+    batch: bool = False,
+    device: DeviceChoice = None,
+    stream: Any = None,
+) -> Circles | list[Circles]:
+    """The circles of an image, best first: x, y and radius in pixels, and coverage.
+
+    Coverage is the share of the rim that has an edge, from 0 to 1. Radii start at 5 px.
+
+    min_radius, max_radius: limits of the radius, which also save time.
+    concentric: False keeps only the best circle around each centre, as for counting coins.
+    region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
+    max_circles: keep only the first so many.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+
+    >>> y, x = np.mgrid[:60, :80]
+    >>> [round(value) for value in find_circles(np.hypot(x - 45, y - 28) < 20)[0].tolist()]
+    [45, 28, 20, 1]
+    """
+    image = arguments.image(image, "image", batch, value_range)
+    height, width = arguments.size_of(image, batch)
+    most = None if max_circles is None else arguments.integer(max_circles, "max_circles", 1)
+    plan = plan_for(
+        height,
+        width,
+        _checked_radii(min_radius, max_radius),
+        arguments.flag(concentric, "concentric"),
+        most,
+    )
+    call = for_detector(_CIRCLES, (image,), (plan,), value_range)
+    call = regions.within(call, regions.checked(region, image, batch), batch)
+    found = compute(*call, (), device, None, stream, batch)
+    return [each.lines for each in found] if batch else found.lines
+
+
+def draw_circles(
+    image: Any, circles: Circles, *, value_range: ValueRange = None
+) -> NDArray[np.uint8]:
+    """An (h, w, 3) uint8 copy of the image on the host, with the circles and their centres drawn.
+
+    The picture is scaled as `find_circles` scales it.
+    """
+    circles = arguments.records(circles, "circles", ("x", "y", "radius"))
+    return pictures.circle_overlay(as_seen(image, value_range), circles)

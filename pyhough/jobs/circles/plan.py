@@ -1,0 +1,54 @@
+"""The circle detector's settings. docs/jobs/circles.md gives the method."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from pyhough.core.grids import blocks
+from pyhough.kernels.common import PIXEL
+from pyhough.kernels.libcircles import CENTRE_INNER, FIRST_OCTAVE, RAY_BITS, RAYS
+
+CIRCLE = np.dtype([("x", "f4"), ("y", "f4"), ("radius", "f4"), ("coverage", "f4")])
+SMALLEST_RADIUS = 5
+_SMALLEST_SIDE = 16  # of a level
+_GUESS_SLACK = 1.3  # a fit may change a guess's radius by this factor
+_ANY_RADIUS = 2**22
+
+_turns = np.arange(RAYS // 2) * (2 * np.pi / RAYS)
+_half = np.rint(np.stack([np.cos(_turns), np.sin(_turns)], 1) * 2**RAY_BITS).astype(np.int32)
+DIRECTIONS = np.concatenate([_half, -_half])
+
+
+class Plan:
+    def __init__(
+        self,
+        height: int,
+        width: int,
+        radii: tuple[float | None, float | None],
+        concentric: bool,
+        max_circles: int | None,
+    ) -> None:
+        least, most = radii[0] or 0, _ANY_RADIUS if radii[1] is None else radii[1]
+        self.concentric, self.max_circles = concentric, max_circles
+        self.min_radius, self.max_radius = math.ceil(least * PIXEL), math.floor(most * PIXEL)
+        """In parts of PIXEL."""
+        self.least_guess, self.most_guess = (
+            int(least / _GUESS_SLACK),
+            math.ceil(most * _GUESS_SLACK),
+        )
+
+        levels: list[tuple[int, int, int, int]] = []
+        self.pixels = self.tiles = 0
+        while not levels or (
+            min(height, width) >= _SMALLEST_SIDE and FIRST_OCTAVE << len(levels) <= self.most_guess
+        ):
+            levels.append((width, height, self.pixels, self.tiles))
+            self.pixels += height * width
+            self.tiles += blocks(height, CENTRE_INNER) * blocks(width, CENTRE_INNER)
+            height, width = blocks(height, 2), blocks(width, 2)
+        self.levels = np.array(levels, np.int32)
+        """Each one's width, height, first pixel and first tile."""
+
+
+plan_for = lru_cache(maxsize=16)(Plan)

@@ -1,0 +1,188 @@
+"""Fitting circles to the edges on 64 rays from their centres. Each array has a row for each circle.
+
+A ring is x, y and a radius, in parts of PIXEL of its level.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyhough.jobs.circles.plan import DIRECTIONS
+from pyhough.jobs.lines.reference_edges import magnitude_of
+from pyhough.jobs.segments.reference_edges import Values, f4, rounded
+from pyhough.kernels import libcircles as k
+from pyhough.kernels.common import PIXEL
+
+COS, SIN = DIRECTIONS.T
+_SHORT_COS, _SHORT_SIN = (np.trunc(part / 64).astype(np.int32) for part in (COS, SIN))
+_SAMPLES = np.arange(-k.RIM_REACH - 2, k.RIM_REACH + 3)
+
+
+def points_at(rings: Values, distance: Any, rays: Any = slice(None)) -> tuple[Values, Values]:
+    """`distance` is (circles or 1, 1, samples), and the results are (circles, rays, samples)."""
+    half = 1 << k.RAY_BITS - 1
+    x, y = (
+        rings[:, axis, None, None]
+        + (distance * part[rays, None].astype(np.int64) + half >> k.RAY_BITS)
+        for axis, part in enumerate((COS, SIN))
+    )
+    return x, y
+
+
+def slopes_of(
+    gx: Values, gy: Values, polarity: Values, rays: Any = slice(None)
+) -> tuple[Values, Values]:
+    """Along each ray; and whether the gradient is within 18 degrees of it."""
+    cos, sin = COS[rays, None], SIN[rays, None]
+    slope = polarity[:, None, None] * (gx * cos + gy * sin >> k.RAY_BITS)
+    return slope, (slope > k.FAINTEST_RIM) & (slope > 3 * (abs(gx * sin - gy * cos) >> k.RAY_BITS))
+
+
+class Field(NamedTuple):
+    """One level's gradients, which are 0 outside it."""
+
+    gx: Values
+    gy: Values
+    counts: Values
+
+    def _pixel(self, x: Values, y: Values, spare: int = 0) -> tuple[Values, Values]:
+        height, width = self.gx.shape
+        inside = (x >= 0) & (y >= 0) & (x < width - spare) & (y < height - spare)
+        return (y * width + x) * inside, inside
+
+    def nearest(self, plane: Values, x: Values, y: Values) -> Values:
+        at, inside = self._pixel(x + PIXEL // 2 >> 8, y + PIXEL // 2 >> 8)
+        return plane.take(at) * inside
+
+    def between(self, x: Values, y: Values) -> tuple[Values, Values]:
+        (at, inside), width = self._pixel(x >> 8, y >> 8, 1), self.gx.shape[1]
+        right, down = (x & 255).astype(np.int32), (y & 255).astype(np.int32)
+
+        def of(plane: Values) -> Any:
+            upper, lower = (
+                plane.take(row, mode="clip") * (PIXEL - right)
+                + plane.take(row + 1, mode="clip") * right
+                for row in (at, at + width)
+            )
+            return (upper * (PIXEL - down) + lower * down + PIXEL**2 // 2) // PIXEL**2 * inside
+
+        return of(self.gx), of(self.gy)
+
+
+class _Steps(NamedTuple):
+    """The strongest on each ray. All are 0 for none."""
+
+    strength: Values
+    offset: Values
+    bend: Values
+
+
+def _steps(field: Field, rings: Values, polarity: Values) -> _Steps:
+    x, y = points_at(rings, rings[:, 2, None, None] + _SAMPLES * PIXEL)
+    slopes, faces = slopes_of(*field.between(x, y), polarity)
+    far_in, before, slope, after, far_out = (
+        slopes[..., i : i + len(_SAMPLES) - 4] for i in range(5)
+    )
+    # A step has fallen to three quarters 2 px away, which a ramp has not.
+    is_step = (
+        faces[..., 2:-2]
+        & (slope > before)
+        & (slope >= after)
+        & (2 * (far_in + far_out) < 3 * slope)
+    )
+    is_step &= field.nearest(field.counts, x[..., 2:-2], y[..., 2:-2])
+    best = (slope * is_step).argmax(2, keepdims=True)
+    strength, rise, fall = (
+        np.take_along_axis(part * is_step, best, 2)[..., 0]
+        for part in (slope, slope - before, slope - after)
+    )
+    place = (PIXEL * rise + (rise + fall) // 2) // np.maximum(rise + fall, 1)
+    offset = (best[..., 0] - k.RIM_REACH) * PIXEL + place - PIXEL // 2
+    return _Steps(strength, offset * (strength > 0), rise + fall)
+
+
+def _best_change(weights: Values, offsets: Values) -> Values:
+    """Of each ring, by weighted least squares."""
+
+    def total(part: Values, bits: int = 0) -> Values:
+        return (weights * part).sum(1).astype(f4) * f4(2.0**-bits)
+
+    cos, sin, ridge = _SHORT_COS, _SHORT_SIN, f4(k.FULL_WEIGHT / 100)
+    n, outwards, c, s = (
+        total(np.ones_like(cos)) + ridge,
+        total(offsets),
+        total(cos, 8),
+        total(sin, 8),
+    )
+    mean_c, mean_s = c / n, s / n
+    cc, ss = total(cos * cos, 16) + ridge - mean_c * c, total(sin * sin, 16) + ridge - mean_s * s
+    cs = total(cos * sin, 16) - mean_c * s
+    push_x, push_y = (
+        total(offsets * cos, 8) - mean_c * outwards,
+        total(offsets * sin, 8) - mean_s * outwards,
+    )
+    determinant = cc * ss - cs * cs
+    x, y = (push_x * ss - push_y * cs) / determinant, (push_y * cc - push_x * cs) / determinant
+    change = np.stack([x, y, outwards / n - mean_c * x - mean_s * y], 1)
+    return rounded(change.clip(-k.LONGEST_STEP, k.LONGEST_STEP))
+
+
+def _in_runs(rays: Values, length: int) -> Values:
+    ends = np.all([np.roll(rays, by, 1) for by in range(length)], 0)
+    return np.any([np.roll(ends, -by, 1) for by in range(length)], 0)
+
+
+class Rims(NamedTuple):
+    rings: Values
+    rays: Values
+    coverage: Values
+    strength: Values
+    sharpness: Values
+    """The bend of its steps over their strength."""
+    ovalness: Values
+    """How far it bulges as an ellipse, over its radius."""
+
+
+def _is_hidden(field: Field, rings: Values, pairs: Values, strength: Values) -> Values:
+    """Discs that touch hide each other's rims, and leave short runs all round a plain inside."""
+    inside = magnitude_of(*field.between(*points_at(rings, rings[:, 2, None, None] >> 1))).sum(
+        (1, 2)
+    )
+    count, rim = pairs.sum(1), (strength * pairs).sum(1).astype(f4)
+    is_plain = inside.astype(f4) * count.astype(f4) < rim * (f4(k.PLAIN_SHARE) * k.RAYS)
+    return is_plain & (count >= k.FEWEST_RAYS) & ~_in_runs(~pairs, k.LONGEST_HIDDEN + 1).any(1)
+
+
+def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
+    half = k.RAYS // 2
+    for _round in range(k.FIT_ROUNDS):
+        steps = _steps(field, rings, polarity)
+        band = k.LEAST_BAND + np.maximum(rings[:, 2:], 0) // k.BAND_OF_RADIUS
+        weights = k.FULL_WEIGHT * (steps.strength > 0)
+        for _ in range(k.REWEIGHTINGS):
+            change = _best_change(weights, steps.offset)
+            shift = (
+                change[:, :1] * _SHORT_COS[:half] + change[:, 1:2] * _SHORT_SIN[:half] + 128 >> 8
+            )
+            errors = steps.offset - change[:, 2:] - np.hstack([shift, -shift])
+            ratio = (2 * errors).astype(f4) / band.astype(f4)
+            weights = rounded(k.FULL_WEIGHT / (ratio * ratio + 1)) * (steps.strength > 0)
+        rings = rings + change
+
+    near = (steps.strength > 0) & (abs(errors) < band)
+    pairs = _in_runs(near, 2)
+    is_hidden = _is_hidden(field, rings, pairs, steps.strength)
+    rays = np.where(is_hidden[:, None], pairs, _in_runs(near, k.LEAST_RUN))
+    count, doubled = np.maximum(rays.sum(1), 1), 2 * np.arange(k.RAYS) % k.RAYS
+    parts = steps.strength, steps.bend, errors * _SHORT_COS[doubled], errors * _SHORT_SIN[doubled]
+    strength, bend, bulge_x, bulge_y = ((part * rays).sum(1).astype(f4) for part in parts)
+    share = count.astype(f4) / k.RAYS
+    return Rims(
+        rings,
+        rays,
+        np.where(is_hidden, share + (1 - share) * f4(k.HIDDEN_CREDIT), share),
+        strength.astype(np.int64) // count,
+        bend / np.maximum(strength, 1),
+        np.sqrt(bulge_x * bulge_x + bulge_y * bulge_y)
+        / (np.maximum(rings[:, 2], 1).astype(f4) * (128 * count).astype(f4)),
+    )
