@@ -2,11 +2,13 @@
 
 import contextlib
 import io
+import json
 import os
 import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import timeit
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -80,6 +82,53 @@ def folders(folder):
         print(f"  {name}: {count / statistics.median(times):.0f}")
 
 
+def scans(folder):
+    """Beside jdeskew, if that is installed."""
+    faxes, grays, out = folder / "faxes", folder / "grays", folder / "out"
+    faxes.mkdir(), grays.mkdir()
+    angles = np.random.default_rng(0).uniform(-10, 10, 64)
+
+    def save(number):
+        page = workloads.page(angles[number])
+        Image.fromarray(page > 127).save(
+            faxes / f"{number:02}.tif", compression="group4", dpi=(300, 300)
+        )
+        Image.fromarray(page).save(grays / f"{number:02}.jpg", quality=85, dpi=(300, 300))
+
+    def ours(inputs, *words):
+        with (
+            contextlib.redirect_stdout(io.StringIO()) as text,
+            contextlib.redirect_stderr(io.StringIO()),
+        ):
+            assert command(["deskew", str(inputs), "--json", "-o", str(out), *words]) == 0
+        return [json.loads(line)["skew"] for line in text.getvalue().splitlines()]
+
+    def theirs(inputs):
+        from jdeskew.estimator import get_angle
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            return list(
+                pool.map(lambda path: -get_angle(cv2.imread(path, 0)), sorted(inputs.iterdir()))
+            )
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(save, range(len(angles))))
+    ours(faxes / "00.tif", "--no-image")
+    rows = {
+        "Group 4 TIFF, written": partial(ours, faxes),
+        "gray JPEG, written": partial(ours, grays),
+        "gray JPEG, --no-image": partial(ours, grays, "--no-image"),
+    }
+    if find_spec("jdeskew"):
+        rows["jdeskew: gray JPEG, measured only"] = partial(theirs, grays)
+    print(f"A4 scans of 300 dpi on {THREADS} threads: pages a second; mean and worst error")
+    for name, work in rows.items():
+        start = time.perf_counter()
+        errors = abs(np.array(work(), float) - angles)
+        pace = len(angles) / (time.perf_counter() - start)
+        print(f"  {name}: {pace:.0f}; {errors.mean():.3f}° and {errors.max():.3f}°")
+
+
 def start_up(folder):
     # With compiled bytecode, as after pip install. The first run writes it.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -138,6 +187,9 @@ def jobs(disparities):
     return {
         "find_lines": pyhough.find_lines,
         "hough_lines": partial(pyhough.hough_lines, threshold=10**6),
+        "find_segments": pyhough.find_segments,
+        "page_skew": pyhough.page_skew,
+        "canny": pyhough.canny,
         "sobel": pyhough.sobel,
         "count_nonzero": pyhough.count_nonzero,
         "distance_transform": pyhough.distance_transform,
@@ -210,7 +262,16 @@ def large_images(folder):
 
 
 def main():
-    steps = folders, start_up, host_share, launches, memory_over_time, kept_results, large_images
+    steps = (
+        folders,
+        scans,
+        start_up,
+        host_share,
+        launches,
+        memory_over_time,
+        kept_results,
+        large_images,
+    )
     parts = {step.__name__: step for step in steps}
     print(pyhough.Device().name)
     for name in sys.argv[1:] or parts:

@@ -91,7 +91,7 @@ def test_failures_are_one_line(cli):
 
 def test_a_full_disk(cli, monkeypatch):
     def on_a_full_disk(path, mode="r", *, opener=Path.open, **options):
-        if mode != "xb":
+        if not mode.startswith("x"):
             return opener(path, mode, **options)
         opener(path, mode).close()
         return opener(Path("/dev/full"), "wb")

@@ -1,6 +1,7 @@
 """The examples in the docstrings and in the manual run."""
 
 import doctest
+import importlib
 import re
 import shutil
 
@@ -8,21 +9,17 @@ import numpy as np
 import pytest
 
 import pyhough
-from pyhough.jobs.count import api as count
-from pyhough.jobs.depth import api as depth
-from pyhough.jobs.distance import api as distance
-from pyhough.jobs.filters import api as filters
-from pyhough.jobs.hough import api as hough
-from pyhough.jobs.lines import api as lines
-from pyhough.jobs.stereo import api as stereo
 from tests.conftest import STANDIN
 from tests.helpers import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
-@pytest.mark.parametrize("module", [count, depth, distance, filters, hough, lines, stereo])
-def test_docstrings(module):
+@pytest.mark.parametrize(
+    "job", [path.parent.name for path in sorted(ROOT.glob("pyhough/jobs/*/api.py"))]
+)
+def test_docstrings(job):
+    module = importlib.import_module(f"pyhough.jobs.{job}.api")
     failed, attempted = doctest.testmod(module, extraglobs={"np": np})
     assert attempted and not failed
 

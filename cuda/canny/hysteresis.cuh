@@ -50,10 +50,14 @@ struct Plane {
         }
     }
 
-    // Once no thread changes the forest.
+    // Once no root changes. The run's own parent is its tile's root, which many share, so the
+    // answer is left there.
     DEVICE bool isSure(u32 node) const {
-        while (node != kSureNode && parents[node] != node) node = parents[node];
-        return node == kSureNode;
+        const u32 ofTile = parents[node], above = ofTile == kSureNode ? ofTile : parents[ofTile];
+        u32 root = above;
+        while (root != kSureNode && parents[root] != root) root = parents[root];
+        if (root != above) parents[ofTile] = root;
+        return root == kSureNode;
     }
 };
 

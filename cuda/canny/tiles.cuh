@@ -93,10 +93,11 @@ struct Tile {
         runs[node] = run;
     }
 
-    DEVICE void flatten(u32 node) {
+    // The nodes before `settled` know their roots already.
+    DEVICE void flatten(u32 node, u32 settled) {
         u32 root = node;
-        while (runs[root].parent != root) root = runs[root].parent;
-        parents[node] = root;
+        while (root >= settled && runs[root].parent != root) root = runs[root].parent;
+        parents[node] = root < settled ? parents[root] : root;
     }
 
     // Whoever finds a node already hung goes on with its parent, and nothing is lost.
@@ -159,7 +160,10 @@ KERNEL __launch_bounds__(kTileThreads)
         __syncthreads();
     };
     forEachNode([&](u32 node) { tile.hang(node); });
-    forEachNode([&](u32 node) { tile.flatten(node); });
+    for (u32 settled = 1; settled <= before.total; settled += kTileThreads) {
+        if (settled + threadIdx.x <= before.total) tile.flatten(settled + threadIdx.x, settled);
+        __syncthreads();
+    }
     forEachNode([&](u32 node) { tile.joinFork(node); });
     forEachNode([&](u32 node) { tile.noteBorder(node); });
 

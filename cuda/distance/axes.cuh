@@ -21,6 +21,12 @@ struct Voxels {
     }
 };
 
+// Calls `work` with a zero of this many bytes.
+template <class Work>
+DEVICE void withBits(u32 size, Work work) {
+    size == 1 ? work(u8()) : size == 2 ? work(u16()) : size == 4 ? work(u32()) : work(u64());
+}
+
 template <class Bits>
 DEVICE bool isMarked(Bits here, Bits before, int marks, bool isFloat) {
     if (marks == kMarksOtherLabel) return here != before;
@@ -46,7 +52,7 @@ DEVICE void packAcross(const Voxels& voxels, u32 lines, int length, u32 columns,
         const Bits here = at(row);
         word |= u32(isMarked(here, before, marks, voxels.isFloat)) << row, before = here;
     }
-    words[blockIdx.y * columns + line] = word;
+    words[blockIdx.y * columns + line] = line < lines ? word : 0;
 }
 
 // A warp owns the words of 32 lines, and reads along each in turn.
@@ -69,7 +75,7 @@ DEVICE void packAlong(const Voxels& voxels, u32 lines, int length, u32 columns, 
         const u32 bits = __ballot_sync(kAllLanes, marked && place < length);
         if (lane == laneIndex()) word = bits;
     }
-    words[blockIdx.y * columns + line] = word;
+    words[blockIdx.y * columns + line] = line < lines ? word : 0;
 }
 
 // Launch: (columns / 128, bands, n) of 128.
@@ -93,7 +99,7 @@ KERNEL __launch_bounds__(128)
             return packAlong<decltype(zero)>(voxels, lines, length, columns, marks, words);
         packAcross<decltype(zero)>(voxels, lines, length, columns, marks, words);
     };
-    size == 1 ? pack(u8()) : size == 2 ? pack(u16()) : size == 4 ? pack(u32()) : pack(u64());
+    withBits(size, pack);
 }
 
 // The way from a voxel to the nearest site on its line.
@@ -103,6 +109,11 @@ struct Reach {
     DEVICE u32 distance() const { return min(back, forth); }
     DEVICE int offset() const { return back <= forth ? -int(back) : int(forth); }
 };
+
+// From a word that marks changes. Each is marked on its later voxel, and a site lies past it.
+DEVICE Reach reachPastChanges(u32 word, u32 gaps, int row) {
+    return {Vertical(word, gaps, row).up + 1, Vertical(word & ~(1u << row), gaps, row).down};
+}
 
 // One axis's words, and their gaps from linkBands, which a single band does without.
 struct PackedAxis {
@@ -114,12 +125,11 @@ struct PackedAxis {
         return {words ? words + before : nullptr, gaps ? gaps + before : nullptr, columns};
     }
 
-    // A change is marked on its far side as seen from behind, and on its near side from ahead.
     DEVICE Reach reach(u32 line, u32 place, bool marksChanges) const {
         const u32 at = place / kBand * columns + line, row = place % kBand;
         const u32 word = words[at], beyond = gaps ? gaps[at] : ~0u;
+        if (marksChanges) return reachPastChanges(word, beyond, row);
         const Vertical own(word, beyond, row);
-        if (!marksChanges) return {own.up, own.down};
-        return {own.up + 1, Vertical(word & ~(1u << row), beyond, row).down};
+        return {own.up, own.down};
     }
 };

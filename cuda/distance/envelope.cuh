@@ -158,6 +158,15 @@ struct Envelope {
                 anchors[left + (i + 1) * step] = found[i];
     }
 
+    // The whole block does this for one row.
+    DEVICE void placeAllAnchors(u16* anchors, int width, int warp, int warps) const {
+        for (int step = coarsestStep(spansOf(width)); step; step /= 4) {
+            for (int left = 4 * step * warp; left + step < spansOf(width); left += 4 * step * warps)
+                placeAnchors(anchors, left, step, width);
+            __syncthreads();
+        }
+    }
+
     // A warp calls `write(x, best)` for each pixel of a span.
     template <bool NeedsQuad, class Write>
     DEVICE void solveSpan(const u16* anchors, int span, int width, Write write) const {

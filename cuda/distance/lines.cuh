@@ -2,15 +2,9 @@
 //
 // A pass reads [outer][along][inner] and writes [outer][inner][along], so the second pass of a
 // volume undoes the first one's transposition, and both read and write adjacent values.
-//
-// Where each side or label needs the distance to the others, one search still serves for all. A
-// voxel's own run of the line gives right values. What lies past the run's ends is farther away
-// than the ends themselves, and so can do no harm: the result is the nearer of the search and those
-// ends.
 #pragma once
 
-#include "axes.cuh"
-#include "envelope.cuh"
+#include "sides.cuh"
 
 // What a pass writes. An earlier one writes squares, or with tracking, sites.
 constexpr int kForNextPass = 0, kAsSquares = 1, kAsRoots = 2;
@@ -84,26 +78,17 @@ struct LineOfPass {
     }
 };
 
-DEVICE u32 withSign(float distance, bool isNegative) {
-    return __float_as_uint(isNegative ? -distance : distance);
-}
-
 DEVICE void writeSquare(const Pass& pass, const LineOfPass& line, int x, int squared,
                         bool sitesAreZero) {
     if (pass.ends.words)
         squared =
             min(squared, SquarePixels().rise(pass.ends.reach(line.number, x, true).distance()));
     u32& out = pass.out[line.number * pass.length + x];
-    if (pass.writes == kForNextPass) {
-        out = squared;
-        return;
-    }
-    const bool isSet = pass.marks >= kMarksCrossing && line.isSet(pass, x);
-    if (pass.marks == kMarksOtherLabel && !isSet) squared = 0;
-    out = pass.writes == kAsRoots
-              ? withSign(rootOf(squared), pass.marks == kMarksCrossing && isSet != sitesAreZero)
-          : squared >= SquarePixels::kNoSite ? ~0u
-                                             : squared;
+    const bool isSet =
+        pass.writes != kForNextPass && pass.marks >= kMarksCrossing && line.isSet(pass, x);
+    out = pass.writes == kForNextPass
+              ? squared
+              : resultOf(squared, pass.writes == kAsSquares, pass.marks, isSet, sitesAreZero);
 }
 
 // The same from the site itself, which is in column k of the line.

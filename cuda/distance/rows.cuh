@@ -74,11 +74,7 @@ DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename 
         if (threadIdx.x == 0) anchors[0] = 0, anchors[spans] = quads - 1;
         __syncthreads();
 
-        for (int step = coarsestStep(spans); step; step /= 4) {
-            for (int left = 4 * step * warp; left + step < spans; left += 4 * step * warps)
-                row.placeAnchors(anchors, left, step, in.width);
-            __syncthreads();
-        }
+        row.placeAllAnchors(anchors, in.width, warp, warps);
         for (int span = warp; span < spans; span += warps)
             row.template solveSpan<General>(anchors, span, in.width, [&](int x, auto best) {
                 writePixel<Metric, General>(row, best, x, y, in, out, metric);

@@ -254,7 +254,7 @@ DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const Demand
 // leaves the serial part, chooseLines, nothing but geometry.
 // Launch: full, of kFitThreads, after selectPeaks.
 // Needs: room for kCandidates x kMostPieces segments.
-KERNEL __launch_bounds__(kFitThreads, FITB)
+KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
     fitPeaks(const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const u32* marks,
              const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift,
              i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,

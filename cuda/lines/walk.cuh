@@ -11,13 +11,7 @@ constexpr int kDashScore = 6;  // on a dashed line, a hit makes up for this many
 // A gap misses this many steps more than its length, since the blur rounds off its two sides.
 constexpr int kBlurredSteps = 2;
 constexpr int kAnyGap = -1;  // for maxGap: solid or dashed, as the line itself shows
-#ifndef FITT
-#define FITT 128
-#endif
-#ifndef FITB
-#define FITB 8
-#endif
-constexpr int kFitThreads = FITT, kMostHitWords = kMaxSide / 32;
+constexpr int kFitThreads = 128, kMostHitWords = kMaxSide / 32;
 static_assert(kWindow == 16, "withoutStrays takes half a word from each side");
 constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
 

@@ -17,6 +17,7 @@
 #define kMarksOtherLabel 3
 #define kSpan 128
 #define kMostSquared 1200000000
+#define kRowWordSize 16
 #define kForNextPass 0
 #define kAsSquares 1
 #define kAsRoots 2
@@ -58,6 +59,21 @@ static inline CUresult launch_packAxis(
     void* params[] = {
         &source, &strideImage, &strideOuter, &strideInner, &strideAlong, &inner, &size,
         &isFloat, &lines, &length, &columns, &marks, &words};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (h, n) of 32 x (w / 1024); 4 x columns + columns / 2 shared. Needs: packAxis's
+   words of the changes down each column, and their gaps; nwh distances. */
+static inline CUresult launch_distanceRowsSided(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
+    uint32_t columns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
+    int64_t strideY, int64_t strideX, uint32_t size, uint32_t isFloat, int32_t width,
+    int32_t marks, uint32_t sitesAreZero, uint32_t squared,
+    /* u32* */ CUdeviceptr distances) {
+    void* params[] = {
+        &sites, &gaps, &columns, &source, &strideImage, &strideY, &strideX, &size,
+        &isFloat, &width, &marks, &sitesAreZero, &squared, &distances};
     return pyhough_launch(function, launch, params);
 }
 

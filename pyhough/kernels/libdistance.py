@@ -10,6 +10,7 @@ MARKS_CROSSING = 2
 MARKS_OTHER_LABEL = 3
 SPAN = 128
 MOST_SQUARED = 1200000000
+ROW_WORD_SIZE = 16
 FOR_NEXT_PASS = 0
 AS_SQUARES = 1
 AS_ROOTS = 2
@@ -31,6 +32,12 @@ EXPORTS = {
         "const u8* source, i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, "
         "u32 inner, u32 size, u32 isFloat, u32 lines, i32 length, u32 columns, i32 marks, "
         "u32* words",
+    ),
+    "distanceRowsSided": Export(
+        "libdistance", "distanceRowsSided",
+        "const u32* sites, const u32* gaps, u32 columns, const u8* source, i64 strideImage, "
+        "i64 strideY, i64 strideX, u32 size, u32 isFloat, i32 width, i32 marks, u32 sitesAreZero, "
+        "u32 squared, u32* distances",
     ),
     "searchLines": Export(
         "libdistance", "searchLines",
@@ -112,6 +119,20 @@ def pack_axis(
     run.launch(EXPORTS["packAxis"], grid, block, shared, [
         source, stride_image, stride_outer, stride_inner, stride_along, inner, size,
         is_float, lines, length, columns, marks, words,
+    ])
+
+
+def distance_rows_sided(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    sites: Pointer, gaps: Pointer, columns: int, source: Pointer, stride_image: int,
+    stride_y: int, stride_x: int, size: int, is_float: int, width: int, marks: int,
+    sites_are_zero: int, squared: int, distances: Pointer,
+) -> None:
+    """Launch: (h, n) of 32 x (w / 1024); 4 x columns + columns / 2 shared. Needs: packAxis's
+    words of the changes down each column, and their gaps; nwh distances."""
+    run.launch(EXPORTS["distanceRowsSided"], grid, block, shared, [
+        sites, gaps, columns, source, stride_image, stride_y, stride_x, size, is_float,
+        width, marks, sites_are_zero, squared, distances,
     ])
 
 

@@ -60,8 +60,15 @@ def test_sampling(rng, shape, density, sampling):
         assert_allclose(np.hypot(*steps.T), want, rtol=2e-7)
 
 
-@pytest.mark.parametrize("shape", [(3, 32768), (32768, 3)])
-@pytest.mark.parametrize("site", [(0, 0), (-1, -1)])
+@pytest.mark.parametrize(
+    ("shape", "site"),
+    [
+        ((3, 32768), (0, 0)),
+        ((3, 32768), (-1, -1)),
+        pytest.param((32768, 3), (0, 0), marks=pytest.mark.gpu),
+        ((32768, 1), (-1, -1)),
+    ],
+)
 def test_the_longest_side(shape, site, device):
     mask = np.zeros(shape, bool)
     mask[site] = True

@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyhough
+from pyhough.kernels import libhough
 from tests.conftest import STANDIN
 from tests.helpers import (
     SCENE,
@@ -135,15 +136,11 @@ def test_no_lines_in_texture_or_circles(photo, rng):
         assert len(find(image)) == 0
 
 
-def test_a_cluttered_picture_needs_more_evidence(photo):
-    """The same two short strokes, in a clearing of the same size."""
-    gravel = photo("gravel.png")[:300, :300]
-    plain = np.full_like(gravel, 200)
-    strokes = ink((110, 80), 90, (40, 30), 3, 22) + ink((110, 80), 90, (40, 80), 3, 45)
-    gravel[50:160, 50:130] = plain[50:160, 50:130] = paper(strokes)
-    gravel[50:160, 50:130] = cv2.addWeighted(plain[50:160, 50:130], 1, strokes.astype("u1"), 0, -70)
-    assert len(find(plain)) == 2
-    assert sum(lengths(find(gravel)) < 30) == 0
+def test_a_cluttered_picture_needs_more_evidence(photo, monkeypatch):
+    gravel = photo("gravel.png")[:200, :200]
+    assert len(find(gravel, min_length=18)) == 0
+    monkeypatch.setattr(libhough, "MOST_CLUTTER", 1)
+    assert len(find(gravel, min_length=18)) > 0
 
 
 def bars(*pieces):

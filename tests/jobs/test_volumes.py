@@ -20,7 +20,13 @@ edt = ndimage.distance_transform_edt
 sides = st.integers(1, 40), st.integers(1, 9), st.integers(1, 4)
 long_sides = st.integers(100, 700), st.integers(1, 5), st.integers(1, 3)
 volumes = (st.tuples(*sides) | st.tuples(*long_sides)).flatmap(st.permutations).map(tuple)
-sizes = volumes | shapes(70, 70) | shapes(4, 2500) | shapes(300, 5)
+sizes = (
+    volumes
+    | shapes(70, 70)
+    | st.tuples(st.integers(31, 36), st.integers(1, 1300))
+    | shapes(4, 2500)
+    | shapes(300, 5)
+)
 spacings = st.sampled_from([None, None, 2, (2.5, 0.7, 1), (0.01, 40, 3)])
 
 
@@ -84,6 +90,15 @@ def test_equals_scipy(kind, rng, shape, layout, spacing, dtype, to_zero):
         )
 
 
+def test_sides_that_change_far_apart_in_a_row():
+    labels = np.repeat(np.int16([[3, 0, 3, 7, 0]] * 33), [1, 1100, 64, 1200, 31], 1)
+    for options in {"signed": True}, {"signed": True, "to": "zero"}, {"to": "other_label"}:
+        assert_array_equal(
+            distance_transform(labels, **options),
+            distance_transform(labels, device="cpu", **options),
+        )
+
+
 @pytest.mark.parametrize("shape", [(2, 1, 32768), (1, 32768, 2), (32768, 2, 1)])
 @pytest.mark.parametrize("sampling", [None, 1])
 def test_the_longest_side_with_one_site_in_a_corner(shape, sampling):
@@ -99,7 +114,7 @@ def test_a_huge_volume_with_one_site_in_a_corner(shape):
     sites = np.zeros(shape, bool)
     sites[0, 0, 0] = True
     found = distance_transform(DeviceArray.from_host(sites), volume=True, squared=True)
-    for part in np.s_[-1:, -9:, :], np.s_[:, -9:, -9:], np.s_[-1:, :, :9]:
+    for part in np.s_[-1:, -9:, :], np.s_[:1, 500:502, :], np.s_[-1:, :3, :]:
         places = np.ix_(*(np.arange(side)[each] for side, each in zip(shape, part, strict=True)))
         assert_array_equal(found[part], sum(axis**2 for axis in places))
 

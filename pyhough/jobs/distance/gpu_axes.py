@@ -64,11 +64,14 @@ def gaps_of(queue: Queue, words: DeviceArray) -> DeviceArray:
     return gaps
 
 
+def _marks(settings: Distance) -> int:
+    if settings.has_sides:
+        return libdistance.MARKS_CROSSING if settings.is_signed else libdistance.MARKS_OTHER_LABEL
+    return libdistance.MARKS_ZERO if settings.to_zero else libdistance.MARKS_NONZERO
+
+
 def _lines(volumes: DeviceArray, along: int, settings: Distance) -> _Lines:
     outer, inner = (axis for axis in (1, 2, 3) if axis != along)
-    marks = libdistance.MARKS_ZERO if settings.to_zero else libdistance.MARKS_NONZERO
-    if settings.has_sides:
-        marks = libdistance.MARKS_CROSSING if settings.is_signed else libdistance.MARKS_OTHER_LABEL
     return _Lines(
         source=volumes,
         stride_image=volumes.strides[0],
@@ -80,7 +83,7 @@ def _lines(volumes: DeviceArray, along: int, settings: Distance) -> _Lines:
         is_float=volumes.dtype.kind == "f",
         lines=volumes.shape[outer] * volumes.shape[inner],
         length=volumes.shape[along],
-        marks=marks,
+        marks=_marks(settings),
     )
 
 
@@ -140,6 +143,44 @@ def _kernel(
     )
 
 
+def _solve_rows(
+    queue: Queue, images: DeviceArray, settings: Distance, first: _Words, distances: DeviceArray
+) -> bool:
+    """The faster kernel for the commonest case, if this is it."""
+    shared = 4 * first.columns + first.columns // BAND * libdistance.ROW_WORD_SIZE
+    fits = shared + libdistance.ANCHOR_BYTES <= queue.device.shared_per_block
+    if (
+        settings.is_volume
+        or settings.sampling
+        or settings.with_indices
+        or first.gaps is None
+        or not fits
+    ):
+        return False
+    count, height, width = images.shape
+    libdistance.distance_rows_sided(
+        queue,
+        (height, count),
+        threads_for(width),
+        shared=shared,
+        sites=first.words,
+        gaps=first.gaps,
+        columns=first.columns,
+        source=images,
+        stride_image=images.strides[0],
+        stride_y=images.strides[1],
+        stride_x=images.strides[2],
+        size=images.dtype.itemsize,
+        is_float=images.dtype.kind == "f",
+        width=width,
+        marks=_marks(settings),
+        sites_are_zero=settings.to_zero,
+        squared=settings.squared,
+        distances=distances,
+    )
+    return True
+
+
 def transform(
     queue: Queue,
     masks: DeviceArray,
@@ -151,6 +192,8 @@ def transform(
     launch, value_size = _kernel(queue, volumes, settings)
     spacing = (*(settings.sampling or ()), 1, 1, 1)
     first, earlier = _packed(queue, _lines(volumes, 1, settings)), None
+    if _solve_rows(queue, masks, settings, first, distances):
+        return
     for along in range(2, masks.ndim):
         lines, is_last = _lines(volumes, along, settings), along == masks.ndim - 1
         ends = _packed(queue, lines) if settings.has_sides and lines["length"] > 1 else _Words()

@@ -114,8 +114,8 @@ def page_skew(
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
 
     >>> y, x = np.mgrid[:120, :200]
-    >>> round(page_skew(np.sin((y + 0.05 * x) / 2) > 0), 1)
-    2.9
+    >>> round(page_skew(np.sin((y + 0.035 * x) / 2) > 0), 1)
+    2.0
     """
     skews = measure(image, max_angle, dpi, value_range, device, stream, batch)["skew"]
     return skews.copy() if batch else float(skews[0])
