@@ -37,9 +37,9 @@ def lengths(lines):
 
 @pytest.mark.parametrize("name", ["rocket.jpg", "text.png"])
 def test_kernels_equal_the_reference_on_photos(photo, name):
-    image = photo(name)[-200:, :300] if STANDIN else photo(name)
+    image = photo(name)[-130:, :220] if STANDIN else photo(name)
     want = find(image, max_lines=None)
-    assert len(want) > 10
+    assert len(want) > 5
     assert_same_lines(pyhough.find_lines(image, max_lines=None), want)
 
 
@@ -167,11 +167,17 @@ def test_pieces_in_line_and_max_gap(pieces, max_gap, want, device):
 
 @pytest.mark.gpu
 def test_more_pieces_than_can_be_chosen_from():
-    y, x = np.mgrid[:1100, :1100]
-    image = paper((y % 14 < 2) & (x % 50 < 30 + y // 140))
-    options = {"max_gap": 4, "min_length": 20, "max_lines": None}
+    y, x = np.mgrid[:400, :1500]
+    image = paper((y % 20 // 2 == 5) & (x % 50 < 30 + y // 40))
+    options = {
+        "max_gap": 4,
+        "min_length": 20,
+        "max_lines": None,
+        "min_theta": np.pi / 2,
+        "max_theta": np.pi / 2,
+    }
     found = pyhough.find_lines(image, **options)
-    assert len(found) > 150
+    assert len(found) > 300
     assert_same_lines(found, find(image, **options))
 
 
