@@ -167,8 +167,8 @@ def test_pieces_in_line_and_max_gap(pieces, max_gap, want, device):
 
 @pytest.mark.gpu
 def test_more_pieces_than_can_be_chosen_from():
-    y, x = np.mgrid[:400, :1500]
-    image = paper((y % 20 // 2 == 5) & (x % 50 < 30 + y // 40))
+    y, x = np.mgrid[:660, :1440]
+    image = paper((y % 30 // 2 == 7) & (x % 48 < 30 + y // 90))
     options = {
         "max_gap": 4,
         "min_length": 20,
