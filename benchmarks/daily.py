@@ -85,7 +85,7 @@ def folders(folder):
 def scans(folder):
     """Beside jdeskew, if that is installed."""
     faxes, grays, out = folder / "faxes", folder / "grays", folder / "out"
-    faxes.mkdir(), grays.mkdir()
+    faxes.mkdir(), grays.mkdir(), out.mkdir()
     angles = np.random.default_rng(0).uniform(-10, 10, 64)
 
     def save(number):

@@ -47,22 +47,22 @@ DEVICE u64 cellsClaimed(const Candidate& c, const Candidate& winner, double minD
            cellsBetween(x * winner.dx + y * winner.dy, cell * cosine, -zone, winner.length + zone);
 }
 
-// One of the kCandidates strongest segments for each thread, in any order.
+// A segment for each thread, in any order. If there are too many, those of the weakest peaks go:
+// they mostly repeat the pieces of a stronger peak nearby.
 DEVICE Segment dealSegments(const Segment* segments, u32 count) {
     if (count <= kCandidates) return threadIdx.x < count ? segments[threadIdx.x] : Segment{};
     __shared__ u32 dealt[kCandidates];
-    auto atLeast = [&](u32 strength) {
+    auto before = [&](u32 order) {
         u32 mine = 0;
-        for (u32 i = threadIdx.x; i < count; i += kCandidates)
-            mine += segments[i].strength() >= strength;
+        for (u32 i = threadIdx.x; i < count; i += kCandidates) mine += segments[i].order < order;
         __syncthreads();
         return blockPrefixSum(mine);
     };
-    u32 weakest = 0;
-    for (u32 bit = 1u << 31; bit; bit /= 2)
-        if (atLeast(weakest | bit).total >= kCandidates) weakest |= bit;
-    for (u32 i = threadIdx.x, place = atLeast(weakest).before; i < count; i += kCandidates)
-        if (segments[i].strength() >= weakest) dealt[place++] = i;
+    u32 end = 0;
+    for (u32 bit = kCandidates * kMostPieces / 2; bit; bit /= 2)
+        if (before(end | bit).total <= kCandidates) end |= bit;
+    for (u32 i = threadIdx.x, place = before(end).before; i < count; i += kCandidates)
+        if (segments[i].order < end) dealt[place++] = i;
     __syncthreads();
     return segments[dealt[threadIdx.x]];
 }

@@ -165,20 +165,15 @@ def test_pieces_in_line_and_max_gap(pieces, max_gap, want, device):
     np.testing.assert_allclose(spans(found), want or pieces, atol=3)
 
 
-@pytest.mark.gpu
-def test_more_pieces_than_can_be_chosen_from():
-    y, x = np.mgrid[:660, :1440]
-    image = paper((y % 30 // 2 == 7) & (x % 48 < 30 + y // 90))
-    options = {
-        "max_gap": 4,
-        "min_length": 20,
-        "max_lines": None,
-        "min_theta": np.pi / 2,
-        "max_theta": np.pi / 2,
-    }
-    found = pyhough.find_lines(image, **options)
-    assert len(found) > 300
-    assert_same_lines(found, find(image, **options))
+@pytest.mark.parametrize("device", ["cpu", pytest.param(0, marks=pytest.mark.gpu)])
+def test_repeats_of_long_dashes_do_not_crowd_out_short_ones(device):
+    y, x = np.mgrid[:100, :1440]
+    image = paper((y % 30 // 2 == 7) & ((x - 5) % 48 < 28 + y // 10))
+    find_dashes = partial(pyhough.find_lines, image, max_gap=4, min_length=20, max_lines=None)
+    found = find_dashes(device=device)
+    assert len(found) == 90
+    if device != "cpu":
+        assert_same_lines(found, find_dashes(device="cpu"))
 
 
 @pytest.mark.parametrize("method", ["refined", "standard", "classic"])

@@ -1,6 +1,7 @@
 """The refined detector: edges, votes, peaks, a fit of each, and one line of those that agree."""
 
 import math
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -88,7 +89,7 @@ class _Candidate:
 
 
 def _choose(segments: list[Segment], plan: Plan) -> list[tuple[float, ...]]:
-    waiting = [_Candidate(s) for s in sorted(segments, key=lambda s: -s.votes)[: k.CANDIDATES]]
+    waiting = [_Candidate(s) for s in sorted(segments, key=lambda s: -s.votes)]
     waiting = [
         candidate
         for candidate in waiting
@@ -113,8 +114,7 @@ def find_lines(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None = No
     count = int(np.count_nonzero(edges.present))
     clutter = count / (k.CLUTTERED_SHARE * edges.present.size)
     significance = plan.significance * min(max(clutter, 1), k.MOST_CLUTTER)
-    segments = [
-        s for peak in _peaks(score, plan) for s in fit_peak(edges, *peak, plan, significance)
-    ]
+    pieces = (s for peak in _peaks(score, plan) for s in fit_peak(edges, *peak, plan, significance))
+    segments = list(islice(pieces, k.CANDIDATES))  # those of weaker peaks mostly repeat them
     lines = np.array(_choose(segments, plan), LINE)
     return Detection(lines, count, int(score.max()) // 2 * plan.factor)
