@@ -1,7 +1,7 @@
 """TIFF pages in their own form, each written as a file of one page."""
 
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import tifffile
@@ -84,11 +84,18 @@ def _copier(page: Any, orientation: int) -> Any:
     return lambda file: tifffile.imwrite(file, iter(segments), **options)
 
 
+def _write_inverted(write: scans.Writer, file: BinaryIO, samples: Samples) -> None:
+    """White as 0, as in most faxes. Pillow would invert the pixels one by one, for seconds."""
+    write(file, ~samples)
+    file.seek(0)
+    with tifffile.TiffFile(file) as tiff:
+        tiff.pages.first.tags[_PHOTOMETRIC].overwrite(_WHITE_IS_ZERO)
+
+
 def of_pillow_page(page: Any, picture: Image.Image, orientation: int) -> Scan:
     """Pillow has turned it upright."""
     tags: dict[int, Any] = _notes(page)
     is_inverted = page.photometric == _WHITE_IS_ZERO and picture.mode in ("1", "L")
-    tags |= {_PHOTOMETRIC: _WHITE_IS_ZERO} if is_inverted else {}
     tags |= {
         code: page.tags.valueof(code) for code in (_PREDICTOR, _T4_OPTIONS) if code in page.tags
     }
@@ -107,6 +114,8 @@ def of_pillow_page(page: Any, picture: Image.Image, orientation: int) -> Scan:
         options["quality"] = _JPEG_QUALITY
         picture = picture.convert("YCbCr") if page.photometric == _YCBCR else picture
     scan = scans.by_pillow(picture, "TIFF", options)._replace(dpi=_dpi(page, orientation))
+    if is_inverted:
+        scan = scan._replace(write=partial(_write_inverted, scan.write))
     if page.compression == _JPEG:
         return scan._replace(copy=_copier(page, orientation))
     if page.compression == _OLD_JPEG:
