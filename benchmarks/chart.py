@@ -5,7 +5,8 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
-LEFT_OUT = "corner", "diagonal", "ring", "600×400"  # near twins, and a peer that does other work
+# Near twins, and a peer that does other work.
+LEFT_OUT = "corner", "diagonal", "ring", "noise", "across", "down", "600×400"
 
 
 def table(heading):
@@ -31,7 +32,7 @@ def main():
             bars[job] = peers[fastest] / number(row["pyhough"]), fastest
 
     plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "pyhough"}
-    figure, axis = plt.subplots(figsize=(8, 6), layout="constrained")
+    figure, axis = plt.subplots(figsize=(8, 7), layout="constrained")
     drawn = axis.barh(
         list(bars), [ratio - 1 for ratio, _ in bars.values()], left=1, color="#2a7f9e"
     )
