@@ -67,13 +67,14 @@ class Report:
         self._writer, self._writer_failed = None, True
 
     def _add_frame(self, item: Item, frame: Any) -> None:
-        writer = self._writer = self._writer or (BookWriter if item.task.is_book else VideoWriter)(
-            item.task.picture()
-        )
+        if not self._writer:
+            path = item.task.picture()
+            self._writer = BookWriter(path) if item.task.is_book else VideoWriter(path)
         try:
-            writer.add(frame) if isinstance(writer, BookWriter) else writer.add(
-                frame, item.time, item.rate
-            )
+            if isinstance(self._writer, BookWriter):
+                self._writer.add(frame)
+            else:
+                self._writer.add(frame, item.time, item.rate)
         except Error as error:
             self._give_up_writing()
             self.fail(str(error))

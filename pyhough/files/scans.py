@@ -22,7 +22,7 @@ _MIRRORED, _TRANSPOSED = (2, 4, 5, 7), (5, 6, 7, 8)
 _LOSSY_QUALITY = 92
 # The chunks that say how a PNG's samples look, and its notes.
 _KEPT_CHUNKS = b"PLTE tRNS pHYs iCCP sRGB gAMA cHRM cICP sBIT bKGD eXIf tEXt zTXt iTXt".split()
-_PNG_GRAY, _PNG_PALETTE = 0, 3
+_PNG_GRAY = 0
 
 
 class Scan(NamedTuple):

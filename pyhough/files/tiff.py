@@ -83,8 +83,7 @@ def _look(page: Any, colours: NDArray[Any], alpha: NDArray[Any] | None) -> Pictu
     """Both have a last axis of samples."""
     disguise = None
     if page.photometric == _PALETTE:
-        palette = page.colormap.T
-        palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
+        palette = tiff_scans.palette_of(page)
         disguise = palette_disguise(palette, np.flatnonzero(np.bincount(colours.ravel())))
         colours = palette[colours[..., 0]]
     elif page.sampleformat == _UNSIGNED and isinstance(page.bitspersample, int):

@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 import tifffile
+from numpy.typing import NDArray
 from PIL import Image
 
 from pyhough.core.pillow_images import upright
@@ -29,6 +30,12 @@ _PILLOW_CODINGS = {
 _WHITE_IS_ZERO, _PALETTE, _YCBCR = 0, 3, 6
 _ALPHA, _CENTIMETRES = 2, 3
 _JPEG_QUALITY = 92
+
+
+def palette_of(page: Any) -> NDArray[np.uint8]:
+    """A row of red, green and blue for each index. Some writers store 8 bits in place of 16."""
+    colours: NDArray[np.uint16] = page.colormap.T
+    return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
 
 
 def _resolution(page: Any, orientation: int) -> scans.Dpi | None:
@@ -145,17 +152,13 @@ def of_samples(page: Any, samples: Samples, orientation: int) -> Scan:
         options["compression"], loss = _DEFLATE, f"its {page.compression.name} became deflate"
     if page.compression == _JPEG and page.photometric == _YCBCR:  # whose decoder gives RGB
         options["photometric"] = "rgb"
-    palette = None
-    if page.photometric == _PALETTE:
-        palette = page.colormap.T
-        palette = (palette >> 8 if palette.max() > 255 else palette).astype(np.uint8)
     return Scan(
         samples,
         partial(tifffile.imwrite, **options),
         _dpi(page, orientation),
         page.iccprofile,
         has_alpha=tuple(page.extrasamples) == (_ALPHA,) and samples.shape[2:] in ((2,), (4,)),
-        palette=palette,
+        palette=palette_of(page) if page.photometric == _PALETTE else None,
         copy=_copier(page, orientation) if page.compression == _JPEG else None,
         loss=loss,
     )
