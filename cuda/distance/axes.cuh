@@ -102,19 +102,6 @@ KERNEL __launch_bounds__(128)
     withBits(size, pack);
 }
 
-// The way from a voxel to the nearest site on its line.
-struct Reach {
-    u32 back, forth;
-
-    DEVICE u32 distance() const { return min(back, forth); }
-    DEVICE int offset() const { return back <= forth ? -int(back) : int(forth); }
-};
-
-// From a word that marks changes. Each is marked on its later voxel, and a site lies past it.
-DEVICE Reach reachPastChanges(u32 word, u32 gaps, int row) {
-    return {Vertical(word, gaps, row).up + 1, Vertical(word & ~(1u << row), gaps, row).down};
-}
-
 // One axis's words, and their gaps from linkBands, which a single band does without.
 struct PackedAxis {
     const u32* __restrict__ words, * __restrict__ gaps;
@@ -126,10 +113,7 @@ struct PackedAxis {
     }
 
     DEVICE Reach reach(u32 line, u32 place, bool marksChanges) const {
-        const u32 at = place / kBand * columns + line, row = place % kBand;
-        const u32 word = words[at], beyond = gaps ? gaps[at] : ~0u;
-        if (marksChanges) return reachPastChanges(word, beyond, row);
-        const Vertical own(word, beyond, row);
-        return {own.up, own.down};
+        const u32 at = place / kBand * columns + line;
+        return {words[at], gaps ? gaps[at] : ~0u, int(place % kBand), marksChanges};
     }
 };

@@ -80,13 +80,17 @@ KERNEL __launch_bounds__(1024)
     }
 }
 
-struct Vertical {
-    u32 up, down;
+// The way from a pixel to the nearest site on its column, given its word and its row in that.
+// A word may mark changes instead. Each is marked on its later pixel, and a site lies past it.
+struct Reach {
+    u32 back, forth;
 
-    DEVICE Vertical(u32 word, u32 gaps, int row) {
-        const u32 over = word << (31 - row), under = word >> row;
-        up = over ? __clz(over) : (gaps & 0xffff) + row;
-        down = under ? __ffs(under) - 1 : (gaps >> 16) + 31 - row;
+    DEVICE Reach(u32 word, u32 gaps, int row, bool marksChanges = false) {
+        const u32 over = word << (31 - row), under = word >> row & ~u32(marksChanges);
+        back = (over ? __clz(over) : (gaps & 0xffff) + row) + marksChanges;
+        forth = under ? __ffs(under) - 1 : (gaps >> 16) + 31 - row;
     }
-    DEVICE u32 distance() const { return min(up, down); }
+
+    DEVICE u32 distance() const { return min(back, forth); }
+    DEVICE int offset() const { return back <= forth ? -int(back) : int(forth); }
 };

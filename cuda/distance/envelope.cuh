@@ -82,6 +82,8 @@ struct Envelope {
 
     DEVICE T slopeAt(int x) const { return T(2 * (middle - x)); }
 
+    DEVICE T squareOf(Best best, int x) const { return best.value + T(x - middle) * T(x - middle); }
+
     // The best quads for three pixels, among `from` to `to`. A warp does this, a lane for each
     // quad.
     DEVICE void locate(const int (&x)[3], int from, int to, int (&found)[3]) const {

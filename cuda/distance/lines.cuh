@@ -63,11 +63,25 @@ struct LineOfPass {
         }
     }
 
+    // Those of the four columns from k. No branch lies between the loads, so that they overlap.
     template <class T, bool Tracks>
-    DEVICE T riseAt(const Pass& pass, int k) const {
-        if (k >= pass.length) return riseTo<T>(pass, {kNoPlace, inner});
-        if constexpr (Tracks) return riseTo<T>(pass, siteAt(pass, k));
-        return pass.earlier ? earlierAt(pass, k) : SquarePixels().rise(reachAt(pass, k).distance());
+    DEVICE Quad<T> risesFrom(const Pass& pass, int k) const {
+        Quad<T> rises;
+        auto fill = [&](auto riseAt) {
+#pragma unroll
+            for (int i = 0; i < 4; i++) rises.at[i] = riseAt(min(k + i, pass.length - 1));
+        };
+        if constexpr (Tracks)
+            fill([&](int at) { return riseTo<T>(pass, siteAt(pass, at)); });
+        else if (pass.earlier)
+            fill([&](int at) { return earlierAt(pass, at); });
+        else
+            fill([&](int at) { return SquarePixels().rise(reachAt(pass, at).distance()); });
+        // A repeat of the last column changes no distance, but it must not be taken for a site.
+#pragma unroll
+        for (int i = 1; i < 4; i++)
+            if (Tracks && k + i >= pass.length) rises.at[i] = riseTo<T>(pass, {kNoPlace, inner});
+        return rises;
     }
 
     DEVICE bool isSet(const Pass& pass, int x) const {
@@ -140,7 +154,7 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
         if constexpr (Tracks)
             writeSite<T>(pass, line, x, row.columnIn(best.quad, x), sitesAreZero);
         else
-            writeSquare(pass, line, x, best.value + (x - middle) * (x - middle), sitesAreZero);
+            writeSquare(pass, line, x, row.squareOf(best, x), sitesAreZero);
     };
 
     for (u32 firstLine = blockIdx.x << shift; firstLine < pass.lines;
@@ -151,11 +165,11 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
             const LineOfPass line(pass, firstLine + mine);
 #pragma unroll 2
             for (int quad = threadIdx.x >> shift; quad < quads; quad += blockDim.x >> shift) {
-                Quad<T> q;
+                Quad<T> q = line.risesFrom<T, Tracks>(pass, 4 * quad);
 #pragma unroll
                 for (int i = 0; i < 4; i++) {
                     const T k = 4 * quad + i - middle;
-                    q.at[i] = line.riseAt<T, Tracks>(pass, 4 * quad + i) + k * k;
+                    q.at[i] += k * k;
                 }
                 f[mine * pitch + quad] = q;
             }
@@ -195,7 +209,8 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
     }
 }
 
-#define LINE_KERNEL(name, Metric, tracks)                                                          \
+// The last argument fixes parameters that the caller knows, so that the compiler drops their tests.
+#define LINE_KERNEL(name, Metric, tracks, ...)                                                     \
     KERNEL __launch_bounds__(1024, 1)                                                              \
         name(const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier,    \
              const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source,            \
@@ -203,6 +218,7 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
              u32 size, u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero,            \
              i32 writes, double spacingFirst, double spacingInner, double spacingAlong,            \
              u32 tileLines, u8* spill, u32* out, i32* indices) {                                   \
+        __VA_ARGS__;                                                                               \
         using Q = Quad<Metric::Value>;                                                             \
         const u64 image = blockIdx.y, before = image * (lines * length),                           \
                   tileQuads = tileLines * ((length + 3) / 4 | 1);                                  \
@@ -229,11 +245,17 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
             reinterpret_cast<u16*>(dynamicShared<Q>() + (spills ? 0 : tileQuads)));                \
     }
 
+// The first two are the passes of a volume's plain distances, and a sixth faster than the third.
 // Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a power
 // of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced, and 2 x (length /
-// kSpan + 1). Needs: n x lines x length words out. The last two track sites. They also take
-// indices, with a plane for each axis, and `spill` with a tile for each block in place of the first
-// part of shared memory.
-LINE_KERNEL(searchLines, SquarePixels, false)
-LINE_KERNEL(trackLines, SquarePixels, true)
-LINE_KERNEL(trackLinesSpaced, SpacedPixels, true)
+// kSpan + 1).
+// Needs: n x lines x length words out. The last two track sites. They also take indices, with a
+// plane for each axis, and `spill` with a tile for each block in place of the first part of shared
+// memory.
+LINE_KERNEL(searchLinesFirst, SquarePixels, false, endWords = earlier = nullptr, marks = kMarksZero,
+            writes = kForNextPass)
+LINE_KERNEL(searchLinesLast, SquarePixels, false, endWords = nullptr, marks = kMarksZero,
+            writes = kAsRoots)
+LINE_KERNEL(searchLines, SquarePixels, false, )
+LINE_KERNEL(trackLines, SquarePixels, true, )
+LINE_KERNEL(trackLinesSpaced, SpacedPixels, true, )

@@ -24,7 +24,7 @@ DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::B
     constexpr bool kSpaced = sizeof(typename Metric::Value) == 8;
     const u32 pixel = y * in.width + x;
     if constexpr (!kSpaced) {
-        const int squared = best.value + (x - row.middle) * (x - row.middle);
+        const int squared = row.squareOf(best, x);
         if (General && out.squared)
             out.distances[pixel] = squared >= SquarePixels::kNoSite ? ~0u : squared;
         else
@@ -32,7 +32,7 @@ DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::B
     }
     if (kSpaced || (General && out.indices)) {
         const int column = row.columnIn(best.quad, x), word = y / kBand * in.columns + column;
-        const Vertical g(in.sites[word], in.gaps[word], y % kBand);
+        const Reach g(in.sites[word], in.gaps[word], y % kBand);
         const bool none = g.distance() >= kFar;
         if constexpr (kSpaced) {
             const double dy = g.distance() * metric.spacingY, dx = (x - column) * metric.spacingX;
@@ -40,37 +40,44 @@ DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::B
                 __float_as_uint(none ? INFINITY : float(sqrt(dx * dx + dy * dy)));
         }
         if (out.indices) {
-            out.indices[pixel] = none ? -1 : g.up <= g.down ? y - int(g.up) : y + int(g.down);
+            out.indices[pixel] = none ? -1 : y + g.offset();
             out.indices[in.width * in.height + pixel] = none ? -1 : column;
         }
+    }
+}
+
+// The block fills in f for row y, from the words of its columns.
+template <bool MarksChanges, class Metric>
+DEVICE void loadRow(const Envelope<Metric>& row, Metric metric, const u32* sites, const u32* gaps,
+                    u32 columns, int width, int y) {
+    using T = typename Metric::Value;
+    const u32 band = y / kBand * columns;
+#pragma unroll 2
+    for (int quad = threadIdx.x; 4 * quad < width; quad += blockDim.x) {
+        Words<4> words, beyond;
+        setChunk(words, 0, reinterpret_cast<const uint4*>(sites + band)[quad]);
+        setChunk(beyond, 0, reinterpret_cast<const uint4*>(gaps + band)[quad]);
+        Quad<T> q;
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            const T k = 4 * quad + i - row.middle;
+            const Reach reach(words.at[i], beyond.at[i], y % kBand, MarksChanges);
+            q.at[i] = metric.rise(reach.distance()) + k * k;
+        }
+        row.f[quad] = q;
     }
 }
 
 // A block owns a row at a time, and its warps share out the anchors and then the spans.
 template <class Metric, bool General>
 DEVICE void transformRows(Columns in, Results out, Metric metric, Quad<typename Metric::Value>* f) {
-    using T = typename Metric::Value;
     __shared__ u16 anchors[kMaxSide / kSpan + 1];
     const int quads = (in.width + 3) / 4, spans = spansOf(in.width);
     // The shuffle tells the compiler that a warp's lanes agree, which thins out its branches.
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
     const Envelope<Metric> row = {f, in.width / 2};
     for (int y = blockIdx.x; y < in.height; y += gridDim.x) {
-        const u32 band = y / kBand * in.columns;
-#pragma unroll 2
-        for (int quad = threadIdx.x; quad < quads; quad += blockDim.x) {
-            Words<4> sites, gaps;
-            setChunk(sites, 0, reinterpret_cast<const uint4*>(in.sites + band)[quad]);
-            setChunk(gaps, 0, reinterpret_cast<const uint4*>(in.gaps + band)[quad]);
-            Quad<T> q;
-#pragma unroll
-            for (int i = 0; i < 4; i++) {
-                const T k = 4 * quad + i - row.middle;
-                q.at[i] =
-                    metric.rise(Vertical(sites.at[i], gaps.at[i], y % kBand).distance()) + k * k;
-            }
-            f[quad] = q;
-        }
+        loadRow<false>(row, metric, in.sites, in.gaps, in.columns, in.width, y);
         if (threadIdx.x == 0) anchors[0] = 0, anchors[spans] = quads - 1;
         __syncthreads();
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "axes.cuh"
-#include "envelope.cuh"
+#include "rows.cuh"
 
 DEVICE u32 withSign(float distance, bool isNegative) {
     return __float_as_uint(isNegative ? -distance : distance);
@@ -77,29 +77,15 @@ KERNEL __launch_bounds__(1024, 1)
                       u32 isFloat, i32 width, i32 marks, u32 sitesAreZero, u32 squared,
                       u32* __restrict__ distances) {
     __shared__ u16 anchors[kMaxSide / kSpan + 1];
-    const int y = blockIdx.x, quads = (width + 3) / 4, spans = spansOf(width), middle = width / 2;
+    const int y = blockIdx.x, quads = (width + 3) / 4, spans = spansOf(width);
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
-    const Envelope<SquarePixels> row = {dynamicShared<Quad<int>>(), middle};
+    const Envelope<SquarePixels> row = {dynamicShared<Quad<int>>(), width / 2};
     RowWord* words = reinterpret_cast<RowWord*>(row.f + columns / 4);
     const Voxels image = {source + blockIdx.y * strideImage, strideY, 0, strideX, 1, size, isFloat};
     withBits(size, [&](auto zero) { markRow<decltype(zero)>(image, y, width, marks, words); });
 
-    const u64 band = (u64(blockIdx.y) * ((gridDim.x + kBand - 1) / kBand) + y / kBand) * columns;
-#pragma unroll 2
-    for (int quad = threadIdx.x; quad < quads; quad += blockDim.x) {
-        Words<4> changes, beyond;
-        setChunk(changes, 0, reinterpret_cast<const uint4*>(sites + band)[quad]);
-        setChunk(beyond, 0, reinterpret_cast<const uint4*>(gaps + band)[quad]);
-        Quad<int> q;
-#pragma unroll
-        for (int i = 0; i < 4; i++) {
-            const int k = 4 * quad + i - middle;
-            q.at[i] = SquarePixels().rise(
-                          reachPastChanges(changes.at[i], beyond.at[i], y % kBand).distance()) +
-                      k * k;
-        }
-        row.f[quad] = q;
-    }
+    const u64 before = u64(blockIdx.y) * ((gridDim.x + kBand - 1) / kBand) * columns;
+    loadRow<true>(row, SquarePixels(), sites + before, gaps + before, columns, width, y);
     if (threadIdx.x == 0) anchors[0] = 0, anchors[spans] = quads - 1;
     __syncthreads();
 
@@ -109,9 +95,8 @@ KERNEL __launch_bounds__(1024, 1)
     for (int span = warp; span < spans; span += warps)
         row.solveSpan<false>(anchors, span, width, [&](int x, auto best) {
             const RowWord word = words[x / kBand];
-            const int toEnd = SquarePixels().rise(
-                reachPastChanges(word.changes, word.gaps(), laneIndex()).distance());
-            out[x] = resultOf(min(best.value + (x - middle) * (x - middle), toEnd), squared, marks,
-                              word.nonzero >> laneIndex() & 1, sitesAreZero);
+            const Reach end(word.changes, word.gaps(), laneIndex(), true);
+            out[x] = resultOf(min(row.squareOf(best, x), SquarePixels().rise(end.distance())),
+                              squared, marks, word.nonzero >> laneIndex() & 1, sitesAreZero);
         });
 }

@@ -17,12 +17,12 @@
 #define kMarksOtherLabel 3
 #define kSpan 128
 #define kMostSquared 1200000000
+#define kAnchorBytes 1024
 #define kRowWordSize 16
 #define kForNextPass 0
 #define kAsSquares 1
 #define kAsRoots 2
 #define kNoPlace 65535
-#define kAnchorBytes 1024
 
 /* Launch: (columns / 256, bands, n) of 64. Needs: columns = w rounded up to a multiple of
    32, and bands = h / 32; sites of [n][bands][columns]. */
@@ -62,6 +62,51 @@ static inline CUresult launch_packAxis(
     return pyhough_launch(function, launch, params);
 }
 
+/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+   block in place of shared memory. */
+static inline CUresult launch_distanceRows(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
+    uint32_t columns, int32_t width, int32_t height, uint32_t squared, double spacingY,
+    double spacingX, /* u8* */ CUdeviceptr spill, /* u32* */ CUdeviceptr distances,
+    /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &sites, &gaps, &columns, &width, &height, &squared, &spacingY, &spacingX,
+        &spill, &distances, &indices};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+   block in place of shared memory. */
+static inline CUresult launch_distanceRowsGeneral(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
+    uint32_t columns, int32_t width, int32_t height, uint32_t squared, double spacingY,
+    double spacingX, /* u8* */ CUdeviceptr spill, /* u32* */ CUdeviceptr distances,
+    /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &sites, &gaps, &columns, &width, &height, &squared, &spacingY, &spacingX,
+        &spill, &distances, &indices};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
+   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
+   block in place of shared memory. */
+static inline CUresult launch_distanceRowsSpaced(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
+    uint32_t columns, int32_t width, int32_t height, uint32_t squared, double spacingY,
+    double spacingX, /* u8* */ CUdeviceptr spill, /* u32* */ CUdeviceptr distances,
+    /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &sites, &gaps, &columns, &width, &height, &squared, &spacingY, &spacingX,
+        &spill, &distances, &indices};
+    return pyhough_launch(function, launch, params);
+}
+
 /* Launch: (h, n) of 32 x (w / 1024); 4 x columns + columns / 2 shared. Needs: packAxis's
    words of the changes down each column, and their gaps; nwh distances. */
 static inline CUresult launch_distanceRowsSided(
@@ -74,6 +119,54 @@ static inline CUresult launch_distanceRowsSided(
     void* params[] = {
         &sites, &gaps, &columns, &source, &strideImage, &strideY, &strideX, &size,
         &isFloat, &width, &marks, &sitesAreZero, &squared, &distances};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+   power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+   and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two track
+   sites. They also take indices, with a plane for each axis, and `spill` with a tile
+   for each block in place of the first part of shared memory. */
+static inline CUresult launch_searchLinesFirst(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
+    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
+    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
+    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
+    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
+    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
+    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
+    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
+        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
+        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
+        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
+   power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
+   and 2 x (length / kSpan + 1). Needs: n x lines x length words out. The last two track
+   sites. They also take indices, with a plane for each axis, and `spill` with a tile
+   for each block in place of the first part of shared memory. */
+static inline CUresult launch_searchLinesLast(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
+    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
+    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
+    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
+    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
+    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
+    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
+    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
+    void* params[] = {
+        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
+        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
+        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
+        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
 
@@ -146,50 +239,5 @@ static inline CUresult launch_trackLinesSpaced(
         &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
         &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
         &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
-   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
-   block in place of shared memory. */
-static inline CUresult launch_distanceRows(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
-    uint32_t columns, int32_t width, int32_t height, uint32_t squared, double spacingY,
-    double spacingX, /* u8* */ CUdeviceptr spill, /* u32* */ CUdeviceptr distances,
-    /* i32* */ CUdeviceptr indices) {
-    void* params[] = {
-        &sites, &gaps, &columns, &width, &height, &squared, &spacingY, &spacingX,
-        &spill, &distances, &indices};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
-   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
-   block in place of shared memory. */
-static inline CUresult launch_distanceRowsGeneral(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
-    uint32_t columns, int32_t width, int32_t height, uint32_t squared, double spacingY,
-    double spacingX, /* u8* */ CUdeviceptr spill, /* u32* */ CUdeviceptr distances,
-    /* i32* */ CUdeviceptr indices) {
-    void* params[] = {
-        &sites, &gaps, &columns, &width, &height, &squared, &spacingY, &spacingX,
-        &spill, &distances, &indices};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
-   nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
-   block in place of shared memory. */
-static inline CUresult launch_distanceRowsSpaced(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
-    uint32_t columns, int32_t width, int32_t height, uint32_t squared, double spacingY,
-    double spacingX, /* u8* */ CUdeviceptr spill, /* u32* */ CUdeviceptr distances,
-    /* i32* */ CUdeviceptr indices) {
-    void* params[] = {
-        &sites, &gaps, &columns, &width, &height, &squared, &spacingY, &spacingX,
-        &spill, &distances, &indices};
     return pyhough_launch(function, launch, params);
 }

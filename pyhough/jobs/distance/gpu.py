@@ -77,10 +77,8 @@ def transform(
     row_bytes = columns * (8 if settings.sampling else 4)
     rows_at_once, shared, spill = height, row_bytes, None
     if row_bytes + ANCHOR_BYTES > queue.device.shared_per_block:
-        rows_at_once, shared = (
-            min(blocks(height, 4), blocks(queue.device.multiprocessors, count)),
-            0,
-        )
+        rows_at_once = min(blocks(height, 4), blocks(queue.device.multiprocessors, count))
+        shared = 0
         spill = queue.scratch("spill", (count, rows_at_once, row_bytes), np.uint8)
     spacing_y, spacing_x = settings.sampling or (1, 1)
     threads = gpu_axes.threads_for(width)

@@ -88,11 +88,8 @@ def _lines(volumes: DeviceArray, along: int, settings: Distance) -> _Lines:
 
 
 def _packed(queue: Queue, lines: _Lines) -> _Words:
-    count, bands, columns = (
-        len(lines["source"]),
-        blocks(lines["length"], BAND),
-        WARP * blocks(lines["lines"], WARP),
-    )
+    count, bands = len(lines["source"]), blocks(lines["length"], BAND)
+    columns = WARP * blocks(lines["lines"], WARP)
     words = queue.scratch("words", (count, bands, columns), np.uint32)
     libdistance.pack_axis(
         queue,
@@ -127,42 +124,41 @@ def _tiling(queue: Queue, lines: _Lines, value_size: int) -> _Tiling:
 
 
 def _kernel(
-    queue: Queue, volumes: DeviceArray, settings: Distance
+    queue: Queue, volumes: DeviceArray, settings: Distance, is_last: bool
 ) -> tuple[Callable[..., None], int]:
-    """One for all the passes, and the bytes of its values."""
-    if (
-        settings.sampling
-        or sum(side * side for side in volumes.shape[1:]) >= libdistance.MOST_SQUARED
-    ):
+    """For one pass, and the bytes of its values. Either all passes track sites, or none does."""
+    squared_diagonal = sum(side * side for side in volumes.shape[1:])
+    if settings.sampling or squared_diagonal >= libdistance.MOST_SQUARED:
         return libdistance.track_lines_spaced, 8
     tilings = (_tiling(queue, _lines(volumes, along, settings), 4) for along in (2, 3))
     spills = any(t.values_bytes + t.anchor_bytes > queue.device.shared_per_block for t in tilings)
-    return (
-        libdistance.track_lines if settings.with_indices or spills else libdistance.search_lines,
-        4,
-    )
+    if settings.with_indices or spills:
+        return libdistance.track_lines, 4
+    if settings.has_sides or (is_last and settings.squared):
+        return libdistance.search_lines, 4
+    return libdistance.search_lines_last if is_last else libdistance.search_lines_first, 4
+
+
+def _sided_row_bytes(first: _Words) -> int:
+    return 4 * first.columns + first.columns // BAND * libdistance.ROW_WORD_SIZE
+
+
+def _suits_rows(queue: Queue, settings: Distance, first: _Words) -> bool:
+    """Whether the faster kernel for signed and labelled images can do it."""
+    is_plain = not (settings.is_volume or settings.sampling or settings.with_indices)
+    fits = _sided_row_bytes(first) + libdistance.ANCHOR_BYTES <= queue.device.shared_per_block
+    return is_plain and fits and first.gaps is not None
 
 
 def _solve_rows(
     queue: Queue, images: DeviceArray, settings: Distance, first: _Words, distances: DeviceArray
-) -> bool:
-    """The faster kernel for the commonest case, if this is it."""
-    shared = 4 * first.columns + first.columns // BAND * libdistance.ROW_WORD_SIZE
-    fits = shared + libdistance.ANCHOR_BYTES <= queue.device.shared_per_block
-    if (
-        settings.is_volume
-        or settings.sampling
-        or settings.with_indices
-        or first.gaps is None
-        or not fits
-    ):
-        return False
+) -> None:
     count, height, width = images.shape
     libdistance.distance_rows_sided(
         queue,
         (height, count),
         threads_for(width),
-        shared=shared,
+        shared=_sided_row_bytes(first),
         sites=first.words,
         gaps=first.gaps,
         columns=first.columns,
@@ -178,7 +174,6 @@ def _solve_rows(
         squared=settings.squared,
         distances=distances,
     )
-    return True
 
 
 def transform(
@@ -189,10 +184,10 @@ def transform(
     indices: DeviceArray | None,
 ) -> None:
     volumes, count = masks if settings.is_volume else masks[..., None], len(masks)
-    launch, value_size = _kernel(queue, volumes, settings)
     spacing = (*(settings.sampling or ()), 1, 1, 1)
     first, earlier = _packed(queue, _lines(volumes, 1, settings)), None
-    if _solve_rows(queue, masks, settings, first, distances):
+    if _suits_rows(queue, settings, first):
+        _solve_rows(queue, masks, settings, first, distances)
         return
     for along in range(2, masks.ndim):
         lines, is_last = _lines(volumes, along, settings), along == masks.ndim - 1
@@ -200,17 +195,13 @@ def transform(
         out = distances if is_last else queue.scratch("across", masks.shape, np.uint32)
         writes = libdistance.AS_SQUARES if settings.squared else libdistance.AS_ROOTS
 
-        tiling = _tiling(queue, lines, value_size)
-        tiles, shared, spill = (
-            blocks(lines["lines"], tiling.lines),
-            tiling.values_bytes + tiling.anchor_bytes,
-            None,
-        )
+        launch, value_size = _kernel(queue, volumes, settings, is_last)
+        tiling, spill = _tiling(queue, lines, value_size), None
+        tiles = blocks(lines["lines"], tiling.lines)
+        shared = tiling.values_bytes + tiling.anchor_bytes
         if shared > queue.device.shared_per_block:
-            tiles, shared = (
-                min(blocks(tiles, 8), blocks(queue.device.multiprocessors, count)),
-                tiling.anchor_bytes,
-            )
+            tiles = min(blocks(tiles, 8), blocks(queue.device.multiprocessors, count))
+            shared = tiling.anchor_bytes
             spill = queue.scratch("spill", (count, tiles, tiling.values_bytes), np.uint8)
         launch(
             queue,
