@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 SMALLEST_PINNED_RESULT = 1 << 19
 MOST_PINNED_INPUT = 1 << 30  # at one time, for one call
-_LARGEST_SHARE = 64 << 20
+_SMALLEST_SHARE, _LARGEST_SHARE = 8 << 20, 64 << 20
 _CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
 
 
@@ -87,12 +87,12 @@ class Copier:
     def pin_ahead(self, host: NDArray[Any], start: int, end: int) -> None:
         """Pin at least the bytes from `start` to `end` of a packed input, for uploads to follow.
 
-        Pinning has a high fixed cost, so it goes by halves: the second while the first travels.
+        Pinning has a high fixed cost, so only a large input goes in parts, which overlap its copy.
         """
         if not self._may_pin or host.nbytes < registry.SMALLEST_PINNED:
             return
         share = min(-(-host.nbytes // 2), _LARGEST_SHARE)
-        share = host.nbytes if share < registry.SMALLEST_PINNED else share
+        share = host.nbytes if share < _SMALLEST_SHARE else share
         flags = PORTABLE | READ_ONLY if self._device.pins_read_only else PORTABLE
         first = host.ctypes.data
         while start < end:
