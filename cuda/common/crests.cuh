@@ -1,4 +1,4 @@
-// Thin edges with no threshold to choose, for segments and circles: a block finds those of a tile.
+// Thin edges with no threshold to choose, for the detectors: a block finds those of a tile.
 #pragma once
 
 #include "exact.cuh"
@@ -15,6 +15,12 @@ DEVICE int derive5(const int* at, int step) {
 
 constexpr int kGradientSide = 32, kGradientThreads = 256;
 constexpr int kUnitSlope = 128;  // the gradient of a ramp of one gray level a pixel
+
+// How the magnitude runs through a pixel, along the axis that is nearer to its gradient.
+struct Ridge {
+    int rise, fall;  // from the pixel before, and to the one after
+    bool alongX;
+};
 
 // The gradients of a block's square of pixels and of one more all around, in shared memory.
 template <int Aperture>
@@ -34,6 +40,13 @@ struct GradientTile {
     }
     DEVICE static int derive(const int* at, int step) {
         return Aperture == 7 ? derive7(at, step) : derive5(at, step);
+    }
+
+    DEVICE Ridge across(int at) const {
+        const bool alongX = abs(gradients[at].x) >= abs(gradients[at].y);
+        const int step = alongX ? 1 : kSide;
+        return {magnitudes[at] - magnitudes[at - step], magnitudes[at] - magnitudes[at + step],
+                alongX};
     }
 
     // It filters down and then across. The image's border repeats.
@@ -75,9 +88,8 @@ struct Crest {
     DEVICE int x() const { return (signed char)bits; }
     DEVICE int y() const { return (signed char)(bits >> 8); }
     DEVICE int offset() const { return 4 * (bits >> 16 & 63) + 2 - kPixel / 2; }
-    DEVICE int contrast() const {
-        return bits >> 22 & 63;
-    }  // the root of a quarter of the magnitude
+    // The root of a quarter of the magnitude.
+    DEVICE int contrast() const { return bits >> 22 & 63; }
     DEVICE bool alongX() const { return bits >> 28 & 1; }
     DEVICE u32 takenBy() const { return bits >> 29; }
     DEVICE static u32 taking(int round) { return u32(round + 1) << 29; }
@@ -86,10 +98,8 @@ struct Crest {
 template <int Aperture>
 DEVICE Crest crestAt(const GradientTile<Aperture>& tile, int x, int y, int leastMagnitude) {
     const int at = tile.at(x, y), magnitude = tile.magnitudes[at];
-    const bool alongX = abs(tile.gradients[at].x) >= abs(tile.gradients[at].y);
-    const int step = alongX ? 1 : tile.kSide;
-    const int rise = magnitude - tile.magnitudes[at - step],
-              fall = magnitude - tile.magnitudes[at + step];
-    if (magnitude < leastMagnitude || !isCrest(rise, fall)) return {0};
-    return Crest::of(tile.gradients[at], magnitude, crestPlace(rise, fall), alongX);
+    const Ridge ridge = tile.across(at);
+    if (magnitude < leastMagnitude || !isCrest(ridge.rise, ridge.fall)) return {0};
+    return Crest::of(tile.gradients[at], magnitude, crestPlace(ridge.rise, ridge.fall),
+                     ridge.alongX);
 }

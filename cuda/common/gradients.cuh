@@ -8,20 +8,18 @@
 constexpr int kDirections = 1440, kHalfTurn = kDirections / 2, kQuarterTurn = kDirections / 4;
 constexpr int kBorder = 2;   // pixels that hold no edge
 constexpr int kPixel = 256;  // positions across an edge are in these parts of a pixel
-static_assert(kDirections <= 2048, "a Gradient has 11 bits for its direction");
+static_assert(kDirections <= 2048, "an Edge has 11 bits for its direction");
 
-// A pixel of the gradient image or of the edge map, where 0 means no edge.
-struct Gradient {
+// A pixel of the edge map of lines and pages, where 0 means no edge.
+struct Edge {
     u32 bits;
 
-    DEVICE static Gradient of(u32 value, bool alongX, u32 direction, bool counts = true) {
-        return {value << 16 | counts << 12 | alongX << 11 | direction};
+    DEVICE static Edge of(u32 place, bool alongX, u32 direction) {
+        return {place << 16 | 1 << 12 | alongX << 11 | direction};
     }
     DEVICE int direction() const { return bits & 2047; }
     DEVICE bool alongX() const { return bits >> 11 & 1; }
-    DEVICE bool counts() const { return bits >> 12 & 1; }
-    DEVICE int magnitude() const { return bits >> 16; }              // in the gradient image
-    DEVICE int offset() const { return (bits >> 16) - kPixel / 2; }  // in the edge map
+    DEVICE int offset() const { return (bits >> 16) - kPixel / 2; }
 };
 
 // 8-bit gray or RGB, seen through its working pixels.

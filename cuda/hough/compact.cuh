@@ -29,7 +29,7 @@ DEVICE void clearQuads(uint4* quads, u32 count) {
 
 // Lists the edges as y << 16 | x, tile by tile, and clears the tally and the accumulator.
 // A block owns 8 tiles of 32 x 32 pixels in a row; once they are bits, a warp owns a tile and a
-// lane a row of it. Voting needs this order: see voteAngles.
+// lane a row of it. Voting needs this order: see castVotes.
 // Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads.
 // Needs: for each image, a count of 0; room for wh points; a tally; an accumulator of
 // [angles][span], in `cellQuads` fours.

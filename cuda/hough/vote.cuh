@@ -49,7 +49,7 @@ DEVICE void flushVotes(u32* votes, u32 cells, u32* accumulator) {
 }
 
 DEVICE u32* clearedVotes(u32 cells) {
-    for (u32 i = threadIdx.x; i < cells / 4; i += kVoteThreads)
+    for (u32 i = threadIdx.x; i < cells / 4; i += blockDim.x)
         dynamicShared<uint4>()[i] = make_uint4(0, 0, 0, 0);
     __syncthreads();
     return dynamicShared<u32>();
@@ -68,43 +68,52 @@ DEVICE void shareOut(u32 jobs, u32 points, Work work) {
     }
 }
 
-// A block holds the rows of `Angles` angles in shared memory, and a lane owns a point.
-// A warp's 32 points lie close together, so at any angle their bins are under 32 apart or little
-// more. Different bins are then in different banks, and the hardware merges votes for the same bin.
+// The block adds the votes of the points from `first` up to `last` to the rows of `Angles` angles,
+// in shared memory. A lane owns a point. A warp's 32 points lie close together, so at any angle
+// their bins are under 32 apart or little more. Different bins are then in different banks, and the
+// hardware merges votes for the same bin. Rows past the last angle repeat it.
+template <int Angles, u32 Threads>
+DEVICE void castVotes(const u32* points, u32 first, u32 last, const Angle* table, u32 firstAngle,
+                      u32 angles, u32 span, u32 firstRow) {
+    constexpr int kInFlight = 8;
+    float cos[Angles], sin[Angles], origin[Angles];
+#pragma unroll
+    for (int a = 0; a < Angles; a++) {
+        const Angle angle = table[min(firstAngle + a, angles - 1)];
+        cos[a] = angle.cos, sin[a] = angle.sin;
+        origin[a] = toSubnormal(int((firstRow + a) * span) - angle.firstBin, 0);
+    }
+    auto vote = [&](u32 point) {
+        const float2 at = coordinatesOf(point);
+#pragma unroll
+        for (int a = 0; a < Angles; a++) {
+            // The bits of a subnormal are the integer that it rounds to, half to even: here, the
+            // cell. An even origin leaves ties as they are.
+            const float cell = toSubnormal(rhoOf(at, cos[a], sin[a]), origin[a]);
+            const u32 offset = __float_as_uint(cell) << 2;  // which also drops the sign of -0
+            atomicAdd(reinterpret_cast<u32*>(dynamicShared<u8>() + offset), 1);
+        }
+    };
+    u32 i = first + threadIdx.x;
+    for (; i + (kInFlight - 1) * Threads < last; i += kInFlight * Threads) {
+        const u32* next = points + i;  // one address, and constant offsets from it
+        u32 batch[kInFlight];
+#pragma unroll
+        for (int k = 0; k < kInFlight; k++) batch[k] = next[k * Threads];
+#pragma unroll
+        for (int k = 0; k < kInFlight; k++) vote(batch[k]);
+    }
+    for (; i < last; i += Threads) vote(points[i]);
+}
+
+// A block holds the rows of `Angles` angles at a time.
 template <int Angles>
 DEVICE void voteAngles(const u32* points, u32 count, const Angle* __restrict__ table, u32 angles,
                        u32 span, u32* accumulator) {
-    constexpr int kInFlight = 8;
     u32* votes = clearedVotes(Angles * span);
     shareOut((angles + Angles - 1) / Angles, count, [&](u32 group, u32 first, u32 last) {
-        float cos[Angles], sin[Angles], origin[Angles];
-#pragma unroll
-        for (int a = 0; a < Angles; a++) {
-            const Angle angle = table[min(group * Angles + a, angles - 1)];
-            cos[a] = angle.cos, sin[a] = angle.sin;
-            origin[a] = toSubnormal(int(a * span) - angle.firstBin, 0);
-        }
-        auto vote = [&](u32 point) {
-            const float2 at = coordinatesOf(point);
-#pragma unroll
-            for (int a = 0; a < Angles; a++) {
-                // The bits of a subnormal are the integer that it rounds to, half to even: here,
-                // the cell. An even origin leaves ties as they are.
-                const float cell = toSubnormal(rhoOf(at, cos[a], sin[a]), origin[a]);
-                const u32 offset = __float_as_uint(cell) << 2;  // which also drops the sign of -0
-                atomicAdd(reinterpret_cast<u32*>(reinterpret_cast<u8*>(votes) + offset), 1);
-            }
-        };
-        u32 i = first + threadIdx.x;
-        for (; i + (kInFlight - 1) * kVoteThreads < last; i += kInFlight * kVoteThreads) {
-            const u32* next = points + i;  // one address, and constant offsets from it
-            u32 batch[kInFlight];
-#pragma unroll
-            for (int k = 0; k < kInFlight; k++) batch[k] = next[k * kVoteThreads];
-#pragma unroll
-            for (int k = 0; k < kInFlight; k++) vote(batch[k]);
-        }
-        for (; i < last; i += kVoteThreads) vote(points[i]);
+        castVotes<Angles, kVoteThreads>(points, first, last, table, group * Angles, angles, span,
+                                        0);
         // Only the last group can be short, so its spare rows need no clearing.
         const u32 rows = min(u32(Angles), angles - group * Angles);
         flushVotes(votes, rows * span, accumulator + group * Angles * span);

@@ -2,13 +2,14 @@
 // Here w and h are in working pixels: those of the image after shrinking.
 #pragma once
 
-#include "../common/gradients.cuh"
+#include "../common/crests.cuh"
 #include "../common/percentiles.cuh"
 #include "../hough/peaks.cuh"
+#include "marks.cuh"
 
 // Gradient magnitudes are in 1/128 of a gray level, and their histogram's bins 16 of those.
 constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256;
-constexpr int kEdgeThreads = 256, kPixelsPerThread = 8;
+constexpr int kShrinkThreads = 128;
 
 // cos and sin of each direction times 2^14, and the direction of each slope from 0 to 1.
 struct Tables {
@@ -22,7 +23,7 @@ struct EdgeTally : Tally {
 };
 
 // atan2 by table, which makes it the same on the host.
-DEVICE int directionOf(int x, int y, const Tables* __restrict__ tables) {
+DEVICE int directionOf(int x, int y, const Tables* tables) {
     const u32 small = min(abs(x), abs(y)), large = max(abs(x), abs(y));
     int angle = tables->arctan[(256 * small + large / 2) / max(large, 1u)];
     if (abs(y) > abs(x)) angle = kQuarterTurn - angle;
@@ -30,53 +31,78 @@ DEVICE int directionOf(int x, int y, const Tables* __restrict__ tables) {
     return y < 0 && angle ? kDirections - angle : angle;
 }
 
-// A thread owns a working pixel: the mean of `factor` squared pixels, in sixteenths of a level.
-// Launch: (w / 256, h) of 256.
-// Needs: wh values out.
-KERNEL shrinkToGray(const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width) {
-    const u32 x = globalThread(), y = blockIdx.y;
-    if (x < width) gray[y * width + x] = Picture{image, pitch, channels, factor}.grayAt(x, y);
+// The sums of 16 columns' gray over `factor` rows. Pair i holds columns 2i and 2i + 1.
+template <int Channels>
+DEVICE Words<8> sumColumns(const u8* top, i64 pitch, int x, int columns, u32 factor) {
+    Words<8> pairs = {};
+    for (u32 row = 0; row < factor; row++) {
+        const Words<4> gray =
+            bt601().of(fetchWithinRow<Channels>(top + row * pitch, x, columns).pixels());
+#pragma unroll
+        for (int i = 0; i < 8; i++)
+            pairs.at[i] += __byte_perm(gray.at[i / 2], 0, i % 2 ? 0x4342 : 0x4140);
+    }
+    return pairs;
 }
 
-// A block owns 32 x 32 pixels, and filters down and then across in shared memory. Gradients
-// outside the region are kept for their neighbours' sake, but do not count.
-// Launch: (w / 32, h / 32) of kEdgeThreads.
-// Needs: a zeroed tally; wh gradients; a region of the full size, or null.
-KERNEL __launch_bounds__(kEdgeThreads)
-    measureGradients(const u16* gray, i32 width, i32 height, const u8* region, i64 regionPitch,
-                     u32 factor, const Tables* tables, Gradient* gradients, EdgeTally* tally) {
-    constexpr int kSide = 32, kHalo = 3, kWide = kSide + 2 * kHalo;
-    __shared__ int tile[kWide * kWide], smoothed[kSide * kWide], derived[kSide * kWide];
-    __shared__ u32 histogram[kMagnitudeBins];
-    const int left = blockIdx.x * kSide, top = blockIdx.y * kSide;
-    for (int i = threadIdx.x; i < kMagnitudeBins; i += kEdgeThreads) histogram[i] = 0;
-    for (int i = threadIdx.x; i < kWide * kWide; i += kEdgeThreads)
-        tile[i] = gray[clamp(top + i / kWide - kHalo, 0, height - 1) * width +
-                       clamp(left + i % kWide - kHalo, 0, width - 1)];
+// A working pixel is the mean of `factor` squared pixels, in sixteenths of a level. A block owns a
+// piece of a row of them. Its threads sum down 16 columns each, and then across.
+// Launch: (w / (16 x floor(kShrinkThreads / factor)), h) of kShrinkThreads.
+// Needs: wh values out; a factor up to kShrinkThreads.
+KERNEL __launch_bounds__(kShrinkThreads)
+    shrinkToGray(const u8* __restrict__ image, i64 pitch, u32 channels, u32 factor, u16* gray,
+                 u32 width) {
+    __shared__ __align__(16) Words<8> sums[kShrinkThreads];
+    const u32 piece = kShrinkThreads / factor * kChunk;  // whole chunks keep the loads aligned
+    const u32 left = blockIdx.x * piece, count = min(piece, width - left);
+    const u8* top = image + blockIdx.y * factor * pitch;
+    const int x = left * factor + threadIdx.x * kChunk, columns = width * factor;
+    if (threadIdx.x * kChunk < count * factor)
+        sums[threadIdx.x] = channels == 1 ? sumColumns<1>(top, pitch, x, columns, factor)
+                                          : sumColumns<3>(top, pitch, x, columns, factor);
     __syncthreads();
-    for (int i = threadIdx.x; i < kSide * kWide; i += kEdgeThreads) {
-        smoothed[i] = smooth7(tile + kHalo * kWide + i, kWide);
-        derived[i] = derive7(tile + kHalo * kWide + i, kWide);
+    for (u32 i = threadIdx.x; i < count; i += kShrinkThreads) {
+        u32 total = 0;
+        for (u32 k = 0; k < factor; k++)
+            total += reinterpret_cast<const u16*>(sums)[i * factor + k];
+        gray[blockIdx.y * width + left + i] =
+            (16 * total + factor * factor / 2) / (factor * factor);
     }
-    __syncthreads();
+}
+
+// Finds the crests of the gradient's magnitude, however faint, and what a threshold is chosen by.
+// A block owns 32 x 32 pixels, and a lane a column of them. Pixels outside the region do not count.
+// Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads.
+// Needs: a zeroed tally; a map and magnitudes of wh; a region of the full size, or null.
+KERNEL __launch_bounds__(kGradientThreads)
+    findLineCrests(const u16* __restrict__ gray, i32 width, i32 height, const u8* region,
+                   i64 regionPitch, u32 factor, const Tables* tables, Edge* edgeMap,
+                   u16* magnitudes, EdgeTally* tally) {
+    __shared__ GradientTile<7> tile;
+    __shared__ u32 histogram[kMagnitudeBins];
+    const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
+    for (int i = threadIdx.x; i < kMagnitudeBins; i += kGradientThreads) histogram[i] = 0;
+    tile.measure(left, top, width, height, [&](int x, int y) { return gray[y * width + x]; });
+
     u32 brightness = 0;
-    for (int i = threadIdx.x; i < kSide * kSide; i += kEdgeThreads) {
-        const int x = left + i % kSide, y = top + i / kSide;
-        const int at = i / kSide * kWide + i % kSide + kHalo;
-        if (x >= width || y >= height) continue;
-        const int gx = (derive7(smoothed + at, 1) + 64) >> 7;
-        const int gy = (smooth7(derived + at, 1) + 64) >> 7;
-        const int magnitude = magnitudeOf(gx, gy);
-        const bool counts = Region{region, regionPitch, factor}.holds(x, y);
-        gradients[y * width + x] =
-            Gradient::of(magnitude, abs(gx) >= abs(gy), directionOf(gx, gy, tables), counts);
-        if (!counts) continue;
-        atomicAdd(&histogram[magnitude >> 4], 1);
-        brightness += tile[kHalo * kWide + at];
+    for (int row = warpIndex(); row < kGradientSide; row += kGradientThreads / kWarp) {
+        const int x = left + laneIndex(), y = top + row, at = tile.at(laneIndex(), row);
+        if (x >= width || y >= height) break;
+        const int magnitude = tile.magnitudes[at];
+        Edge edge = {0};
+        if (Region{region, regionPitch, factor}.holds(x, y)) {
+            atomicAdd(&histogram[magnitude >> 4], 1);
+            brightness += gray[y * width + x];
+            const Ridge across = tile.across(at);
+            if (isInner(x, y, width, height) && isCrest(across.rise, across.fall))
+                edge = Edge::of(crestPlace(across.rise, across.fall), across.alongX,
+                                directionOf(tile.gradients[at].x, tile.gradients[at].y, tables));
+        }
+        edgeMap[y * width + x] = edge, magnitudes[y * width + x] = magnitude;
     }
     brightness = blockPrefixSum(brightness).total;
     if (threadIdx.x == 0) atomicAdd(&tally->brightness, u64(brightness));
-    for (int i = threadIdx.x; i < kMagnitudeBins; i += kEdgeThreads)
+    for (int i = threadIdx.x; i < kMagnitudeBins; i += kGradientThreads)
         if (histogram[i]) atomicAdd(&tally->magnitudes[i], histogram[i]);
 }
 
@@ -93,7 +119,7 @@ struct EdgeThreshold {
 // The whole block reads the 25th and 99th percentiles off the histogram.
 DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, int share) {
     __shared__ int quartileBin, topBin;
-    const Percentiles<kMagnitudeBins, kEdgeThreads> all(tally->magnitudes);
+    const Percentiles<kMagnitudeBins, kGradientThreads> all(tally->magnitudes);
     all.find(250, quartileBin), all.find(990, topBin);
     __syncthreads();
     const int quartile = 16 * quartileBin + 8, top = 16 * topBin + 8;
@@ -102,38 +128,45 @@ DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, int share) {
             int(tally->brightness / max(all.prefix.total, 1u)) + 1};
 }
 
-// Keeps the crests of the magnitude, as a map and as a list of (y << 16 | x, direction).
-// A thread owns 8 pixels, a block's width apart.
-// Launch: wh / (kPixelsPerThread x kEdgeThreads) of kEdgeThreads.
-// Needs: a map of wh, and room for wh edges.
-KERNEL __launch_bounds__(kEdgeThreads)
-    thinEdges(const u16* __restrict__ gray, const Gradient* __restrict__ gradients, u32 width,
-              u32 height, i32 share, EdgeTally* tally, Gradient* __restrict__ edgeMap,
-              uint2* edges) {
+// Takes the faint crests off the map, lists the others as (y << 16 | x, direction), and marks them.
+// A block owns 32 x 32 pixels, and a lane a column of them.
+// Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads.
+// Needs: room for wh edges; 2 x kSectors x 32 words of marks for each block, or null.
+KERNEL __launch_bounds__(kGradientThreads)
+    keepStrongEdges(const u16* gray, const u16* magnitudes, i32 width, i32 height, i32 share,
+                    EdgeTally* tally, Edge* edgeMap, uint2* edges, u32* marks) {
+    constexpr int kWarps = kGradientThreads / kWarp, kRowsEach = kGradientSide / kWarps;
+    __shared__ TileMarks tileMarks;
+    const int x = blockIdx.x * kGradientSide + laneIndex(), top = blockIdx.y * kGradientSide;
+    Edge crests[kRowsEach];
+    u32 magnitude[kRowsEach], level[kRowsEach];
+#pragma unroll
+    for (int k = 0; k < kRowsEach; k++) {
+        // The border holds no crest, so it can stand for what lies beyond it.
+        const int at =
+            min(top + int(warpIndex()) + k * kWarps, height - 1) * width + min(x, width - 1);
+        crests[k] = edgeMap[at], magnitude[k] = magnitudes[at], level[k] = gray[at];
+    }
+    tileMarks.clear();
     const EdgeThreshold threshold = edgeThreshold(tally, share);
-    uint2 found[kPixelsPerThread];
+
     u32 kept = 0;
 #pragma unroll
-    for (int k = 0; k < kPixelsPerThread; k++) {
-        const u32 i = (blockIdx.x * kPixelsPerThread + k) * kEdgeThreads + threadIdx.x;
-        const u32 x = i % width, y = i / width;
-        Gradient edge = {0};
-        if (isInner(x, y, width, height)) {
-            const Gradient here = gradients[i];
-            const u32 step = here.alongX() ? 1 : width;
-            const int rise = here.magnitude() - gradients[i - step].magnitude();
-            const int fall = here.magnitude() - gradients[i + step].magnitude();
-            if (isCrest(rise, fall) && here.counts() &&
-                threshold.passes(here.magnitude(), gray[i])) {
-                edge = Gradient::of(crestPlace(rise, fall), here.alongX(), here.direction());
-                found[k] = make_uint2(y << 16 | x, here.direction());
-                kept |= 1 << k;
-            }
+    for (int k = 0; k < kRowsEach; k++) {
+        const int row = warpIndex() + k * kWarps;
+        if (crests[k].bits == 0) continue;
+        if (threshold.passes(magnitude[k], level[k])) {
+            kept |= 1 << k;
+            if (marks) tileMarks.add(laneIndex(), row, crests[k].direction());
+        } else {
+            edgeMap[(top + row) * width + x] = {0};
         }
-        if (y < height) edgeMap[i] = edge;
     }
     u32 place = blockAppend(&tally->edges, __popc(kept));
 #pragma unroll
-    for (int k = 0; k < kPixelsPerThread; k++)
-        if (kept >> k & 1) edges[place++] = found[k];
+    for (int k = 0; k < kRowsEach; k++)
+        if (kept >> k & 1)
+            edges[place++] =
+                make_uint2((top + warpIndex() + k * kWarps) << 16 | x, crests[k].direction());
+    if (marks) tileMarks.store(marks, width, height);
 }

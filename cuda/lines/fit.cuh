@@ -96,20 +96,17 @@ struct Profile {
     DEVICE void measure(const Walker& walker, Extent extent, int polarity) {
         if (threadIdx.x < kBins) same[threadIdx.x] = opposite[threadIdx.x] = 0;
         __syncthreads();
-        constexpr int kAtOnce = kSurroundings + 1;
         for (int t = extent.first + threadIdx.x; t <= extent.last; t += kFitThreads) {
-#pragma unroll 1
-            for (int from = -kSurroundings; from <= kSurroundings; from += kAtOnce) {
-                for (u32 rest = walker.occupied(t, from, min(from + kAtOnce - 1, kSurroundings));
-                     rest; rest &= rest - 1) {
-                    const int rows = from + __ffs(rest) - 1;
-                    const Gradient edge = walker.load(t, rows);
-                    const int sign = walker.polarityOf(edge);
-                    const u32 bin =
-                        ((walker.distanceOf(edge, t, rows) + kPixel / 2) >> 8) + kSurroundings;
-                    if (sign && bin < kBins)
-                        atomicAdd(sign == polarity ? &same[bin] : &opposite[bin], 1);
-                }
+            u64 rest = walker.occupied(t, -kSurroundings, 0) |
+                       u64(walker.occupied(t, 0, kSurroundings)) << kSurroundings;
+            for (; rest; rest &= rest - 1) {
+                const int rows = __ffsll(rest) - 1 - kSurroundings;
+                const Edge edge = walker.load(t, rows);
+                const int sign = walker.polarityOf(edge);
+                const u32 bin =
+                    ((walker.distanceOf(edge, t, rows) + kPixel / 2) >> 8) + kSurroundings;
+                if (sign && bin < kBins)
+                    atomicAdd(sign == polarity ? &same[bin] : &opposite[bin], 1);
             }
         }
         __syncthreads();
@@ -253,9 +250,9 @@ DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const Demand
 // A block owns a peak, and lists its segments. Fitting every peak before any is accepted
 // leaves the serial part, chooseLines, nothing but geometry.
 // Launch: full, of kFitThreads, after selectPeaks.
-// Needs: room for kCandidates x kMostPieces segments.
+// Needs: room for kCandidates x kMostPieces segments; marks with w + h words to spare.
 KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
-    fitPeaks(const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const u32* marks,
+    fitPeaks(const u64* selected, EdgeTally* tally, const Edge* edgeMap, const u32* marks,
              const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift,
              i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,
              double maxGap, double significance, Segment* segments) {
@@ -264,7 +261,13 @@ KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
     const Demands demands = {factor,       rhoShift,  peakVotes, minVotes,    minDashedVotes,
                              widestStroke, minLength, maxGap,    significance};
     for (u32 i = blockIdx.x; i < tally->selected; i += gridDim.x) {
-        const u32 rank = rankAmong(selected, tally->selected, selected[i]), cell = u32(selected[i]);
+        const u64 key = selected[i];
+        u32 stronger = 0;
+#pragma unroll 8
+        for (u32 other = threadIdx.x; other < tally->selected; other += kFitThreads)
+            stronger += selected[other] < key;
+        const u32 rank = blockPrefixSum(stronger).total, cell = u32(key);
+        __syncthreads();
         if (rank >= kCandidates) continue;
         const int cos = tables->cos[cell / radii], sin = tables->sin[cell / radii];
         const double rho = double(int(cell % radii) - radii / 2) * (1 << (14 + rhoShift)) +

@@ -2,7 +2,7 @@
 // the support goes. The line lies at v = (start + slope * t) / kOne, where t is its longer axis.
 #pragma once
 
-#include "marks.cuh"
+#include "edges.cuh"
 
 constexpr int kOne = 1 << 20;
 // A hit is a step that has an edge. It is a stray unless some window around it has this many.
@@ -12,7 +12,7 @@ constexpr int kDashScore = 6;  // on a dashed line, a hit makes up for this many
 constexpr int kBlurredSteps = 2;
 constexpr int kAnyGap = -1;  // for maxGap: solid or dashed, as the line itself shows
 constexpr int kFitThreads = 128, kMostHitWords = kMaxSide / 32;
-static_assert(kWindow == 16, "withoutStrays takes half a word from each side");
+static_assert(kWindow == 16, "a window is half a word");
 constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
 
 struct Track {
@@ -39,7 +39,7 @@ struct Extent {
 
 // Reads the edges beside one track.
 struct Walker {
-    const Gradient* __restrict__ edgeMap;
+    const Edge* __restrict__ edgeMap;
     const u32* __restrict__ allMarks;
     const Tables* tables;
     bool steep;
@@ -57,7 +57,7 @@ struct Walker {
     DEVICE int centreAt(int t) const { return int((track.start + i64(track.slope) * t) >> 12); }
 
     // The pixel `rows` beside the track, which must be in the image.
-    DEVICE Gradient load(int t, int rows) const {
+    DEVICE Edge load(int t, int rows) const {
         return edgeMap[t * strideT + (((centreAt(t) + kPixel / 2) >> 8) + rows) * strideV];
     }
 
@@ -73,28 +73,38 @@ struct Walker {
     }
 
     // 1 or -1 for an edge that runs along the track, by which side is lighter; otherwise 0.
-    DEVICE int polarityOf(Gradient edge) const {
+    DEVICE int polarityOf(Edge edge) const {
         const int apart = abs(edge.direction() - normal), turn = min(apart, kDirections - apart);
         return turn <= kAligned ? 1 : turn >= kHalfTurn - kAligned ? -1 : 0;
     }
 
-    DEVICE int distanceOf(Gradient edge, int t, int rows) const {
+    DEVICE int distanceOf(Edge edge, int t, int rows) const {
         const int centre = centreAt(t), v = ((centre + kPixel / 2) >> 8) + rows;
         const int offset =
             edge.alongX() == steep ? edge.offset() : -edge.offset() * track.slope >> 20;
         return v * kPixel + offset - centre;
     }
 
+    DEVICE static int reachOf(int band) { return (band + kPixel) >> 8; }
+
+    // False only where `probe` would find nothing. It takes no branch, so that loads can overlap.
+    DEVICE bool mayHit(int t, int reach) const {
+        const int first = clamp(((centreAt(t) + kPixel / 2) >> 8) - reach, 0, breadth - 1);
+        const u32 at = firstMark + (first >> 5) * length + t;
+        const u32 rows = __funnelshift_r(allMarks[at], allMarks[at + length], first);
+        return (rows << max(31 - 2 * reach, 0) != 0) | (reach > 15);
+    }
+
     // The distance to the nearest edge within the band, or kNoHit.
     DEVICE int probe(int t, int band, int polarity) const {
         constexpr int kAtOnce = 32;
-        const int reach = (band + kPixel) >> 8;
+        const int reach = reachOf(band);
         int nearest = 2 * kNoHit + 1;
         for (int from = -reach; from <= reach; from += kAtOnce) {
             for (u32 rest = occupied(t, from, min(from + kAtOnce - 1, reach)); rest;
                  rest &= rest - 1) {
                 const int rows = from + __ffs(rest) - 1;
-                const Gradient edge = load(t, rows);
+                const Edge edge = load(t, rows);
                 const int sign = polarityOf(edge), distance = distanceOf(edge, t, rows);
                 if (sign != 0 && sign != -polarity && abs(distance) <= band)
                     nearest = min(nearest, 2 * abs(distance) + (distance > 0));
@@ -104,14 +114,13 @@ struct Walker {
     }
 };
 
-// The hits of a word that lie in some window with enough others.
-DEVICE u32 withoutStrays(u32 before, u32 word, u32 after) {
-    const u64 around = before >> 16 | u64(word) << 16 | u64(after) << 48;
-    u64 crowded = 0;
+// Of 32 steps' hits, those in a window that has enough, and starts among the first 16 steps.
+DEVICE u32 withoutStrays(u32 hits) {
+    u32 crowded = 0;
 #pragma unroll
-    for (int from = 1; from < 48; from++)
-        if (__popc(u32(around >> from) & 0xffff) >= kWindowHits) crowded |= 0xffffull << from;
-    return word & u32(crowded >> kWindow);
+    for (int from = 0; from < kWindow; from++)
+        if (__popc(hits & 0xffffu << from) >= kWindowHits) crowded |= 0xffffu << from;
+    return hits & crowded;
 }
 
 // These two pack their fields into one integer, so that min and max compare them field by field.
@@ -195,7 +204,7 @@ DEVICE Extent longestChain(const u32* hits, int words, int mostMissed) {
 constexpr int kRememberedSteps = 2048;
 
 struct Support {
-    u32 hits[kMostHitWords];          // a bit for each step
+    u32 hits[kMostHitWords + 1];      // a bit for each step
     i16 distances[kRememberedSteps];  // of the first steps; the others are probed again
 
     // A warp counts.
@@ -210,27 +219,58 @@ struct Support {
     }
 };
 
+// Sets the bit of each step of a span, not empty, that has an edge. Most have no mark near them, so
+// the threads first list those that do, and then share them out.
+DEVICE void findHits(const Walker& walker, Span span, int band, int polarity, u32* hits,
+                     Support& support) {
+    constexpr int kListed = 2048, kInFlight = 4;
+    static_assert(kListed / kFitThreads <= 32 && kListed / kFitThreads % kInFlight == 0);
+    __shared__ u16 listed[kListed];
+    __shared__ u32 count;
+    for (int from = span.from; from < span.to; from += kListed) {
+        const int to = min(from + kListed, span.to), mine = from + threadIdx.x;
+        if (threadIdx.x == 0) count = 0;
+        u32 near = 0;
+        for (int round = 0; mine + round * kFitThreads < to; round += kInFlight) {
+#pragma unroll
+            for (int k = round; k < round + kInFlight; k++) {
+                const int t = mine + k * kFitThreads;
+                near |= u32(walker.mayHit(min(t, to - 1), Walker::reachOf(band)) & (t < to)) << k;
+            }
+        }
+        __syncthreads();
+        for (u32 place = near ? atomicAdd(&count, __popc(near)) : 0; near; near &= near - 1)
+            listed[place++] = mine + (__ffs(near) - 1) * kFitThreads;
+        __syncthreads();
+        for (u32 i = threadIdx.x; i < count; i += kFitThreads) {
+            const int t = listed[i], distance = walker.probe(t, band, polarity);
+            if (distance == kNoHit) continue;
+            atomicOr(&hits[t / 32], 1u << t % 32);
+            if (t < kRememberedSteps) support.distances[t] = distance;
+        }
+        __syncthreads();
+    }
+}
+
 // Marks the span's steps that have an edge, strays aside, and returns how far the line goes. With
 // no maxGap, a solid line ends where it stops being solid. Only a dashed one bridges long gaps.
 DEVICE Extent findSupport(const Walker& walker, Span span, int band, int polarity, double maxGap,
                           Support& support) {
     u32* hits = support.hits;
-    __shared__ u32 raw[kMostHitWords + 2];
+    __shared__ u32 raw[kMostHitWords + 1];
     __shared__ Extent solid, dashed;
     const int words = (walker.length + 31) / 32;
-    for (int word = warpIndex(); word < words; word += kFitThreads / kWarp) {
-        const int t = 32 * word + laneIndex();
-        const int distance =
-            t >= span.from && t < span.to ? walker.probe(t, band, polarity) : kNoHit;
-        if (t < kRememberedSteps) support.distances[t] = distance;
-        const u32 bits = __ballot_sync(kAllLanes, distance != kNoHit);
-        if (laneIndex() == 0) raw[word + 1] = bits;
+    for (int word = threadIdx.x; word <= words; word += kFitThreads) raw[word] = hits[word] = 0;
+    findHits(walker, span, band, polarity, raw, support);
+
+    for (int half = threadIdx.x; half < 2 * words; half += kFitThreads) {
+        const int word = half / 2, shift = half % 2 * kWindow;
+        const u32 kept = withoutStrays(__funnelshift_r(raw[word], raw[word + 1], shift));
+        if (kept) atomicOr(&hits[word], kept << shift);
+        if (shift && kept >> kWindow) atomicOr(&hits[word + 1], kept >> kWindow);
     }
-    if (threadIdx.x == 0) raw[0] = raw[words + 1] = 0;
     __syncthreads();
-    for (int word = threadIdx.x; word < words; word += kFitThreads)
-        hits[word] = withoutStrays(raw[word], raw[word + 1], raw[word + 2]);
-    __syncthreads();
+
     if (maxGap != kAnyGap) {
         const int mostMissed = int(maxGap / stretchOf(walker.track)) + kBlurredSteps;
         if (threadIdx.x == 0) solid = dashed = longestChain(hits, words, mostMissed);

@@ -1,4 +1,4 @@
-// A page's skew, from the edge map of libhough's thinEdges.
+// A page's skew, from the edge map of libhough's keepStrongEdges.
 //
 // For each angle the edges vote into a profile across it, by how squarely they face it and with the
 // sign of their contrast. The profile's sum of squares, its energy, peaks where lines of text line
@@ -42,7 +42,8 @@ struct Outermost {
 
 // A thread owns an edge.
 // Launch: any of 256.
-// Needs: thinEdges's list, and its tally, which starts with the length; 2 (w + h) zeroed words.
+// Needs: keepStrongEdges's list, and its tally, which starts with the length; 2 (w + h) zeroed
+// words.
 KERNEL findOutermostEdges(const uint2* edges, const u32* count, i32 width, i32 height,
                           u32* outermost) {
     const Outermost found(outermost, width, height);
@@ -60,7 +61,7 @@ KERNEL findOutermostEdges(const uint2* edges, const u32* count, i32 width, i32 h
 // outermost one that is dark on its outer side. Launch: (w / kPageTile, h / kPageTile) of
 // kPageThreads. Needs: room for kPageTile x kPageTile edges, and a count, for each tile.
 KERNEL __launch_bounds__(kPageThreads)
-    listPageEdges(const Gradient* __restrict__ edgeMap, u32* outermost, const SkewTables* tables,
+    listPageEdges(const Edge* __restrict__ edgeMap, u32* outermost, const SkewTables* tables,
                   i32 width, i32 height, PageEdge* __restrict__ lists, u32* counts) {
     constexpr int kRowsAtOnce = kPageThreads / kPageTile;
     __shared__ u32 count;
@@ -75,12 +76,12 @@ KERNEL __launch_bounds__(kPageThreads)
     for (int i = 0; i < kPageTile / kRowsAtOnce; i++) {
         const u32 y = top + kRowsAtOnce * i + threadIdx.x / kPageTile;
         if (x - rimX < width - 2 * rimX && y - rimY < height - 2 * rimY)
-            present |= u64(edgeMap[y * width + x].counts()) << i;
+            present |= u64(edgeMap[y * width + x].bits != 0) << i;
     }
     for (; present; present &= present - 1) {
         const u32 row = kRowsAtOnce * (__ffsll(present) - 1) + threadIdx.x / kPageTile,
                   y = top + row;
-        const Gradient edge = edgeMap[y * width + x];
+        const Edge edge = edgeMap[y * width + x];
         const u32 direction = edge.direction() / 2;
         const int rightwards = tables->weights[direction];
         const int downwards =

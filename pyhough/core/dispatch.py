@@ -72,7 +72,7 @@ def _as_stages(task: _Task, result: Any) -> observe.Results:
 def _reference_loop(task: _Task, stacks: Sequence[NDArray[Any]]) -> Any:
     results = (task.job.reference(*images, *task.settings) for images in zip(*stacks, strict=True))
     if not task.outputs:
-        return np.fromiter(results, np.int64) if task.job.finish_stack else list(results)
+        return np.fromiter(results, np.int64) if task.job.result == "count" else list(results)
     stacked = tuple(np.empty(shape, dtype) for _, shape, dtype in task.outputs)
     for number, result in enumerate(results):
         for stack, part in zip(stacked, result if len(stacked) > 1 else [result], strict=True):

@@ -103,7 +103,7 @@ def _read_report(
 
 def _read_reports(run: Run, job: Job, inputs: Sequence[Array], settings: tuple[Any, ...]) -> Any:
     count = len(inputs[0])
-    results: list[Any] = [None] * count
+    results: Any = [None] * count
     if count and job.report_bytes and job.finish:
         size = job.report_bytes(count, *settings)
         reports = run.mailbox((count, size))
@@ -111,12 +111,13 @@ def _read_reports(run: Run, job: Job, inputs: Sequence[Array], settings: tuple[A
         run.wait()
         content = reports.owner.bytes[: count * size]
         if job.finish_stack:
-            return job.finish_stack(content)
-        results = [
-            job.finish(content[at : at + size], *settings) for at in range(0, len(content), size)
-        ]
-    elif job.finish_stack:
-        return job.finish_stack(b"")
+            results = job.finish_stack(np.asarray(content).reshape(count, size), *settings)
+        else:
+            starts = range(0, len(content), size)
+            results = [job.finish(content[at : at + size], *settings) for at in starts]
+    if job.result == "count":
+        return np.asarray(results, np.int64)
+
     for number, result in enumerate(results):
         if result is None and job.direct:
             sources = _on_device(run, job, [stack[number] for stack in inputs])

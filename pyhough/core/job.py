@@ -23,14 +23,14 @@ class Job:
     """If an output row depends only on the input rows this near, a job can go in strips."""
 
     result: str = "lines"
-    """If the result is no array, its name as a stage."""
+    """If the result is no array, its name as a stage. A batch of "count" is one array."""
     report_bytes: Callable[..., int] | None = None
     """If the result is no array, the one output is a report of `report_bytes(images, *settings)`
     for each image."""
     finish: Callable[..., Any] | None = None
     """`finish(report, *settings)` makes the result from its bytes; None if it did not fit."""
     finish_stack: Callable[..., Any] | None = None
-    """`finish_stack(reports)` does so for a whole batch, where the results form one array."""
+    """The same for a row of bytes for each image, where a loop would take longer than the GPU."""
     direct: Callable[..., Any] | None = None
     """`direct(lane, *inputs, *settings)` gives the result with waits on the way. It serves where
     there is no `enqueue`, or the report was too short."""

@@ -36,6 +36,19 @@ class Layout(NamedTuple):
         content = bytearray(report[HEADER.size : HEADER.size + count * self.record.itemsize])
         return Detection(np.frombuffer(content, self.record), edges, best_votes)
 
+    def read_all(self, reports: NDArray[np.uint8], wanted: int | None) -> list[Detection | None]:
+        """The same for a row of bytes for each image. The results share one array."""
+        edges, best_votes, found = reports[:, :12].view(np.uint32).T.astype(np.int64)
+        counts = np.minimum(found, wanted or found)
+        fits = (found <= self.most_ranked) & (counts <= self.room(reports.shape[1]))
+        end = HEADER.size + counts.max(where=fits, initial=0) * self.record.itemsize
+        rows = reports[:, HEADER.size : end].copy().view(self.record)
+        columns = (each.tolist() for each in (counts, edges, best_votes, fits))
+        return [
+            Detection(row[:count], edges, best) if fit else None
+            for row, count, edges, best, fit in zip(rows, *columns, strict=True)
+        ]
+
 
 def sorted_on_host(run: Lane, keys: DeviceArray, records: DeviceArray, count: int) -> NDArray[Any]:
     """For more records than a report holds."""

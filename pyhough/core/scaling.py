@@ -53,6 +53,7 @@ def _scaling(job: Job) -> Job:
         direct=job.direct and _after_scaling(job.direct, views, stacked=False),
         report_bytes=job.report_bytes and _without_rule(job.report_bytes),
         finish=job.finish and _without_rule(job.finish),
+        finish_stack=job.finish_stack and _without_rule(job.finish_stack),
         halo=None,  # a strip lacks the whole picture's extremes
     )
 

@@ -16,18 +16,24 @@
 #define kCompactThreads 256
 #define kCompactColumns 256
 #define kVoteThreads 1024
+#define kBandRows 32
+#define kBandAngles 30
+#define kBandThreads 256
 #define kDirections 1440
 #define kHalfTurn 720
 #define kQuarterTurn 360
 #define kBorder 2
 #define kPixel 256
-#define kMagnitudeBins 2048
-#define kFaintestEdge 256
-#define kEdgeThreads 256
-#define kPixelsPerThread 8
+#define kGradientSide 32
+#define kGradientThreads 256
+#define kUnitSlope 128
+#define kUnit 127
 #define kAligned 48
 #define kSectors 8
 #define kSector 90
+#define kMagnitudeBins 2048
+#define kFaintestEdge 256
+#define kShrinkThreads 128
 #define kOne 1048576
 #define kWindow 16
 #define kWindowHits 6
@@ -53,10 +59,13 @@
 #define kPeakDirections 4
 #define kPeakRadii 2
 #define kMostVoteRows 16
+#define kNearVoteThreads 1024
+#define kScorePeakThreads 256
+#define kNearVoteBytes 17408
 #define kMostRadii 2048
 #define kAngleBytes 16
+#define kEdgeBytes 4
 #define kEdgeTallyBytes 24608
-#define kGradientBytes 4
 #define kLineBytes 28
 #define kReportBytes 16
 #define kSegmentBytes 56
@@ -264,6 +273,21 @@ static inline CUresult launch_findPeaks(
     return pyhough_launch(function, launch, params);
 }
 
+/* Launch: (angles / kBandAngles, n) of kBandThreads; 4 x kBandRows x span shared. Needs:
+   what the vote kernels and findPeaks do, but no accumulator. It leaves `counts` as it
+   is. */
+static inline CUresult launch_voteAndFindPeaks(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u32* */ CUdeviceptr points, uint32_t pixels,
+    /* const u32* */ CUdeviceptr counts, /* const Angle* */ CUdeviceptr table,
+    uint32_t angles, uint32_t span, uint32_t radii, uint32_t threshold,
+    /* Tally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr peaks) {
+    void* params[] = {
+        &points, &pixels, &counts, &table, &angles, &span, &radii, &threshold, &tally,
+        &peaks};
+    return pyhough_launch(function, launch, params);
+}
+
 /* Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]. */
 static inline CUresult launch_spreadAccumulator(
     CUfunction function, PyhoughLaunch launch,
@@ -300,7 +324,8 @@ static inline CUresult launch_describeLines(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 256, h) of 256. Needs: wh values out. */
+/* Launch: (w / (16 x floor(kShrinkThreads / factor)), h) of kShrinkThreads. Needs: wh
+   values out; a factor up to kShrinkThreads. */
 static inline CUresult launch_shrinkToGray(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
@@ -310,49 +335,39 @@ static inline CUresult launch_shrinkToGray(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients; a region
-   of the full size, or null. */
-static inline CUresult launch_measureGradients(
+/* Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: a zeroed
+   tally; a map and magnitudes of wh; a region of the full size, or null. */
+static inline CUresult launch_findLineCrests(
     CUfunction function, PyhoughLaunch launch,
     /* const u16* */ CUdeviceptr gray, int32_t width, int32_t height,
     /* const u8* */ CUdeviceptr region, int64_t regionPitch, uint32_t factor,
-    /* const Tables* */ CUdeviceptr tables, /* Gradient* */ CUdeviceptr gradients,
-    /* EdgeTally* */ CUdeviceptr tally) {
+    /* const Tables* */ CUdeviceptr tables, /* Edge* */ CUdeviceptr edgeMap,
+    /* u16* */ CUdeviceptr magnitudes, /* EdgeTally* */ CUdeviceptr tally) {
     void* params[] = {
-        &gray, &width, &height, &region, &regionPitch, &factor, &tables, &gradients,
-        &tally};
+        &gray, &width, &height, &region, &regionPitch, &factor, &tables, &edgeMap,
+        &magnitudes, &tally};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: wh / (kPixelsPerThread x kEdgeThreads) of kEdgeThreads. Needs: a map of wh, and
-   room for wh edges. */
-static inline CUresult launch_thinEdges(
+/* Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: room for wh
+   edges; 2 x kSectors x 32 words of marks for each block, or null. */
+static inline CUresult launch_keepStrongEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* const u16* */ CUdeviceptr gray, /* const Gradient* */ CUdeviceptr gradients,
-    uint32_t width, uint32_t height, int32_t share, /* EdgeTally* */ CUdeviceptr tally,
-    /* Gradient* */ CUdeviceptr edgeMap, /* uint2* */ CUdeviceptr edges) {
-    void* params[] = {
-        &gray, &gradients, &width, &height, &share, &tally, &edgeMap, &edges};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (w / 32, h / 32) of 32 x kSectors. Needs: 2 x kSectors x 32 words for each
-   block. */
-static inline CUresult launch_markEdges(
-    CUfunction function, PyhoughLaunch launch,
-    /* const Gradient* */ CUdeviceptr edgeMap, int32_t width, int32_t height,
+    /* const u16* */ CUdeviceptr gray, /* const u16* */ CUdeviceptr magnitudes,
+    int32_t width, int32_t height, int32_t share, /* EdgeTally* */ CUdeviceptr tally,
+    /* Edge* */ CUdeviceptr edgeMap, /* uint2* */ CUdeviceptr edges,
     /* u32* */ CUdeviceptr marks) {
     void* params[] = {
-        &edgeMap, &width, &height, &marks};
+        &gray, &magnitudes, &width, &height, &share, &tally, &edgeMap, &edges, &marks};
     return pyhough_launch(function, launch, params);
 }
 
 /* Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
-   kMostPieces segments. */
+   kMostPieces segments; marks with w + h words to spare. */
 static inline CUresult launch_fitPeaks(
     CUfunction function, PyhoughLaunch launch,
     /* const u64* */ CUdeviceptr selected, /* EdgeTally* */ CUdeviceptr tally,
-    /* const Gradient* */ CUdeviceptr edgeMap, /* const u32* */ CUdeviceptr marks,
+    /* const Edge* */ CUdeviceptr edgeMap, /* const u32* */ CUdeviceptr marks,
     /* const Tables* */ CUdeviceptr tables, int32_t width, int32_t height,
     int32_t radii, int32_t factor, int32_t rhoShift, int32_t peakVotes,
     int32_t minVotes, int32_t minDashedVotes, int32_t widestStroke, double minLength,
@@ -376,8 +391,8 @@ static inline CUresult launch_chooseLines(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: kDirections / rows of 1024; 4 x rows x radii shared. Needs: scores of
-   [kDirections][radii]; rows up to kMostVoteRows. */
+/* Launch: kDirections / rows of kNearVoteThreads; 4 x rows x radii shared. Needs: scores
+   of [kDirections][radii]; rows up to kMostVoteRows. */
 static inline CUresult launch_voteNearGradient(
     CUfunction function, PyhoughLaunch launch,
     /* const uint2* */ CUdeviceptr edges, /* const Tally* */ CUdeviceptr tally,
@@ -388,8 +403,8 @@ static inline CUresult launch_voteNearGradient(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: kDirections of 128. Needs: radii up to kMostRadii; room for kDirections x radii
-   / 8 peaks. */
+/* Launch: kDirections of kScorePeakThreads. Needs: radii up to kMostRadii; room for
+   kDirections x radii / 8 peaks. */
 static inline CUresult launch_findScorePeaks(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr scores, int32_t radii, uint32_t threshold,

@@ -32,12 +32,12 @@
 #define kPhaseBits 8
 #define kPaperPercentile 75
 #define kThinStrokePixels 4
-#define kGradientBytes 4
+#define kEdgeBytes 4
 #define kPageEdgeBytes 4
 #define kSkewTablesBytes 31680
 #define kSkewTallyBytes 3392
 
-/* Launch: any of 256. Needs: thinEdges's list, and its tally, which starts with the
+/* Launch: any of 256. Needs: keepStrongEdges's list, and its tally, which starts with the
    length; 2 (w + h) zeroed words. */
 static inline CUresult launch_findOutermostEdges(
     CUfunction function, PyhoughLaunch launch,
@@ -52,7 +52,7 @@ static inline CUresult launch_findOutermostEdges(
    kPageTile edges, and a count, for each tile. */
 static inline CUresult launch_listPageEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* const Gradient* */ CUdeviceptr edgeMap, /* u32* */ CUdeviceptr outermost,
+    /* const Edge* */ CUdeviceptr edgeMap, /* u32* */ CUdeviceptr outermost,
     /* const SkewTables* */ CUdeviceptr tables, int32_t width, int32_t height,
     /* PageEdge* */ CUdeviceptr lists, /* u32* */ CUdeviceptr counts) {
     void* params[] = {

@@ -8,13 +8,15 @@ TILE_SIDE = 32
 COMPACT_THREADS = 256
 COMPACT_COLUMNS = 256
 VOTE_THREADS = 1024
-MAGNITUDE_BINS = 2048
-FAINTEST_EDGE = 256
-EDGE_THREADS = 256
-PIXELS_PER_THREAD = 8
+BAND_ROWS = 32
+BAND_ANGLES = 30
+BAND_THREADS = 256
 ALIGNED = 48
 SECTORS = 8
 SECTOR = 90
+MAGNITUDE_BINS = 2048
+FAINTEST_EDGE = 256
+SHRINK_THREADS = 128
 ONE = 1048576
 WINDOW = 16
 WINDOW_HITS = 6
@@ -40,10 +42,13 @@ VOTE_REACH = 32
 PEAK_DIRECTIONS = 4
 PEAK_RADII = 2
 MOST_VOTE_ROWS = 16
+NEAR_VOTE_THREADS = 1024
+SCORE_PEAK_THREADS = 256
+NEAR_VOTE_BYTES = 17408
 MOST_RADII = 2048
 ANGLE_BYTES = 16
+EDGE_BYTES = 4
 EDGE_TALLY_BYTES = 24608
-GRADIENT_BYTES = 4
 LINE_BYTES = 28
 REPORT_BYTES = 16
 SEGMENT_BYTES = 56
@@ -132,6 +137,11 @@ EXPORTS = {
         "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
         "u32 threshold, u32* counts, Tally* tally, u64* peaks",
     ),
+    "voteAndFindPeaks": Export(
+        "libhough", "voteAndFindPeaks",
+        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
+        "u32 span, u32 radii, u32 threshold, Tally* tally, u64* peaks",
+    ),
     "spreadAccumulator": Export(
         "libhough", "spreadAccumulator",
         "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
@@ -152,23 +162,19 @@ EXPORTS = {
         "libhough", "shrinkToGray",
         "const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width",
     ),
-    "measureGradients": Export(
-        "libhough", "measureGradients",
+    "findLineCrests": Export(
+        "libhough", "findLineCrests",
         "const u16* gray, i32 width, i32 height, const u8* region, i64 regionPitch, u32 factor, "
-        "const Tables* tables, Gradient* gradients, EdgeTally* tally",
+        "const Tables* tables, Edge* edgeMap, u16* magnitudes, EdgeTally* tally",
     ),
-    "thinEdges": Export(
-        "libhough", "thinEdges",
-        "const u16* gray, const Gradient* gradients, u32 width, u32 height, i32 share, "
-        "EdgeTally* tally, Gradient* edgeMap, uint2* edges",
-    ),
-    "markEdges": Export(
-        "libhough", "markEdges",
-        "const Gradient* edgeMap, i32 width, i32 height, u32* marks",
+    "keepStrongEdges": Export(
+        "libhough", "keepStrongEdges",
+        "const u16* gray, const u16* magnitudes, i32 width, i32 height, i32 share, "
+        "EdgeTally* tally, Edge* edgeMap, uint2* edges, u32* marks",
     ),
     "fitPeaks": Export(
         "libhough", "fitPeaks",
-        "const u64* selected, EdgeTally* tally, const Gradient* edgeMap, const u32* marks, "
+        "const u64* selected, EdgeTally* tally, const Edge* edgeMap, const u32* marks, "
         "const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, "
         "i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength, "
         "double maxGap, double significance, Segment* segments",
@@ -391,6 +397,19 @@ def find_peaks(
     ])
 
 
+def vote_and_find_peaks(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    points: Pointer, pixels: int, counts: Pointer, table: Pointer, angles: int,
+    span: int, radii: int, threshold: int, tally: Pointer, peaks: Pointer,
+) -> None:
+    """Launch: (angles / kBandAngles, n) of kBandThreads; 4 x kBandRows x span shared. Needs:
+    what the vote kernels and findPeaks do, but no accumulator. It leaves `counts` as it
+    is."""
+    run.launch(EXPORTS["voteAndFindPeaks"], grid, block, shared, [
+        points, pixels, counts, table, angles, span, radii, threshold, tally, peaks,
+    ])
+
+
 def spread_accumulator(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     accumulator: Pointer, table: Pointer, angles: int, span: int, radii: int,
@@ -431,44 +450,35 @@ def shrink_to_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     image: Pointer, pitch: int, channels: int, factor: int, gray: Pointer, width: int,
 ) -> None:
-    """Launch: (w / 256, h) of 256. Needs: wh values out."""
+    """Launch: (w / (16 x floor(kShrinkThreads / factor)), h) of kShrinkThreads. Needs: wh
+    values out; a factor up to kShrinkThreads."""
     run.launch(EXPORTS["shrinkToGray"], grid, block, shared, [
         image, pitch, channels, factor, gray, width,
     ])
 
 
-def measure_gradients(
+def find_line_crests(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     gray: Pointer, width: int, height: int, region: Pointer, region_pitch: int,
-    factor: int, tables: Pointer, gradients: Pointer, tally: Pointer,
+    factor: int, tables: Pointer, edge_map: Pointer, magnitudes: Pointer, tally: Pointer,
 ) -> None:
-    """Launch: (w / 32, h / 32) of kEdgeThreads. Needs: a zeroed tally; wh gradients; a region
-    of the full size, or null."""
-    run.launch(EXPORTS["measureGradients"], grid, block, shared, [
-        gray, width, height, region, region_pitch, factor, tables, gradients, tally,
+    """Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: a zeroed
+    tally; a map and magnitudes of wh; a region of the full size, or null."""
+    run.launch(EXPORTS["findLineCrests"], grid, block, shared, [
+        gray, width, height, region, region_pitch, factor, tables, edge_map, magnitudes,
+        tally,
     ])
 
 
-def thin_edges(
+def keep_strong_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    gray: Pointer, gradients: Pointer, width: int, height: int, share: int,
-    tally: Pointer, edge_map: Pointer, edges: Pointer,
+    gray: Pointer, magnitudes: Pointer, width: int, height: int, share: int,
+    tally: Pointer, edge_map: Pointer, edges: Pointer, marks: Pointer,
 ) -> None:
-    """Launch: wh / (kPixelsPerThread x kEdgeThreads) of kEdgeThreads. Needs: a map of wh, and
-    room for wh edges."""
-    run.launch(EXPORTS["thinEdges"], grid, block, shared, [
-        gray, gradients, width, height, share, tally, edge_map, edges,
-    ])
-
-
-def mark_edges(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    edge_map: Pointer, width: int, height: int, marks: Pointer,
-) -> None:
-    """Launch: (w / 32, h / 32) of 32 x kSectors. Needs: 2 x kSectors x 32 words for each
-    block."""
-    run.launch(EXPORTS["markEdges"], grid, block, shared, [
-        edge_map, width, height, marks,
+    """Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: room for wh
+    edges; 2 x kSectors x 32 words of marks for each block, or null."""
+    run.launch(EXPORTS["keepStrongEdges"], grid, block, shared, [
+        gray, magnitudes, width, height, share, tally, edge_map, edges, marks,
     ])
 
 
@@ -480,7 +490,7 @@ def fit_peaks(
     min_length: float, max_gap: float, significance: float, segments: Pointer,
 ) -> None:
     """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
-    kMostPieces segments."""
+    kMostPieces segments; marks with w + h words to spare."""
     run.launch(EXPORTS["fitPeaks"], grid, block, shared, [
         selected, tally, edge_map, marks, tables, width, height, radii, factor,
         rho_shift, peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length,
@@ -506,8 +516,8 @@ def vote_near_gradient(
     edges: Pointer, tally: Pointer, tables: Pointer, width: int, height: int,
     rho_shift: int, radii: int, rows: int, scores: Pointer,
 ) -> None:
-    """Launch: kDirections / rows of 1024; 4 x rows x radii shared. Needs: scores of
-    [kDirections][radii]; rows up to kMostVoteRows."""
+    """Launch: kDirections / rows of kNearVoteThreads; 4 x rows x radii shared. Needs: scores
+    of [kDirections][radii]; rows up to kMostVoteRows."""
     run.launch(EXPORTS["voteNearGradient"], grid, block, shared, [
         edges, tally, tables, width, height, rho_shift, radii, rows, scores,
     ])
@@ -518,8 +528,8 @@ def find_score_peaks(
     scores: Pointer, radii: int, threshold: int, first_direction: int, directions: int,
     tally: Pointer, peaks: Pointer,
 ) -> None:
-    """Launch: kDirections of 128. Needs: radii up to kMostRadii; room for kDirections x radii
-    / 8 peaks."""
+    """Launch: kDirections of kScorePeakThreads. Needs: radii up to kMostRadii; room for
+    kDirections x radii / 8 peaks."""
     run.launch(EXPORTS["findScorePeaks"], grid, block, shared, [
         scores, radii, threshold, first_direction, directions, tally, peaks,
     ])

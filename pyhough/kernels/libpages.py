@@ -15,7 +15,7 @@ PLACE_BITS = 32
 PHASE_BITS = 8
 PAPER_PERCENTILE = 75
 THIN_STROKE_PIXELS = 4
-GRADIENT_BYTES = 4
+EDGE_BYTES = 4
 PAGE_EDGE_BYTES = 4
 SKEW_TABLES_BYTES = 31680
 SKEW_TALLY_BYTES = 3392
@@ -27,8 +27,8 @@ EXPORTS = {
     ),
     "listPageEdges": Export(
         "libpages", "listPageEdges",
-        "const Gradient* edgeMap, u32* outermost, const SkewTables* tables, i32 width, "
-        "i32 height, PageEdge* lists, u32* counts",
+        "const Edge* edgeMap, u32* outermost, const SkewTables* tables, i32 width, i32 height, "
+        "PageEdge* lists, u32* counts",
     ),
     "voteCoarsely": Export(
         "libpages", "voteCoarsely",
@@ -61,7 +61,7 @@ def find_outermost_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     edges: Pointer, count: Pointer, width: int, height: int, outermost: Pointer,
 ) -> None:
-    """Launch: any of 256. Needs: thinEdges's list, and its tally, which starts with the
+    """Launch: any of 256. Needs: keepStrongEdges's list, and its tally, which starts with the
     length; 2 (w + h) zeroed words."""
     run.launch(EXPORTS["findOutermostEdges"], grid, block, shared, [
         edges, count, width, height, outermost,

@@ -1,5 +1,6 @@
 """The standard transform: kernels against the reference, and both against OpenCV."""
 
+import io
 from functools import partial
 
 import cv2
@@ -45,6 +46,18 @@ def test_equals_opencv(rng, shape, layout, rho, theta, angles, max_lines):
     reference = pyhough.hough_lines(mask, device="cpu", **options)
     assert_array_equal(table(reference), want)
     assert_same_lines(pyhough.hough_lines(laid_out(mask, layout), **options), reference)
+
+
+@given(seeds, shapes(20, 40), st.sampled_from([1, 29, 30, 31, 62, 180]), st.sampled_from([None, 3]))
+def test_a_batch_of_small_masks_votes_in_bands(rng, shape, angles, max_lines):
+    count = 2 * pyhough.Device().multiprocessors
+    masks = rng.random((count, *shape)) < rng.choice([0, 0.02, 0.3], (count, 1, 1))
+    theta = np.pi / angles
+    with pyhough.debug.profile(io.StringIO()) as profile:
+        found = pyhough.hough_lines(masks, 1, theta, 2, max_lines=max_lines, batch=True)
+    assert "voteAndFindPeaks" in [span.name for span in profile.spans]
+    for lines, mask in zip(found, masks, strict=True):
+        assert_array_equal(table(lines), opencv(mask, 1, theta, 2)[:max_lines])
 
 
 @pytest.mark.parametrize("rho", [0.05, 0.025, 0.012, 0.002], ids=["4", "2", "1", "windows"])

@@ -10,7 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyhough
+from pyhough.core.convert import as_pixels
+from pyhough.jobs.lines.gpu_edges import find_edges
+from pyhough.jobs.lines.plan import Working
+from pyhough.jobs.lines.reference_edges import shrink
 from pyhough.kernels import libhough
+from pyhough.runtime.run import Run
 from tests.conftest import STANDIN
 from tests.helpers import (
     SCENE,
@@ -41,6 +46,19 @@ def test_kernels_equal_the_reference_on_photos(photo, name):
     want = find(image, max_lines=None)
     assert len(want) > 5
     assert_same_lines(pyhough.find_lines(image, max_lines=None), want)
+
+
+@settings(max_examples=10)
+@given(seeds, st.sampled_from([1, 2, 3, 7, 50]), st.integers(1, 2200), layouts, st.booleans())
+def test_shrinking_by_any_factor(rng, factor, columns, layout, is_colour):
+    shape = 2 * factor + 1, columns + factor, *[3] * is_colour
+    image, height, width = rng.integers(0, 256, shape, np.uint8), 2, shape[1] // factor
+    with pyhough.debug.stages("gray") as kept, Run(pyhough.Device()) as run:
+        there = laid_out(image, layout)
+        there = run.upload("image", there) if isinstance(there, np.ndarray) else there
+        find_edges(run, as_pixels(run, there[None])[0], Working(factor, height, width, 205))
+    want = (shrink(image, factor)[:height] + 8) >> 4
+    np.testing.assert_array_equal(kept["gray"], want)
 
 
 @settings(max_examples=10)

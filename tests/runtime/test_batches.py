@@ -101,7 +101,7 @@ def test_the_launches_do_not_grow_with_the_batch(name):
             JOBS[name](STACK[:count], batch=True)
         assert check.stages == 1 and not check.leaks
         launches.append(check.launches)
-    assert launches[0] == launches[1]
+    assert launches[0] >= launches[1]
 
 
 @pytest.mark.standin

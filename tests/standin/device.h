@@ -73,6 +73,7 @@ template <class A, class B> std::common_type_t<A, B> min(A a, B b) { using T = s
 template <class A, class B> std::common_type_t<A, B> max(A a, B b) { using T = std::common_type_t<A, B>; return std::max<T>(a, b); }
 
 inline void __syncthreads() { standin::blockBarrier(); }
+inline void __syncwarp() { standin::warpExchange(0); }
 template <class T> T __shfl_sync(unsigned, T value, unsigned from) {
     return standin::bitsAs<T>(standin::warpExchange(standin::bitsAs<uint64_t>(value))[from % 32]);
 }

@@ -18,6 +18,7 @@ _COUNT = Job(
     for_one(gpu.count_nonzero),
     gpu.count_nonzero,
     report_bytes=gpu.report_bytes,
+    result="count",
     finish=gpu.read_count,
     finish_stack=gpu.read_counts,
 )

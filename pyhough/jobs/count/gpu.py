@@ -84,5 +84,5 @@ def read_count(report: memoryview) -> int:
     return int.from_bytes(report, "little")
 
 
-def read_counts(reports: memoryview) -> NDArray[np.int64]:
-    return np.frombuffer(reports, np.int64).copy()
+def read_counts(reports: NDArray[np.uint8]) -> NDArray[np.int64]:
+    return reports.view(np.int64).flatten()

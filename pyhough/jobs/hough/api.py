@@ -24,6 +24,7 @@ LINES = Job(
     gpu.find_lines,
     report_bytes=gpu.report_bytes,
     finish=gpu.read_lines,
+    finish_stack=gpu.read_all_lines,
     direct=gpu.find_many_lines,
 )
 _ACCUMULATOR = Job(("mask",), reference.accumulator, for_one(gpu.accumulator), gpu.accumulator)

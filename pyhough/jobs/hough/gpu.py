@@ -78,14 +78,14 @@ def _no_edges(images: int) -> NDArray[np.uint32]:
     return np.zeros(images, np.uint32)
 
 
-def _vote(queue: Queue, mask: DeviceArray, grid: Grid, table: DeviceArray) -> _Votes:
+def _list_edges(
+    queue: Queue, mask: DeviceArray, counts: DeviceArray, accumulator: DeviceArray | None
+) -> tuple[DeviceArray, DeviceArray]:
+    """The points, and a tally. That and the accumulator are cleared on the way."""
     mask = as_mask(queue, mask)
     count, height, width = mask.shape
     tally = queue.scratch("tally", (count, libhough.TALLY_BYTES), np.uint8)
     points = queue.scratch("points", (count, height * width), np.uint32)
-    accumulator = queue.scratch("accumulator", (count, grid.angles, grid.span), np.uint32)
-    counts = queue.table("counts", _no_edges(count))
-
     tiles = blocks(width + CHUNK - 1, COMPACT_COLUMNS), blocks(height, TILE_SIDE), count
     libhough.compact_edges(
         queue,
@@ -100,8 +100,16 @@ def _vote(queue: Queue, mask: DeviceArray, grid: Grid, table: DeviceArray) -> _V
         counts=counts,
         tally=tally,
         accumulator=accumulator,
-        cell_quads=grid.angles * grid.span // 4,
+        cell_quads=0 if accumulator is None else accumulator[0].size // 4,
     )
+    return points, tally
+
+
+def _vote(queue: Queue, mask: DeviceArray, grid: Grid, table: DeviceArray) -> _Votes:
+    count, height, width = mask.shape[:3]
+    accumulator = queue.scratch("accumulator", (count, grid.angles, grid.span), np.uint32)
+    counts = queue.table("counts", _no_edges(count))
+    points, tally = _list_edges(queue, mask, counts, accumulator)
 
     multiprocessors = queue.device.multiprocessors
     voters = min(multiprocessors, blocks(_VOTE_WAVES * multiprocessors, count)), count
@@ -167,25 +175,15 @@ def _edge_mask(queue: Queue, image: DeviceArray, edges: float | Canny) -> Device
     return edge
 
 
-def _find_peaks(
-    queue: Queue, mask: DeviceArray, search: Search, region: DeviceArray | None
-) -> tuple[DeviceArray, DeviceArray]:
-    """The keys of the peaks that may be wanted, in no order, and the tally."""
-    if search.edges is not None:
-        mask = _edge_mask(queue, mask, search.edges)
-    if region is not None:
-        mask = within_region(queue, mask, region)
-    if search.edges is not None:
-        queue.stage("edge", mask[0])
-    grid = search.grid
+def _peaks_by_accumulator(
+    queue: Queue, mask: DeviceArray, search: Search, keys: DeviceArray
+) -> DeviceArray:
+    grid, count = search.grid, len(mask)
     table = queue.table("angles", grid.table)
     accumulator, tally, counts = _vote(queue, mask, grid, table)
     queue.stage("accumulator", accumulator[0], grid.untrimmed)
-
-    count, cells = len(mask), grid.angles * grid.span
-    keys = queue.scratch("peaks", (count, cells // 2), np.uint64)  # no two neighbours are peaks
     share = blocks(queue.device.resident_blocks(_THREADS), count)
-    searchers = min(blocks(cells // 4, _THREADS), share), count
+    searchers = min(blocks(grid.angles * grid.span // 4, _THREADS), share), count
     libhough.find_peaks(
         queue,
         searchers,
@@ -200,6 +198,60 @@ def _find_peaks(
         tally=tally,
         peaks=keys,
     )
+    return tally
+
+
+def _band_bytes(grid: Grid) -> int:
+    return 4 * libhough.BAND_ROWS * grid.span
+
+
+def _suits_bands(queue: Queue, grid: Grid, count: int) -> bool:
+    """Whether a batch's bands fill the GPU, with two or more on each multiprocessor."""
+    device, bands = queue.device, count * blocks(grid.angles, libhough.BAND_ANGLES)
+    fit = 2 * _band_bytes(grid) <= device.shared_per_block
+    return count > 1 and fit and bands >= 2 * device.multiprocessors
+
+
+def _peaks_by_bands(
+    queue: Queue, mask: DeviceArray, search: Search, keys: DeviceArray
+) -> DeviceArray:
+    grid, count = search.grid, len(mask)
+    counts = queue.scratch("counts", count, np.uint32)
+    queue.zero(counts)
+    points, tally = _list_edges(queue, mask, counts, None)
+    libhough.vote_and_find_peaks(
+        queue,
+        (blocks(grid.angles, libhough.BAND_ANGLES), count),
+        libhough.BAND_THREADS,
+        shared=_band_bytes(grid),
+        points=points,
+        pixels=points.shape[1],
+        counts=counts,
+        table=queue.table("angles", grid.table),
+        angles=grid.angles,
+        span=grid.span,
+        radii=grid.radii,
+        threshold=search.threshold,
+        tally=tally,
+        peaks=keys,
+    )
+    return tally
+
+
+def _find_peaks(
+    queue: Queue, mask: DeviceArray, search: Search, region: DeviceArray | None
+) -> tuple[DeviceArray, DeviceArray]:
+    """The keys of the peaks that may be wanted, in no order, and the tally."""
+    if search.edges is not None:
+        mask = _edge_mask(queue, mask, search.edges)
+    if region is not None:
+        mask = within_region(queue, mask, region)
+    if search.edges is not None:
+        queue.stage("edge", mask[0])
+    count, cells = len(mask), search.grid.angles * search.grid.span
+    keys = queue.scratch("peaks", (count, cells // 2), np.uint64)  # no two neighbours are peaks
+    find = _peaks_by_bands if _suits_bands(queue, search.grid, count) else _peaks_by_accumulator
+    tally = find(queue, mask, search, keys)
     if search.max_lines is not None:
         keys = peaks.select(queue, keys, tally, search.max_lines)
     return keys, tally
@@ -237,6 +289,10 @@ def find_lines(
 
 def read_lines(report: memoryview, search: Search) -> Detection | None:
     return _REPORT.read(report, search.max_lines)
+
+
+def read_all_lines(reports: NDArray[np.uint8], search: Search) -> list[Detection | None]:
+    return _REPORT.read_all(reports, search.max_lines)
 
 
 def find_many_lines(

@@ -1,4 +1,4 @@
-"""The refined detector: nine launches from pixels to lines, with one wait."""
+"""The refined detector: eight launches from pixels to lines, with one wait."""
 
 import numpy as np
 
@@ -11,22 +11,11 @@ from pyhough.jobs.hough import peaks
 from pyhough.jobs.lines.gpu_edges import find_edges
 from pyhough.jobs.lines.plan import Plan
 from pyhough.kernels import libhough
-from pyhough.kernels.common import DIRECTIONS
+from pyhough.kernels.common import DIRECTIONS, GRADIENT_SIDE
 from pyhough.kernels.libhough import CANDIDATES, FIT_THREADS, SECTORS
 from pyhough.runtime.queue import Queue
 
-_VOTE_THREADS, _PEAK_THREADS = 1024, 128
 _REPORT = Layout(LINE, CANDIDATES)
-
-
-def _mark_edges(queue: Queue, edge_map: DeviceArray) -> DeviceArray:
-    height, width = edge_map.shape
-    grid = blocks(width, 32), blocks(height, 32)
-    marks = queue.scratch("marks", (SECTORS, 2, *grid, 32), np.uint32)
-    libhough.mark_edges(
-        queue, grid, 32 * SECTORS, edge_map=edge_map, width=width, height=height, marks=marks
-    )
-    return marks
 
 
 def _find_peaks(
@@ -34,12 +23,12 @@ def _find_peaks(
 ) -> DeviceArray:
     """The keys of the strongest peaks."""
     scores = queue.scratch("accumulator", (DIRECTIONS, plan.radii), np.int32)
-    fitting = queue.device.shared_per_block // (4 * plan.radii)
+    fitting = (queue.device.shared_per_block - libhough.NEAR_VOTE_BYTES) // (4 * plan.radii)
     rows = min(libhough.MOST_VOTE_ROWS, fitting, blocks(DIRECTIONS, queue.device.multiprocessors))
     libhough.vote_near_gradient(
         queue,
         blocks(DIRECTIONS, rows),
-        _VOTE_THREADS,
+        libhough.NEAR_VOTE_THREADS,
         shared=4 * rows * plan.radii,
         edges=edges,
         tally=tally,
@@ -57,7 +46,7 @@ def _find_peaks(
     libhough.find_score_peaks(
         queue,
         DIRECTIONS,
-        _PEAK_THREADS,
+        libhough.SCORE_PEAK_THREADS,
         scores=scores,
         radii=plan.radii,
         threshold=plan.peak_votes,
@@ -83,8 +72,10 @@ def find_lines(
     if region is not None:
         image, region = image[plan.window], region[plan.window]
     pixels = as_pixels(queue, image[None])[0]
-    edge_map, edges, tables, tally = find_edges(queue, pixels, plan.working, region)
-    marks = _mark_edges(queue, edge_map)
+    tiles = blocks(plan.width, GRADIENT_SIDE) * blocks(plan.height, GRADIENT_SIDE)
+    words = 2 * SECTORS * tiles * GRADIENT_SIDE + plan.width + plan.height
+    marks = queue.scratch("marks", words, np.uint32)
+    edge_map, edges, tables, tally = find_edges(queue, pixels, plan.working, region, marks)
     selected = _find_peaks(queue, edges, plan, tables, tally)
 
     segments = queue.scratch(

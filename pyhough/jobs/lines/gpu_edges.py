@@ -9,10 +9,8 @@ from pyhough.core.grids import blocks
 from pyhough.driver.array import DeviceArray
 from pyhough.jobs.lines.plan import TABLES, Working
 from pyhough.kernels import libhough
-from pyhough.kernels.libhough import EDGE_THREADS
+from pyhough.kernels.common import CHUNK, GRADIENT_SIDE, GRADIENT_THREADS
 from pyhough.runtime.queue import Queue
-
-_SHRINK_THREADS = 256
 
 
 class Edges(NamedTuple):
@@ -24,7 +22,11 @@ class Edges(NamedTuple):
 
 
 def find_edges(
-    queue: Queue, image: DeviceArray, working: Working, region: DeviceArray | None = None
+    queue: Queue,
+    image: DeviceArray,
+    working: Working,
+    region: DeviceArray | None = None,
+    marks: DeviceArray | None = None,
 ) -> Edges:
     """`image` is 8-bit gray or RGB with packed rows."""
     factor, height, width, share = working
@@ -34,8 +36,8 @@ def find_edges(
     gray = queue.scratch("working_gray", (height, width), np.uint16)
     libhough.shrink_to_gray(
         queue,
-        (blocks(width, _SHRINK_THREADS), height),
-        _SHRINK_THREADS,
+        (blocks(width, libhough.SHRINK_THREADS // factor * CHUNK), height),
+        libhough.SHRINK_THREADS,
         image=image,
         pitch=image.strides[0],
         channels=image.strides[1],
@@ -45,35 +47,38 @@ def find_edges(
     )
     queue.stage("gray", gray, lambda sixteenths: ((sixteenths + 8) >> 4).astype(np.uint8))
 
-    gradients = queue.scratch("gradients", (height, width), np.uint32)
-    libhough.measure_gradients(
+    tiles = blocks(width, GRADIENT_SIDE), blocks(height, GRADIENT_SIDE)
+    edge_map = queue.scratch("edge_map", (height, width), np.uint32)
+    magnitudes = queue.scratch("magnitudes", (height, width), np.uint16)
+    libhough.find_line_crests(
         queue,
-        (blocks(width, 32), blocks(height, 32)),
-        EDGE_THREADS,
+        tiles,
+        GRADIENT_THREADS,
         gray=gray,
         width=width,
         height=height,
         **region_arguments(queue, region),
         factor=factor,
         tables=tables,
-        gradients=gradients,
+        edge_map=edge_map,
+        magnitudes=magnitudes,
         tally=tally,
     )
 
-    edge_map = queue.scratch("edge_map", (height, width), np.uint32)
     edges = queue.scratch("edges", height * width, np.uint64)
-    libhough.thin_edges(
+    libhough.keep_strong_edges(
         queue,
-        blocks(height * width, libhough.PIXELS_PER_THREAD * EDGE_THREADS),
-        EDGE_THREADS,
+        tiles,
+        GRADIENT_THREADS,
         gray=gray,
-        gradients=gradients,
+        magnitudes=magnitudes,
         width=width,
         height=height,
         share=share,
         tally=tally,
         edge_map=edge_map,
         edges=edges,
+        marks=marks,
     )
     queue.stage("edge", edge_map, lambda found: (found != 0) * np.uint8(255))
     return Edges(edge_map, edges, tables, tally)
