@@ -21,7 +21,8 @@ def counts(found, coins):
 
 def main():
     photo, gravel = (pyhough.read_image(DATA / name) for name in ("coins.png", "gravel.png"))
-    coins, noise = np.array(ours(photo)), np.random.default_rng(0).normal(0, 20, photo.shape)
+    coins = np.array(ours(photo))
+    noise = np.random.default_rng(0).normal(0, 20, photo.shape)
     cases = {
         "The photo": (photo, coins),
         "With noise of 20 levels": ((photo + noise).clip(0, 255).astype(np.uint8), coins),

@@ -141,7 +141,8 @@ def start_up(folder):
 
 
 def host_share(_):
-    image, out = DeviceArray.from_host(np.ones((8, 16), np.uint8)), DeviceArray((8, 16))
+    image = DeviceArray.from_host(np.ones((8, 16), np.uint8))
+    out = DeviceArray((8, 16))
     calls = {
         "sobel, out=": partial(pyhough.sobel, image, out=out),
         "sobel, new array": partial(pyhough.sobel, image),
@@ -161,7 +162,9 @@ def launches(_):
     cupy, source = peers.cupy, workloads.DATA.with_name("examples") / "saxpy.cu"
     ours = pyhough.Module(source).kernel("saxpy", "float a, const float* x, float* y, u32 count")
     theirs = cupy.RawKernel(source.read_text(), "saxpy")
-    x, y, stream = cupy.ones(256, "f4"), cupy.ones(256, "f4"), cupy.cuda.Stream(non_blocking=True)
+    x = cupy.ones(256, "f4")
+    y = cupy.ones(256, "f4")
+    stream = cupy.cuda.Stream(non_blocking=True)
     own_x, own_y = (DeviceArray.from_host(np.ones(256, "f4")) for _ in "xy")
     a, count = np.float32(2), np.uint32(256)
 
@@ -198,7 +201,9 @@ def jobs(disparities):
 
 
 def memory_over_time(_):
-    rng, device, mask = np.random.default_rng(0), pyhough.Device(), workloads.mask(PHOTO, "4K")
+    rng = np.random.default_rng(0)
+    device = pyhough.Device()
+    mask = workloads.mask(PHOTO, "4K")
     calls = list(jobs(16).values())
     pyhough.release_memory()
     for number in range(5000):

@@ -76,7 +76,10 @@ def npp_gray(rgb):
 
 
 def npp_sobel(gray):
-    out, mask_3x3, l2, replicate = pyhough.DeviceArray(gray.shape, np.int16), 200, 2, 2
+    out = pyhough.DeviceArray(gray.shape, np.int16)
+    mask_3x3 = 200
+    l2 = 2
+    replicate = 2
     return _npp(
         "nppif", "nppiGradientVectorSobelBorder_8u16s_C1R_Ctx", gray, gray.strides[0], _size(gray),
         Pair(0, 0), None, 0, None, 0, out, out.strides[0], None, 0, _size(gray), mask_3x3, l2,
@@ -86,7 +89,11 @@ def npp_sobel(gray):
 
 def npp_canny(gray):
     space = _workspace("nppif", "nppiFilterCannyBorderGetBufferSize", _size(gray))
-    out, sobel, mask_3x3, l1, replicate = pyhough.DeviceArray(gray.shape), 0, 200, 1, 2
+    out = pyhough.DeviceArray(gray.shape)
+    sobel = 0
+    mask_3x3 = 200
+    l1 = 1
+    replicate = 2
     return _npp(
         "nppif", "nppiFilterCannyBorder_8u_C1R_Ctx", gray, gray.strides[0], _size(gray), Pair(0, 0),
         out, out.strides[0], _size(gray), sobel, mask_3x3, c.c_short(50), c.c_short(150), l1,
@@ -112,7 +119,8 @@ def npp_distance(mask):
 def npp_hough(mask, threshold):
     steps, most = Polar(1, 1), 4096  # its angle is in degrees
     space = _workspace("nppif", "nppiFilterHoughLineGetBufferSize", _size(mask), steps, most)
-    lines, count = pyhough.DeviceArray((most, 2), np.float32), pyhough.DeviceArray(1, np.int32)
+    lines = pyhough.DeviceArray((most, 2), np.float32)
+    count = pyhough.DeviceArray(1, np.int32)
     launch = _npp(
         "nppif", "nppiFilterHoughLine_8u32f_C1R_Ctx", mask, mask.strides[0], _size(mask), steps,
         threshold, lines, most, count, space,

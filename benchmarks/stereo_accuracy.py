@@ -90,7 +90,8 @@ def save_pictures():
 
     found, confidence = pyhough.stereo(*pair[:2], 64, subpixel=True, return_confidence=True)
     rig = Rig(focal=995, baseline=0.193, offset=31)
-    points, kept = pyhough.point_cloud(found, rig.q(*found.shape[::-1])), confidence >= 128
+    points = pyhough.point_cloud(found, rig.q(*found.shape[::-1]))
+    kept = confidence >= 128
     panels = {
         "Depth": colour_map(points[..., 2] - points[..., 2].min()),
         "Confidence": confidence,

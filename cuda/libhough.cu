@@ -3,6 +3,7 @@
 #include "hough/compact.cuh"
 #include "hough/peaks.cuh"
 #include "hough/rank.cuh"
+#include "hough/search.cuh"
 #include "hough/vote.cuh"
 #include "lines/choose.cuh"
 #include "lines/edges.cuh"

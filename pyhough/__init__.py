@@ -1,10 +1,14 @@
-"""Hough lines, Sobel, distance transform, countNonZero and stereo through the CUDA driver API.
+"""Lines, circles, edges, page skew, distances and stereo through the CUDA driver API.
 
-Every computing function takes `device=`: a GPU index, a Device or "cpu". The default is the GPU
-that holds the input, else GPU 0, else the NumPy reference. Host arrays in give NumPy arrays out,
-and GPU arrays in give DeviceArrays out. `out=` reuses a buffer, `stream=` picks the stream, and
-`batch=True` says that the first axis counts images. `value_range=` says which values of a
-picture are black and white.
+Host arrays in give NumPy arrays out, and GPU arrays of any library give DeviceArrays out. Records,
+angles and counts always come to the host. The jobs share these parameters:
+
+batch: the first axis counts images. Arrays come back stacked, counts and angles as one array, and
+    records as a list.
+device: a GPU index, a Device or "cpu". The default is the GPU that holds the input, else GPU 0,
+    else the NumPy reference.
+out: a host or GPU array of the result's shape and type, or a tuple for several. It is returned.
+stream: the CUDA stream to run on, of any library.
 """
 
 from importlib import import_module

@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import re
 import shutil
 
@@ -50,3 +51,16 @@ def test_python_examples(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+JOB_FUNCTIONS = [
+    function
+    for function in (getattr(pyhough, name) for name in pyhough.__all__)
+    if getattr(function, "__module__", "").startswith(("pyhough.jobs", "pyhough.files"))
+]
+
+
+@pytest.mark.parametrize("function", JOB_FUNCTIONS, ids=lambda function: function.__name__)
+def test_a_docstring_lists_every_parameter(function):
+    listed = re.findall(r"^([a-z_\d, ]+): ", inspect.getdoc(function), re.M)
+    assert sorted(", ".join(listed).split(", ")) == sorted(inspect.signature(function).parameters)

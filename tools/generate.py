@@ -90,7 +90,7 @@ def _python_module(library: Library) -> str:
         f'"""{library.name}\'s constants and launchers. {_NOTICE}"""\n\n'
         "from pyhough.kernels import Export, Launcher, Pointer, Sizes\n\n"
         + "".join(constants)
-        + "\n" * bool(constants)
+        + ("\n" if constants else "")
         + f"EXPORTS = {{\n{exports}}}\n\n"
         + "\n".join(map(_python_launcher, library.kernels))
     )

@@ -32,7 +32,8 @@ def depth(path):
 
 def point_cloud(path):
     disparity = workloads.gray(path, "4K").astype(np.float32)
-    ours, opencv = partial(pyhough.point_cloud, q=Q), partial(cv2.reprojectImageTo3D, disparity, Q)
+    ours = partial(pyhough.point_cloud, q=Q)
+    opencv = partial(cv2.reprojectImageTo3D, disparity, Q)
     return checked_filter(ours, disparity, opencv(), opencv, None, None, False, rtol=1e-5)
 
 

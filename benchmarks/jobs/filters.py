@@ -34,7 +34,8 @@ def gradients(image, size):
     def opencv():
         return [cv2.Sobel(image, cv2.CV_16S, x, 1 - x, ksize=size) for x in (1, 0)]
 
-    ours, there = partial(pyhough.sobel_gradients, size=size, border="reflect"), upload(image)
+    ours = partial(pyhough.sobel_gradients, size=size, border="reflect")
+    there = upload(image)
     out = ours(there)
     assert_array_equal(out, opencv())
     return Row(clocks.gpu, partial(ours, there, out=out), partial(ours, image), opencv)

@@ -91,8 +91,8 @@ DEVICE u32 bytesOfBits(u32 bits) {
 KERNEL writeCannyEdges(const Word* words, u32* parents, u32 rowWords, i32 width, u32 height,
                        u8* out) {
     const Plane plane(words, parents, rowWords, height);
-    const u32 x = blockIdx.x * kWarp + laneIndex(),
-              y = blockIdx.y * (blockDim.x / kWarp) + warpIndex();
+    const u32 x = blockIdx.x * kWarp + laneIndex();
+    const u32 y = blockIdx.y * (blockDim.x / kWarp) + warpIndex();
     if (y >= height) return;
     const Word word = x < rowWords ? plane.words[y * rowWords + x] : Word{};
     u32 edges = word.edges;

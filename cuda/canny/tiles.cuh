@@ -139,8 +139,9 @@ struct Tile {
 KERNEL __launch_bounds__(kTileThreads)
     joinWithinTiles(const uint2* cells, u32 rowWords, u32 height, Word* words, u32* parents) {
     __shared__ Tile tile;
-    const u32 word = threadIdx.x, x = blockIdx.x * kTileWords + word % kTileWords,
-              y = blockIdx.y * kTileRows + word / kTileWords;
+    const u32 word = threadIdx.x;
+    const u32 x = blockIdx.x * kTileWords + word % kTileWords;
+    const u32 y = blockIdx.y * kTileRows + word / kTileWords;
     const u64 place = (u64(blockIdx.z) * height + y) * rowWords + x;
     const uint2 pair = x < rowWords && y < height ? cells[place] : make_uint2(0, 0);
     const u32 all = __byte_perm(pair.x, pair.y, 0x5410);

@@ -5,8 +5,8 @@
 #include "pyramid.cuh"
 
 constexpr int kOctaves = 4, kFirstOctave = 4;  // radii from 4 to 8, and so on up to 64
-constexpr int kVoteScale =
-    1024;  // a vote is this over its radius, so that every whole circle gets the same
+// A vote is this over its radius, so that every whole circle gets the same.
+constexpr int kVoteScale = 1024;
 // A fifth of a whole circle's votes, as they peak after smoothing: 2 pi x 8 x kVoteScale / 5.
 constexpr int kLeastCentreVotes = 10294;
 // A tile's outer two cells only serve its inner ones.
@@ -40,8 +40,9 @@ struct VoteRay {
 
 // A block owns a tile of one level's centres, for the octave blockIdx.y. In turn it lists the rays
 // of some edges around that may reach the tile, and gives each to a thread. Then it lists the
-// peaks. Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads. Needs: a
-// zeroed tally; room for `room` centres. The tally counts those that do not fit, too.
+// peaks.
+// Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads.
+// Needs: a zeroed tally; room for `room` centres. The tally counts those that do not fit, too.
 KERNEL __launch_bounds__(kCentreThreads)
     voteForCentres(const Crest* __restrict__ crests, const PyramidLevel* levels, i32 levelCount,
                    i32 leastRadius, i32 mostRadius, u32 room, CircleTally* tally, Centre* centres) {
@@ -54,14 +55,14 @@ KERNEL __launch_bounds__(kCentreThreads)
     const int low = kFirstOctave << blockIdx.y, reach = 2 * low + 1;
     if (2 * low << number < leastRadius || low << number > mostRadius) return;
 
-    const int across = (level.width + kCentreInner - 1) / kCentreInner,
-              tile = blockIdx.x - level.firstTile;
-    const int left = tile % across * kCentreInner - kCentreRim,
-              top = tile / across * kCentreInner - kCentreRim;
-    const int fromX = max(left - reach, 0),
-              wide = min(left + kCentreTile + reach, level.width) - fromX;
-    const int fromY = max(top - reach, 0),
-              pixels = wide * (min(top + kCentreTile + reach, level.height) - fromY);
+    const int across = (level.width + kCentreInner - 1) / kCentreInner;
+    const int tile = blockIdx.x - level.firstTile;
+    const int left = tile % across * kCentreInner - kCentreRim;
+    const int top = tile / across * kCentreInner - kCentreRim;
+    const int fromX = max(left - reach, 0);
+    const int wide = min(left + kCentreTile + reach, level.width) - fromX;
+    const int fromY = max(top - reach, 0);
+    const int pixels = wide * (min(top + kCentreTile + reach, level.height) - fromY);
     const u32 perRow = 0xffffffff / wide;
     auto rayOf = [&](u32 pixel, int polarity, Crest& crest) {
         const int row = __umulhi(pixel + 1, perRow), column = pixel - row * wide;
@@ -81,8 +82,8 @@ KERNEL __launch_bounds__(kCentreThreads)
         for (int i = 0; i < kPixelsAtOnce / kCentreThreads; i++) {
             Crest crest;
             const int pixel = from + i * kCentreThreads + threadIdx.x;
-            const VoteRay in = rayOf(min(pixel, pixels - 1), 1, crest),
-                          out = rayOf(min(pixel, pixels - 1), -1, crest);
+            const VoteRay in = rayOf(min(pixel, pixels - 1), 1, crest);
+            const VoteRay out = rayOf(min(pixel, pixels - 1), -1, crest);
             if (pixel < pixels && crest.bits)
                 found |= (in.nearsTile(low) | out.nearsTile(low) << 1) << 2 * i;
         }
@@ -107,8 +108,9 @@ KERNEL __launch_bounds__(kCentreThreads)
     }
 
     for (int i = threadIdx.x; i < 2 * kCentreTile * kCentreInner; i += kCentreThreads) {
-        const int side = i / kCentreTile % 2, column = i % kCentreTile,
-                  row = i / (2 * kCentreTile) + kCentreRim;
+        const int side = i / kCentreTile % 2;
+        const int column = i % kCentreTile;
+        const int row = i / (2 * kCentreTile) + kCentreRim;
         if (u32(column - kCentreRim) >= kCentreInner || left + column >= level.width ||
             top + row >= level.height)
             continue;

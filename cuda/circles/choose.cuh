@@ -38,8 +38,8 @@ struct Rivals {
 
     DEVICE Rivals(const RimCandidate& candidate, Outline better)
         : mine(candidate.outline.ring), theirs(better.ring) {
-        const int least = kSameWidths * candidate.edgeWidth,
-                  hundredth = min(mine.radius, theirs.radius) / 100;
+        const int least = kSameWidths * candidate.edgeWidth;
+        const int hundredth = min(mine.radius, theirs.radius) / 100;
         reach = (least + kSameRimPercent * hundredth)
                 << (2 * candidate.outline.strength < better.strength);
         centreReach = least + kSameCentrePercent * hundredth;
@@ -63,8 +63,9 @@ struct Rivals {
 };
 
 // A warp owns a candidate, and waits for the fate of each better one that lies on its rim. Warps
-// take their candidates in order, so whichever one waits for is already at work. Launch: any of
-// kFollowThreads. Needs: what rankCandidates left.
+// take their candidates in order, so whichever one waits for is already at work.
+// Launch: any of kFollowThreads.
+// Needs: what rankCandidates left.
 KERNEL __launch_bounds__(kFollowThreads)
     dropRepeats(const RimCandidate* __restrict__ ranked, const Outline* __restrict__ outlines,
                 const Direction* directions, u32 candidateRoom, u32 concentric, CircleTally* tally,
@@ -105,8 +106,8 @@ KERNEL __launch_bounds__(kFollowThreads)
 // Needs: a report with room for `wanted` circles.
 KERNEL reportCircles(const RimCandidate* ranked, const u32* fates, const CircleTally* tally,
                      u32 candidateRoom, u32 wanted, Report* report) {
-    const u32 count = min(tally->candidates, candidateRoom),
-              share = (count + blockDim.x - 1) / blockDim.x;
+    const u32 count = min(tally->candidates, candidateRoom);
+    const u32 share = (count + blockDim.x - 1) / blockDim.x;
     const u32 from = threadIdx.x * share, to = min(from + share, count);
     u32 kept = 0;
     for (u32 i = from; i < to; i++) kept += fates[i] == kKept;

@@ -7,14 +7,14 @@
 constexpr int kFollowThreads = 128;
 constexpr int kLeastSectors = 11;  // of 32 that have an edge, for a radius to be tried
 constexpr int kLeastRadius = 9 * kPixel / 2;
-constexpr float kFineShare =
-    0.7f;  // the finest level with this share of the best coverage gives the result
+// The finest level with this share of the best coverage gives the result.
+constexpr float kFineShare = 0.7f;
 constexpr float kSharpStep = 0.35f;  // a step that bends less is as wide as several pixels
 // A small loop in print is seldom round. Below this radius in widths of its edge, each per cent of
 // ovalness past the allowance costs a tenth of the coverage.
 constexpr float kSmallRadius = 14, kOvalAllowance = 0.018f, kOvalCost = 10;
-constexpr int kBlurShrinkage =
-    7 * kPixel * kPixel / 10;  // over the radius: how far the blur draws a rim in
+// Over the radius: how far the blur draws a rim in.
+constexpr int kBlurShrinkage = 7 * kPixel * kPixel / 10;
 
 struct __align__(16) Outline {
     Ring ring;  // in parts of kPixel of the image
@@ -56,14 +56,14 @@ DEVICE float follow(const Pyramid& pyramid, int number, Ring ring, int polarity,
         const Rim rim = fitRim(pyramid.field(number), ring, polarity, directions);
         if (rim.rays == 0 || rim.ring.radius < kLeastRadius) break;
         const Exact width = fmaxf((Exact(kSharpStep) / rim.sharpness).value, 1);
-        const Exact here = Exact(rim.ring.radius) * (1.0f / kPixel) / width,
-                    spare = rim.coverage - neededCoverage(here);
+        const Exact here = Exact(rim.ring.radius) * (1.0f / kPixel) / width;
+        const Exact spare = rim.coverage - neededCoverage(here);
         const Exact oval = Exact(fmaxf((rim.ovalness - kOvalAllowance).value, 0)) * kOvalCost;
         margin = fmaxf(margin, spare.value), roundMargin = fmaxf(roundMargin, (spare - oval).value);
         size = fmaxf(size, here.value), found.coverage = fmaxf(found.coverage, rim.coverage.value);
         if (!(rim.coverage < Exact(found.coverage) * kFineShare)) {
-            const int scale = 1 << number,
-                      radius = rim.ring.radius + kBlurShrinkage / rim.ring.radius;
+            const int scale = 1 << number;
+            const int radius = rim.ring.radius + kBlurShrinkage / rim.ring.radius;
             found.outline = {{rim.ring.x * scale, rim.ring.y * scale, radius * scale},
                              rim.strength};
             found.rays = rim.rays, found.edgeWidth = (width * (kPixel * scale)).rounded();
@@ -98,7 +98,15 @@ DEVICE u64 likelyRadii(const Field& field, Ring centre, int polarity, int low, D
     return likely;
 }
 
-// A warp owns a centre. A key orders candidates by coverage, then by margin, then by their guess.
+// Keys sort by falling coverage, then by falling margin, and then by a number that no other guess
+// has: its centre's pixel in the pyramid, its octave, its polarity, and its radius in the octave.
+DEVICE u64 candidateKey(float coverage, float margin, u64 pixel, Centre centre, int step) {
+    const u64 merit = __float2int_rn(coverage * 1024) << 10 | __float2int_rn(margin * 1024);
+    const u64 guess = pixel << 9 | centre.octave << 7 | (centre.polarity < 0) << 6 | step;
+    return ~merit << 40 | guess;
+}
+
+// A warp owns a centre.
 // Launch: any of kFollowThreads.
 // Needs: kRays directions; room for `candidateRoom` keys and candidates. The tally counts all.
 KERNEL __launch_bounds__(kFollowThreads, 4)
@@ -125,11 +133,8 @@ KERNEL __launch_bounds__(kFollowThreads, 4)
                 continue;
             const u64 pixel =
                 levels[centre.level].firstPixel + centre.y * levels[centre.level].width + centre.x;
-            const u64 merit =
-                __float2int_rn(found.coverage * 1024) << 10 | __float2int_rn(margin * 1024);
             if (const u32 place = atomicAdd(&tally->candidates, 1); place < candidateRoom) {
-                keys[place] = ~merit << 40 | pixel << 9 | centre.octave << 7 |
-                              (centre.polarity < 0) << 6 | step;
+                keys[place] = candidateKey(found.coverage, margin, pixel, centre, step);
                 candidates[place] = found;
             }
         }

@@ -16,9 +16,10 @@ struct CircleTally {
 };
 
 // A block owns 32 x 32 pixels of level `number`. It writes their gradients and edges, and their
-// part of the next level: every other pixel of the blur [1 4 6 4 1]. Launch: (w / 32, h / 32) of
-// kGradientThreads, for each level from 0, with that one's size. Needs: the image for level 0, or
-// else null; a gray, a gradient and a crest for each pixel of the pyramid; a region, or null.
+// part of the next level: every other pixel of the blur [1 4 6 4 1].
+// Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's size.
+// Needs: the image for level 0, or else null; a gray, a gradient and a crest for each pixel of the
+// pyramid; a region, or null.
 KERNEL __launch_bounds__(kGradientThreads)
     measureLevel(const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch,
                  const PyramidLevel* levels, i32 number, i32 levelCount, u16* grays,

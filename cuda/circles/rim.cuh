@@ -8,8 +8,8 @@ constexpr int kRays = 64, kRayBits = 14;  // of a ray's cosine and sine
 constexpr int kRimReach = 2;  // pixels to each side of the rim in which its edge is sought
 constexpr int kFitRounds = 2, kReweightings = 3, kFullWeight = 128;
 constexpr int kLongestStep = 16 * kPixel;
-constexpr int kLeastBand = 102,
-              kBandOfRadius = 50;  // an edge is on the rim within 0.4 px and 2% of the radius
+constexpr int kLeastBand = 102;
+constexpr int kBandOfRadius = 50;  // an edge is on the rim within 0.4 px and 2% of the radius
 constexpr int kLeastRun = 4;       // adjacent rays that count
 // Discs that touch hide each other's rims. So shorter runs count if they lie all round, with no
 // longer gap than this, and the disc is plain: halfway out, its gradient is under this share of its
@@ -115,17 +115,20 @@ DEVICE Ring bestChange(int cos, int sin, const int (&weights)[2], const Step (&s
     const int both = weights[0] + weights[1], lopsided = weights[0] - weights[1];
     const int pushes[] = {weights[0] * steps[0].offset, weights[1] * steps[1].offset};
     auto sum = [](int part, float scale) { return Exact(warpSum(part)) * scale; };
-    const Exact ridge = kFullWeight / 100.0f, n = sum(both, 1) + ridge,
-                outwards = sum(pushes[0] + pushes[1], 1);
-    const Exact c = sum(lopsided * cos, 0x1p-8f), s = sum(lopsided * sin, 0x1p-8f), meanC = c / n,
-                meanS = s / n;
-    const Exact cc = sum(both * cos * cos, 0x1p-16f) + ridge - meanC * c,
-                ss = sum(both * sin * sin, 0x1p-16f) + ridge - meanS * s;
+    const Exact ridge = kFullWeight / 100.0f;
+    const Exact n = sum(both, 1) + ridge;
+    const Exact outwards = sum(pushes[0] + pushes[1], 1);
+    const Exact c = sum(lopsided * cos, 0x1p-8f);
+    const Exact s = sum(lopsided * sin, 0x1p-8f);
+    const Exact meanC = c / n;
+    const Exact meanS = s / n;
+    const Exact cc = sum(both * cos * cos, 0x1p-16f) + ridge - meanC * c;
+    const Exact ss = sum(both * sin * sin, 0x1p-16f) + ridge - meanS * s;
     const Exact cs = sum(both * cos * sin, 0x1p-16f) - meanC * s, determinant = cc * ss - cs * cs;
     const Exact pushX = sum((pushes[0] - pushes[1]) * cos, 0x1p-8f) - meanC * outwards;
     const Exact pushY = sum((pushes[0] - pushes[1]) * sin, 0x1p-8f) - meanS * outwards;
-    const Exact x = (pushX * ss - pushY * cs) / determinant,
-                y = (pushY * cc - pushX * cs) / determinant;
+    const Exact x = (pushX * ss - pushY * cs) / determinant;
+    const Exact y = (pushY * cc - pushX * cs) / determinant;
     auto bounded = [](Exact change) {
         return clamp(change.rounded(), -kLongestStep, kLongestStep);
     };
@@ -168,7 +171,7 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
     int errors[2], band;
 #pragma unroll 1
     for (int round = 0; round < kFitRounds; round++) {
-        steps[0] = Step::on(field, ring, ray, polarity),
+        steps[0] = Step::on(field, ring, ray, polarity);
         steps[1] = Step::on(field, ring, ray.opposite(), polarity);
         band = kLeastBand + max(ring.radius, 0) / kBandOfRadius;
         int weights[] = {steps[0].strength ? kFullWeight : 0, steps[1].strength ? kFullWeight : 0};
@@ -208,11 +211,11 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
     }
 
     const u64 rays = isHidden ? pairs : inRuns<kLeastRun>(near);
-    const int count = __popcll(rays),
-              strength = sumOver(rays, steps[0].strength, steps[1].strength);
+    const int count = __popcll(rays);
+    const int strength = sumOver(rays, steps[0].strength, steps[1].strength);
     if (count < kFewestRays) return {};
-    const Exact share = Exact(count) * (1.0f / kRays),
-                bend = sumOver(rays, steps[0].bend, steps[1].bend);
+    const Exact share = Exact(count) * (1.0f / kRays);
+    const Exact bend = sumOver(rays, steps[0].bend, steps[1].bend);
     const Exact bulgeX =
         sumOver(rays, errors[0] * (doubled.cos / 64), errors[1] * (doubled.cos / 64));
     const Exact bulgeY =

@@ -9,10 +9,16 @@ DEVICE bool isNonzero(Bits bits, bool isFloat) {
     return Bits(bits << isFloat) != 0;
 }
 
+// Calls `work` with a zero of this many bytes.
+template <class Work>
+DEVICE void withBits(u32 size, Work work) {
+    size == 1 ? work(u8()) : size == 2 ? work(u16()) : size == 4 ? work(u32()) : work(u64());
+}
+
 DEVICE bool isNonzero(const u8* element, u32 size, bool isFloat) {
-    const u64 bits = size == 1   ? *element
-                     : size == 2 ? *reinterpret_cast<const u16*>(element)
-                     : size == 4 ? *reinterpret_cast<const u32*>(element)
-                                 : *reinterpret_cast<const u64*>(element);
-    return isFloat ? bits << 1 << (64 - 8 * size) : bits;
+    bool result;
+    withBits(size, [&](auto zero) {
+        result = isNonzero(*reinterpret_cast<const decltype(zero)*>(element), isFloat);
+    });
+    return result;
 }

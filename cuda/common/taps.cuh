@@ -102,8 +102,8 @@ struct Slider {
 #pragma unroll
         for (int i = 0; i < kQuad; i++) {
             const u32 window = 0x4321 + 0x1111 * i;  // four bytes, from the (i + 1)th
-            const u32 low = __byte_perm(before, own, window),
-                      high = __byte_perm(own, after, window);
+            const u32 low = __byte_perm(before, own, window);
+            const u32 high = __byte_perm(own, after, window);
             const int across = slope.over(low, high), smooth = smoothing.over(low, high);
             g.x[i] = unfinished[0].x[i] + smoothing[kTaps - 1] * across;
             g.y[i] = unfinished[0].y[i] + slope[kTaps - 1] * smooth;

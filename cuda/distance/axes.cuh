@@ -21,12 +21,6 @@ struct Voxels {
     }
 };
 
-// Calls `work` with a zero of this many bytes.
-template <class Work>
-DEVICE void withBits(u32 size, Work work) {
-    size == 1 ? work(u8()) : size == 2 ? work(u16()) : size == 4 ? work(u32()) : work(u64());
-}
-
 template <class Bits>
 DEVICE bool isMarked(Bits here, Bits before, int marks, bool isFloat) {
     if (marks == kMarksOtherLabel) return here != before;

@@ -57,8 +57,8 @@ struct LineOfPass {
         if constexpr (sizeof(T) == 4) {
             return site.first == kNoPlace ? SquarePixels::kNoSite : first * first + beside * beside;
         } else {
-            const double a = first * (pass.spacingFirst / pass.spacingAlong),
-                         b = beside * (pass.spacingInner / pass.spacingAlong);
+            const double a = first * (pass.spacingFirst / pass.spacingAlong);
+            const double b = beside * (pass.spacingInner / pass.spacingAlong);
             return site.first == kNoPlace ? INFINITY : a * a + b * b;
         }
     }
@@ -124,8 +124,8 @@ DEVICE void writeSite(const Pass& pass, const LineOfPass& line, int x, int k, bo
     const bool isSet = pass.marks >= kMarksCrossing && line.isSet(pass, x);
     if (pass.marks == kMarksOtherLabel && !isSet) site = {line.outer, line.inner}, k = x;
     const bool none = site.first == kNoPlace;
-    const double a = int(site.first - line.outer) * pass.spacingFirst,
-                 b = int(site.inner - line.inner) * pass.spacingInner;
+    const double a = int(site.first - line.outer) * pass.spacingFirst;
+    const double b = int(site.inner - line.inner) * pass.spacingInner;
     const double c = (k - x) * pass.spacingAlong, squared = a * a + b * b + c * c;
     pass.out[voxel] = pass.writes == kAsSquares
                           ? none ? ~0u : u32(squared)
@@ -146,8 +146,10 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
     using T = typename Metric::Value;
     using Line = Envelope<Metric>;
     // An odd pitch puts adjacent lines in different banks.
-    const int quads = (pass.length + 3) / 4, pitch = quads | 1, spans = spansOf(pass.length),
-              middle = pass.length / 2;
+    const int quads = (pass.length + 3) / 4;
+    const int pitch = quads | 1;
+    const int spans = spansOf(pass.length);
+    const int middle = pass.length / 2;
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
     const u32 shift = __ffs(tileLines) - 1;
     auto write = [&](const Line& row, const LineOfPass& line, int x, typename Line::Best best) {
@@ -159,8 +161,8 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
 
     for (u32 firstLine = blockIdx.x << shift; firstLine < pass.lines;
          firstLine += gridDim.x << shift) {
-        const u32 count = min(tileLines, pass.lines - firstLine),
-                  mine = threadIdx.x & (tileLines - 1);
+        const u32 count = min(tileLines, pass.lines - firstLine);
+        const u32 mine = threadIdx.x & (tileLines - 1);
         if (mine < count) {
             const LineOfPass line(pass, firstLine + mine);
 #pragma unroll 2

@@ -50,11 +50,11 @@ DEVICE void linkRow(RowWord* words, int count) {
     int earlier = -kNone, later = kNone;
     for (int from = 0; from < count; from += kWarp) {
         const int up = from + laneIndex(), down = count - 1 - up;
-        const u32 ofUp = up < count ? words[up].changes : 0,
-                  ofDown = up < count ? words[down].changes : 0;
+        const u32 ofUp = up < count ? words[up].changes : 0;
+        const u32 ofDown = up < count ? words[down].changes : 0;
         const int last = kBand * up + 31 - __clz(ofUp), first = kBand * down + __ffs(ofDown) - 1;
-        const u32 haveUp = __ballot_sync(kAllLanes, ofUp),
-                  haveDown = __ballot_sync(kAllLanes, ofDown);
+        const u32 haveUp = __ballot_sync(kAllLanes, ofUp);
+        const u32 haveDown = __ballot_sync(kAllLanes, ofDown);
         auto nearestOf = [](u32 lanes, int place, int otherwise) {
             const int found = __shfl_sync(kAllLanes, place, 31 - __clz(lanes));
             return lanes ? found : otherwise;

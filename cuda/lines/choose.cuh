@@ -19,8 +19,8 @@ struct Candidate {
 
     // In the pixels of the whole image.
     DEVICE Line line(int factor, int left, int top, int votes) const {
-        const double x0 = left + x * factor + (factor - 1) / 2.0,
-                     y0 = top + y * factor + (factor - 1) / 2.0;
+        const double x0 = left + x * factor + (factor - 1) / 2.0;
+        const double y0 = top + y * factor + (factor - 1) / 2.0;
         return Line::of(x0, y0, dx, dy, length * factor, votes);
     }
 };

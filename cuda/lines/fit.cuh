@@ -1,14 +1,17 @@
 // The refined detector, from each accumulator peak to the segments along it.
 #pragma once
 
-#include "walk.cuh"
+#include "support.cuh"
 
 constexpr int kCandidates = 1024;  // the peaks that are fitted
 constexpr int kMostPieces = 32;    // of one peak's line
 constexpr int kClaimCells = 64;    // the parts of a segment that a stronger one can take from it
 constexpr int kSurroundings = 20;  // the pixels on each side that a line is judged against
 constexpr int kSearchBand = 2 * kPixel, kFitBand = 5 * kPixel / 4;
-constexpr double kLeastChance = 0.01;
+constexpr double kLeastChance = 0.01, kMostChance = 0.5;  // that one step hits an edge
+// Edges that keep this close to a line on average, in pixels, count in full; closer ones for more.
+constexpr double kTightDistance = 0.22, kLeastTightness = 0.4, kMostTightness = 1.25;
+constexpr double kLeastSag = 0.6;  // in pixels; a straight line's noise reaches this
 // Where over this share of the pixels are edges, chance has more tries, and a line needs more.
 constexpr double kClutteredShare = 0.08, kMostClutter = 1.5;
 static_assert(kClaimCells == 64, "Segment::cells has a bit for each");
@@ -85,7 +88,7 @@ DEVICE bool isCurved(const Moments& m, int steps, int size) {
     if (m.middleN == 0 || m.middleN == m.n) return false;
     const double sag =
         2 * fabs(double(m.middleD) / m.middleN - double(m.d - m.middleD) / (m.n - m.middleN));
-    return sag > 0.6 * kPixel && sag * 8 * size > double(steps) * steps * kPixel;
+    return sag > kLeastSag * kPixel && sag * 8 * size > double(steps) * steps * kPixel;
 }
 
 // How many aligned edges lie at each distance from the track, with its polarity and against it.
@@ -144,7 +147,8 @@ struct Profile {
             if (abs(offset) > 1 && abs(offset - flank) > 1)
                 edges += same[kSurroundings + offset] + opposite[kSurroundings + offset], tracks++;
         return fmin(
-            fmax(double(edges) / (tracks * steps) * (2.0 * kFitBand / kPixel), kLeastChance), 0.5);
+            fmax(double(edges) / (tracks * steps) * (2.0 * kFitBand / kPixel), kLeastChance),
+            kMostChance);
     }
 };
 
@@ -153,7 +157,8 @@ struct Profile {
 DEVICE double evidence(const Moments& m, int steps, double chance) {
     const double share = fmin(double(m.n) / steps, 0.999);
     if (share <= chance) return 0;
-    const double tightness = fmin(fmax(0.22 * kPixel * m.n / (m.absD + 1), 0.4), 1.25);
+    const double tightness =
+        fmin(fmax(kTightDistance * kPixel * m.n / (m.absD + 1), kLeastTightness), kMostTightness);
     return steps * (share * log(share / chance) + (1 - share) * log((1 - share) / (1 - chance))) *
            tightness;
 }

@@ -97,8 +97,9 @@ DEVICE bool isHighest(const u32* __restrict__ scores, int radii, int direction, 
 }
 
 // A block owns a direction. Its threads list the cells that beat their neighbours in the row, and
-// then share them out. The angle range is `directions` from `firstDirection`. Launch: kDirections
-// of kScorePeakThreads. Needs: radii up to kMostRadii; room for kDirections x radii / 8 peaks.
+// then share them out. The angle range is `directions` from `firstDirection`.
+// Launch: kDirections of kScorePeakThreads.
+// Needs: radii up to kMostRadii; room for kDirections x radii / 8 peaks.
 KERNEL __launch_bounds__(kScorePeakThreads)
     findScorePeaks(const u32* __restrict__ scores, i32 radii, u32 threshold, i32 firstDirection,
                    i32 directions, Tally* tally, u64* peaks) {

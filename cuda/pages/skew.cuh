@@ -58,8 +58,9 @@ KERNEL findOutermostEdges(const uint2* edges, const u32* count, i32 width, i32 h
 }
 
 // A block lists the edges of a tile, less the scan's own frame: those at its rim, and each
-// outermost one that is dark on its outer side. Launch: (w / kPageTile, h / kPageTile) of
-// kPageThreads. Needs: room for kPageTile x kPageTile edges, and a count, for each tile.
+// outermost one that is dark on its outer side.
+// Launch: (w / kPageTile, h / kPageTile) of kPageThreads.
+// Needs: room for kPageTile x kPageTile edges, and a count, for each tile.
 KERNEL __launch_bounds__(kPageThreads)
     listPageEdges(const Edge* __restrict__ edgeMap, u32* outermost, const SkewTables* tables,
                   i32 width, i32 height, PageEdge* __restrict__ lists, u32* counts) {
@@ -79,8 +80,8 @@ KERNEL __launch_bounds__(kPageThreads)
             present |= u64(edgeMap[y * width + x].bits != 0) << i;
     }
     for (; present; present &= present - 1) {
-        const u32 row = kRowsAtOnce * (__ffsll(present) - 1) + threadIdx.x / kPageTile,
-                  y = top + row;
+        const u32 row = kRowsAtOnce * (__ffsll(present) - 1) + threadIdx.x / kPageTile;
+        const u32 y = top + row;
         const Edge edge = edgeMap[y * width + x];
         const u32 direction = edge.direction() / 2;
         const int rightwards = tables->weights[direction];
@@ -114,8 +115,8 @@ struct Profiles {
         for (int i = threadIdx.x; i < 4 * kCoarseAngles; i += kPageThreads)
             weights[i] = tables->weights[i % (2 * kCoarseAngles)];
         __syncthreads();
-        const i64 cos = tables->cosines[(fine + kFineTurn) % kFineTurn],
-                  sin = tables->cosines[(fine + 3 * kFineTurn / 4) % kFineTurn];
+        const i64 cos = tables->cosines[(fine + kFineTurn) % kFineTurn];
+        const i64 sin = tables->cosines[(fine + 3 * kFineTurn / 4) % kFineTurn];
         const i64 corner = 16 * kPageTile * (blockIdx.x * cos + blockIdx.y * sin);
         const int firstBin =
             int((corner + 8 * kPageTile * (cos + sin)) >> (kCosineBits + 4)) - kTileBins / 2;

@@ -5,8 +5,8 @@
 #include "../common/samples.cuh"
 
 constexpr int kPlaceBits = 32, kPhaseBits = 8;  // of a place's fraction, and those that count
-constexpr int kPaperPercentile =
-    75;  // light enough to miss the ink, and not so light as to miss dark paper
+// Light enough to miss the ink, and not so light as to miss dark paper.
+constexpr int kPaperPercentile = 75;
 // In one bit, the rarer value is a thin stroke if it has this few of the 16 pixels around a place.
 constexpr int kThinStrokePixels = 4;
 
@@ -103,18 +103,20 @@ struct Patch {
 
 // A thread owns a pixel of the result, which comes from (originX + x xPerX + y xPerY, and so on) in
 // the source, with kPlaceBits of fraction. Outside the source lies paper. Colours count by their
-// alpha. Launch: (outWidth / 32, outHeight / 4) of (32, 4). Needs: elements aligned to their size;
-// a packed result of the same type; a double of paper for each channel.
+// alpha.
+// Launch: (outWidth / 32, outHeight / 4) of (32, 4).
+// Needs: elements aligned to their size; a packed result of the same type; a double of paper for
+// each channel.
 KERNEL __launch_bounds__(128)
     turnPixels(const u8* __restrict__ source, i64 strideY, i64 strideX, i64 strideChannel,
                u32 channels, u32 kind, u32 size, i32 width, i32 height, i64 originX, i64 originY,
                i64 xPerX, i64 xPerY, i64 yPerX, i64 yPerY, const double* __restrict__ paper,
                u8* __restrict__ out, i32 outWidth, i32 outHeight) {
-    const int column = blockIdx.x * blockDim.x + threadIdx.x,
-              row = blockIdx.y * blockDim.y + threadIdx.y;
+    const int column = blockIdx.x * blockDim.x + threadIdx.x;
+    const int row = blockIdx.y * blockDim.y + threadIdx.y;
     if (column >= outWidth || row >= outHeight) return;
-    const Cubic x(originX + column * xPerX + row * xPerY),
-        y(originY + column * yPerX + row * yPerY);
+    const Cubic x(originX + column * xPerX + row * xPerY);
+    const Cubic y(originY + column * yPerX + row * yPerY);
     auto patchOf = [&](u32 channel) {
         Patch patch;
         const u8* corner = source + y.first * strideY + x.first * strideX + channel * strideChannel;

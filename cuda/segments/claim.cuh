@@ -9,8 +9,8 @@ constexpr int kTrackThreads = 128;
 // then half a warp's worth.
 constexpr int kFirstLook = 8, kLook = kWarp / 2;
 constexpr int kBreakingGap = 6;  // misses in a row that end it
-constexpr int kEndWindow = 4,
-              kEndHits = 3;       // it ends on a hit, and with this many of its last steps
+constexpr int kEndWindow = 4;
+constexpr int kEndHits = 3;       // it ends on a hit, and with this many of its last steps
 constexpr int kSlopeWeight = 4;   // an edge's own direction counts as a lever arm of 2 px
 constexpr int kLeastSupport = 9;  // in pixels of its length that have an edge
 constexpr int kWonFifths = 4;
@@ -53,8 +53,8 @@ struct RunningFit {
         n = n + __popc(__ballot_sync(kAllLanes, bool(hit)));
         sumT = sumT + warpSum(t), sumTT = sumTT + warpSum(u32(t * t));
         const Exact sumD = warpSum(hit.distance), sumTD = warpSum(t * hit.distance);
-        const Exact pull = stretch * warpSum(lean) * (float(kSlopeWeight) / kUnit),
-                    meanT = sumT / n;
+        const Exact pull = stretch * warpSum(lean) * (float(kSlopeWeight) / kUnit);
+        const Exact meanT = sumT / n;
         const Exact turn =
             (sumTD - meanT * sumD + pull) / (sumTT - meanT * sumT + n * kSlopeWeight);
         trail.start += ((sumD / n - turn * meanT) * (kTrackOne / kPixel)).rounded();
@@ -83,8 +83,8 @@ DEVICE Advance advanceOf(u32 hits, int look) {
 // A warp grows the seed's track, with half its lanes at each end. Returns the hits.
 DEVICE Exact grow(const EdgePlane& plane, u32 seed, int round, Trail& trail) {
     const Crest crest = plane.crests[plane.placeOf(seed)];
-    const int across = crest.alongX() ? crest.x() : crest.y(),
-              along = crest.alongX() ? crest.y() : crest.x();
+    const int across = crest.alongX() ? crest.x() : crest.y();
+    const int along = crest.alongX() ? crest.y() : crest.x();
     trail = {seed,
              crest.offset() * (kTrackOne / kPixel),
              -along * kTrackOne / across,
@@ -110,8 +110,15 @@ DEVICE Exact grow(const EdgePlane& plane, u32 seed, int round, Trail& trail) {
     }
 }
 
-// A warp owns a seed. A bid is the round, the support, and enough of the seed's place to tell it
-// from any other whose track runs with it.
+// From the top: the round, the support in quarter pixels, and enough of the seed's place to tell it
+// from any other whose track runs with it. A seed's t is a multiple of 8, which leaves 3 bits free.
+DEVICE u32 bidOf(const Trail& trail, int round, Exact support) {
+    const u32 quarters = min((support * 4).rounded(), 16383);
+    const u32 seed = trail.seedT() | trail.seedV() % 4 << 1 | trail.isSteep;
+    return Crest::taking(round) | quarters << 15 | seed;
+}
+
+// A warp owns a seed.
 // Launch: any of kTrackThreads.
 // Needs: room for as many tracks as there are seeds.
 KERNEL __launch_bounds__(kTrackThreads)
@@ -125,8 +132,7 @@ KERNEL __launch_bounds__(kTrackThreads)
         const Exact stretch = trail.stretch(), support = hits * stretch;
         if (support < kLeastSupport && laneIndex() == 0) seeds[awake[i]] = kSpentSeed;
         if (support < leastSupport) continue;
-        trail.bid = Crest::taking(round) | min((support * 4).rounded(), 16383) << 15 |
-                    trail.seedT() | trail.seedV() % 4 << 1 | trail.isSteep;
+        trail.bid = bidOf(trail, round, support);
         const Probe probe(plane, trail, stretch, kPixel);
         for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp)
             if (const Hit hit = probe.freeEdge(t, round)) atomicMax(&bids[hit.place], trail.bid);
@@ -138,8 +144,8 @@ KERNEL __launch_bounds__(kTrackThreads)
 // pixels. Fourth powers need no root.
 DEVICE bool hasMerit(Exact hits, Exact contrasts, Exact squares, Exact stretch, Exact leastMerit) {
     const Exact scatter = squares / (hits * stretch * stretch * (kPixel * kPixel)) + 0.01f;
-    const Exact strength = contrasts * stretch / leastMerit,
-                squared = strength * strength * (4.0f / kUnitSlope);
+    const Exact strength = contrasts * stretch / leastMerit;
+    const Exact squared = strength * strength * (4.0f / kUnitSlope);
     return squared * squared > scatter * scatter * scatter;
 }
 
@@ -149,7 +155,9 @@ struct Winner {
 };
 
 // A warp owns a track. If that won enough of its edges it takes them all, and with merit, is
-// listed. Launch: any of kTrackThreads. Needs: room for as many winners as there are seeds.
+// listed.
+// Launch: any of kTrackThreads.
+// Needs: room for as many winners as there are seeds.
 KERNEL __launch_bounds__(kTrackThreads)
     claimEdges(const Trail* trails, const u32* bids, Crest* map, i32 width, i32 height,
                i32 mostFactor, i32 round, float leastMerit, SegmentTally* tally, Winner* winners) {

@@ -47,9 +47,10 @@ KERNEL __launch_bounds__(kSampleThreads)
 }
 
 // A block owns 32 x 32 working pixels, and a thread four. It clears the bids of its edges, and
-// lists as y << 16 | x those whose place along their line is a multiple of kSeedSpacing. Launch: (w
-// / 32, h / 32) of kGradientThreads, for the full size; blocks past the working size end. Needs: a
-// map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a region, or null.
+// lists as y << 16 | x those whose place along their line is a multiple of kSeedSpacing.
+// Launch: (w / 32, h / 32) of kGradientThreads, for the full size; blocks past the working size
+// end.
+// Needs: a map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a region, or null.
 KERNEL __launch_bounds__(kGradientThreads)
     findCrests(const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch,
                i32 width, i32 height, i32 mostFactor, SegmentTally* tally, Crest* map, u32* bids,

@@ -8,8 +8,9 @@
 constexpr int kThinStroke = 11 * kPixel / 4, kStrokeReach = 4;
 
 // A warp owns a winner. Of a thin stroke's two flanks the weaker goes, and the stronger moves to
-// the middle. Each end gains half a step, and the pixel that the blur rounded off. Launch: any of
-// kTrackThreads. Needs: room for as many keys and lines as there are winners.
+// the middle. Each end gains half a step, and the pixel that the blur rounded off.
+// Launch: any of kTrackThreads.
+// Needs: room for as many keys and lines as there are winners.
 KERNEL __launch_bounds__(kTrackThreads)
     describeSegments(const Winner* winners, const u32* bids, Crest* map, i32 width, i32 height,
                      i32 mostFactor, float minLength, SegmentTally* tally, u64* keys, Line* lines) {
@@ -33,16 +34,17 @@ KERNEL __launch_bounds__(kTrackThreads)
         const Exact length = (stretch * trail.steps() + 2) * plane.factor;
         if (2 * outbid > trail.steps() || length < minLength || laneIndex() != 0) continue;
 
-        const double slope = double(trail.slope) / kTrackOne, dt = 1.0 / stretch.value,
-                     dv = slope * dt;
+        const double slope = double(trail.slope) / kTrackOne;
+        const double dt = 1.0 / stretch.value;
+        const double dv = slope * dt;
         const double step = trail.first - 0.5 - dt, middle = 0.5 * gaps / (kPixel * trail.steps());
         const double t = (trail.seedT() + step + 0.5) * plane.factor - 0.5;
         const double v =
             (trail.seedV() + double(trail.start) / kTrackOne + middle + slope * step + 0.5) *
                 plane.factor -
             0.5;
-        const u32 votes = (stretch * winners[i].hits * plane.factor).rounded(),
-                  place = atomicAdd(&tally->found, 1);
+        const u32 votes = (stretch * winners[i].hits * plane.factor).rounded();
+        const u32 place = atomicAdd(&tally->found, 1);
         keys[place] = u64(~votes) << 32 | trail.seed;
         lines[place] = trail.isSteep ? Line::of(v, t, dv, dt, length.value, votes)
                                      : Line::of(t, v, dt, dv, length.value, votes);

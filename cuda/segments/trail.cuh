@@ -72,8 +72,8 @@ struct Probe {
         const int centre = trail.start + trail.slope * t, middle = (centre + kTrackOne / 2) >> 16;
         const int length = trail.isSteep ? plane.height : plane.width;
         const int breadth = trail.isSteep ? plane.width : plane.height;
-        const int strideT = trail.isSteep ? plane.width : 1,
-                  strideV = trail.isSteep ? 1 : plane.width;
+        const int strideT = trail.isSteep ? plane.width : 1;
+        const int strideV = trail.isSteep ? 1 : plane.width;
         // The border has no edges, so clamping finds none.
         const int column = clamp(trail.seedT() + t, 0, length - 1) * strideT;
         Hit loaded[2 * Reach + 1], best = {};

@@ -126,8 +126,8 @@ struct Narrow {
             const int place = theirs.placeOf(block);
             return place < 0 ? make_uint2(0, 0) : message[sent.isWide ? block : place];
         };
-        const uint2 low = of(u32(mine.low) / kBlockLabels),
-                    high = of(u32(mine.high) / kBlockLabels);
+        const uint2 low = of(u32(mine.low) / kBlockLabels);
+        const uint2 high = of(u32(mine.high) / kBlockLabels);
         return make_uint4(low.x, low.y, high.x, high.y);
     }
 };
@@ -264,8 +264,10 @@ template <class Kind>
 DEVICE Beliefs chooseGuided(Kind kind, Level level, Sent sent, bool subpixel, float* labels,
                             u8* margins) {
     const Team team = Kind::team(level.labels);
-    const int x = team.index(), y = blockIdx.y, marginX = level.width > 2,
-              marginY = level.height > 2;
+    const int x = team.index();
+    const int y = blockIdx.y;
+    const int marginX = level.width > 2;
+    const int marginY = level.height > 2;
     const Place at = {clamp(x, marginX, level.width - 1 - marginX),
                       clamp(y, marginY, level.height - 1 - marginY), team.rank < team.used};
     uint4 supports[4] = {};

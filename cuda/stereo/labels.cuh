@@ -51,8 +51,8 @@ struct Team {
     u32 size, used, rank;
 
     DEVICE static Team of(u32 labels) {
-        const u32 used = (labels + kLaneLabels - 1) / kLaneLabels,
-                  size = 1u << (32 - __clz(used - 1));
+        const u32 used = (labels + kLaneLabels - 1) / kLaneLabels;
+        const u32 size = 1u << (32 - __clz(used - 1));
         return {size, used, threadIdx.x & (size - 1)};
     }
 

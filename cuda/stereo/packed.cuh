@@ -19,8 +19,8 @@ struct DifferenceCosts {
     DEVICE Pairs at(const Level& level, int x, int y, const Team& team) const {
         const u32 mine = left[y * level.width + x];
         // The lane's 16 matches end here, and its first label is the last of them.
-        const u32 end = y * rightPitch + kRightPadding + x - kLaneLabels * team.rank,
-                  start = end - 15;
+        const u32 end = y * rightPitch + kRightPadding + x - kLaneLabels * team.rank;
+        const u32 start = end - 15;
         const u32* words = reinterpret_cast<const u32*>(rightGray) + start / 4;
         u32 gaps[4];
 #pragma unroll

@@ -30,8 +30,10 @@ static uint32_t fill_table(Angle table[ANGLES], uint32_t width, uint32_t height)
     uint32_t span = 0;
     float theta = 0; /* summed in float, as OpenCV does */
     for (int i = 0; i < ANGLES; i++, theta += THETA_STEP) {
-        const float c = cos(theta), s = sin(theta), across = c * (width - 1),
-                    down = s * (height - 1);
+        const float c = cos(theta);
+        const float s = sin(theta);
+        const float across = c * (width - 1);
+        const float down = s * (height - 1);
         const int32_t low = lrintf(fminf(across, 0) + fminf(down, 0));
         const int32_t high = lrintf(fmaxf(across, 0) + fmaxf(down, 0));
         table[i] = (Angle){c, s, low & ~1, 0};
@@ -53,8 +55,8 @@ int main(int argc, char** argv) {
     open_gpu(0);
     const CUmodule library = load_library("libhough");
     const uint32_t multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
-    const CUdeviceptr mask = on_device(image.pixels, pixels),
-                      table = on_device(angles, sizeof angles);
+    const CUdeviceptr mask = on_device(image.pixels, pixels);
+    const CUdeviceptr table = on_device(angles, sizeof angles);
     const CUdeviceptr count = on_device(NULL, 4), points = scratch(4 * (size_t)pixels);
     const CUdeviceptr tally = scratch(kTallyBytes), accumulator = scratch(4 * cells);
     const CUdeviceptr peaks = scratch(8 * room), selected = scratch(8 * room);

@@ -23,10 +23,11 @@ from pyhough.cli.reporting import Outcome, Report, Result
 from pyhough.cli.workers import Workers
 from pyhough.errors import CudaError, Error, InputError
 from pyhough.files import gpu_jpeg, pictures, video
+from pyhough.files.atomic import write_atomically
 from pyhough.files.kinds import is_video
 from pyhough.files.page import Reading
 from pyhough.files.volumes import write_volume
-from pyhough.files.writing import write_atomically, write_image
+from pyhough.files.writing import write_image
 
 __all__ = ["Command", "Result", "process"]
 
@@ -90,7 +91,7 @@ def _described(result: Result, item: Item, output: Path | None, written: dict[st
     fields["output"] = output and str(output)
     files = ", ".join(filter(None, [fields["output"], *written.values()]))
     first, *rest = result.text.split("\n")
-    text = "\n".join([f"{item.label}: {first}" + f" -> {files}" * bool(files), *rest])
+    text = "\n".join([f"{item.label}: {first}" + (f" -> {files}" if files else ""), *rest])
     return result._replace(fields=fields, text=text, picture=None, extras=())
 
 
@@ -194,7 +195,9 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
     has_pages = command.rewrites or options.pages or any(is_video(task.source) for task in tasks)
 
     with debugging.tools(options, inputs):
-        devices, stop, report = chosen_devices(options), threading.Event(), Report(options.json)
+        devices = chosen_devices(options)
+        stop = threading.Event()
+        report = Report(options.json)
         for failure in failures:
             report.fail(failure)
         if options.decoder == "gpu" and "cpu" in devices:

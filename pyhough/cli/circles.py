@@ -32,8 +32,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _why_none(image: Any, options: Namespace) -> str:
-    has_limits = bool(options.min_radius or options.max_radius)
-    knobs = ["wider radius limits"] * has_limits + ["a larger --region"] * bool(options.region)
+    knobs = []
+    if options.min_radius or options.max_radius:
+        knobs.append("wider radius limits")
+    if options.region:
+        knobs.append("a larger --region")
     advice = f"try {' or '.join(knobs)}" if knobs else _NEEDS
     return f"no circle: {detectors.contrast_advice(image, options) or advice}"
 
@@ -50,7 +53,7 @@ def _work(image: Any, device: Any, options: Namespace) -> batch.Result:
         device=device,
     )
     rows = [detectors.counted(len(found), "circle")]
-    rows += ["         x         y    radius  coverage"] * bool(len(found))
+    rows += ["         x         y    radius  coverage"] if len(found) else []
     rows += ["".join(f"{value:z10.2f}" for value in circle) for circle in found.tolist()]
     return batch.Result(
         image.shape,

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, NoReturn, TextIO, TypeVar
 
-from pyhough.files.writing import abandon_files
+from pyhough.files.atomic import abandon_files
 
 T = TypeVar("T")
 

@@ -40,7 +40,7 @@ def _why_unsure(image: Any, confidence: float, options: Namespace) -> str:
         cause = "its lines have no one sharp angle"
     else:
         cause = detectors.contrast_advice(image, options) or "no lines of text or rules stand out"
-    return cause + " within --max-angle" * (options.max_angle < 45)
+    return cause + (" within --max-angle" if options.max_angle < 45 else "")
 
 
 def _work(item: Item, page: Picture, device: Any, options: Namespace) -> batch.Result:
@@ -50,8 +50,10 @@ def _work(item: Item, page: Picture, device: Any, options: Namespace) -> batch.R
     if math.isnan(skew):
         text = "unsure"
         notices.append(f"left as it is: {_why_unsure(image, confidence, options)}")
+    elif turns:
+        text = f"skew {skew:z.2f}°"
     else:
-        text = f"skew {skew:z.2f}°" + ", under --min-angle, and left as it is" * (not turns)
+        text = f"skew {skew:z.2f}°, under --min-angle, and left as it is"
 
     def turn(samples: Any, dpi: Any, sign: int, batch: bool) -> Any:
         return deskew(

@@ -34,11 +34,12 @@ def as_json(records: NDArray[np.void]) -> list[dict[str, Any]]:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count} {noun}s"
 
 
 def line_rows(lines: Lines) -> list[str]:
-    rows = ["       rho    theta°   votes       x0       y0       x1       y1"] * bool(len(lines))
+    heading = "       rho    theta°   votes       x0       y0       x1       y1"
+    rows = [heading] if len(lines) else []
     for rho, theta, votes, *ends in lines.tolist():
         start = f"{rho:z10.2f}{math.degrees(theta):10.3f}{votes:8}"
         rows.append(start + "".join(f"{end:z9.1f}" for end in ends))

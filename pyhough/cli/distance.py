@@ -46,9 +46,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _why_infinite(options: Namespace) -> str:
     if options.signed or options.to == "other_label":
         return "all pixels are alike, so every distance is infinite"
-    return "no site, so every distance is infinite" + "; try a lower -e" * bool(
-        options.edge_threshold
-    )
+    advice = "; try a lower -e" if options.edge_threshold else ""
+    return f"no site, so every distance is infinite{advice}"
 
 
 def _work(mask: Any, device: Any, options: Namespace) -> batch.Result:
@@ -81,15 +80,12 @@ def _work(mask: Any, device: Any, options: Namespace) -> batch.Result:
         return pictures.diverging_map(values) if options.signed else pictures.colour_map(values)
 
     fields = {"max": largest if has_site else None}
-    text = (
-        f"largest {'squared ' * options.squared}distance {largest if has_site else math.inf:.10g}"
-    )
+    kind = "squared distance" if options.squared else "distance"
+    text = f"largest {kind} {largest if has_site else math.inf:.10g}"
     if options.signed:
         least = distances.min().item()
-        fields["min"], text = (
-            least if has_site else None,
-            f"distances from {least:.10g} to {largest:.10g}",
-        )
+        fields["min"] = least if has_site else None
+        text = f"distances from {least:.10g} to {largest:.10g}"
     if options.volume:
         fields["slices"] = len(distances)
     return batch.Result(
@@ -123,7 +119,8 @@ def run(options: Namespace) -> int:
         if options.format not in VOLUME_SUFFIXES:
             raise UsageError(f"a volume is written as tif or npy, not {options.format[1:]}")
     has_bands = not (options.volume or options.signed or options.to == "other_label")
-    stages = ["edge"] * (options.edge_threshold is not None) + ["above", "below"] * has_bands
+    stages = [] if options.edge_threshold is None else ["edge"]
+    stages += ["above", "below"] if has_bands else []
     command = batch.Command(
         _work,
         "distance",

@@ -33,7 +33,7 @@ class Source(NamedTuple):
 
 def first_names(paths: list[Path]) -> str:
     shown = ", ".join(map(str, paths[:_NAMES_SHOWN]))
-    return shown + f" and {len(paths) - _NAMES_SHOWN:,} more" * (len(paths) > _NAMES_SHOWN)
+    return shown + (f" and {len(paths) - _NAMES_SHOWN:,} more" if len(paths) > _NAMES_SHOWN else "")
 
 
 class Listing:

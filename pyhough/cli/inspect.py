@@ -77,7 +77,8 @@ def run(options: Namespace) -> int:
         return 0
     table = [[f"kernel ({report['architecture']})", *_COLUMNS, "parameter bytes", ""]]
     for kernel in sorted(report["kernels"], key=lambda kernel: kernel["demangled"]):
-        sizes, types = " ".join(map(str, kernel["parameters"])), ", ".join(kernel["types"] or ())
+        sizes = " ".join(map(str, kernel["parameters"]))
+        types = ", ".join(kernel["types"] or ())
         table.append([kernel["demangled"], *(str(kernel[key]) for key in _COLUMNS), sizes, types])
     console.show_table(table, left={0, 5, 6})
     if report["variables"]:

@@ -83,7 +83,7 @@ class Items:
         self, options: Namespace, devices: Sequence[Any], how: Reading, volumes: bool | None
     ) -> None:
         self._options, self._volumes = options, volumes
-        or_volume = "; --volume takes it as a volume" * (volumes is not None)
+        or_volume = "; --volume takes it as a volume" if volumes is not None else ""
         self._how = how._replace(shape_advice=or_volume)
         self._pages_advice = f" (--pages all takes each{or_volume})"
         self._devices = cycle(devices)

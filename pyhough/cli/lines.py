@@ -23,7 +23,9 @@ def _canny(text: str) -> Any:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add, degrees, pixels = parser.add_argument, ranged(float, -360, 360), detectors.pixels
+    add = parser.add_argument
+    degrees = ranged(float, -360, 360)
+    pixels = detectors.pixels
     add(
         "-e", "--edge-threshold", type=shared.share, default=0.2, metavar="THRESHOLD",
         help="0 to 1; higher gives fewer edges (default 0.2)",
@@ -64,16 +66,18 @@ def _why_none(found: Detection, image: Any, options: Namespace) -> str:
     elif options.votes is not None and options.votes >= found.best_votes:
         advice = f"try --votes below {found.best_votes}"
     else:
-        knobs = ["--min-length" if options.method == "refined" else "--votes"]
-        advice = f"try a lower {' or '.join(knobs + [knob] * (not options.mask))}"
-        advice += ", or a wider angle range" * (options.max_theta - options.min_theta < 180)
+        advice = "try a lower " + ("--min-length" if options.method == "refined" else "--votes")
+        if not options.mask:
+            advice += f" or {knob}"
+        if options.max_theta - options.min_theta < 180:
+            advice += ", or a wider angle range"
     return f"no line: {found.edges} edges, and the best cell has {found.best_votes} votes; {advice}"
 
 
 def _table(lines: Lines, turn: float) -> str:
-    heading = detectors.counted(len(lines), "line") + f", skew {turn:z.2f}°" * (
-        not math.isnan(turn)
-    )
+    heading = detectors.counted(len(lines), "line")
+    if not math.isnan(turn):
+        heading += f", skew {turn:z.2f}°"
     return "\n".join([heading, *detectors.line_rows(lines)])
 
 
@@ -96,7 +100,7 @@ def _work(image: Any, device: Any, options: Namespace) -> batch.Result:
         is_mask=options.mask,
     )
     (found,) = detect(image, wanted, device)
-    lines, turn = found.lines, skew(found.lines)
+    lines, turn = found.records, skew(found.records)
     fields = {
         "method": options.method,
         "lines": detectors.as_json(lines),
@@ -127,9 +131,8 @@ def run(options: Namespace) -> int:
         raise UsageError("--canny finds a photo's edges for --method standard")
     if has_steps and method == "refined":
         raise UsageError("--rho and --theta are steps of the standard and classic methods")
-    if method != "refined" and {options.min_length, options.min_distance, options.max_gap} != {
-        None
-    }:
+    lengths = options.min_length, options.min_distance, options.max_gap
+    if method != "refined" and lengths != (None, None, None):
         raise UsageError(
             "--min-length, --min-distance and --max-gap are options of the refined method"
         )

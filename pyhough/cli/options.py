@@ -95,7 +95,8 @@ def _value_range(text: str) -> ValueRange:
 
 
 def _format(text: str) -> str:
-    suffix, known = "." + text.lower().removeprefix("."), (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
+    suffix = "." + text.lower().removeprefix(".")
+    known = (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
     if suffix not in known:
         raise ArgumentTypeError(f"{text!r} is not one of {' '.join(each[1:] for each in known)}")
     return suffix

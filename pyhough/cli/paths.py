@@ -90,7 +90,7 @@ def _check_folder(folder: Path, has_many: bool, options: Namespace) -> None:
     if os.path.lexists(folder) and not folder.is_dir():
         raise UsageError(f"-o {options.output} is a file, and its suffix names no format")
     if not (has_many or names_a_folder(options.output or ".")):
-        hint = f", and a file's suffix is one of {' '.join(_ALL_SUFFIXES)}" * bool(folder.suffix)
+        hint = f", and a file's suffix is one of {' '.join(_ALL_SUFFIXES)}" if folder.suffix else ""
         raise UsageError(f"-o {folder}: there is no folder {folder} ({folder}/ creates it){hint}")
 
 

@@ -8,7 +8,6 @@ from pyhough.cli import console
 from pyhough.cli.items import Item
 from pyhough.cli.paths import Task
 from pyhough.errors import Error
-from pyhough.files.books import BookWriter
 from pyhough.files.video import VideoWriter
 
 _MOST_NOTICES = 3  # for one file's pages
@@ -43,7 +42,8 @@ class Report:
         self.done = self.failed = 0
         self._left: dict[Path, None] = {}
         self._task: Task | None = None
-        self._writer: VideoWriter | BookWriter | None = None
+        self._writer: Any = None
+        """A VideoWriter or a BookWriter."""
         self._writer_failed = False
         self._notices = 0
 
@@ -56,7 +56,10 @@ class Report:
             console.tell(f"{self._task.source}: {self._notices - _MOST_NOTICES:,} more notices")
         if self._writer and self._task:
             try:
-                self._writer.abandon() if self._task.source in self._left else self._writer.close()
+                if self._task.source in self._left:
+                    self._writer.abandon()
+                else:
+                    self._writer.close()
             except Error as error:
                 self.fail(str(error))
         self._writer, self._writer_failed, self._notices = None, False, 0
@@ -67,13 +70,14 @@ class Report:
         self._writer, self._writer_failed = None, True
 
     def _add_frame(self, item: Item, frame: Any) -> None:
-        if not self._writer:
-            path = item.task.picture()
-            self._writer = BookWriter(path) if item.task.is_book else VideoWriter(path)
         try:
-            if isinstance(self._writer, BookWriter):
+            if item.task.is_book:
+                from pyhough.files.books import BookWriter  # here, since it slows every start
+
+                self._writer = self._writer or BookWriter(item.task.picture())
                 self._writer.add(frame)
             else:
+                self._writer = self._writer or VideoWriter(item.task.picture())
                 self._writer.add(frame, item.time, item.rate)
         except Error as error:
             self._give_up_writing()

@@ -51,7 +51,7 @@ def _turned(scan: Scan, turn: Turn) -> NDArray[Any]:
     return np.moveaxis(~turned(~planes, True), 0, 2)
 
 
-def _format_of(path: Path) -> str | None:
+def _format_of(path: Path) -> str:
     if kinds.is_tiff(path):
         return "TIFF"
     suffix = path.suffix.lower()
@@ -64,29 +64,22 @@ def _format_of(path: Path) -> str | None:
 
 def _converted(page: Picture, output: Path) -> Scan:
     """Its look, with its resolution and profile, and in one bit if it had one."""
-    kind, scan = _format_of(output), page.scan or scans.of_array(page.values)
-    is_bilevel = scan.samples.dtype == bool and kind in ("TIFF", "PNG", "BMP", ".pbm")
-    values = page.values > 0 if is_bilevel else storable(page.values, output.suffix.lower(), output)
-    values = (
-        (values >> 8).astype(np.uint8) if values.ndim == 3 and values.dtype == np.uint16 else values
-    )
-    kind = kinds.PILLOW_FORMATS.get(output.suffix.lower(), kind)
-    options = {
-        "dpi": scan.upright_dpi,
-        "icc_profile": scan.profile,
-        **SAVE_OPTIONS.get(kind or "", {}),
-    }
+    suffix, scan = output.suffix.lower(), page.scan
+    was_bilevel = (scan.samples if scan else page.values).dtype == bool
+    is_bilevel = was_bilevel and _format_of(output) in ("TIFF", "PNG", "BMP", ".pbm")
+    values = page.values > 0 if is_bilevel else storable(page.values, suffix, output)
+    loss = None
+    if values.ndim == 3 and page.values.dtype == np.uint16:
+        values = (values >> 8).astype(np.uint8) if values.dtype == np.uint16 else values
+        loss = "its 16-bit colour became 8-bit"
+
+    kind = kinds.PILLOW_FORMATS.get(suffix) or _format_of(output)
+    dpi = scan and scan.upright_dpi
+    options = {"dpi": dpi, "icc_profile": scan and scan.profile, **SAVE_OPTIONS.get(kind, {})}
     if kind == "TIFF":
         options["compression"] = "group4" if is_bilevel else "tiff_adobe_deflate"
     options = {name: value for name, value in options.items() if value}
-    loss = (
-        "its 16-bit colour became 8-bit"
-        if values.ndim == 3 and page.values.dtype == np.uint16
-        else None
-    )
-    return scans.by_pillow(Image.fromarray(values), kind or "", options)._replace(
-        dpi=scan.upright_dpi, loss=loss
-    )
+    return scans.by_pillow(Image.fromarray(values), kind, options)._replace(dpi=dpi, loss=loss)
 
 
 def rewritten(item: Item, page: Picture, turn: Turn | None) -> bytes | NDArray[Any]:

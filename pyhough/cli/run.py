@@ -34,10 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     each: dict[str, Any] = {"action": "append", "default": []}
 
     launch = parser.add_argument_group("the launch", "Sizes may be arithmetic on macros and block.")
-    add, add_extent = (
-        launch.add_argument,
-        launch.add_mutually_exclusive_group(required=True).add_argument,
-    )
+    add = launch.add_argument
+    add_extent = launch.add_mutually_exclusive_group(required=True).add_argument
     add_extent("--threads", metavar="X[,Y[,Z]]", help="how many in all; this derives the grid")
     add_extent("--grid", metavar="X[,Y[,Z]]")
     add("--block", metavar="X[,Y[,Z]]", help="with --threads: 256, 16,16 or 8,8,4 by default")
@@ -103,7 +101,8 @@ def _check_outputs(options: Namespace, inputs: list[Path]) -> None:
 
 def _trial(file: Path, name: str, files: Outputs, options: Namespace) -> Trial:
     macros = dict(options.define)
-    shape, kernel = sizes.shape_of(options, macros, None), build(file, name, macros, options)
+    shape = sizes.shape_of(options, macros, None)
+    kernel = build(file, name, macros, options)
     console.pass_on(kernel.module.log)
     return Trial(kernel, shape, files, options)
 

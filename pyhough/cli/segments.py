@@ -23,9 +23,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _why_none(image: Any, options: Namespace) -> str:
-    knobs = ["a lower --min-length"] * bool(options.min_length) + ["a larger --region"] * bool(
-        options.region
-    )
+    knobs = []
+    if options.min_length:
+        knobs.append("a lower --min-length")
+    if options.region:
+        knobs.append("a larger --region")
     advice = f"try {' or '.join(knobs)}" if knobs else "no edge runs straight for about 11 px"
     return f"no segment: {detectors.contrast_advice(image, options) or advice}"
 

@@ -25,9 +25,9 @@ def _work(image: Any, device: Any, options: Namespace) -> batch.Result:
         mode = options.mode or "magnitude"
         result = sobel(image, mode=mode, value_range=options.value_range, device=device)
     else:
-        mode, result = (
-            "edges",
-            edges(image, options.edge_threshold, value_range=options.value_range, device=device),
+        mode = "edges"
+        result = edges(
+            image, options.edge_threshold, value_range=options.value_range, device=device
         )
     text = f"{mode}, {image.shape[1]}x{image.shape[0]}"
     return batch.Result(image.shape, {"mode": mode}, text, picture=lambda _: result)

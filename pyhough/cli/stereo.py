@@ -164,7 +164,9 @@ def _work(rig: Rig | None, left: Any, right: Any, device: Any, options: Namespac
 
     fields: dict[str, Any] = {"disparities": count}
     fields |= {name: getattr(options, name) for name in ("min_disparity", "preset", "precision")}
-    text = f"{count} disparities" + f" from {options.min_disparity}" * bool(options.min_disparity)
+    text = f"{count} disparities"
+    if options.min_disparity:
+        text += f" from {options.min_disparity}"
     if truth is not None:
         fields |= _errors(disparity, truth)
         text += f", {fields['bad_pixels']:.2f}% bad pixels"
@@ -193,7 +195,7 @@ def run(options: Namespace) -> int:
     options.inputs = [options.left]
     if "levels" in options.dump:
         options.dump = [*(name for name in options.dump if name != "levels"), *_LEVELS]
-    stages = ["disparity", "confidence", *["aligned"] * options.align, *_LEVELS]
+    stages = ["disparity", "confidence", *(["aligned"] if options.align else []), *_LEVELS]
     command = batch.Command(
         partial(_work, rig), "disparity", stages, partner=options.right, extras=extras
     )

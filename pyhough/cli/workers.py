@@ -35,7 +35,10 @@ class Workers:
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         future: Future[T] = Future()
-        self._queue.put((future, work)) if self.count else _fulfil(future, work)
+        if self.count:
+            self._queue.put((future, work))
+        else:
+            _fulfil(future, work)
         return future
 
     def __enter__(self) -> Self:

@@ -59,7 +59,8 @@ def _replay_stack(
     """As many images at a time as there is scratch for."""
     assert job.enqueue_stack is not None
     count, done = len(inputs[0]), 0
-    step, budget = min(count, MOST_GRID_ROWS), max(lane.device.allocator.limit, SMALLEST_BUDGET)
+    step = min(count, MOST_GRID_ROWS)
+    budget = max(lane.device.allocator.limit, SMALLEST_BUDGET)
     while done < count:
         sources, buffers = inputs, outputs
         if step < count:
@@ -132,7 +133,8 @@ def run_in_pieces(
     if copier:
         length = _piece_length(inputs, outputs)
     if halo is None and not job.enqueue_stack:  # one image alone may not fill the GPU
-        length, lanes = min(length, blocks(count, _IMAGE_LANES)) if copier else 1, _IMAGE_LANES
+        length = min(length, blocks(count, _IMAGE_LANES)) if copier else 1
+        lanes = _IMAGE_LANES
     if length == count and halo is None:
         _run_piece(run, job, inputs, settings, outputs, None)
         return

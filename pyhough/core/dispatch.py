@@ -65,7 +65,7 @@ def _as_stages(task: _Task, result: Any) -> observe.Results:
         return {out[0]: np.asarray(part) for out, part in zip(task.outputs, parts, strict=True)}
     if isinstance(result, int | np.ndarray):
         return {"count": np.array(result, np.uint64, ndmin=1)}
-    found = [each.lines for each in (result if task.batch else [result])]
+    found = [each.records for each in (result if task.batch else [result])]
     return {task.job.result: np.concatenate(found or [np.empty(0, LINE)])}
 
 

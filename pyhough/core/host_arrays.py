@@ -19,6 +19,9 @@ def pinned_empty(
 
     Fill it with your frames, or pass it as `out=`, and reuse it: pinning is slow. Where there is no
     GPU, or the system refuses, the array is an ordinary one.
+
+    shape, dtype: as for `np.empty`.
+    device: the GPU that pins it. Every GPU can use it.
     """
     try:
         shape = tuple(map(operator.index, shape if np.iterable(shape) else (shape,)))

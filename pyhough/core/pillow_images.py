@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _ORIENTATION, _PHOTOMETRIC, _BITS_PER_SAMPLE = 274, 262, 258
 _WHITE_IS_ZERO = 0
+# Of EXIF's eight orientations, those that mirror a picture, and those that swap its axes.
+MIRRORING, TRANSPOSING = (2, 4, 5, 7), (5, 6, 7, 8)
 AnyArray = TypeVar("AnyArray", bound=Any)
 
 
@@ -34,7 +36,7 @@ def upright(values: AnyArray, orientation: int) -> AnyArray:
         values = values[::-1]
     if orientation in (2, 3, 7, 8):
         values = values[:, ::-1]
-    if orientation not in (5, 6, 7, 8):
+    if orientation not in TRANSPOSING:
         return values
     if isinstance(values, np.ndarray):
         return values.swapaxes(0, 1)

@@ -98,10 +98,8 @@ def _colour_range(views: Sequence[NDArray[Any]], rule: Rule) -> Range:
 
 
 def _to_bytes(values: NDArray[Any], black: float, white: float, out: NDArray[np.uint8]) -> None:
-    factor, rows = (
-        0 if white == black else 255 / (white - black),
-        max(1, _BAND_PIXELS // values.shape[1]),
-    )
+    factor = 0 if white == black else 255 / (white - black)
+    rows = max(1, _BAND_PIXELS // values.shape[1])
     for top in range(0, len(values), rows):  # in bands, since doubles take eight times the room
         with np.errstate(all="ignore"):
             scaled = (values[top : top + rows].astype(float) - black) * factor

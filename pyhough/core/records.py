@@ -21,9 +21,9 @@ FEWEST_VOTES = 10
 
 
 class Detection(NamedTuple):
-    """Lines, and the figures that explain why there are none."""
+    """Lines, circles or a skew, and the figures that explain why there are none."""
 
-    lines: Lines
+    records: NDArray[np.void]
     edges: int
     best_votes: int
     frame: NDArray[np.uint8] | None = None

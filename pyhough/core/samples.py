@@ -13,6 +13,6 @@ def count(height: int, width: int) -> int:
 def places(height: int, width: int, number: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The rows and columns of the first so many."""
     each = np.arange(number, dtype=np.int64)
-    return (each * SAMPLE_STEP_Y % 2**32 * height) >> 32, (
-        each * SAMPLE_STEP_X % 2**32 * width
-    ) >> 32
+    rows = (each * SAMPLE_STEP_Y % 2**32 * height) >> 32
+    columns = (each * SAMPLE_STEP_X % 2**32 * width) >> 32
+    return rows, columns

@@ -39,7 +39,7 @@ def _scalar(parameter: Parameter, value: Any) -> str:
         return f"&({_FLOATS[code]}){{{repr(float(value)) if math.isfinite(value) else special}}}"
     kind = f"{'u' if code.isupper() else 'i'}{8 * parameter.size}"
     value = int(value)
-    literal = "INT64_MIN" if value == -(2**63) else f"{value}{'u' * (value >= 2**63)}"
+    literal = "INT64_MIN" if value == -(2**63) else f"{value}u" if value >= 2**63 else str(value)
     return f"&({kind}){{{literal}}}"
 
 

@@ -16,7 +16,7 @@ from pyhough.driver.kernel import Kernel, Launch
 from pyhough.driver.memory import Block
 from pyhough.driver.module import Module
 from pyhough.errors import InputError
-from pyhough.files.writing import write_atomically
+from pyhough.files.atomic import write_atomically
 from pyhough.observe import Call, Observer, watch
 from pyhough.paths import FilePath, checked_path
 

@@ -15,7 +15,7 @@ from pyhough.driver.graph import Graph
 from pyhough.driver.kernel import Launch
 from pyhough.driver.streams import Event
 from pyhough.errors import CudaError
-from pyhough.files.writing import write_atomically
+from pyhough.files.atomic import write_atomically
 from pyhough.kernels import libconvert
 from pyhough.observe import Call, Mode, Observer, only, watch
 from pyhough.paths import FilePath
@@ -97,7 +97,8 @@ class Profile(Observer):
             origin, start, end = self._events[device]
             with suppress(CudaError):  # a fault sticks, and the run itself reports it
                 end.record(stream)
-                duration, (name, size, details) = end.seconds_since(start), _describe(call)
+                duration = end.seconds_since(start)
+                name, size, details = _describe(call)
                 began = start.seconds_since(origin)
                 self.spans.append(Span(name, device.index, began, duration, size, details))
 

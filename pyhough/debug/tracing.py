@@ -68,10 +68,8 @@ def _arguments(call: Call) -> list[str]:
     subject, texts = call.subject, [_value(argument) for argument in call.arguments]
     if isinstance(subject, Launch):
         params = ", ".join(c_syntax.launch_arguments(subject, _address))
-        kernel, shape = (
-            c_syntax.identifier(subject.kernel.demangled),
-            c_syntax.launch_shape(subject),
-        )
+        kernel = c_syntax.identifier(subject.kernel.demangled)
+        shape = c_syntax.launch_shape(subject)
         return [kernel, shape, _stream(call.arguments[8]), f"(void*[]){{{params}}}", "NULL"]
     if call.name in _STREAM_AT:
         texts[_STREAM_AT[call.name]] = _stream(call.arguments[_STREAM_AT[call.name]])

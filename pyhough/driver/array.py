@@ -135,7 +135,9 @@ class DeviceArray:
         """A packed array at the start of a block."""
         self = object.__new__(cls)
         self.device, self.name, self.pointer = block.device, block.name, block.pointer
-        self.shape, self.dtype, self.strides = shape, dtype, packed_strides(shape, dtype.itemsize)
+        self.shape = shape
+        self.dtype = dtype
+        self.strides = packed_strides(shape, dtype.itemsize)
         self.block, self.owner, self.stream = block, owner, LEGACY
         self.writable = self.contiguous = True
         return self
@@ -181,7 +183,8 @@ class DeviceArray:
         self.pointer, self.device = memory.ptr, Device(max(memory.device_id, 0))
         self.shape, self.strides, self.dtype = foreign.shape, foreign.strides, foreign.dtype
         self.name, self.block, self.stream, self.writable = name, None, LEGACY, True
-        self.owner, self.contiguous = interop.Borrowed("cupy", foreign), foreign.flags.c_contiguous
+        self.owner = interop.Borrowed("cupy", foreign)
+        self.contiguous = foreign.flags.c_contiguous
         if self.dtype.itemsize > 1:
             self._check_elements()
         return self

@@ -73,7 +73,8 @@ def borrow(foreign: Any, name: str) -> tuple[Borrowed, Layout, Device, int]:
                 layout = layout._replace(read_only=True)
             kept: tuple[object, ...] = foreign, capsule, stream_object
         else:
-            layout, stream = _layout_of(interface, name), interface.get("stream") or LEGACY
+            layout = _layout_of(interface, name)
+            stream = interface.get("stream") or LEGACY
             kept = (foreign,)
     except _REFUSALS as error:
         raise InputError(f"{name} cannot be shared as a GPU array: {error}") from None

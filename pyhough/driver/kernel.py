@@ -180,7 +180,8 @@ class Kernel:
 
     def _checked_shape(self, grid: Any, block: Any, shared: Any) -> tuple[Any, ...]:
         """cuLaunchKernel's first eight arguments."""
-        grid_sizes, block_sizes = _checked_sizes("grid", grid), _checked_sizes("block", block)
+        grid_sizes = _checked_sizes("grid", grid)
+        block_sizes = _checked_sizes("block", block)
         if math.prod(block_sizes) > self._thread_limit:
             raise InputError(f"block: {self.demangled} takes {self._thread_limit} threads at most")
         if not (hasattr(shared, "__index__") and 0 <= shared <= self.shared_limit):

@@ -133,7 +133,7 @@ def checked_bytes(kernel: str, parameter: Parameter, value: Any) -> bytes:
     if content is None:
         raise InputError(f"{kernel}: {value!r} does not fit {parameter}")
     if len(content) != parameter.size:
-        advice = "; a record needs align=True to be padded as in C" * is_record
+        advice = "; a record needs align=True to be padded as in C" if is_record else ""
         raise InputError(
             f"{kernel}: {parameter} has {parameter.size} bytes, "
             f"and its value has {len(content)}{advice}"

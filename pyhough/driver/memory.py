@@ -24,10 +24,8 @@ ANYWHERE = "any stream"
 """The `last_use` of a block that several timelines, or another library, may have used."""
 USUAL_SHARE = 1 / 8
 """Of a GPU's memory, what pyhough may keep between calls unless `chosen_limit` is set."""
-_SWEEP_BLOCKS, _SWEEP_SHARE = (
-    64,
-    1 / 32,
-)  # dropped blocks wait up to this many, or this of the limit
+# Dropped blocks wait for a sweep until there are this many, or they hold this share of the limit.
+_SWEEP_BLOCKS, _SWEEP_SHARE = 64, 1 / 32
 _MOST_PINNED = 1 << 30
 
 chosen_limit: int | None = None

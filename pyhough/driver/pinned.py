@@ -89,7 +89,8 @@ class PinnedPool:
         self, shape: tuple[int, ...], dtype: np.dtype[Any], *, is_result: bool
     ) -> tuple[NDArray[Any], bool]:
         """An array, pinned if possible, and whether its memory has been in another array."""
-        size, limit = math.prod(shape) * dtype.itemsize, self.device.allocator.pinned_limit
+        size = math.prod(shape) * dtype.itemsize
+        limit = self.device.allocator.pinned_limit
         rounded = _size_class(size)
         with self._lock:
             self._take_back()

@@ -52,7 +52,7 @@ class Parameter:
 
     def __str__(self) -> str:
         declared = f"{self.type} {self.name}".strip()
-        return f"argument {self.number}" + f" (`{declared}`)" * bool(declared)
+        return f"argument {self.number}" + (f" (`{declared}`)" if declared else "")
 
 
 def _type_and_name(declaration: str) -> tuple[str, str]:

@@ -1,13 +1,13 @@
 """Writing a TIFF of many pages, one at a time."""
 
 import struct
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 
 from PIL.TiffImagePlugin import AppendingTiffWriter
 
 from pyhough.errors import InputError
-from pyhough.files.writing import replacing
+from pyhough.files.atomic import abandon, replacing
 
 _LARGEST = 2**32 - 1
 
@@ -49,5 +49,4 @@ class BookWriter:
         self._stack.close()
 
     def abandon(self) -> None:
-        with suppress(InputError):
-            self._stack.__exit__(InputError, InputError("abandoned"), None)
+        abandon(self._stack)

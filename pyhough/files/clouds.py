@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.files.writing import replacing
+from pyhough.files.atomic import replacing
 
 _VERTEX = np.dtype([("place", "<f4", 3), ("colour", "u1", 3)])
 _HEADER = """\

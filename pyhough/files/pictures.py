@@ -29,6 +29,7 @@ _PALETTE, _DIVERGING = (
 _INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
 _MOST_BOLD = 100  # more would hide the picture, so they are drawn finer
 _MOST_SIDES = 1000
+_BAND_PIXELS = 1 << 18  # which stay in the cache from one channel to the next
 _MARGIN = 128  # wider than any stroke
 
 
@@ -37,8 +38,11 @@ def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     if pixels.ndim == 3 and pixels.flags.c_contiguous:
         return pixels.copy()
     rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
-    for channel in range(3):
-        rgb[..., channel] = pixels if pixels.ndim == 2 else pixels[..., channel]
+    rows = max(1, _BAND_PIXELS // pixels.shape[1])
+    for top in range(0, len(pixels), rows):
+        band = pixels[top : top + rows]
+        for channel in range(3):
+            rgb[top : top + rows, :, channel] = band if band.ndim == 2 else band[..., channel]
     return rgb
 
 
@@ -66,7 +70,9 @@ def _drawn(
     hold the GIL.
     """
     picture, (height, width) = packed_rgb(pixels), pixels.shape[:2]
-    layer = Image.new("L", (width, height))
+    inks = np.zeros(height * width, np.uint8)
+    layer = Image.frombuffer("L", (width, height), inks, "raw", "L", 0, 1)
+    layer.readonly = False  # or Pillow would draw on a copy
     pen = ImageDraw.Draw(layer)
     thin = 1 + 2 * round(math.hypot(width, height) / 1400)
     strokes = [(1, thin + 2 * (1 + thin // 4)), (2, thin)]
@@ -74,7 +80,6 @@ def _drawn(
         for shape in shapes:
             draw(pen, shape, ink, stroke)
     if shapes:
-        inks = np.asarray(layer).ravel()
         drawn = np.flatnonzero(inks != 0)
         picture.reshape(-1, 3)[drawn] = _INKS[inks[drawn]]
     return picture

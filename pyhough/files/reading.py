@@ -16,7 +16,7 @@ from PIL import Image
 from pyhough.core.arguments import flag
 from pyhough.core.limits import check_image_size
 from pyhough.errors import Error, InputError, Notice, OutOfMemoryError
-from pyhough.files import kinds, pillow_files, scans, video
+from pyhough.files import kinds, pillow_files, video
 from pyhough.files.page import CutShortError, Page, Picture, Reading
 from pyhough.files.pictures import packed_rgb
 from pyhough.paths import FilePath, checked_path
@@ -65,7 +65,7 @@ def _from_npy(path: Path, how: Reading) -> Picture:
     check_image_size(path, *values.shape[:2])
     values = values[..., 0] if values.shape[2:] == (1,) else values
     values = np.array(values, values.dtype.newbyteorder("="), order="C")
-    return Picture(values, scan=scans.of_array(values) if how.with_scan else None)
+    return Picture(values)
 
 
 def _pages(path: Path, how: Reading) -> Iterator[Page]:
@@ -128,16 +128,20 @@ def read_image(path: FilePath, *, stored: bool = False) -> NDArray[Any]:
     """An image as it looks: (h, w) gray, (h, w, 3) RGB or (h, w, 4) RGBA, turned upright.
 
     It is uint8, except that wide gray, signed and float samples, and .npy files, keep their type.
-    With `stored`, palette indices and raw samples take the place of the look, at their full depth.
+
+    path: an image, of which the first page is read, or a .npy file.
+    stored: give palette indices and raw samples in place of the look, at their full depth.
     """
     how = Reading(stored=flag(stored, "stored"))
     return _packed(first_page(checked_path(path), how, "; read_pages gives all").values)
 
 
 def read_pages(path: FilePath, *, stored: bool = False) -> Iterator[NDArray[Any]]:
-    """Each page or frame of a file in turn, as `read_image` gives it. Video needs PyAV.
+    """Each page or frame of a file in turn, as `read_image` gives it.
 
-    A truncated video gives the frames that it has, and then a Notice.
+    path: an image, a stack or a video, which needs PyAV. A truncated video gives the frames that it
+        has, and then a Notice.
+    stored: as in `read_image`.
     """
 
     def arrays(pages: Iterator[Page]) -> Iterator[NDArray[Any]]:

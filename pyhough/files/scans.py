@@ -11,14 +11,13 @@ import png
 from numpy.typing import NDArray
 from PIL import Image, JpegImagePlugin
 
-from pyhough.core.pillow_images import orientation_of
+from pyhough.core.pillow_images import MIRRORING, TRANSPOSING, orientation_of
 from pyhough.files.writing import png_chunks
 
 Samples = NDArray[Any]
 Writer = Callable[[BinaryIO, Samples], None]
 Dpi = tuple[float, float]
 
-_MIRRORED, _TRANSPOSED = (2, 4, 5, 7), (5, 6, 7, 8)
 _LOSSY_QUALITY = 92
 # The chunks that say how a PNG's samples look, and its notes.
 _KEPT_CHUNKS = b"PLTE tRNS pHYs iCCP sRGB gAMA cHRM cICP sBIT bKGD eXIf tEXt zTXt iTXt".split()
@@ -46,7 +45,7 @@ class Scan(NamedTuple):
 
     @property
     def is_mirrored(self) -> bool:
-        return self.orientation in _MIRRORED
+        return self.orientation in MIRRORING
 
     @property
     def upright_dpi(self) -> Dpi | None:
@@ -54,7 +53,7 @@ class Scan(NamedTuple):
 
 
 def turned_dpi(dpi: Dpi | None, orientation: int) -> Dpi | None:
-    return (dpi[1], dpi[0]) if dpi and orientation in _TRANSPOSED else dpi
+    return (dpi[1], dpi[0]) if dpi and orientation in TRANSPOSING else dpi
 
 
 def sound_dpi(pair: Any) -> Dpi | None:
@@ -84,7 +83,8 @@ def _palette_of(picture: Image.Image) -> Samples | None:
 
 def by_pillow(picture: Image.Image, kind: str, options: dict[str, Any]) -> Scan:
     """`options` are those with which Pillow saves it."""
-    mode, colours = picture.mode, picture.getpalette() if picture.mode == "P" else None
+    mode = picture.mode
+    colours = picture.getpalette() if picture.mode == "P" else None
 
     def write(file: BinaryIO, samples: Samples) -> None:
         if mode == "1":
@@ -158,7 +158,3 @@ def of_picture(picture: Any, file: BinaryIO, head: bytes, top: int | None) -> Sc
         if top and top > 255 and picture.mode == "RGB":
             scan = scan._replace(loss="its 16-bit colour became 8-bit")
     return scan._replace(orientation=orientation_of(picture))
-
-
-def of_array(values: Samples) -> Scan:
-    return Scan(values, partial(np.save, allow_pickle=False), has_alpha=values.shape[2:] == (4,))

@@ -18,6 +18,7 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 from PIL import Image
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT
 
 from pyhough.core.limits import check_image_size
 from pyhough.core.pillow_images import full_scale, look_of, upright, with_alpha
@@ -27,24 +28,42 @@ from pyhough.files.kinds import UnusableError
 from pyhough.files.page import MIN_IS_WHITE, Page, Picture, Reading, palette_disguise
 from pyhough.files.pillow_files import disguise_of, stored_values
 
-_WHITE, _BLACK, _RGB, _PALETTE, _MASK, _CMYK, _YCBCR, _LAB = 0, 1, 2, 3, 4, 5, 6, 8
-_COLOURS = {_WHITE: 1, _BLACK: 1, _RGB: 3, _PALETTE: 1, _MASK: 1, _CMYK: 4}
-_CAMERA_RAW = 32803, 34892
-_PREMULTIPLIED, _ALPHA = 1, 2
-_PILLOWS_ALONE, _JPEG = (2, 3, 4, 6), 7  # the fax codings and the old JPEG; the new one
-_COMMON_CODINGS = 5, 8, 32773, 32946  # LZW, deflate, PackBits and deflate again
-_UNSIGNED, _COMPLEX = 1, (5, 6)
+_COLOURS = {
+    PHOTOMETRIC.MINISWHITE: 1,
+    PHOTOMETRIC.MINISBLACK: 1,
+    PHOTOMETRIC.RGB: 3,
+    PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.MASK: 1,
+    PHOTOMETRIC.SEPARATED: 4,
+}
+_CAMERA_RAW = PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW
+_PILLOWS_ALONE = (
+    COMPRESSION.CCITTRLE,
+    COMPRESSION.CCITTFAX3,
+    COMPRESSION.CCITTFAX4,
+    COMPRESSION.OJPEG,
+)
+_COMMON_CODINGS = (
+    COMPRESSION.LZW,
+    COMPRESSION.ADOBE_DEFLATE,
+    COMPRESSION.PACKBITS,
+    COMPRESSION.DEFLATE,
+)
+_COMPLEX = SAMPLEFORMAT.COMPLEXINT, SAMPLEFORMAT.COMPLEXIEEEFP
 
 
 def _is_ordinary(page: Any) -> bool:
-    if page.compression in (*_PILLOWS_ALONE, _JPEG) or page.photometric in (_YCBCR, _LAB):
+    if page.compression in (*_PILLOWS_ALONE, COMPRESSION.JPEG) or page.photometric in (
+        PHOTOMETRIC.YCBCR,
+        PHOTOMETRIC.CIELAB,
+    ):
         return page.bitspersample in (1, 8) and (page.samplesperpixel in (1, 3, 4))
     return (
         page.compression in _COMMON_CODINGS
-        and page.sampleformat == _UNSIGNED
+        and page.sampleformat == SAMPLEFORMAT.UINT
         and page.bitspersample in (1, 2, 4, 8)
         and page.samplesperpixel == _COLOURS.get(page.photometric)
-        and page.photometric != _MASK
+        and page.photometric != PHOTOMETRIC.MASK
         and (page.planarconfig, page.imagedepth, page.fillorder) == (1, 1, 1)
         and (page.bitspersample == 8 or page.samplesperpixel == 1)
     )
@@ -53,7 +72,7 @@ def _is_ordinary(page: Any) -> bool:
 def _by_pillow(page: Any, picture: Image.Image, how: Reading) -> Picture:
     """Pillow turns a TIFF upright itself."""
     picture.seek(page.index)
-    is_inverted = page.photometric == _WHITE
+    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE
     if how.stored:
         found = Picture(stored_values(picture, 2**page.bitspersample - 1, inverted=is_inverted))
     else:
@@ -82,22 +101,22 @@ def _times(values: NDArray[Any], factor: NDArray[Any]) -> NDArray[Any]:
 def _look(page: Any, colours: NDArray[Any], alpha: NDArray[Any] | None) -> Picture:
     """Both have a last axis of samples."""
     disguise = None
-    if page.photometric == _PALETTE:
+    if page.photometric == PHOTOMETRIC.PALETTE:
         palette = tiff_scans.palette_of(page)
         disguise = palette_disguise(palette, np.flatnonzero(np.bincount(colours.ravel())))
         colours = palette[colours[..., 0]]
-    elif page.sampleformat == _UNSIGNED and isinstance(page.bitspersample, int):
+    elif page.sampleformat == SAMPLEFORMAT.UINT and isinstance(page.bitspersample, int):
         colours = full_scale(colours, page.bitspersample)
-    if page.photometric == _WHITE:
+    if page.photometric == PHOTOMETRIC.MINISWHITE:
         colours, disguise = _inverted(colours), MIN_IS_WHITE
-    elif page.photometric == _CMYK:
+    elif page.photometric == PHOTOMETRIC.SEPARATED:
         colours = _inverted(colours)
         colours = _times(colours[..., :3], colours[..., 3:] / _white_of(colours))
     if alpha is None:
         return Picture(colours, disguise)
-    if page.sampleformat == _UNSIGNED:
+    if page.sampleformat == SAMPLEFORMAT.UINT:
         alpha = full_scale(alpha, page.bitspersample)
-    if _PREMULTIPLIED in page.extrasamples:
+    if EXTRASAMPLE.ASSOCALPHA in page.extrasamples:
         colours = _times(colours, _white_of(alpha) / np.where(alpha > 0, alpha, np.inf))
     return Picture(_joined(colours, alpha), disguise)
 
@@ -135,21 +154,30 @@ def _from_samples(path: Path, page: Any, samples: NDArray[Any], how: Reading) ->
     """`samples` are (planes, h, w, samples of a pixel), where one of the two counts is 1."""
     samples = np.moveaxis(samples[..., 0], 0, -1) if len(samples) > 1 else samples[0]
     samples = samples.astype(np.uint8 if samples.dtype == bool else samples.dtype.newbyteorder("="))
-    if page.photometric not in _COLOURS and page.compression != _JPEG:  # whose decoder gives RGB
+    if (
+        page.photometric not in _COLOURS and page.compression != COMPRESSION.JPEG
+    ):  # whose decoder gives RGB
         raise UnusableError(f"it has pages in {page.photometric.name} among pages of another type")
     count = _COLOURS.get(page.photometric, 3)
-    kinds = [*page.extrasamples] or [_ALPHA] * (page.photometric == _RGB)
-    at = next((count + i for i, kind in enumerate(kinds) if kind in (_PREMULTIPLIED, _ALPHA)), 0)
-    colours, alpha = (
-        samples[..., :count],
-        samples[..., at : at + 1] if 0 < at < samples.shape[2] else None,
+    kinds = [*page.extrasamples] or (
+        [EXTRASAMPLE.UNASSALPHA] if page.photometric == PHOTOMETRIC.RGB else []
     )
+    at = next(
+        (
+            count + i
+            for i, kind in enumerate(kinds)
+            if kind in (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
+        ),
+        0,
+    )
+    colours = samples[..., :count]
+    alpha = samples[..., at : at + 1] if 0 < at < samples.shape[2] else None
     if count == 1 and samples.shape[2] > 1 + (alpha is not None):
         message = f"{path} has {samples.shape[2]} channels that are not colours; the first was used"
         warnings.warn(message, Notice, 2)
-    if not how.stored or page.photometric == _CMYK:
+    if not how.stored or page.photometric == PHOTOMETRIC.SEPARATED:
         values, disguise, _ = _look(page, colours, alpha)
-    elif alpha is None or page.photometric == _PALETTE:
+    elif alpha is None or page.photometric == PHOTOMETRIC.PALETTE:
         values, disguise = colours, None
     else:
         values, disguise = _joined(colours, alpha), None

@@ -7,14 +7,14 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 from PIL import Image
+from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT
 
 from pyhough.core.pillow_images import upright
 from pyhough.files import scans
 from pyhough.files.scans import Samples, Scan
 
-_PHOTOMETRIC, _PREDICTOR, _T4_OPTIONS = 262, 317, 292
+_PREDICTOR, _T4_OPTIONS, _ORIENTATION, _SOFTWARE = 317, 292, 274, 305
 _NOTES = 269, 271, 272, 285, 305, 306, 315, 33432  # its name, scanner, software, date and authors
-_OLD_JPEG, _JPEG, _DEFLATE = 6, 7, 8
 _PILLOW_CODINGS = {
     1: "raw",
     2: "tiff_ccitt",
@@ -27,8 +27,6 @@ _PILLOW_CODINGS = {
     32773: "packbits",
     32946: "tiff_deflate",
 }
-_WHITE_IS_ZERO, _PALETTE, _YCBCR = 0, 3, 6
-_ALPHA, _CENTIMETRES = 2, 3
 _JPEG_QUALITY = 92
 
 
@@ -47,10 +45,8 @@ def _resolution(page: Any, orientation: int) -> scans.Dpi | None:
 
 
 def _dpi(page: Any, orientation: int) -> scans.Dpi | None:
-    resolution, inch = (
-        _resolution(page, orientation),
-        2.54 if page.resolutionunit == _CENTIMETRES else 1,
-    )
+    resolution = _resolution(page, orientation)
+    inch = 2.54 if page.resolutionunit == RESUNIT.CENTIMETER else 1
     return resolution and (inch * resolution[0], inch * resolution[1])
 
 
@@ -69,7 +65,7 @@ def _tifffile_options(page: Any, orientation: int) -> dict[str, Any]:
         "iccprofile": page.iccprofile,
         "resolution": resolution,
         "resolutionunit": resolution and page.resolutionunit,
-        "software": notes.pop(305, False),
+        "software": notes.pop(_SOFTWARE, False),
         "extratags": [(code, "s", 0, text, True) for code, text in notes.items()],
     }
 
@@ -77,8 +73,9 @@ def _tifffile_options(page: Any, orientation: int) -> dict[str, Any]:
 def _copier(page: Any, orientation: int) -> Any:
     """A JPEG page's strips, which decoding and encoding would change."""
     found = page.parent.filehandle.read_segments(page.dataoffsets, page.databytecounts, sort=False)
-    segments, options = [content for content, _ in found], _tifffile_options(page, 1)
-    options["extratags"].append((274, "H", 1, orientation, True))
+    segments = [content for content, _ in found]
+    options = _tifffile_options(page, 1)
+    options["extratags"].append((_ORIENTATION, "H", 1, orientation, True))
     options |= {"tile": page.tile} if page.is_tiled else {"rowsperstrip": page.rowsperstrip}
     options |= {
         "shape": page.shape,
@@ -96,13 +93,13 @@ def _write_inverted(write: scans.Writer, file: BinaryIO, samples: Samples) -> No
     write(file, ~samples)
     file.seek(0)
     with tifffile.TiffFile(file) as tiff:
-        tiff.pages.first.tags[_PHOTOMETRIC].overwrite(_WHITE_IS_ZERO)
+        tiff.pages.first.tags["PhotometricInterpretation"].overwrite(PHOTOMETRIC.MINISWHITE)
 
 
 def of_pillow_page(page: Any, picture: Image.Image, orientation: int) -> Scan:
     """Pillow has turned it upright."""
     tags: dict[int, Any] = _notes(page)
-    is_inverted = page.photometric == _WHITE_IS_ZERO and picture.mode in ("1", "L")
+    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE and picture.mode in ("1", "L")
     tags |= {
         code: page.tags.valueof(code) for code in (_PREDICTOR, _T4_OPTIONS) if code in page.tags
     }
@@ -119,13 +116,13 @@ def of_pillow_page(page: Any, picture: Image.Image, orientation: int) -> Scan:
         }
     if options["compression"] == "jpeg":
         options["quality"] = _JPEG_QUALITY
-        picture = picture.convert("YCbCr") if page.photometric == _YCBCR else picture
+        picture = picture.convert("YCbCr") if page.photometric == PHOTOMETRIC.YCBCR else picture
     scan = scans.by_pillow(picture, "TIFF", options)._replace(dpi=_dpi(page, orientation))
     if is_inverted:
         scan = scan._replace(write=partial(_write_inverted, scan.write))
-    if page.compression == _JPEG:
+    if page.compression == COMPRESSION.JPEG:
         return scan._replace(copy=_copier(page, orientation))
-    if page.compression == _OLD_JPEG:
+    if page.compression == COMPRESSION.OJPEG:
         return scan._replace(loss="its old-style JPEG was encoded anew")
     if page.bitspersample in (2, 4) or (page.bitspersample, picture.mode) == (1, "P"):
         return scan._replace(loss=f"its {page.bitspersample}-bit samples are stored in 8 bits")
@@ -135,7 +132,9 @@ def of_pillow_page(page: Any, picture: Image.Image, orientation: int) -> Scan:
 def of_samples(page: Any, samples: Samples, orientation: int) -> Scan:
     """`samples` are (h, w, channels), as stored."""
     samples = upright(samples[..., 0] if samples.shape[2] == 1 else samples, orientation)
-    options, loss, bits = _tifffile_options(page, orientation), None, page.bitspersample
+    options = _tifffile_options(page, orientation)
+    loss = None
+    bits = page.bitspersample
     options |= {
         "predictor": page.predictor,
         "extrasamples": page.extrasamples or None,
@@ -149,16 +148,22 @@ def of_samples(page: Any, samples: Samples, orientation: int) -> Scan:
     elif bits != 8 * samples.itemsize:
         loss = f"its {bits}-bit samples are stored in {8 * samples.itemsize} bits, unscaled"
     if page.compression not in tifffile.TIFF.COMPRESSORS:
-        options["compression"], loss = _DEFLATE, f"its {page.compression.name} became deflate"
-    if page.compression == _JPEG and page.photometric == _YCBCR:  # whose decoder gives RGB
+        options["compression"], loss = (
+            COMPRESSION.ADOBE_DEFLATE,
+            f"its {page.compression.name} became deflate",
+        )
+    if (
+        page.compression == COMPRESSION.JPEG and page.photometric == PHOTOMETRIC.YCBCR
+    ):  # whose decoder gives RGB
         options["photometric"] = "rgb"
     return Scan(
         samples,
         partial(tifffile.imwrite, **options),
         _dpi(page, orientation),
         page.iccprofile,
-        has_alpha=tuple(page.extrasamples) == (_ALPHA,) and samples.shape[2:] in ((2,), (4,)),
-        palette=palette_of(page) if page.photometric == _PALETTE else None,
-        copy=_copier(page, orientation) if page.compression == _JPEG else None,
+        has_alpha=tuple(page.extrasamples) == (EXTRASAMPLE.UNASSALPHA,)
+        and samples.shape[2:] in ((2,), (4,)),
+        palette=palette_of(page) if page.photometric == PHOTOMETRIC.PALETTE else None,
+        copy=_copier(page, orientation) if page.compression == COMPRESSION.JPEG else None,
         loss=loss,
     )

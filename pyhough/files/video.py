@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 from pyhough.core.limits import check_image_size
 from pyhough.core.pixels import as_pixels
 from pyhough.errors import InputError
+from pyhough.files.atomic import abandon, replacing
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import CutShortError, Page, Picture
-from pyhough.files.writing import replacing
 
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska", ".avi": "avi", ".webm": "webm"}
 _USUAL_RATE = 25
@@ -35,7 +35,8 @@ def _pyav(path: Path) -> Any:
 
 def _read(path: Path, frame: Any) -> Picture:
     check_image_size(path, frame.height, frame.width)
-    is_gray, is_deep = frame.format.name.startswith("gray"), frame.format.components[0].bits > 8
+    is_gray = frame.format.name.startswith("gray")
+    is_deep = frame.format.components[0].bits > 8
     values = frame.to_ndarray(format="rgb24" if not is_gray else "gray16le" if is_deep else "gray")
     return Picture(np.rot90(values, round(frame.rotation / 90)))
 
@@ -84,7 +85,10 @@ def pages(path: Path, file: BinaryIO) -> Iterator[Page]:
             raise UnusableError("it has sound or text, and no pictures")
         stream = container.streams.best("video")
         stream.codec_context.thread_type = "AUTO"
-        packets, count, start, is_broken = _Demuxed(container, stream), 0, None, False
+        packets = _Demuxed(container, stream)
+        count = 0
+        start = None
+        is_broken = False
         rate = stream.average_rate or stream.guessed_rate or _USUAL_RATE
 
         def frames() -> Iterator[Any]:
@@ -155,10 +159,8 @@ class VideoWriter:
             if self._stream is None:
                 self._open(frame, rate)
             stream = self._stream
-            if (frame.width, frame.height) != (
-                stream.codec_context.width,
-                stream.codec_context.height,
-            ):
+            encoder = stream.codec_context
+            if (frame.width, frame.height) != (encoder.width, encoder.height):
                 raise InputError(f"cannot write {self.path}: the pictures differ in size")
             if time is None:
                 time = 0 if self._last < 0 else self._last * self._tick + self._period
@@ -179,6 +181,4 @@ class VideoWriter:
             raise InputError(f"cannot write {self.path}: {error}") from None
 
     def abandon(self) -> None:
-        """Leave no file."""
-        with suppress(Exception), self._stack:
-            raise InputError
+        abandon(self._stack)

@@ -1,15 +1,8 @@
-"""Writing image files, whole or not at all."""
+"""Encoding an array in the format that a file's suffix names."""
 
 import io
-import os
-import secrets
-import shutil
-import stat
-import tempfile
-import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, BinaryIO
@@ -23,6 +16,7 @@ from pyhough.core.pillow_images import as_it_looks, is_pillow_image
 from pyhough.core.pixels import as_gray, as_pixels, eight_bits
 from pyhough.driver.array import DeviceArray, is_foreign
 from pyhough.errors import InputError
+from pyhough.files.atomic import replacing
 from pyhough.files.kinds import PILLOW_FORMATS, SUFFIXES
 from pyhough.paths import FilePath, checked_path
 
@@ -30,9 +24,6 @@ SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lo
 _PNG_COLOUR_TYPES = {(): 0, (3,): 2, (4,): 6}
 _PNG_FILTER_UP = 2
 _LARGE_PNG_BYTES, _CHUNK_BYTES = 8 << 20, 1 << 20
-
-_unfinished: set[Path] = set()
-_starting = threading.Lock()
 
 
 def _exactly(values: NDArray[Any], dtype: type, path: FilePath) -> NDArray[Any]:
@@ -127,67 +118,18 @@ def _encode(file: BinaryIO, path: Path, values: NDArray[Any]) -> None:
         Image.fromarray(values).save(file, kind, **SAVE_OPTIONS.get(kind, {}))
     except (OSError, ValueError) as error:
         raise InputError(f"cannot write {path}: {error}") from None
-    # So does Pillow. One more byte then fails.
+    # Pillow misses a last write that a full disk cut short. One more byte then fails.
     end = file.seek(0, io.SEEK_END)
     file.write(b"\0")
     file.truncate(end)
 
 
-@contextmanager
-def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A hidden file to write. Unless the block fails, it then takes the path's place and mode."""
-    try:
-        target = Path(os.path.realpath(path))
-        if target.is_char_device() or target.is_fifo():  # a rename would replace the device itself
-            with (
-                tempfile.TemporaryFile() as spool,
-                target.open("wb") as device,
-            ):  # which cannot seek
-                yield spool
-                spool.seek(0)
-                shutil.copyfileobj(spool, device)
-            return
-        partial = target.with_name(f".pyhough-{secrets.token_hex(6)}.partial")
-        old = target.stat() if target.exists() else None
-        try:
-            with _starting:
-                _unfinished.add(partial)
-                file = partial.open("x+b")
-            with file:
-                if old:
-                    partial.chmod(0o600)
-                yield file
-            if old:
-                with suppress(OSError, AttributeError):  # only root may give a file away
-                    os.chown(partial, old.st_uid, old.st_gid)
-                partial.chmod(stat.S_IMODE(old.st_mode))
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-            _unfinished.discard(partial)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
-
-
-def write_atomically(path: FilePath, content: bytes | memoryview) -> None:
-    """Write a whole file, or leave the old one as it was."""
-    with replacing(path) as file:
-        file.write(content)
-
-
-def abandon_files() -> None:
-    """For an abrupt end of the process: remove the half-written files, and let no other start."""
-    _starting.acquire(timeout=5)
-    for partial in list(_unfinished):
-        with suppress(OSError):
-            partial.unlink()
-
-
 def write_image(path: FilePath, array: Any) -> None:
-    """Write a host or GPU array, atomically, in the format that the suffix names.
+    """Write an image file, whole or not at all.
 
-    .npy keeps any array. .tif and .pfm keep gray floats, and .png and .pgm 16 bits. Elsewhere
-    values become 8 bits by the rules for images.
+    path: its suffix names the format. .npy keeps any array. .tif and .pfm keep gray floats, and
+        .png and .pgm 16 bits. Elsewhere values become 8 bits by the rules for images.
+    array: (h, w), or (h, w, 3 or 4), on the host or a GPU.
     """
     path = checked_path(path)
     if path.suffix.lower() not in SUFFIXES:

@@ -35,6 +35,8 @@
 #define kFaintestEdge 256
 #define kShrinkThreads 128
 #define kOne 1048576
+#define kEitherPolarity 0
+#define kNoHit 536870912
 #define kWindow 16
 #define kWindowHits 6
 #define kDashScore 6
@@ -42,8 +44,6 @@
 #define kAnyGap -1
 #define kFitThreads 128
 #define kMostHitWords 1024
-#define kEitherPolarity 0
-#define kNoHit 536870912
 #define kRememberedSteps 2048
 #define kCandidates 1024
 #define kMostPieces 32
@@ -52,6 +52,11 @@
 #define kSearchBand 512
 #define kFitBand 320
 #define kLeastChance 0.01
+#define kMostChance 0.5
+#define kTightDistance 0.22
+#define kLeastTightness 0.40000000000000002
+#define kMostTightness 1.25
+#define kLeastSag 0.59999999999999998
 #define kClutteredShare 0.080000000000000002
 #define kMostClutter 1.5
 #define kClaimCosine 0.96126169593831889
@@ -149,6 +154,31 @@ static inline CUresult launch_compactEdges(
     void* params[] = {
         &mask, &strideImage, &pitch, &width, &height, &points, &counts, &tally,
         &accumulator, &cellQuads};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
+   `wanted` lines. */
+static inline CUresult launch_rankLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, uint32_t room,
+    /* const Tally* */ CUdeviceptr tally, uint32_t wasSelected, uint32_t capacity,
+    uint32_t wanted, uint32_t radii, float rhoStep, float minTheta, float thetaStep,
+    int32_t width, int32_t height, /* Report* */ CUdeviceptr reports) {
+    void* params[] = {
+        &keys, &room, &tally, &wasSelected, &capacity, &wanted, &radii, &rhoStep,
+        &minTheta, &thetaStep, &width, &height, &reports};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: count / 256 of 256. Needs: room for `count` lines. */
+static inline CUresult launch_describeLines(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u64* */ CUdeviceptr keys, uint32_t count, uint32_t radii, float rhoStep,
+    float minTheta, float thetaStep, int32_t width, int32_t height,
+    /* Line* */ CUdeviceptr lines) {
+    void* params[] = {
+        &keys, &count, &radii, &rhoStep, &minTheta, &thetaStep, &width, &height, &lines};
     return pyhough_launch(function, launch, params);
 }
 
@@ -296,31 +326,6 @@ static inline CUresult launch_spreadAccumulator(
     /* u32* */ CUdeviceptr votes) {
     void* params[] = {
         &accumulator, &table, &angles, &span, &radii, &counts, &votes};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
-   `wanted` lines. */
-static inline CUresult launch_rankLines(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, uint32_t room,
-    /* const Tally* */ CUdeviceptr tally, uint32_t wasSelected, uint32_t capacity,
-    uint32_t wanted, uint32_t radii, float rhoStep, float minTheta, float thetaStep,
-    int32_t width, int32_t height, /* Report* */ CUdeviceptr reports) {
-    void* params[] = {
-        &keys, &room, &tally, &wasSelected, &capacity, &wanted, &radii, &rhoStep,
-        &minTheta, &thetaStep, &width, &height, &reports};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: count / 256 of 256. Needs: room for `count` lines. */
-static inline CUresult launch_describeLines(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, uint32_t count, uint32_t radii, float rhoStep,
-    float minTheta, float thetaStep, int32_t width, int32_t height,
-    /* Line* */ CUdeviceptr lines) {
-    void* params[] = {
-        &keys, &count, &radii, &rhoStep, &minTheta, &thetaStep, &width, &height, &lines};
     return pyhough_launch(function, launch, params);
 }
 

@@ -18,6 +18,8 @@ MAGNITUDE_BINS = 2048
 FAINTEST_EDGE = 256
 SHRINK_THREADS = 128
 ONE = 1048576
+EITHER_POLARITY = 0
+NO_HIT = 536870912
 WINDOW = 16
 WINDOW_HITS = 6
 DASH_SCORE = 6
@@ -25,8 +27,6 @@ BLURRED_STEPS = 2
 ANY_GAP = -1
 FIT_THREADS = 128
 MOST_HIT_WORDS = 1024
-EITHER_POLARITY = 0
-NO_HIT = 536870912
 REMEMBERED_STEPS = 2048
 CANDIDATES = 1024
 MOST_PIECES = 32
@@ -35,6 +35,11 @@ SURROUNDINGS = 20
 SEARCH_BAND = 512
 FIT_BAND = 320
 LEAST_CHANCE = 0.01
+MOST_CHANCE = 0.5
+TIGHT_DISTANCE = 0.22
+LEAST_TIGHTNESS = 0.40000000000000002
+MOST_TIGHTNESS = 1.25
+LEAST_SAG = 0.59999999999999998
 CLUTTERED_SHARE = 0.080000000000000002
 MOST_CLUTTER = 1.5
 CLAIM_COSINE = 0.96126169593831889
@@ -86,6 +91,17 @@ EXPORTS = {
         "libhough", "compactEdges",
         "const u8* mask, i64 strideImage, i64 pitch, i32 width, i32 height, u32* points, "
         "u32* counts, Tally* tally, uint4* accumulator, u32 cellQuads",
+    ),
+    "rankLines": Export(
+        "libhough", "rankLines",
+        "const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity, "
+        "u32 wanted, u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, "
+        "i32 height, Report* reports",
+    ),
+    "describeLines": Export(
+        "libhough", "describeLines",
+        "const u64* keys, u32 count, u32 radii, float rhoStep, float minTheta, float thetaStep, "
+        "i32 width, i32 height, Line* lines",
     ),
     "vote1Angles": Export(
         "libhough", "vote1Angles",
@@ -146,17 +162,6 @@ EXPORTS = {
         "libhough", "spreadAccumulator",
         "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
         "u32* counts, u32* votes",
-    ),
-    "rankLines": Export(
-        "libhough", "rankLines",
-        "const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity, "
-        "u32 wanted, u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, "
-        "i32 height, Report* reports",
-    ),
-    "describeLines": Export(
-        "libhough", "describeLines",
-        "const u64* keys, u32 count, u32 radii, float rhoStep, float minTheta, float thetaStep, "
-        "i32 width, i32 height, Line* lines",
     ),
     "shrinkToGray": Export(
         "libhough", "shrinkToGray",
@@ -275,6 +280,31 @@ def compact_edges(
     run.launch(EXPORTS["compactEdges"], grid, block, shared, [
         mask, stride_image, pitch, width, height, points, counts, tally, accumulator,
         cell_quads,
+    ])
+
+
+def rank_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    keys: Pointer, room: int, tally: Pointer, was_selected: int, capacity: int,
+    wanted: int, radii: int, rho_step: float, min_theta: float, theta_step: float,
+    width: int, height: int, reports: Pointer,
+) -> None:
+    """Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
+    `wanted` lines."""
+    run.launch(EXPORTS["rankLines"], grid, block, shared, [
+        keys, room, tally, was_selected, capacity, wanted, radii, rho_step, min_theta,
+        theta_step, width, height, reports,
+    ])
+
+
+def describe_lines(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    keys: Pointer, count: int, radii: int, rho_step: float, min_theta: float,
+    theta_step: float, width: int, height: int, lines: Pointer,
+) -> None:
+    """Launch: count / 256 of 256. Needs: room for `count` lines."""
+    run.launch(EXPORTS["describeLines"], grid, block, shared, [
+        keys, count, radii, rho_step, min_theta, theta_step, width, height, lines,
     ])
 
 
@@ -418,31 +448,6 @@ def spread_accumulator(
     """Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]."""
     run.launch(EXPORTS["spreadAccumulator"], grid, block, shared, [
         accumulator, table, angles, span, radii, counts, votes,
-    ])
-
-
-def rank_lines(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    keys: Pointer, room: int, tally: Pointer, was_selected: int, capacity: int,
-    wanted: int, radii: int, rho_step: float, min_theta: float, theta_step: float,
-    width: int, height: int, reports: Pointer,
-) -> None:
-    """Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
-    `wanted` lines."""
-    run.launch(EXPORTS["rankLines"], grid, block, shared, [
-        keys, room, tally, was_selected, capacity, wanted, radii, rho_step, min_theta,
-        theta_step, width, height, reports,
-    ])
-
-
-def describe_lines(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    keys: Pointer, count: int, radii: int, rho_step: float, min_theta: float,
-    theta_step: float, width: int, height: int, lines: Pointer,
-) -> None:
-    """Launch: count / 256 of 256. Needs: room for `count` lines."""
-    run.launch(EXPORTS["describeLines"], grid, block, shared, [
-        keys, count, radii, rho_step, min_theta, theta_step, width, height, lines,
     ])
 
 

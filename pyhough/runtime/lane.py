@@ -80,7 +80,8 @@ class Lane:
             self.device.allocator.free(self._temporaries.pop(), self.stream)
 
     def scratch(self, name: str, shape: int | Shape, dtype: DTypeLike) -> DeviceArray:
-        shape, dtype = (shape,) if isinstance(shape, int) else shape, np.dtype(dtype)
+        shape = (shape,) if isinstance(shape, int) else shape
+        dtype = np.dtype(dtype)
         block = self._take(name, math.prod(shape) * dtype.itemsize)
         self._temporaries.append(block)
         return DeviceArray.over(block, shape, dtype)

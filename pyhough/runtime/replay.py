@@ -54,7 +54,8 @@ class Program:
         return packed.restrided(address, array.shape, array.strides)
 
     def scratch(self, name: str, shape: int | Shape, dtype: DTypeLike) -> DeviceArray:
-        shape, dtype = (shape,) if isinstance(shape, int) else shape, np.dtype(dtype)
+        shape = (shape,) if isinstance(shape, int) else shape
+        dtype = np.dtype(dtype)
         array = self._placeholder(name, _SLOT + self.scratch_bytes, shape, dtype)
         self.scratch_bytes += -(-math.prod(shape) * dtype.itemsize // _ALIGNMENT) * _ALIGNMENT
         return array

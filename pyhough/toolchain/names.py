@@ -107,7 +107,7 @@ def _matching(wanted: str, names: list[Name], spell: Callable[[str], str]) -> li
 
 def _listed(names: list[Name], *, with_types: bool) -> str:
     shown = sorted(name.declaration if with_types else name.name for name in names)
-    more = f", and {len(shown) - _MOST_LISTED} more" * (len(shown) > _MOST_LISTED)
+    more = f", and {len(shown) - _MOST_LISTED} more" if len(shown) > _MOST_LISTED else ""
     return ", ".join(shown[:_MOST_LISTED]) + more or "none"
 
 

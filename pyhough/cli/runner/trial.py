@@ -55,7 +55,8 @@ def build(file: Path, name: str, macros: Mapping[str, str], options: Namespace) 
 
 
 def _by_value(word: Value, parameter: Parameter, kernel: str) -> Any:
-    given, wanted = dtype_of(word.type), None if parameter.is_pointer else parameter.dtype
+    given = dtype_of(word.type)
+    wanted = None if parameter.is_pointer else parameter.dtype
     which = f"argument {parameter.number} of {kernel}"
     if given is None:
         if wanted is None:

@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.errors import InputError
+from pyhough.files.atomic import write_atomically
 from pyhough.files.kinds import SUFFIXES
 from pyhough.files.reading import read_array
-from pyhough.files.writing import write_atomically, write_image
+from pyhough.files.writing import write_image
 from pyhough.toolchain.c_types import dtype_of
 
 FORMS = (

@@ -81,11 +81,15 @@ def canny(
 ) -> Any:
     """Thin edges, as an (h, w) uint8 mask of 0 and 255. It equals `cv2.Canny` of the image's gray.
 
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     low, high: an edge's strength passes `low` all along it, and `high` somewhere. With size 3, a
         step of one gray level has a strength of 4. With neither, both are chosen for each image;
         with one, `high` is 2.5 times `low`.
     size: the Sobel operator's: 3, 5, 7 or "scharr". There is no other blur.
     l2: the strength is hypot(gx, gy), in place of |gx| + |gy|.
+    value_range: (black, white), or "auto" for the image's extremes. By default white is 255, 65535
+        or 1.0, by the type.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> canny(np.array([[0, 0, 90, 200, 200]] * 3, np.uint8), 50, 150)[1].tolist()
     [0, 0, 255, 0, 0]

@@ -77,7 +77,8 @@ def _find_peaks(
             cells=cells,
         )
     else:
-        gray, columns = as_gray(queue, images), blocks(32 * row_words, SLIDER_COLUMNS)
+        gray = as_gray(queue, images)
+        columns = blocks(32 * row_words, SLIDER_COLUMNS)
         rows = strip_rows(queue, count * columns, height, SLIDER_ROWS)
         libcanny.sized_peaks(
             queue,

@@ -5,12 +5,12 @@ from typing import Any, Literal, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments, regions
-from pyhough.core.dispatch import compute
+from pyhough.core import arguments
+from pyhough.core.detectors import detect
 from pyhough.core.hints import DeviceChoice
 from pyhough.core.job import Job
 from pyhough.core.ranges import ValueRange
-from pyhough.core.scaling import as_seen, for_detector
+from pyhough.core.scaling import as_seen
 from pyhough.errors import InputError
 from pyhough.files import pictures
 from pyhough.jobs.circles import gpu, reference
@@ -40,10 +40,8 @@ class _Options(TypedDict, total=False):
 
 
 def _checked_radii(min_radius: Any, max_radius: Any) -> tuple[float | None, float | None]:
-    least, most = (
-        arguments.length(min_radius, "min_radius"),
-        arguments.length(max_radius, "max_radius"),
-    )
+    least = arguments.length(min_radius, "min_radius")
+    most = arguments.length(max_radius, "max_radius")
     if most is not None and most < SMALLEST_RADIUS:
         raise InputError(f"max_radius ({most:g}) is below {SMALLEST_RADIUS}; enlarge the image")
     if most is not None and least is not None and most < least:
@@ -72,15 +70,17 @@ def find_circles(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Circles | list[Circles]:
-    """The circles of an image, best first: x, y and radius in pixels, and coverage.
+    """The circles of an image, best first: (n,) records of x, y, radius and coverage.
 
-    Coverage is the share of the rim that has an edge, from 0 to 1. Radii start at 5 px.
+    The first three are in pixels. Coverage is the share of the rim that has an edge, from 0 to 1.
 
-    min_radius, max_radius: limits of the radius, which also save time.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    min_radius, max_radius: limits in pixels, which also save time. Radii start at 5.
     concentric: False keeps only the best circle around each centre, as for counting coins.
     region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
     max_circles: keep only the first so many.
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+    batch, device, stream: as for every job; see help(pyhough).
 
     >>> y, x = np.mgrid[:60, :80]
     >>> [round(value) for value in find_circles(np.hypot(x - 45, y - 28) < 20)[0].tolist()]
@@ -89,17 +89,10 @@ def find_circles(
     image = arguments.image(image, "image", batch, value_range)
     height, width = arguments.size_of(image, batch)
     most = None if max_circles is None else arguments.integer(max_circles, "max_circles", 1)
-    plan = plan_for(
-        height,
-        width,
-        _checked_radii(min_radius, max_radius),
-        arguments.flag(concentric, "concentric"),
-        most,
-    )
-    call = for_detector(_CIRCLES, (image,), (plan,), value_range)
-    call = regions.within(call, regions.checked(region, image, batch), batch)
-    found = compute(*call, (), device, None, stream, batch)
-    return [each.lines for each in found] if batch else found.lines
+    radii = _checked_radii(min_radius, max_radius)
+    plan = plan_for(height, width, radii, arguments.flag(concentric, "concentric"), most)
+    found = detect(_CIRCLES, image, plan, region, value_range, device, stream, batch)
+    return [each.records for each in found] if batch else found[0].records
 
 
 def draw_circles(
@@ -107,7 +100,9 @@ def draw_circles(
 ) -> NDArray[np.uint8]:
     """An (h, w, 3) uint8 copy of the image on the host, with the circles and their centres drawn.
 
-    The picture is scaled as `find_circles` scales it.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    circles: the records that `find_circles` gave.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     circles = arguments.records(circles, "circles", ("x", "y", "radius"))
     return pictures.circle_overlay(as_seen(image, value_range), circles)

@@ -17,10 +17,8 @@ from pyhough.runtime.lane import Lane
 from pyhough.runtime.queue import Queue
 
 _THREADS = 256
-_PIXELS_FOR_A_BLOCK, _FOLLOW_WAVES = (
-    1024,
-    8,
-)  # guesses differ in their cost, and small shares even that out
+_PIXELS_FOR_A_BLOCK = 1024
+_FOLLOW_WAVES = 8  # guesses differ in their cost, and small shares even that out
 # Ten times what photos need. An image with more is done again, with as much room as it takes.
 _PIXELS_FOR_A_CENTRE, _PIXELS_FOR_A_CANDIDATE, _SPARE_ROOM = 8, 64, 256
 _REPORT = reports.Layout(CIRCLE, most_ranked=65536)
@@ -33,17 +31,14 @@ class _Room(NamedTuple):
 
 def _usual_room(plan: Plan) -> _Room:
     return _Room(
-        *(
-            plan.pixels // share + _SPARE_ROOM
-            for share in (_PIXELS_FOR_A_CENTRE, _PIXELS_FOR_A_CANDIDATE)
-        )
+        centres=plan.pixels // _PIXELS_FOR_A_CENTRE + _SPARE_ROOM,
+        candidates=plan.pixels // _PIXELS_FOR_A_CANDIDATE + _SPARE_ROOM,
     )
 
 
 def _grid(queue: Queue, plan: Plan, threads: int, waves: int = 1) -> tuple[int, int]:
-    return min(
-        blocks(plan.pixels, _PIXELS_FOR_A_BLOCK), waves * queue.device.resident_blocks(threads)
-    ), threads
+    most = waves * queue.device.resident_blocks(threads)
+    return min(blocks(plan.pixels, _PIXELS_FOR_A_BLOCK), most), threads
 
 
 def _build_pyramid(
@@ -83,7 +78,8 @@ def _search(
     room: _Room,
     report: DeviceArray,
 ) -> None:
-    levels, directions = queue.table("levels", plan.levels), queue.table("directions", DIRECTIONS)
+    levels = queue.table("levels", plan.levels)
+    directions = queue.table("directions", DIRECTIONS)
     tally = queue.scratch("tally", libcircles.CIRCLE_TALLY_BYTES, np.uint8)
     queue.zero(tally)
     where = region_arguments(queue, region)
@@ -199,8 +195,7 @@ def find_many_circles(
         )
         _search(run, image, plan, region, room, report)
         content = run.download(report).data
-        if (needed := _room_for(content, room)) == room and (
-            found := layout.read(content, plan.max_circles)
-        ):
+        needed, found = _room_for(content, room), layout.read(content, plan.max_circles)
+        if needed == room and found:
             return found
         room = needed

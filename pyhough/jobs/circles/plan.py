@@ -31,12 +31,11 @@ class Plan:
     ) -> None:
         least, most = radii[0] or 0, _ANY_RADIUS if radii[1] is None else radii[1]
         self.concentric, self.max_circles = concentric, max_circles
-        self.min_radius, self.max_radius = math.ceil(least * PIXEL), math.floor(most * PIXEL)
+        self.min_radius = math.ceil(least * PIXEL)
+        self.max_radius = math.floor(most * PIXEL)
         """In parts of PIXEL."""
-        self.least_guess, self.most_guess = (
-            int(least / _GUESS_SLACK),
-            math.ceil(most * _GUESS_SLACK),
-        )
+        self.least_guess = int(least / _GUESS_SLACK)
+        self.most_guess = math.ceil(most * _GUESS_SLACK)
 
         levels: list[tuple[int, int, int, int]] = []
         self.pixels = self.tiles = 0

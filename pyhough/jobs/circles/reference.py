@@ -37,10 +37,8 @@ def _pyramid(image: Values, plan: Plan, region: Values | None) -> list[Field]:
     for _ in plan.levels:
         gx, gy = ((part + 64) >> 7 for part in gradients_of_plane(gray, 7))
         fields.append(Field(gx, gy, np.ascontiguousarray(counts)))
-        gray, counts = (
-            filtered(np.pad(gray, 2, "edge"), blur, blur)[::2, ::2] + 128 >> 8,
-            counts[::2, ::2],
-        )
+        gray = filtered(np.pad(gray, 2, "edge"), blur, blur)[::2, ::2] + 128 >> 8
+        counts = counts[::2, ::2]
     return fields
 
 
@@ -113,11 +111,9 @@ def _needed_coverage(size: Values) -> Values:
 
 def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
     """From the last of these levels to the first. It gives those that have enough coverage."""
-    found, going, rings = (
-        np.zeros(len(guesses), _CANDIDATE),
-        np.arange(len(guesses)),
-        guesses[:, :3],
-    )
+    found = np.zeros(len(guesses), _CANDIDATE)
+    going = np.arange(len(guesses))
+    rings = guesses[:, :3]
     margin, round_margin, size = (np.full(len(guesses), start, f4) for start in (-1, -1, 0))
     for number, field in reversed(list(enumerate(fields))):
         rims = fit_rims(field, rings, guesses[going, 3])
@@ -125,10 +121,8 @@ def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
         rings, rays, coverage, strength, sharpness, ovalness = (part[holds] for part in rims)
         going, width = going[holds], np.maximum(f4(k.SHARP_STEP) / sharpness, 1)
         here = rings[:, 2].astype(f4) / PIXEL / width
-        spare, oval = (
-            coverage - _needed_coverage(here),
-            np.maximum(ovalness - f4(k.OVAL_ALLOWANCE), 0),
-        )
+        spare = coverage - _needed_coverage(here)
+        oval = np.maximum(ovalness - f4(k.OVAL_ALLOWANCE), 0)
         for best, now in (
             (margin, spare),
             (round_margin, spare - oval * k.OVAL_COST),
@@ -156,7 +150,8 @@ def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
 def _stands(mine: Any, kept: NDArray[np.void], concentric: bool) -> bool:
     """Whether over half its rim is its own."""
     ring, theirs = mine["ring"], kept["ring"]
-    least, hundredth = k.SAME_WIDTHS * mine["edge_width"], np.minimum(ring[2], theirs[:, 2]) // 100
+    least = k.SAME_WIDTHS * mine["edge_width"]
+    hundredth = np.minimum(ring[2], theirs[:, 2]) // 100
     reach = least + k.SAME_RIM_PERCENT * hundredth << (2 * mine["strength"] < kept["strength"])
     apart = (theirs[:, 0] - ring[0]) ** 2 + (theirs[:, 1] - ring[1]) ** 2
     if not concentric and (apart < (least + k.SAME_CENTRE_PERCENT * hundredth) ** 2).any():

@@ -108,21 +108,19 @@ def _best_change(weights: Values, offsets: Values) -> Values:
         return (weights * part).sum(1).astype(f4) * f4(2.0**-bits)
 
     cos, sin, ridge = _SHORT_COS, _SHORT_SIN, f4(k.FULL_WEIGHT / 100)
-    n, outwards, c, s = (
-        total(np.ones_like(cos)) + ridge,
-        total(offsets),
-        total(cos, 8),
-        total(sin, 8),
-    )
+    n = total(np.ones_like(cos)) + ridge
+    outwards = total(offsets)
+    c = total(cos, 8)
+    s = total(sin, 8)
     mean_c, mean_s = c / n, s / n
-    cc, ss = total(cos * cos, 16) + ridge - mean_c * c, total(sin * sin, 16) + ridge - mean_s * s
+    cc = total(cos * cos, 16) + ridge - mean_c * c
+    ss = total(sin * sin, 16) + ridge - mean_s * s
     cs = total(cos * sin, 16) - mean_c * s
-    push_x, push_y = (
-        total(offsets * cos, 8) - mean_c * outwards,
-        total(offsets * sin, 8) - mean_s * outwards,
-    )
+    push_x = total(offsets * cos, 8) - mean_c * outwards
+    push_y = total(offsets * sin, 8) - mean_s * outwards
     determinant = cc * ss - cs * cs
-    x, y = (push_x * ss - push_y * cs) / determinant, (push_y * cc - push_x * cs) / determinant
+    x = (push_x * ss - push_y * cs) / determinant
+    y = (push_y * cc - push_x * cs) / determinant
     change = np.stack([x, y, outwards / n - mean_c * x - mean_s * y], 1)
     return rounded(change.clip(-k.LONGEST_STEP, k.LONGEST_STEP))
 

@@ -32,7 +32,8 @@ class Classic(NamedTuple):
 
     def ticks(self, height: int, width: int) -> tuple[int, int]:
         """How many angles cover a full turn, and how many radii the image."""
-        angles, radii = 2 * math.pi / self.angle_step, math.hypot(width, height) / self.radius_step
+        angles = 2 * math.pi / self.angle_step
+        radii = math.hypot(width, height) / self.radius_step
         check_accumulator_size(angles, radii)
         if max(angles, radii + 1) > 65535:
             raise InputError(
@@ -90,5 +91,6 @@ def describe(
     a, r = (peaks >> 16).astype(np.int64), peaks & 0xFFFF
     theta, rho = _turn(a, settings), r * float(np.float32(settings.radius_step))
     far_side = theta >= np.pi
-    rho, theta = np.where(far_side, 0 - rho, rho), np.where(far_side, theta - np.pi, theta)
+    rho = np.where(far_side, 0 - rho, rho)
+    theta = np.where(far_side, theta - np.pi, theta)
     return spanning(rho, theta, accumulator[r, a], height, width)

@@ -38,9 +38,11 @@ def count_nonzero(
 def count_nonzero(
     array: Any, *, batch: bool = False, device: DeviceChoice = None, stream: Any = None
 ) -> Any:
-    """How many elements are not zero, for any shape and size. NaN counts, and -0.0 does not.
+    """How many elements are not zero. NaN counts, and -0.0 does not.
 
-    With `batch`, an int64 array of the counts along the first axis.
+    array: of any shape, size and type of number.
+    batch: give an (n,) int64 array of the counts along the first axis.
+    device, stream: as for every job; see help(pyhough).
 
     >>> count_nonzero(np.array([0.0, -0.0, 2.5, np.nan]))
     2

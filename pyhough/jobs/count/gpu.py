@@ -31,7 +31,9 @@ def report_bytes(images: int) -> int:
 
 
 def count_nonzero(queue: Queue, arrays: DeviceArray, report: DeviceArray) -> None:
-    size, is_float, count = arrays.dtype.itemsize, arrays.dtype.kind == "f", len(arrays)
+    size = arrays.dtype.itemsize
+    is_float = arrays.dtype.kind == "f"
+    count = len(arrays)
     layout = layout_of(arrays.shape[1:], arrays.strides[1:], size)
     forwards = (arrays.strides[0], *map(abs, arrays.strides[1:]))
     data = arrays.restrided(arrays.pointer + layout.offset, arrays.shape, forwards)

@@ -85,6 +85,7 @@ def depth(
     focal: the rectified cameras' focal length, in pixels.
     baseline: the distance between them.
     offset: the right principal point's x less the left one's, which Middlebury calls doffs.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> depth([[10, 40]], 800, 0.1).tolist()
     [[8.0, 2.0]]
@@ -122,6 +123,7 @@ def point_cloud(
 
     disparity: (h, w), in pixels. NaN gives a point of NaNs.
     q: the 4x4 matrix that `cv2.stereoRectify` gives. The points are in its baseline's unit.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> q = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 800], [0, 0, 10, 0]]
     >>> point_cloud([[10, 20]], q)[..., 2].tolist()

@@ -80,8 +80,8 @@ def _checked_input(mask: Any, settings: Distance, value_range: ValueRange, batch
         check_volume_size("the volume", shape)
     elif len(shape) == 3 and shape[2] not in ((1,) if settings.to_other_label else (1, 3, 4)):
         allowed = "(h, w)" if settings.to_other_label else "(h, w), (h, w, 3) or (h, w, 4)"
-        advice = "for a volume, pass volume=True" + ", and for a stack of images, batch=True" * (
-            not batch
+        advice = "for a volume, pass volume=True" + (
+            ", and for a stack of images, batch=True" if not batch else ""
         )
         raise InputError(f"mask must be {allowed}, not {shape}; {advice}")
     else:
@@ -139,14 +139,16 @@ def distance_transform(
 
     That is the opposite of SciPy and OpenCV, which measure to the zeros; to="zero" gives theirs.
 
-    mask: (h, w), or with `volume`, (d, h, w), of any type.
+    mask: (h, w), of any type.
+    volume: the mask is (d, h, w), and distances cross its slices.
     to: the sites. "nonzero", "zero", or "other_label": for each nonzero pixel of an integer image,
         the pixels with another value. Zeros then stay 0.
     signed: on the sites, give minus the distance to the nearest pixel that is no site.
     squared: give uint32 squares, with the type's maximum for no site.
     return_indices: add the nearest site's place, as int32 of (2, h, w) or (3, d, h, w), or -1.
     sampling: the spacing: one number, (y, x) or (z, y, x). Distances are in its unit.
-    edge_threshold: the input is a photo, and its `edges`, in its `value_range`, are the mask.
+    edge_threshold, value_range: the input is a photo, and its `edges` with these are the mask.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> distance_transform(np.array([[1, 0, 0], [0, 0, 0]]), squared=True).tolist()
     [[0, 1, 4], [1, 2, 5]]

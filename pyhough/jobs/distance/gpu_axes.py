@@ -111,7 +111,8 @@ class _Tiling(NamedTuple):
 
 def _tiling(queue: Queue, lines: _Lines, value_size: int) -> _Tiling:
     length = lines["length"]
-    values, anchors = 4 * value_size * (blocks(length, 4) | 1), 2 * (blocks(length, SPAN) + 1)
+    values = 4 * value_size * (blocks(length, 4) | 1)
+    anchors = 2 * (blocks(length, SPAN) + 1)
     wanted = min(
         max(_TILE_VOXELS // length, min(_SECTOR_LINES, lines["inner"])),
         _MOST_TILE_LINES,

@@ -61,10 +61,13 @@ def gray(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (h, w) uint8 gray of an image. `weights` is "bt601" (as cv2), "bt709" or "mean".
+    """The (h, w) uint8 gray of an image.
 
-    `value_range` is (black, white), or "auto" for the image's own extremes. By default white is
-    255, 65535 or 1.0, by the type. The other filters take it too.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    weights: "bt601", as in OpenCV; "bt709"; or "mean".
+    value_range: (black, white), or "auto" for the image's extremes. By default white is 255, 65535
+        or 1.0, by the type.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> gray(np.array([[[255, 0, 0], [255, 255, 255]]], np.uint8)).tolist()
     [[76, 255]]
@@ -111,8 +114,12 @@ def sobel_gradients(
 ) -> Any:
     """(gx, gy), each (h, w), positive to the right and downwards, and equal to `cv2.Sobel`.
 
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     size: 1, 3, 5, 7 or "scharr". The results are int16, but int32 for 7.
     border: "replicate" repeats the last pixel. "reflect", OpenCV's default, mirrors about it.
+    value_range: (black, white), or "auto" for the image's extremes. By default white is 255, 65535
+        or 1.0, by the type.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> sobel_gradients(np.array([[0, 10, 20]], np.uint8))[0].tolist()
     [[40, 80, 40]]
@@ -120,7 +127,8 @@ def sobel_gradients(
     image = arguments.image(image, "image", batch, value_range)
     aperture = checked_aperture(size, (1, 3, 5, 7))
     reflects = arguments.choice(border, "border", ("replicate", "reflect")) == "reflect"
-    shape, dtype = arguments.size_of(image, batch), _INT32 if aperture == 7 else _INT16
+    shape = arguments.size_of(image, batch)
+    dtype = _INT32 if aperture == 7 else _INT16
     job, settings = (
         (_SIZED, (aperture, reflects)) if reflects or aperture != 3 else (_GRADIENTS, ())
     )
@@ -150,8 +158,13 @@ def sobel(
 ) -> Any:
     """The (h, w) uint8 edge strength.
 
-    "magnitude" is hypot(gx, gy) / 4, rounded and capped at 255. "classic" is the signed sum gx + gy
-    of the channels' mean, capped at 255, kept where it is above 60, and 0 on the border.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    mode: "magnitude" is hypot(gx, gy) / 4, rounded and capped at 255. "classic" is the signed sum
+        gx + gy of the channels' mean, capped at 255, kept where it is above 60, and 0 on the
+        border.
+    value_range: (black, white), or "auto" for the image's extremes. By default white is 255, 65535
+        or 1.0, by the type.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> sobel(np.array([[0, 10, 20]], np.uint8)).tolist()
     [[10, 20, 10]]
@@ -186,6 +199,12 @@ def edges(
     stream: Any = None,
 ) -> Any:
     """An (h, w) uint8 mask: 255 where |gx| + |gy| > 2040 * threshold, and 0 on the border.
+
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    threshold: 0 to 1. A step from black to white reaches 0.5.
+    value_range: (black, white), or "auto" for the image's extremes. By default white is 255, 65535
+        or 1.0, by the type.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> edges(np.array([[0, 0, 0, 255, 255]] * 3, np.uint8))[1].tolist()
     [0, 0, 255, 255, 0]

@@ -14,7 +14,7 @@ from pyhough.core.job import Job, for_one
 from pyhough.core.records import Lines
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
-from pyhough.jobs.hough import gpu, reference
+from pyhough.jobs.hough import gpu, gpu_peaks, reference
 from pyhough.jobs.hough.plan import Grid, Search, grid_for
 
 LINES = Job(
@@ -27,7 +27,9 @@ LINES = Job(
     finish_stack=gpu.read_all_lines,
     direct=gpu.find_many_lines,
 )
-_ACCUMULATOR = Job(("mask",), reference.accumulator, for_one(gpu.accumulator), gpu.accumulator)
+_ACCUMULATOR = Job(
+    ("mask",), reference.accumulator, for_one(gpu_peaks.accumulator), gpu_peaks.accumulator
+)
 Steps = NDArray[np.float32]
 _MOST = 2**31 - 1  # beyond any count of votes or lines
 
@@ -107,9 +109,16 @@ def hough_lines(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Lines | list[Lines]:
-    """The lines with more than `threshold` votes, strongest first, as cv2.HoughLines finds them.
+    """A mask's lines, strongest first, as cv2.HoughLines finds them.
 
-    Each nonzero pixel of the (h, w) mask votes. `rho` is the step in pixels and `theta` in radians.
+    The result is (n,) records of rho, theta, votes, x0, y0, x1, y1, with the ends on the border.
+
+    mask: (h, w), of any type. Each pixel that is not zero votes.
+    rho, theta: the accumulator's steps, in pixels and in radians.
+    threshold: a line needs more votes than this.
+    min_theta, max_theta: the range of a line's normal, in radians. 0 is a vertical line.
+    max_lines: keep only the first so many.
+    batch, device, stream: as for every job; see help(pyhough).
 
     >>> mask = np.zeros((50, 200), bool)
     >>> mask[30] = True
@@ -123,7 +132,7 @@ def hough_lines(
     except TypeError:  # an option is not hashable
         search = _search(*options)
     found = compute(LINES, (mask,), (search,), (), device, None, stream, batch)
-    return [each.lines for each in found] if batch else found.lines
+    return [each.records for each in found] if batch else found.records
 
 
 @overload
@@ -172,6 +181,11 @@ def hough_accumulator(
     stream: Any = None,
 ) -> tuple[Any, Steps, Steps]:
     """(votes, thetas, rhos), where the int32 votes[i, j] is for thetas[i] and rhos[j].
+
+    mask: (h, w), of any type. Each pixel that is not zero votes.
+    rho, theta: the accumulator's steps, in pixels and in radians.
+    min_theta, max_theta: the range of a line's normal, in radians. 0 is a vertical line.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> votes, thetas, rhos = hough_accumulator(np.ones((1, 9), bool))
     >>> votes.shape, int(votes[90, rhos == 0][0])

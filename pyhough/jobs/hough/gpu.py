@@ -4,12 +4,12 @@ Masks, buffers and reports are stacks, with a first axis of images.
 """
 
 from functools import lru_cache
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.convert import as_mask, within_region
+from pyhough.core.convert import within_region
 from pyhough.core.grids import blocks
 from pyhough.core.records import LINE, Detection
 from pyhough.core.reports import Layout
@@ -17,31 +17,13 @@ from pyhough.driver.array import DeviceArray
 from pyhough.jobs.canny import gpu as canny
 from pyhough.jobs.canny.plan import Canny
 from pyhough.jobs.filters import gpu as filters
-from pyhough.jobs.hough import peaks
+from pyhough.jobs.hough import gpu_peaks
 from pyhough.jobs.hough.plan import Grid, Search
 from pyhough.kernels import libhough
-from pyhough.kernels.common import CHUNK
-from pyhough.kernels.libhough import (
-    COMPACT_COLUMNS,
-    COMPACT_THREADS,
-    TILE_SIDE,
-    VOTE_THREADS,
-)
 from pyhough.runtime.lane import Lane
 from pyhough.runtime.queue import Queue
 
-_VOTE_ANGLES = (
-    libhough.vote1_angles,
-    libhough.vote2_angles,
-    libhough.vote3_angles,
-    libhough.vote4_angles,
-    libhough.vote5_angles,
-    libhough.vote6_angles,
-    libhough.vote7_angles,
-    libhough.vote8_angles,
-)
 _THREADS = 256
-_VOTE_WAVES = 4  # the images of a batch differ in their edges, and smaller shares even that out
 _REPORT = Layout(LINE, most_ranked=16384)  # a longer list is sorted by merging
 
 
@@ -65,104 +47,6 @@ def _geometry(grid: Grid) -> _Geometry:
     )
 
 
-class _Votes(NamedTuple):
-    accumulator: DeviceArray
-    """With trimmed rows."""
-    tally: DeviceArray
-    counts: DeviceArray
-    """Of each image's edges. The next kernel puts them back to 0, which saves a fill's 2 µs."""
-
-
-@lru_cache(maxsize=16)
-def _no_edges(images: int) -> NDArray[np.uint32]:
-    return np.zeros(images, np.uint32)
-
-
-def _list_edges(
-    queue: Queue, mask: DeviceArray, counts: DeviceArray, accumulator: DeviceArray | None
-) -> tuple[DeviceArray, DeviceArray]:
-    """The points, and a tally. That and the accumulator are cleared on the way."""
-    mask = as_mask(queue, mask)
-    count, height, width = mask.shape
-    tally = queue.scratch("tally", (count, libhough.TALLY_BYTES), np.uint8)
-    points = queue.scratch("points", (count, height * width), np.uint32)
-    tiles = blocks(width + CHUNK - 1, COMPACT_COLUMNS), blocks(height, TILE_SIDE), count
-    libhough.compact_edges(
-        queue,
-        tiles,
-        COMPACT_THREADS,
-        mask=mask,
-        stride_image=mask.strides[0],
-        pitch=mask.strides[1],
-        width=width,
-        height=height,
-        points=points,
-        counts=counts,
-        tally=tally,
-        accumulator=accumulator,
-        cell_quads=0 if accumulator is None else accumulator[0].size // 4,
-    )
-    return points, tally
-
-
-def _vote(queue: Queue, mask: DeviceArray, grid: Grid, table: DeviceArray) -> _Votes:
-    count, height, width = mask.shape[:3]
-    accumulator = queue.scratch("accumulator", (count, grid.angles, grid.span), np.uint32)
-    counts = queue.table("counts", _no_edges(count))
-    points, tally = _list_edges(queue, mask, counts, accumulator)
-
-    multiprocessors = queue.device.multiprocessors
-    voters = min(multiprocessors, blocks(_VOTE_WAVES * multiprocessors, count)), count
-    shared_cells = queue.device.shared_per_block // 16 * 4
-    if rows := min(len(_VOTE_ANGLES), shared_cells // grid.span):
-        _VOTE_ANGLES[rows - 1](
-            queue,
-            voters,
-            VOTE_THREADS,
-            shared=4 * rows * grid.span,
-            points=points,
-            pixels=height * width,
-            counts=counts,
-            table=table,
-            angles=grid.angles,
-            span=grid.span,
-            accumulator=accumulator,
-        )
-    else:
-        libhough.vote_windows(
-            queue,
-            voters,
-            VOTE_THREADS,
-            shared=4 * shared_cells,
-            points=points,
-            pixels=height * width,
-            counts=counts,
-            table=table,
-            angles=grid.angles,
-            span=grid.span,
-            accumulator=accumulator,
-            window=shared_cells,
-        )
-    return _Votes(accumulator, tally, counts)
-
-
-def accumulator(queue: Queue, mask: DeviceArray, grid: Grid, votes: DeviceArray) -> None:
-    table = queue.table("angles", grid.table)
-    trimmed, _, counts = _vote(queue, mask, grid, table)
-    libhough.spread_accumulator(
-        queue,
-        (blocks(grid.angles * grid.radii, _THREADS), len(votes)),
-        _THREADS,
-        accumulator=trimmed,
-        table=table,
-        angles=grid.angles,
-        span=grid.span,
-        radii=grid.radii,
-        counts=counts,
-        votes=votes,
-    )
-
-
 def _edge_mask(queue: Queue, image: DeviceArray, edges: float | Canny) -> DeviceArray:
     gray = queue.scratch("gray", image.shape[:3], np.uint8)
     filters.gray(queue, image, "bt601", gray)
@@ -175,86 +59,16 @@ def _edge_mask(queue: Queue, image: DeviceArray, edges: float | Canny) -> Device
     return edge
 
 
-def _peaks_by_accumulator(
-    queue: Queue, mask: DeviceArray, search: Search, keys: DeviceArray
-) -> DeviceArray:
-    grid, count = search.grid, len(mask)
-    table = queue.table("angles", grid.table)
-    accumulator, tally, counts = _vote(queue, mask, grid, table)
-    queue.stage("accumulator", accumulator[0], grid.untrimmed)
-    share = blocks(queue.device.resident_blocks(_THREADS), count)
-    searchers = min(blocks(grid.angles * grid.span // 4, _THREADS), share), count
-    libhough.find_peaks(
-        queue,
-        searchers,
-        _THREADS,
-        accumulator=accumulator,
-        table=table,
-        angles=grid.angles,
-        span=grid.span,
-        radii=grid.radii,
-        threshold=search.threshold,
-        counts=counts,
-        tally=tally,
-        peaks=keys,
-    )
-    return tally
-
-
-def _band_bytes(grid: Grid) -> int:
-    return 4 * libhough.BAND_ROWS * grid.span
-
-
-def _suits_bands(queue: Queue, grid: Grid, count: int) -> bool:
-    """Whether a batch's bands fill the GPU, with two or more on each multiprocessor."""
-    device, bands = queue.device, count * blocks(grid.angles, libhough.BAND_ANGLES)
-    fit = 2 * _band_bytes(grid) <= device.shared_per_block
-    return count > 1 and fit and bands >= 2 * device.multiprocessors
-
-
-def _peaks_by_bands(
-    queue: Queue, mask: DeviceArray, search: Search, keys: DeviceArray
-) -> DeviceArray:
-    grid, count = search.grid, len(mask)
-    counts = queue.scratch("counts", count, np.uint32)
-    queue.zero(counts)
-    points, tally = _list_edges(queue, mask, counts, None)
-    libhough.vote_and_find_peaks(
-        queue,
-        (blocks(grid.angles, libhough.BAND_ANGLES), count),
-        libhough.BAND_THREADS,
-        shared=_band_bytes(grid),
-        points=points,
-        pixels=points.shape[1],
-        counts=counts,
-        table=queue.table("angles", grid.table),
-        angles=grid.angles,
-        span=grid.span,
-        radii=grid.radii,
-        threshold=search.threshold,
-        tally=tally,
-        peaks=keys,
-    )
-    return tally
-
-
 def _find_peaks(
     queue: Queue, mask: DeviceArray, search: Search, region: DeviceArray | None
 ) -> tuple[DeviceArray, DeviceArray]:
-    """The keys of the peaks that may be wanted, in no order, and the tally."""
     if search.edges is not None:
         mask = _edge_mask(queue, mask, search.edges)
     if region is not None:
         mask = within_region(queue, mask, region)
     if search.edges is not None:
         queue.stage("edge", mask[0])
-    count, cells = len(mask), search.grid.angles * search.grid.span
-    keys = queue.scratch("peaks", (count, cells // 2), np.uint64)  # no two neighbours are peaks
-    find = _peaks_by_bands if _suits_bands(queue, search.grid, count) else _peaks_by_accumulator
-    tally = find(queue, mask, search, keys)
-    if search.max_lines is not None:
-        keys = peaks.select(queue, keys, tally, search.max_lines)
-    return keys, tally
+    return gpu_peaks.find_peaks(queue, mask, search)
 
 
 @lru_cache(maxsize=16)

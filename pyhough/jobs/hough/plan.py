@@ -40,7 +40,8 @@ class Grid:
         angle = np.add.accumulate(steps).astype(float)
         per_rho = float(np.float32(1) / np.float32(rho))
         self.table = np.zeros(self.angles, ANGLE)
-        self.table["cos"], self.table["sin"] = np.cos(angle) * per_rho, np.sin(angle) * per_rho
+        self.table["cos"] = np.cos(angle) * per_rho
+        self.table["sin"] = np.sin(angle) * per_rho
 
         # Rounding is monotonic, so the corners reach the extreme bins.
         across = self.table["cos"] * np.float32(width - 1)

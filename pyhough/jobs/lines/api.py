@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments, regions
+from pyhough.core import arguments, detectors, regions
 from pyhough.core.arguments import Array
 from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice
@@ -15,7 +15,7 @@ from pyhough.core.job import Job
 from pyhough.core.pixels import as_mask
 from pyhough.core.ranges import ValueRange
 from pyhough.core.records import FEWEST_VOTES, Detection, Lines, default_threshold
-from pyhough.core.scaling import Call, as_seen, for_detector
+from pyhough.core.scaling import as_seen
 from pyhough.errors import InputError
 from pyhough.files import pictures
 from pyhough.jobs.canny.api import checked_settings
@@ -62,7 +62,7 @@ class LineOptions(NamedTuple):
     theta: float | None
     value_range: ValueRange
     is_mask: bool = False
-    """The input is an edge mask already, for the standard method."""
+    """The input is one edge mask, for the standard method."""
 
 
 class _Options(TypedDict, total=False):
@@ -113,20 +113,24 @@ def find_lines(
 ) -> Lines | list[Lines]:
     """An image's few long lines, strongest first: rho, theta, votes, x0, y0, x1, y1.
 
-    For every straight edge, short ones too, use `find_segments`. Lengths are in pixels and angles
-    in radians, and None suits the image.
+    For every straight edge, short ones too, use `find_segments`. The result is (n,) records, in
+    pixels and radians. An option of None suits the image.
 
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     method: "refined" gives one sub-pixel segment for each real line. "standard" is `edges` and then
         `hough_lines`, and "classic" is the plain version to port.
     edge_threshold: 0 to 1. A higher one gives fewer edges.
     votes, max_lines: a line needs more than `votes`, and the strongest `max_lines` are kept.
-    min_theta, max_theta: the range of a line's normal. They may be equal.
+    min_theta, max_theta: the range of a line's normal, in radians. 0 is a vertical line.
     region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
-    min_length, min_distance: for "refined", the shortest line and the least gap between parallels.
-    max_gap: for "refined", pieces in line are joined across gaps up to this, and no longer ones.
+    min_length, min_distance: for "refined", the shortest line and the least gap between parallel
+        ones, in pixels.
+    max_gap: for "refined", pieces in line are joined across gaps up to this many pixels, and no
+        longer ones.
     canny: for "standard", take the edges from `canny`, with (low, high) or "auto" thresholds.
-    rho, theta: for "standard" and "classic", the accumulator's steps.
+    rho, theta: for "standard" and "classic", the accumulator's steps, in pixels and in radians.
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+    batch, device, stream: as for every job; see help(pyhough).
 
     >>> image = np.zeros((100, 120), np.uint8)
     >>> image[40:] = 200
@@ -150,7 +154,7 @@ def find_lines(
         value_range=value_range,
     )
     found = detect(image, options, device, stream, batch)
-    return [each.lines for each in found] if batch else found[0].lines
+    return [each.records for each in found] if batch else found[0].records
 
 
 def _bounds(region: Array, stream: Any) -> Bounds:
@@ -220,9 +224,8 @@ def _settings(
 
 
 def _strong(found: Detection) -> Detection:
-    return found._replace(
-        lines=found.lines[found.lines["votes"] > default_threshold(found.best_votes)]
-    )
+    is_strong = found.records["votes"] > default_threshold(found.best_votes)
+    return found._replace(records=found.records[is_strong])
 
 
 def detect(
@@ -235,15 +238,14 @@ def detect(
     else:
         image = arguments.image(image, "image", batch, options.value_range)
     region = regions.checked(options.region, image, batch)
-    call: Call = (
-        job,
-        (image,),
-        (_settings(arguments.size_of(image, batch), options, region, stream),),
-    )
-    if not options.is_mask:
-        call = for_detector(*call, options.value_range)
-    found = compute(*regions.within(call, region, batch), (), device, None, stream, batch)
-    found = found if batch else [found]
+    settings = _settings(arguments.size_of(image, batch), options, region, stream)
+    if options.is_mask:
+        call = regions.within((job, (image,), (settings,)), region, batch)
+        found = [compute(*call, (), device, None, stream)]
+    else:
+        found = detectors.detect(
+            job, image, settings, region, options.value_range, device, stream, batch
+        )
     if options.method == "standard" and options.votes is None:
         return [_strong(each) for each in found]
     return found
@@ -254,6 +256,8 @@ def skew(lines: Lines) -> float:
 
     It is the median tilt of the lines within 45 degrees of horizontal. For a scanned page use
     `page_skew`, which is far more reliable there, and `deskew`.
+
+    lines: the records that `find_lines` or `find_segments` gave.
 
     >>> round(skew(np.array([np.radians(88)], [("theta", "f4")])), 3)
     2.0
@@ -268,7 +272,9 @@ def skew(lines: Lines) -> float:
 def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> NDArray[np.uint8]:
     """An (h, w, 3) uint8 copy of the image on the host, with the lines' segments drawn on it.
 
-    The picture is scaled as `find_lines` scales it.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    lines: the records that `find_lines`, `find_segments` or `hough_lines` gave.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     segments = arguments.records(lines, "lines", ("x0", "y0", "x1", "y1"))
     return pictures.overlay(as_seen(image, value_range), segments)

@@ -7,7 +7,7 @@ from pyhough.core.grids import blocks
 from pyhough.core.records import LINE, Detection
 from pyhough.core.reports import Layout
 from pyhough.driver.array import DeviceArray
-from pyhough.jobs.hough import peaks
+from pyhough.jobs.hough import gpu_peaks
 from pyhough.jobs.lines.gpu_edges import find_edges
 from pyhough.jobs.lines.plan import Plan
 from pyhough.kernels import libhough
@@ -55,7 +55,7 @@ def _find_peaks(
         tally=tally,
         peaks=found,
     )
-    return peaks.select(queue, found, tally, CANDIDATES)
+    return gpu_peaks.select(queue, found, tally, CANDIDATES)
 
 
 def report_bytes(images: int, plan: Plan) -> int:
@@ -124,4 +124,4 @@ def find_lines(
 def read_lines(report: memoryview, plan: Plan) -> Detection:
     found = _REPORT.read(report, plan.max_lines)
     assert found is not None
-    return Detection(found.lines, found.edges, found.best_votes // 2 * plan.factor)
+    return Detection(found.records, found.edges, found.best_votes // 2 * plan.factor)

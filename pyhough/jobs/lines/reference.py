@@ -19,7 +19,9 @@ from pyhough.kernels.common import DIRECTIONS, HALF_TURN
 def _vote(edges: EdgeMap, plan: Plan) -> NDArray[np.int32]:
     """Each cell holds the sum of three neighbouring bins, weighted 1, 2, 1."""
     y, x = np.nonzero(edges.present)
-    direction, x, y = edges.direction[y, x], x - plan.width // 2, y - plan.height // 2
+    direction = edges.direction[y, x]
+    x = x - plan.width // 2
+    y = y - plan.height // 2
     shift = 14 + plan.rho_shift
     bins = np.zeros(DIRECTIONS * plan.radii, np.int32)
     for turn in range(-k.VOTE_REACH, k.VOTE_REACH + 1):

@@ -56,7 +56,8 @@ def crests(magnitude: Integers, along_x: NDArray[np.bool_]) -> tuple[NDArray[np.
     """Where the magnitude peaks along its axis, and the top's place there, from 0 to PIXEL."""
     rise = magnitude - np.where(along_x, np.roll(magnitude, 1, 1), np.roll(magnitude, 1, 0))
     fall = magnitude - np.where(along_x, np.roll(magnitude, -1, 1), np.roll(magnitude, -1, 0))
-    is_crest, inner = np.zeros(magnitude.shape, bool), np.s_[BORDER:-BORDER, BORDER:-BORDER]
+    is_crest = np.zeros(magnitude.shape, bool)
+    inner = np.s_[BORDER:-BORDER, BORDER:-BORDER]
     is_crest[inner] = ((rise > 0) & (fall >= 0))[inner]
     bend = np.maximum(rise + fall, 1)
     return is_crest, (PIXEL * rise + bend // 2) // bend

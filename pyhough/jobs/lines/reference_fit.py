@@ -14,8 +14,6 @@ from pyhough.jobs.lines.reference_edges import EdgeMap, direction_of
 from pyhough.kernels import libhough as k
 from pyhough.kernels.common import DIRECTIONS, HALF_TURN, PIXEL
 
-EITHER = 0
-
 
 class Track(NamedTuple):
     start: int
@@ -101,7 +99,8 @@ def _refit(track: Track, t: NDArray[Any], distance: NDArray[Any], first: int) ->
     """Least squares. The sums are exact, and the rest is a fixed sequence of double operations."""
     t = t - first
     n, st, sd = len(t), int(t.sum()), int(distance.sum())
-    spread, lean = n * int((t * t).sum()) - st * st, n * int((t * distance).sum()) - st * sd
+    spread = n * int((t * t).sum()) - st * st
+    lean = n * int((t * distance).sum()) - st * sd
     if n < 4:
         return None
     turn = float(lean) / float(spread)
@@ -127,7 +126,7 @@ def _is_curved(t: NDArray[Any], distance: NDArray[Any], first: int, last: int, s
         return False
     # On a parabola, the two means differ by half the sag, and the sag is steps² / (8 radius).
     sag = 2 * abs(int(distance[middle].sum()) / inner - int(distance[~middle].sum()) / outer)
-    return sag > 0.6 * PIXEL and sag * 8 * size > steps * steps * PIXEL
+    return sag > k.LEAST_SAG * PIXEL and sag * 8 * size > steps * steps * PIXEL
 
 
 def _surprise(support: int, steps: int, chance: float) -> float:
@@ -193,7 +192,7 @@ def _fit_piece(
 ) -> tuple[Segment, NDArray[np.bool_]] | None:
     """The best segment within these steps, and which steps had an edge."""
     passes = [(k.SEARCH_BAND << plan.rho_shift, polarity), (k.SEARCH_BAND, polarity)]
-    for band, sign in [*passes, (k.FIT_BAND, EITHER), (k.FIT_BAND, EITHER)]:
+    for band, sign in [*passes, (k.FIT_BAND, k.EITHER_POLARITY), (k.FIT_BAND, k.EITHER_POLARITY)]:
         hit, distance = walker.hits(track, band, sign)
         hit[: span.start] = hit[span.stop :] = False
         hit = _without_strays(hit)
@@ -227,9 +226,10 @@ def _fit_piece(
     offsets = np.arange(-k.SURROUNDINGS, k.SURROUNDINGS + 1)
     others = (abs(offsets) > 1) & (abs(offsets - flank) > 1)
     density = int((same + opposite)[others].sum()) / (int(others.sum()) * steps)
-    chance = min(max(density * (2 * k.FIT_BAND / PIXEL), 0.01), 0.5)
+    chance = min(max(density * (2 * k.FIT_BAND / PIXEL), k.LEAST_CHANCE), k.MOST_CHANCE)
     # Edges that line up by chance fill the band, and those of a real line keep to its middle.
-    tightness = min(max(0.22 * PIXEL * support / (int(abs(distance[t]).sum()) + 1), 0.4), 1.25)
+    tightness = k.TIGHT_DISTANCE * PIXEL * support / (int(abs(distance[t]).sum()) + 1)
+    tightness = min(max(tightness, k.LEAST_TIGHTNESS), k.MOST_TIGHTNESS)
     if _surprise(support, steps, chance) * tightness < significance:
         return None
 

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from pyhough.core import arguments
 from pyhough.core.arguments import Array
+from pyhough.core.detectors import detect
 from pyhough.core.dispatch import compute
 from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
 from pyhough.core.job import Job
 from pyhough.core.ranges import ValueRange
-from pyhough.core.scaling import for_detector
 from pyhough.core.targets import checked_out
 from pyhough.driver.array import DeviceArray
 from pyhough.errors import InputError
@@ -82,11 +82,9 @@ def measure(
     image = arguments.image(image, "image", batch, value_range)
     height, width = arguments.size_of(image, batch)
     max_angle = arguments.number(arguments.positive(max_angle, "max_angle"), "max_angle", 0, 45)
-    call = for_detector(
-        _SKEW, (image,), (plan_for(height, width, max_angle, _tallness(dpi)),), value_range
-    )
-    found = compute(*call, (), device, None, stream, batch)
-    return np.array([each.lines[0] for each in found], SKEW) if batch else found.lines
+    plan = plan_for(height, width, max_angle, _tallness(dpi))
+    found = detect(_SKEW, image, plan, None, value_range, device, stream, batch)
+    return np.array([each.records[0] for each in found], SKEW)
 
 
 @overload
@@ -109,9 +107,11 @@ def page_skew(
 
     A page that lies sideways or upside down has the same skew as it would upright.
 
-    max_angle: search only this far each way, up to 45.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    max_angle: search only this many degrees each way, up to 45.
     dpi: (across, down), where the pixels are not square, as in a fax.
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+    batch, device, stream: as for every job; see help(pyhough).
 
     >>> y, x = np.mgrid[:120, :200]
     >>> round(page_skew(np.sin((y + 0.035 * x) / 2) > 0), 1)
@@ -179,25 +179,26 @@ def deskew(
 ) -> Any:
     """The page turned straight, by bicubic interpolation, in the same shape and type.
 
-    Pass a 1-bit page as bool: it stays 1-bit, and keeps its dots and hairlines.
-
+    image: (h, w), or (h, w, 3 or 4), of any type. Pass a 1-bit page as bool: it stays 1-bit, and
+        keeps its dots and hairlines.
     angle: the skew to undo, in degrees counter-clockwise; in a batch, one or one for each. None
-        measures it as `page_skew` does, with the same options. nan leaves the page as it is.
+        measures it. nan leaves the page as it is.
     expand: enlarge the canvas, so that no corner is cut off.
     fill: the value of the new corners, or one for each channel. None is the paper's colour.
     dpi: (across, down), where the pixels are not square, as in a fax.
+    max_angle, value_range: for the measuring, as in `page_skew`.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> deskew(np.array([[1, 2], [3, 4]], np.uint8), 90).tolist()
     [[3, 1], [4, 2]]
     """
     given = arguments.array(image, "image")
     image = arguments.mask(given, "image", batch)
-    (height, width), count = arguments.size_of(image, batch), len(image) if batch else None
-    expand, fill, tallness = (
-        arguments.flag(expand, "expand"),
-        _checked_fill(fill, image, batch),
-        _tallness(dpi),
-    )
+    height, width = arguments.size_of(image, batch)
+    count = len(image) if batch else None
+    expand = arguments.flag(expand, "expand")
+    fill = _checked_fill(fill, image, batch)
+    tallness = _tallness(dpi)
     if batch and expand and (angle is None or np.iterable(angle)):
         raise InputError(
             "with expand=True, a batch needs one angle for all, so that its sizes agree"

@@ -116,7 +116,8 @@ def measure(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -
         squared = queue.scratch("squared", (*plan.squaring[:2], *pixels.shape[2:]), np.uint8)
         turn(queue, pixels, plan.squaring, squared)
         pixels = squared
-    edges, tables = find_edges(queue, pixels, plan.working), queue.table("tables", TABLES)
+    edges = find_edges(queue, pixels, plan.working)
+    tables = queue.table("tables", TABLES)
 
     # One fill clears all three.
     sizes = SKEW_TALLY_BYTES // 4, 2 * plan.bins * FINE_ANGLES, 2 * sum(edges.map.shape)

@@ -51,7 +51,8 @@ def _listed(edges: EdgeMap) -> _Edges:
     y, x = np.nonzero(_without_frame(edges))
     order = np.tile(np.argsort(edges.direction[y, x] // 2 % k.COARSE_ANGLES, kind="stable"), 2)
     y, x = at = y[order], x[order]
-    place, along_x = np.minimum((edges.offset[at] + PIXEL // 2) // 16, 15), edges.along_x[at]
+    place = np.minimum((edges.offset[at] + PIXEL // 2) // 16, 15)
+    along_x = edges.along_x[at]
     tile = y // k.PAGE_TILE * (edges.present.shape[1] // k.PAGE_TILE + 1) + x // k.PAGE_TILE
     direction = edges.direction[at] // 2
     rank = direction % k.COARSE_ANGLES + np.repeat([0, k.COARSE_ANGLES], len(order) // 2)

@@ -57,10 +57,8 @@ def _as_bits(value: Values, patch: Values, phase_x: Values, phase_y: Values) -> 
 def _band(padded: Values, x: Values, y: Values) -> Values:
     """(pixels, channels), for these places in the source."""
     height, width, channels = padded.shape
-    (left, phase_x), (top, phase_y) = (
-        _first_and_phase(x, width - 2 * _PAD),
-        _first_and_phase(y, height - 2 * _PAD),
-    )
+    left, phase_x = _first_and_phase(x, width - 2 * _PAD)
+    top, phase_y = _first_and_phase(y, height - 2 * _PAD)
     steps = np.arange(4)[:, None] * width + np.arange(4)
     patch = padded.reshape(-1, channels)[top * width + left + steps[..., None]]
     across, down = _WEIGHTS[:, phase_x, None], _WEIGHTS[:, phase_y, None]
@@ -71,7 +69,8 @@ def _band(padded: Values, x: Values, y: Values) -> Values:
 
     value = interpolated(patch)
     if channels == 4:
-        cover, weighted = value[:, 3:], patch[..., :3] * patch[..., 3:].astype(float)
+        cover = value[:, 3:]
+        weighted = patch[..., :3] * patch[..., 3:].astype(float)
         np.divide(interpolated(weighted), cover, out=value[:, :3], where=cover > 0)
     if padded.dtype == bool:
         value = _as_bits(value, patch, phase_x[:, None], phase_y[:, None])

@@ -2,13 +2,12 @@
 
 from typing import Any, Literal, TypedDict, Unpack, overload
 
-from pyhough.core import arguments, regions
-from pyhough.core.dispatch import compute
+from pyhough.core import arguments
+from pyhough.core.detectors import detect
 from pyhough.core.hints import DeviceChoice
 from pyhough.core.job import Job
 from pyhough.core.ranges import ValueRange
 from pyhough.core.records import Lines
-from pyhough.core.scaling import for_detector
 from pyhough.jobs.segments import gpu, reference
 from pyhough.jobs.segments.plan import plan_for
 
@@ -53,13 +52,16 @@ def find_segments(
 ) -> Lines | list[Lines]:
     """Every straight edge of a photo or an edge mask: rho, theta, votes, x0, y0, x1, y1.
 
-    It stands in for LSD and `cv2.HoughLinesP`. Votes are the pixels of a segment's length that have
-    an edge, and the most come first. A 1 or 2 px stroke gives its middle, a wider one its sides.
+    It stands in for LSD and `cv2.HoughLinesP`. The result is (n,) records, in pixels and radians.
+    Votes are the pixels of a segment's length that have an edge, and the most come first. A 1 or 2
+    px stroke gives its middle, a wider one its sides.
 
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     min_length: in pixels. None keeps all that chance cannot explain, from about 11 px.
     region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
     max_segments: keep only the first so many.
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
+    batch, device, stream: as for every job; see help(pyhough).
 
     >>> image = np.zeros((100, 120), np.uint8)
     >>> image[30:70, 20:100] = 200
@@ -70,7 +72,5 @@ def find_segments(
     height, width = arguments.size_of(image, batch)
     most = None if max_segments is None else arguments.integer(max_segments, "max_segments", 1)
     plan = plan_for(height, width, arguments.length(min_length, "min_length"), most)
-    call = for_detector(_SEGMENTS, (image,), (plan,), value_range)
-    call = regions.within(call, regions.checked(region, image, batch), batch)
-    found = compute(*call, (), device, None, stream, batch)
-    return [each.lines for each in found] if batch else found.lines
+    found = detect(_SEGMENTS, image, plan, region, value_range, device, stream, batch)
+    return [each.records for each in found] if batch else found[0].records

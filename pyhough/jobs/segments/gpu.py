@@ -140,10 +140,8 @@ def _search(queue: Queue, image: DeviceArray, plan: Plan, region: DeviceArray | 
             winners=winners,
         )
 
-    keys, lines = (
-        queue.scratch("keys", len(seeds), np.uint64),
-        queue.scratch("lines", len(seeds), LINE),
-    )
+    keys = queue.scratch("keys", len(seeds), np.uint64)
+    lines = queue.scratch("lines", len(seeds), LINE)
     libsegments.describe_segments(
         queue,
         *warps,

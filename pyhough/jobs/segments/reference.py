@@ -114,7 +114,8 @@ def find_segments(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None =
     factor = working_factor(image, plan.most_factor)
     edges = find_edges(image, factor, region)
     is_free, bids = edges.x > 0, np.zeros_like(edges.x)
-    is_spent, seed_t = np.zeros_like(is_free), np.where(edges.along_x, edges.y, edges.x)
+    is_spent = np.zeros_like(is_free)
+    seed_t = np.where(edges.along_x, edges.y, edges.x)
     winners = []
     for spacing, least_support in ROUNDS:
         seeds = np.flatnonzero(is_free & ~is_spent & (seed_t % spacing == 0))

@@ -147,10 +147,13 @@ def _advance(is_hit: Values) -> tuple[Values, Values]:
 
 def grown(edges: Edges, seeds: Values, is_free: Values) -> Tracks:
     """Each looks past both its ends, takes what it finds, and refits, until neither goes on."""
-    tracks, growing, look = _seeded(edges, seeds), np.arange(len(seeds)), k.FIRST_LOOK
+    tracks = _seeded(edges, seeds)
+    growing = np.arange(len(seeds))
+    look = k.FIRST_LOOK
     sum_t, sum_tt = np.zeros_like(tracks.hits), np.zeros_like(tracks.hits)
     while len(growing):
-        now, ahead = tracks[growing, None, None], np.arange(1, look + 1, dtype=np.int32)
+        now = tracks[growing, None, None]
+        ahead = np.arange(1, look + 1, dtype=np.int32)
         t = np.concatenate([now.first - ahead, now.last + ahead], 1)
         edge, distance = nearest(edges, now, t, is_free)
         is_hit = (edge > 0) & (abs(t) <= k.FARTHEST_STEP)
@@ -169,10 +172,8 @@ def grown(edges: Edges, seeds: Values, is_free: Values) -> Tracks:
         n = tracks.hits[growing] = tracks.hits[growing] + new_n
         sum_t[growing] += new_t
         sum_tt[growing] += new_tt
-        pull, mean_t = (
-            now.stretch().ravel() * sum_lean * (f4(k.SLOPE_WEIGHT) / UNIT),
-            sum_t[growing] / n,
-        )
+        pull = now.stretch().ravel() * sum_lean * (f4(k.SLOPE_WEIGHT) / UNIT)
+        mean_t = sum_t[growing] / n
         turn = (sum_td - mean_t * sum_d + pull) / (
             sum_tt[growing] - mean_t * sum_t[growing] + n * k.SLOPE_WEIGHT
         )

@@ -97,7 +97,8 @@ def _solve(pair: Pair, model: Stereo, out: Any) -> Any:
 
 def _solve_each(stacks: Pair, models: Sequence[Stereo], out: Any) -> Any:
     """A batch whose pairs have ranges of their own."""
-    views, outputs = (stacks.left, stacks.right), _outputs((len(models), *stacks.shape), models[0])
+    views = (stacks.left, stacks.right)
+    outputs = _outputs((len(models), *stacks.shape), models[0])
     if out is None:
         gpus = [
             view.device
@@ -235,10 +236,10 @@ def stereo(
 ) -> Any:
     """The (h, w) float32 disparity of a rectified pair: left (x, y) matches right (x - d, y).
 
-    left, right: images of one size. Their `value_range` is (black, white), or "auto" for both
-        views' extremes; by default it is guessed.
-    disparities: how many to search, from `min_disparity`, which may be negative. None finds a
-        number that covers the scene, and waits for the GPU to do so.
+    left, right: images of one size: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    disparities: how many whole pixels to search. None finds a number that covers the scene, and
+        waits for the GPU to do so.
+    min_disparity: the first of them, which may be negative.
     align: first move the right view's rows into line, where they are up to about three apart.
     return_confidence: also give an (h, w) uint8 array. It ranks the pixels, and is no probability.
     preset: "accurate"; "fast", which is its first solve alone; or "classic".
@@ -248,6 +249,8 @@ def stereo(
     levels, iterations, weight, data_cap, smooth_cap: override the preset. `iterations` is one
         count, or one for each level from the finest.
     sigma: smooth the images first, in pixels.
+    value_range: (black, white), or "auto" for both views' extremes. By default it is guessed.
+    batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> scene = np.random.default_rng(0).integers(0, 256, (20, 43), np.uint8)
     >>> float(stereo(scene[:, :40], scene[:, 3:], 8)[10, 20])

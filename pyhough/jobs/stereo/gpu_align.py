@@ -33,19 +33,19 @@ def aligned(
     """The right view in line with the left one. `offset` gets three int32: the RowOffset."""
     small_left, small_right = halved(queue, left), halved(queue, right)
     rough = rough_model(left.shape, 1, model.min_disparity, model.disparities)
-    matcher, (height, width) = Matcher(queue, small_left, small_right, rough), small_left.shape
+    matcher = Matcher(queue, small_left, small_right, rough)
+    height, width = small_left.shape
     found = Labels(queue.scratch("rough_labels", small_left.shape, np.float32))
     sums = queue.scratch("plane_sums", libstereo.PLANE_SUMS_BYTES, np.uint8)
-    moved, left_texture = (
-        queue.scratch("aligned", right.shape, np.uint8),
-        _texture(queue, small_left),
-    )
+    moved = queue.scratch("aligned", right.shape, np.uint8)
+    left_texture = _texture(queue, small_left)
     queue.zero(offset)
     for number in range(rounds):
         if number:
             halved(queue, moved, out=small_right)
         matcher.solve(found, show_levels=False)
-        valid, right_texture = matcher.cross_checked(found), _texture(queue, small_right)
+        valid = matcher.cross_checked(found)
+        right_texture = _texture(queue, small_right)
         queue.zero(sums)
         libstereo.measure_rows(
             queue,

@@ -51,7 +51,9 @@ class Matcher:
         return valid
 
     def refined(self, labels: DeviceArray) -> DeviceArray:
-        queue, (height, width), launch = self.queue, labels.shape, per_pixel(labels.shape)
+        queue = self.queue
+        height, width = labels.shape
+        launch = per_pixel(labels.shape)
         left, right = (
             queue.scratch(f"{n}_details", labels.shape, np.int16) for n in ("left", "right")
         )

@@ -34,7 +34,8 @@ def _plane_sums(mine: Array, theirs: Array, match: Array, valid: Array) -> Array
         return np.add.reduceat(rows, range(0, valid.shape[1], PATCH), 1)
 
     padded = np.pad(mine, 1, mode="edge")
-    gx, gy = padded[1:-1, 2:] - padded[1:-1, :-2], padded[2:, 1:-1] - padded[:-2, 1:-1]
+    gx = padded[1:-1, 2:] - padded[1:-1, :-2]
+    gy = padded[2:, 1:-1] - padded[:-2, 1:-1]
     e = 2 * (mine - in_rows(theirs, match))
     count = by_patch(np.ones_like(mine))
     used = 2 * count >= PATCH**2

@@ -91,14 +91,16 @@ def _message(h: Array, model: Stereo) -> Array:
 
 def _penalties(guide: Array, model: Stereo) -> list[tuple[Array, Array]]:
     """Towards each direction, what a step of one label costs each pixel, and what a jump does."""
-    (height, width), padded = guide.shape, np.pad(guide.astype(np.int16), 1, mode="edge")
+    height, width = guide.shape
+    padded = np.pad(guide.astype(np.int16), 1, mode="edge")
     found = []
     for dy, dx in _DIRECTIONS:
         contrast = abs(padded[1 + dy : 1 + dy + height, 1 + dx : 1 + dx + width] - guide)
         tie = FULL_TIE - np.minimum(contrast, MOST_CONTRAST).astype(np.int32)
         if model.precision == "uint8":
             tie = np.maximum(1, (tie * model.step + FULL_TIE // 2) // FULL_TIE)
-            step, jump = np.maximum(1, tie >> abs(dy)), tie * model.jump + JUMP_UNIT // 2
+            step = np.maximum(1, tie >> abs(dy))
+            jump = tie * model.jump + JUMP_UNIT // 2
             found.append((step, jump // JUMP_UNIT))
         else:
             step, jump = (tie >> abs(dy)).astype(np.float32), tie.astype(np.float32)
@@ -142,7 +144,8 @@ def _sweep(
             columns = slice(1 + (y + iteration) % 2, width - 1, 2)
             area = slice(y, min(top + rows, height - 1), 2), columns
             here = _shifted(area, 0, 0)
-            cost, incoming = level.costs[here].astype(dtype), _incoming(level.sent, area, model)
+            cost = level.costs[here].astype(dtype)
+            incoming = _incoming(level.sent, area, model)
             held = None if level.held is None else level.held[here]
             for i in range(4):
                 a, b, c = incoming[:i] + incoming[i + 1 :]

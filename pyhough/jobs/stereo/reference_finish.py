@@ -44,7 +44,9 @@ def refined(left: Array, right: Array, labels: Array, model: Stereo) -> Array:
     slope += in_rows(theirs, match + 1) - in_rows(theirs, match - 1)
     gap_at_zero = 4 * (in_rows(theirs, match) - mine) + slope * label
 
-    slopes, products, gaps = np.ones_like(label), np.zeros_like(label), np.zeros_like(label)
+    slopes = np.ones_like(label)
+    products = np.zeros_like(label)
+    gaps = np.zeros_like(label)
     neighbours = (around(values, 2) for values in (label, slope, gap_at_zero))
     for near_label, near_slope, near_gap in zip(*neighbours, strict=True):
         counts = abs(near_label - label) <= 1

@@ -20,7 +20,8 @@ def around(values: Array, radius: int, step: int = 1) -> Iterator[Array]:
 
 
 def _convolved(values: Array, taps: Array) -> Array:
-    (height, width), padded = values.shape, np.pad(values, len(taps) // 2, mode="edge")
+    height, width = values.shape
+    padded = np.pad(values, len(taps) // 2, mode="edge")
     across: Any = sum(tap * padded[:, i : i + width] for i, tap in enumerate(taps))
     return sum(tap * across[i : i + height] for i, tap in enumerate(taps))  # type: ignore[return-value]
 

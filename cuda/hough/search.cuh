@@ -1,0 +1,106 @@
+// The standard transform, from the votes to their peaks.
+#pragma once
+
+#include "vote.cuh"
+
+// The rows from `firstAngle` on.
+struct Accumulator {
+    const u32* cells;
+    const Angle* table;
+    u32 angles, span, firstAngle = 0;
+
+    DEVICE u32 at(u32 angle, int bin) const {
+        if (angle >= angles) return 0;
+        const u32 column = bin - table[angle].firstBin;
+        return column < span ? cells[(angle - firstAngle) * span + column] : 0;
+    }
+};
+
+// A peak's cell is its index in the untrimmed accumulator, whose rows have `radii` cells.
+struct PeakSearch {
+    u32 radii, threshold;
+    Tally* tally;
+    u64* peaks;
+
+    // Lists the peaks among four cells, and returns the most votes there. Few cells pass the
+    // threshold, and only those look at neighbours.
+    DEVICE u32 inQuad(const Accumulator& all, u32 quad) const {
+        const uint4 votes = reinterpret_cast<const uint4*>(all.cells)[quad];
+        const u32 most = max(max(votes.x, votes.y), max(votes.z, votes.w));
+        if (most <= threshold) return most;
+        const u32 a = all.firstAngle + 4 * quad / all.span;
+        const int firstBin = all.table[a].firstBin + int(4 * quad % all.span);
+        const u32 row[6] = {all.at(a, firstBin - 1), votes.x, votes.y, votes.z, votes.w,
+                            all.at(a, firstBin + 4)};
+#pragma unroll
+        for (int i = 0; i < 4; i++) {
+            const int bin = firstBin + i;
+            const u32 here = row[i + 1], radius = bin + (radii - 1) / 2;
+            if (here <= threshold || here <= row[i] || here < row[i + 2] || radius >= radii)
+                continue;
+            const u32 before = all.at(a - 1, bin), after = all.at(a + 1, bin);
+            if (here > before && here >= after) addPeak(tally, peaks, here, a * radii + radius);
+        }
+        return most;
+    }
+};
+
+// A thread owns four cells at a time.
+// The count of edges moves to the tally, which leaves it 0 for the next run of compactEdges.
+// Launch: (full / n, n) of 256.
+// Needs: room for angles x span / 2 peaks for each image.
+KERNEL findPeaks(const u32* __restrict__ accumulator, const Angle* __restrict__ table, u32 angles,
+                 u32 span, u32 radii, u32 threshold, u32* counts, Tally* tally, u64* peaks) {
+    const u64 image = blockIdx.y;
+    const u32 quads = angles * span / 4;
+    const Accumulator all = {accumulator + image * 4 * quads, table, angles, span};
+    const PeakSearch search = {radii, threshold, tally + image, peaks + image * 2 * quads};
+    if (globalThread() == 0) search.tally->edges = counts[image], counts[image] = 0;
+    u32 best = 0;
+    for (u32 quad = globalThread(); quad < quads; quad += globalThreads())
+        best = max(best, search.inQuad(all, quad));
+    noteBestVotes(search.tally, best);
+}
+
+constexpr u32 kBandRows = 32, kBandAngles = kBandRows - 2, kBandThreads = 256;
+
+// For a batch of small images, whose accumulators would cost more to store than to fill. A block
+// owns a band of angles and one more on each side, and the votes never leave its shared memory.
+// Launch: (angles / kBandAngles, n) of kBandThreads; 4 x kBandRows x span shared.
+// Needs: what the vote kernels and findPeaks do, but no accumulator. It leaves `counts` as it is.
+KERNEL __launch_bounds__(kBandThreads)
+    voteAndFindPeaks(const u32* points, u32 pixels, const u32* counts, const Angle* table,
+                     u32 angles, u32 span, u32 radii, u32 threshold, Tally* tally, u64* peaks) {
+    constexpr u32 kAnglesAtOnce = 8;
+    const u64 image = blockIdx.y;
+    const u32 from = blockIdx.x * kBandAngles, to = min(from + kBandAngles, angles);
+    const u32 top = max(from, 1u) - 1;
+    const Accumulator band = {clearedVotes(kBandRows * span), table, angles, span, top};
+    const PeakSearch search = {radii, threshold, tally + image,
+                               peaks + image * (angles * span / 2)};
+    if (globalThread() == 0) search.tally->edges = counts[image];
+#pragma unroll 1
+    for (u32 row = 0; row < kBandRows && top + row < angles; row += kAnglesAtOnce)
+        castVotes<kAnglesAtOnce, kBandThreads>(points + image * pixels, 0, counts[image], table,
+                                               top + row, angles, span, row);
+    __syncthreads();
+    u32 best = 0;
+    for (u32 quad = (from - top) * span / 4 + threadIdx.x; quad < (to - top) * span / 4;
+         quad += kBandThreads)
+        best = max(best, search.inQuad(band, quad));
+    noteBestVotes(search.tally, best);
+}
+
+// Writes the untrimmed accumulator, and puts the count of edges back to 0. A thread owns a cell.
+// Launch: (angles x radii / 256, n) of 256.
+// Needs: votes of [n][angles][radii].
+KERNEL spreadAccumulator(const u32* accumulator, const Angle* table, u32 angles, u32 span,
+                         u32 radii, u32* counts, u32* votes) {
+    const u32 cell = globalThread();
+    if (cell >= angles * radii) return;
+    const u64 image = blockIdx.y;
+    if (cell == 0) counts[image] = 0;
+    const Accumulator all = {accumulator + image * (angles * span), table, angles, span};
+    votes[image * (angles * radii) + cell] =
+        all.at(cell / radii, int(cell % radii) - int(radii - 1) / 2);
+}
