@@ -38,6 +38,11 @@ def test_sobel(gray):
     assert_array_equal(pyhough.read_image("b.pgm"), pyhough.edges(gray, 0.1))
 
 
+def test_canny(gray):
+    program("canny", "a.pgm", "b.pgm", 20, 90)
+    assert_array_equal(pyhough.read_image("b.pgm"), pyhough.canny(gray, 20, 90, device="cpu"))
+
+
 def test_count(gray):
     pyhough.write_image("m.pgm", mask := gray > np.median(gray))
     assert int(program("count", "m.pgm")) == pyhough.count_nonzero(mask)
