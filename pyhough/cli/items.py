@@ -101,7 +101,7 @@ class Items:
     def _first_pages(self, task: Task, device: Any) -> list[Picture]:
         how = self._how
         if self._volumes:
-            return [read_volume(task.source, how)]
+            return [read_volume(task.source, how, self._options.sampling is not None)]
         if device != "cpu":  # the pool's memory needs no pinning, and no fresh pages
             how = how._replace(empty=partial(pinned_empty, device=device))
         return [first_page(path, how, self._pages_advice) for path in task.views]

@@ -54,7 +54,7 @@ def rig_of(options: Namespace) -> Rig | None:
     if not (has_numbers or is_needed):
         return None
     if not (options.focal and options.baseline):
-        raise UsageError("depth needs --calib, or both --focal and --baseline")
+        raise UsageError("a depth map or a cloud needs --calib, or both --focal and --baseline")
     if not is_needed:
         raise UsageError("--focal and --baseline serve --depth and --cloud; add one of those")
     return Rig(options.focal, options.baseline, options.offset or 0)

@@ -183,6 +183,19 @@ def test_the_command_takes_a_stack(cli, rng, name):
     assert "tif or npy" in cli("distance", name, "--volume", "-o", "b.png")[2]
 
 
+@pytest.mark.parametrize("step", [2.0, 0.25])
+@pytest.mark.parametrize("name", ["imagej.tif", "a.ome.tif"])
+def test_a_stack_of_uneven_voxels_gets_its_sampling_suggested(cli, name, step):
+    stack = np.eye(5, 42, dtype=np.uint8).reshape(5, 6, 7)
+    ome = {"axes": "ZYX", "PhysicalSizeX": 0.25, "PhysicalSizeY": 0.25, "PhysicalSizeZ": step}
+    tifffile.imwrite("a.ome.tif", stack, metadata=ome)
+    imagej = {"axes": "ZYX", "spacing": step}
+    tifffile.imwrite("imagej.tif", stack, imagej=True, resolution=(4, 4), metadata=imagej)
+    status, _, error = cli("distance", name, "--volume")
+    assert status == 0 and ("--sampling 2,0.25,0.25" in error if step == 2 else not error)
+    assert not cli("distance", name, "--volume", "--sampling", 1)[2]
+
+
 def test_stacks_that_are_no_volume(cli):
     tifffile.imwrite(
         "times.tif", np.ones((2, 5, 6, 7), np.uint8), imagej=True, metadata={"axes": "TZYX"}
