@@ -1,4 +1,4 @@
-"""The refined detector beside OpenCV and scikit-image: accuracy, and the manual's pictures."""
+"""The refined detector beside OpenCV and scikit-image: accuracy, and a picture of all three."""
 
 import cv2
 import matplotlib.pyplot as plt
@@ -6,9 +6,8 @@ import numpy as np
 from skimage import feature, transform
 
 import pyhough
-from benchmarks.workloads import DATA, pairs
+from benchmarks.workloads import DATA
 from pyhough.core.records import spanning
-from pyhough.files import pictures
 
 DOCS = DATA.parent / "docs"
 
@@ -68,7 +67,7 @@ def save_row(name, panels):
     figure.savefig(DOCS / name, dpi=100, pil_kwargs={"quality": 85})
 
 
-def save_pictures():
+def save_comparison():
     rocket = pyhough.read_image(DATA / "rocket.jpg")
     found = {name: detect(pyhough.gray(rocket)) for name, detect in DETECTORS.items()}
     save_row(
@@ -76,20 +75,7 @@ def save_pictures():
         {f"{n}: {len(v)} lines": pyhough.draw_lines(rocket, v) for n, v in found.items()},
     )
 
-    brick, pair = pyhough.read_image(DATA / "brick.png"), pairs(None)["motorcycle"]
-    coffee = pyhough.read_image(DATA / "coffee.png")[:, 90:490]
-    disparity = pyhough.stereo(pair.left, pair.right, pair.disparities, subpixel=True)
-    results = {
-        "pyhough IMAGE": pyhough.draw_lines(brick, pyhough.find_lines(brick)),
-        "pyhough sobel": pyhough.sobel(coffee),
-        "pyhough distance -e 0.2": pictures.colour_map(
-            pyhough.distance_transform(coffee, edge_threshold=0.2)
-        ),
-        "pyhough stereo": pictures.colour_map(disparity, pair.disparities - 1),
-    }
-    save_row("results.jpg", results)
-
 
 if __name__ == "__main__":
     print_accuracy()
-    save_pictures()
+    save_comparison()

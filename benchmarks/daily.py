@@ -186,17 +186,26 @@ def resident():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
 
+def as_stack(image):
+    """Its rows, in slices of 16."""
+    return image[: len(image) // 16 * 16].reshape(-1, 16, image.shape[1])
+
+
 def jobs(disparities):
     return {
         "find_lines": pyhough.find_lines,
         "hough_lines": partial(pyhough.hough_lines, threshold=10**6),
         "find_segments": pyhough.find_segments,
+        "find_circles": pyhough.find_circles,
         "page_skew": pyhough.page_skew,
+        "deskew": partial(pyhough.deskew, angle=3),
         "canny": pyhough.canny,
         "sobel": pyhough.sobel,
         "count_nonzero": pyhough.count_nonzero,
         "distance_transform": pyhough.distance_transform,
+        "volume": lambda image: pyhough.distance_transform(as_stack(image), volume=True),
         "stereo": lambda image: pyhough.stereo(image, image, disparities),
+        "depth": partial(pyhough.depth, focal=1000, baseline=0.1),
     }
 
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Installs pyhough in a new environment, and runs each job outside the checkout.
+# Installs pyhough in a new environment, and runs each command outside the checkout, on the stand-in
+# driver: first with no extras, and then with them.
 #   tests/check_install.sh wheel    a wheel of the checkout, with its cubins
 #   tests/check_install.sh sdist    a wheel built from the sdist, with the checkout's nvcc
 #   tests/check_install.sh git      the last commit, by its git URL, with the nvcc that pip fetches
@@ -15,10 +16,11 @@ install() { "$root/.venv/bin/python" -m pip --python env/bin/python install --qu
 if [ "$1" != git ]; then
     "$root/.venv/bin/python" -m build --no-isolation --skip-dependency-check --outdir dist "$root" \
         $([ "$1" = sdist ] || echo --wheel) > build.log 2>&1 || { cat build.log; exit 1; }
-    install dist/*.whl
+    source=file://$(echo "$work"/dist/*.whl)
 else
-    install "git+file://$root"
+    source=git+file://$root
 fi
+install "pyhough @ $source"
 
 unset PYTHONPATH
 export LD_LIBRARY_PATH=$root/build/standin
@@ -28,6 +30,33 @@ ls "$(env/bin/pyhough devices | sed -n 's/^headers: //p')/libsobel.h"
 env/bin/pyhough inspect env/lib/*/site-packages/pyhough/cubins/sm_90/libsobel.cubin | grep toGray
 ls env/lib/*/site-packages/pyhough/py.typed
 env/bin/hough -g 0 --method standard --max-lines 3 --emit-c replay "$image"
-for job in sobel count canny segments "circles --max-radius 6" deskew "distance -e 0.1" "stereo -n 4 --preset classic --levels 1 --iterations 1 $image"; do
-    env/bin/pyhough $job -g 0 "$image"
-done
+
+every_command() {
+    for job in lines sobel count canny segments "circles --max-radius 6" deskew "distance -e 0.1" \
+        "stereo -n 4 --preset classic --levels 1 --iterations 1 $image"; do
+        env/bin/pyhough $job -g 0 "$image"
+    done
+    env/bin/pyhough distance --volume --signed -g 0 stack.tif
+    env/bin/pyhough run "$root/build/saxpy.ptx" saxpy --threads 4 f32:2 in:ones.npy \
+        out:twos.npy:f32:4 u32:4 --expect twos.npy=want.npy
+}
+env/bin/python -c "import numpy as np, tifffile
+tifffile.imwrite('stack.tif', np.eye(5, 42, dtype='u1').reshape(5, 6, 7))
+np.save('ones', np.ones(4, 'f4')); np.save('want', np.full(4, 2, 'f4'))"
+"$root/.venv/bin/python" -c "import av, numpy as np
+with av.open('clip.mp4', 'w') as clip:
+    stream = clip.add_stream('h264', 25, width=64, height=48)
+    frame = av.VideoFrame.from_ndarray(255 * np.tri(48, 64, dtype='u1'), 'gray')
+    clip.mux(stream.encode(frame) + stream.encode())"
+
+every_command
+(env/bin/pyhough clip.mp4 2>&1 || true) | grep "needs PyAV"
+
+install "pyhough[nvcc,gpu-jpeg,video] @ $source"
+every_command
+env/bin/pyhough clip.mp4 -g 0
+ls clip.lines.mp4
+env/bin/python -c "import nvidia.nvimgcodec" > nvimgcodec.log 2>&1
+# With no toolkit on the path, the compiler is the extra's.
+env -u NVCC CUDA_HOME="$work" PATH=/usr/bin:/bin XDG_CACHE_HOME="$work/cache" \
+    env/bin/pyhough inspect "$root/examples/transpose.cu"

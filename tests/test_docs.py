@@ -53,6 +53,12 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.parametrize("page", sorted(ROOT.glob("docs/jobs/*.md")), ids=lambda page: page.name)
+def test_a_jobs_page_is_whole(page):
+    parts = "![", "```python", "## Method", "## Accuracy", "## Limits"
+    assert [part for part in parts if part not in page.read_text()] == []
+
+
 JOB_FUNCTIONS = [
     function
     for function in (getattr(pyhough, name) for name in pyhough.__all__)
