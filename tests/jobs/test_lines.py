@@ -48,9 +48,11 @@ def test_kernels_equal_the_reference_on_photos(photo, name):
     assert_same_lines(pyhough.find_lines(image, max_lines=None), want)
 
 
-@settings(max_examples=10)
-@given(seeds, st.sampled_from([1, 2, 3, 7, 50]), st.integers(1, 2200), layouts, st.booleans())
-def test_shrinking_by_any_factor(rng, factor, columns, layout, is_colour):
+@pytest.mark.parametrize("factor", [1, 2, 3, 7, 50])
+@settings(max_examples=4)
+@given(seeds, st.integers(2100, 2200), layouts, st.booleans())
+def test_shrinking_by_any_factor(factor, rng, columns, layout, is_colour):
+    """A block takes 2048 columns at most, so each row has two."""
     shape = 2 * factor + 1, columns + factor, *[3] * is_colour
     image, height, width = rng.integers(0, 256, shape, np.uint8), 2, shape[1] // factor
     with pyhough.debug.stages("gray") as kept, Run(pyhough.Device()) as run:
