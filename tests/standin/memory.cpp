@@ -1,4 +1,6 @@
 // Memory and copies. A free that does not wait for the work on its block is a fault.
+#include <algorithm>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 

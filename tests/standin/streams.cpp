@@ -1,6 +1,8 @@
 // Streams, events and capture. Work stays queued until the host waits for it, and then the newest
 // goes first wherever the streams allow. So a missing wait gives a wrong result every time.
 #include <algorithm>
+#include <cstdio>
+#include <cstdlib>
 #include <list>
 #include <set>
 
