@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from mmap import PAGESIZE
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -85,18 +86,19 @@ class Copier:
             registry.give_up(self._claims.pop())
 
     def pin_ahead(self, host: NDArray[Any], start: int, end: int) -> None:
-        """Pin at least the bytes from `start` to `end` of a packed input, for uploads to follow.
+        """Pin the pages from byte `start` to `end` of a packed input, for uploads to follow.
 
         Pinning has a high fixed cost, so only a large input goes in parts, which overlap its copy.
         """
         if not self._may_pin or host.nbytes < registry.SMALLEST_PINNED:
             return
-        share = min(-(-host.nbytes // 2), _LARGEST_SHARE)
+        share = min(host.nbytes // 2 + PAGESIZE, _LARGEST_SHARE)
         share = host.nbytes if share < _SMALLEST_SHARE else share
         flags = PORTABLE | READ_ONLY if self._device.pins_read_only else PORTABLE
         first = host.ctypes.data
+        end = min(end + PAGESIZE, host.nbytes)  # a read-only pin begins only at the next page
         while start < end:
-            share_end = min((start // share + 1) * share, host.nbytes)
+            share_end = min(start + share, host.nbytes)
             start = self._claim(first + start, first + share_end, flags).end - first
             self._let_go_if_unpinned()
 

@@ -5,6 +5,7 @@ array. So every copy claims its bytes here, and is cut where other claims begin 
 """
 
 import threading
+from mmap import PAGESIZE
 
 from pyhough.driver.calls import call, call_quietly, cu
 from pyhough.errors import CudaError
@@ -47,8 +48,20 @@ def _is_pinned(address: int) -> bool:
     return True
 
 
+def _read_only_part(start: int, end: int) -> tuple[int, bool]:
+    """Where the first part of a range ends, and whether that part is whole pages.
+
+    Only those may be pinned read-only. An array next door, in a shared page, could otherwise not
+    be pinned for a download, and after that refusal the copies fault.
+    """
+    next_page, last_page = start + -start % PAGESIZE, end - end % PAGESIZE
+    if next_page >= last_page:
+        return end, False
+    return (last_page, True) if start == next_page else (next_page, False)
+
+
 def claim(start: int, end: int, flags: int | None) -> Claim:
-    """The range that holds `start`. A new one goes up to `end`, and is pinned with any `flags`."""
+    """The range that holds `start`. A new one ends by `end`, and is pinned with any `flags`."""
     with _lock:
         for other in _claims:
             if other.start <= start < other.end:
@@ -56,6 +69,9 @@ def claim(start: int, end: int, flags: int | None) -> Claim:
                 return other
             if start < other.start:
                 end = min(end, other.start)
+        if flags is not None and flags & READ_ONLY:
+            end, is_whole_pages = _read_only_part(start, end)
+            flags = flags if is_whole_pages else None
         worthwhile = flags is not None and end - start >= SMALLEST_PINNED and not _is_pinned(start)
         if not (worthwhile and register(start, end - start, flags or 0)):
             flags = None

@@ -2,7 +2,9 @@
 
 import ctypes
 import gc
+import mmap
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -51,11 +53,45 @@ def test_targets_that_are_the_input_or_lie_among_its_rows():
     assert_array_equal(pyhough.sobel(canvas[:, :130], out=canvas[:, 130:]), want)
 
 
+def pages(count):
+    return np.frombuffer(mmap.mmap(-1, count * mmap.PAGESIZE), np.uint8)
+
+
+@pytest.mark.parametrize("offset", [0, 16, mmap.PAGESIZE - 1])
+def test_an_input_shares_its_end_pages_with_targets(offset, monkeypatch):
+    monkeypatch.setattr(registry, "register", mock.Mock(wraps=registry.register))
+    monkeypatch.setattr(batches, "PIECE_BYTES", 1 << 30)
+    image = np.tile(GRAY, (mmap.PAGESIZE // 2000, 1))
+    frames = pages(30)[offset : offset + 3 * image.size].reshape(3, *image.shape)
+    frames[1] = image
+    for target in frames[0], frames[2]:
+        assert_array_equal(pyhough.gray(frames[1], out=target), image)
+    assert registry.register.call_count == 4
+
+
+@pytest.mark.standin
+@given(st.integers(0, mmap.PAGESIZE), st.integers(8 * mmap.PAGESIZE, 12 * mmap.PAGESIZE))
+def test_a_large_input_is_pinned_in_two_parts_that_leave_out_only_its_ends(offset, size):
+    values = pages(14)[offset : offset + size]
+    values[:] = 1
+    with (
+        mock.patch.object(copies, "_SMALLEST_SHARE", 500),
+        mock.patch.object(registry, "register", wraps=registry.register) as register,
+    ):
+        assert pyhough.count_nonzero(values) == size
+    (first, first_size, _), (second, second_size, _) = (c.args for c in register.call_args_list)
+    assert 0 <= first - values.ctypes.data < mmap.PAGESIZE and second == first + first_size
+    assert 0 <= values.ctypes.data + size - (second + second_size) < mmap.PAGESIZE
+
+
 def test_a_download_into_bytes_that_another_call_has_pinned_read_only():
-    memory, there = np.zeros(2 * GRAY.size, np.uint8), DeviceArray.from_host(GRAY)
+    memory, there = pages(5), DeviceArray.from_host(GRAY)
+    first = memory.ctypes.data + mmap.PAGESIZE
     with there.device:
-        other = registry.claim(memory.ctypes.data, memory.ctypes.data + 15000, registry.READ_ONLY)
-        out = pyhough.gray(there, out=memory[GRAY.size :].reshape(GRAY.shape))
+        other = registry.claim(first, first + mmap.PAGESIZE, registry.READ_ONLY)
+        assert other.flags == registry.READ_ONLY
+        out = memory[mmap.PAGESIZE - 1000 :][: GRAY.size].reshape(GRAY.shape)
+        pyhough.gray(there, out=out)
         registry.give_up(other)
     assert_array_equal(out, GRAY)
 
@@ -128,7 +164,7 @@ assert (pyhough.gray(image) == 7).all()
 @pytest.mark.parametrize(
     "call",
     [
-        lambda: pyhough.sobel(GRAY[:20]),
+        lambda: pyhough.sobel(GRAY.reshape(10, -1)),
         lambda: JOBS["distance"](np.stack([SCENE[:9, :30]] * 3), batch=True),
         lambda: pyhough.stereo(
             *[GRAY[:10, :20].reshape(2, 5, 20)] * 2, 2, levels=1, iterations=1, batch=True
