@@ -18,7 +18,7 @@ if [ "$1" != git ]; then
         $([ "$1" = sdist ] || echo --wheel) > build.log 2>&1 || { cat build.log; exit 1; }
     source=file://$(echo "$work"/dist/*.whl)
 else
-    source=git+file://$root
+    source=git+file://localhost$root  # an older pip refuses a URL with no host
 fi
 install "pyhough @ $source"
 
