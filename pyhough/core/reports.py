@@ -30,10 +30,11 @@ class Layout(NamedTuple):
 
     def read(self, report: memoryview, wanted: int | None) -> Detection | None:
         edges, best_votes, found = HEADER.unpack_from(report)
-        count = min(found, wanted or found)
-        if found > self.most_ranked or count > self.room(len(report)):
+        count = wanted if wanted and wanted < found else found
+        end = HEADER.size + count * self.record.itemsize
+        if found > self.most_ranked or end > len(report):
             return None
-        content = bytearray(report[HEADER.size : HEADER.size + count * self.record.itemsize])
+        content = bytearray(report[HEADER.size : end])
         return Detection(np.frombuffer(content, self.record), edges, best_votes)
 
     def read_all(self, reports: NDArray[np.uint8], wanted: int | None) -> list[Detection | None]:

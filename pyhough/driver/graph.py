@@ -9,10 +9,11 @@ from itertools import pairwise
 from typing import Any
 
 from pyhough.driver.array import DeviceArray
-from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.driver.calls import call, call_quietly, cu, failure
 from pyhough.driver.device import Device
 from pyhough.driver.handles import Owned
 from pyhough.driver.kernel import PackedLaunch
+from pyhough.observe import observers
 
 
 class Fill:
@@ -76,7 +77,10 @@ class Graph(Owned):
             call(cu.cuGraphExecKernelNodeSetParams, self.handle, node, parameters)
 
     def launch(self, stream: int) -> None:
-        call(cu.cuGraphLaunch, self.handle, stream, subject=self)
+        if observers():
+            call(cu.cuGraphLaunch, self.handle, stream, subject=self)
+        elif status := cu.cuGraphLaunch(self.handle, stream)[0]:
+            raise failure("cuGraphLaunch", status)
 
     def destroy(self) -> None:
         super().destroy()

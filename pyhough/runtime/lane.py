@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from pyhough import observe
 from pyhough.driver import library
 from pyhough.driver.array import DeviceArray, Shape
-from pyhough.driver.calls import OUT_OF_MEMORY, call, cu
+from pyhough.driver.calls import OUT_OF_MEMORY, call, cu, failure
 from pyhough.driver.copies import Copier
 from pyhough.driver.device import Device
 from pyhough.driver.graph import Fill
@@ -153,7 +153,10 @@ class Lane:
         Fill(array).issue(self.stream)
 
     def wait(self) -> None:
-        call(cu.cuStreamSynchronize, self.stream)
+        if observe.observers():
+            call(cu.cuStreamSynchronize, self.stream)
+        elif status := cu.cuStreamSynchronize(self.stream)[0]:
+            raise failure("cuStreamSynchronize", status)
         self.pending = False
 
     # Between the host and the GPU. A call that does any of this ends with a wait.
