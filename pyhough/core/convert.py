@@ -19,9 +19,8 @@ _THREADS = 256
 _PACKED_ROWS = (((1,), ()), ((3, 1), (3,)))  # the strides and the channels of gray and of RGB
 
 
-class _Source(TypedDict):
+class ImageArguments(TypedDict):
     source: DeviceArray
-    stride_image: int
     stride_y: int
     stride_x: int
     stride_channel: int
@@ -31,11 +30,15 @@ class _Source(TypedDict):
     width: int
 
 
-def _source(images: DeviceArray) -> _Source:
+class _StackArguments(ImageArguments):
+    stride_image: int
+
+
+def image_arguments(images: DeviceArray) -> ImageArguments:
+    """For a kernel that reads a stack's first image, of any type and strides."""
     has_channels = images.ndim == 4
-    return _Source(
+    return ImageArguments(
         source=images,
-        stride_image=images.strides[0],
         stride_y=images.strides[1],
         stride_x=images.strides[2],
         stride_channel=images.strides[3] if has_channels else 0,
@@ -44,6 +47,10 @@ def _source(images: DeviceArray) -> _Source:
         size=images.dtype.itemsize,
         width=images.shape[2],
     )
+
+
+def _source(images: DeviceArray) -> _StackArguments:
+    return _StackArguments(**image_arguments(images), stride_image=images.strides[0])
 
 
 def _launch_shape(images: DeviceArray) -> tuple[tuple[int, int, int], int]:

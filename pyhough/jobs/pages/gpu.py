@@ -1,10 +1,8 @@
 """Pages: the skew from edges and two rounds of votes, with one wait; and the turn."""
 
-from typing import TypedDict
-
 import numpy as np
 
-from pyhough.core.convert import as_pixels
+from pyhough.core.convert import as_pixels, image_arguments
 from pyhough.core.grids import blocks
 from pyhough.core.records import Detection
 from pyhough.driver.array import DeviceArray
@@ -25,41 +23,19 @@ _THREADS, _TURN_BLOCK = 256, (32, 4)
 _PIXELS_FOR_A_THREAD = 8  # of which one may be an edge
 
 
-class _Source(TypedDict):
-    source: DeviceArray
-    stride_y: int
-    stride_x: int
-    stride_channel: int
-    channels: int
-    kind: int
-    size: int
-    width: int
-    height: int
-
-
 def turn(queue: Queue, image: DeviceArray, turn: Turn, out: DeviceArray) -> None:
-    channels, stride_channel = (image.shape[2], image.strides[2]) if image.ndim == 3 else (1, 0)
-    source = _Source(
-        source=image,
-        stride_y=image.strides[0],
-        stride_x=image.strides[1],
-        stride_channel=stride_channel,
-        channels=channels,
-        kind=ord(image.dtype.kind),
-        size=image.dtype.itemsize,
-        width=image.shape[1],
-        height=image.shape[0],
-    )
+    source, height = image_arguments(image[None]), image.shape[0]
     if turn.fill:
         paper = queue.table("fill", as_table(turn.fill))
     else:
-        paper = queue.scratch("paper", channels, np.float64)
-        libpages.find_paper(queue, 1, SAMPLE_THREADS, **source, paper=paper)
+        paper = queue.scratch("paper", source["channels"], np.float64)
+        libpages.find_paper(queue, 1, SAMPLE_THREADS, **source, height=height, paper=paper)
     libpages.turn_pixels(
         queue,
         (blocks(turn.width, _TURN_BLOCK[0]), blocks(turn.height, _TURN_BLOCK[1])),
         _TURN_BLOCK,
         **source,
+        height=height,
         origin_x=turn.origin_x,
         origin_y=turn.origin_y,
         x_per_x=turn.x_per_x,
