@@ -143,6 +143,22 @@ def test_a_chessboard_gives_whole_lines():
     assert len(lines) == 8 and lengths(lines).min() > 190
 
 
+def test_a_crowd_of_lines_comes_with_a_notice(recwarn):
+    def ruled(count):
+        image = np.full((1000, 300), 240, np.uint8)
+        for row in range(20, 20 + 12 * count, 12):
+            image[row : row + 2] = 20
+        return image
+
+    assert len(find(ruled(63), max_lines=None)) == 63
+    assert len(find(ruled(70), max_lines=66)) == 66
+    assert not recwarn
+    assert len(find(ruled(70), max_lines=None)) == 70
+    notice = recwarn.pop(pyhough.Notice)
+    assert "70 lines were found" in str(notice.message)
+    assert notice.filename == __file__
+
+
 def test_angle_range_wraps(device):
     image = paper(sum(ink((150, 150), d, (75, 75), 2) for d in (5, 90, 172)))
     lines = pyhough.find_lines(image, min_theta=-0.2, max_theta=0.2, device=device)
@@ -186,6 +202,7 @@ def test_pieces_in_line_and_max_gap(pieces, max_gap, want, device):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param(0, marks=pytest.mark.gpu)])
+@pytest.mark.filterwarnings("ignore:.* lines were found")
 def test_repeats_of_long_dashes_do_not_crowd_out_short_ones(device):
     y, x = np.mgrid[:100, :1440]
     image = paper((y % 30 // 2 == 7) & ((x - 5) % 48 < 28 + y // 10))

@@ -1,6 +1,7 @@
 """Lines in a photo, by any of the three methods, and what to do with them."""
 
 import math
+import warnings
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 
@@ -16,7 +17,7 @@ from pyhough.core.pixels import as_mask
 from pyhough.core.ranges import ValueRange
 from pyhough.core.records import FEWEST_VOTES, Detection, Lines, default_threshold
 from pyhough.core.scaling import as_seen
-from pyhough.errors import InputError
+from pyhough.errors import InputError, Notice
 from pyhough.files import pictures
 from pyhough.jobs.canny.api import checked_settings
 from pyhough.jobs.canny.plan import Canny
@@ -40,6 +41,10 @@ METHODS = {
     "standard": replace(hough.LINES, inputs=("image",)),
     "classic": Job(("image",), classic_reference.find_lines, direct=classic_gpu.find_lines),
 }
+
+# From about this many lines on, the peaks that are fitted may not cover them all. That the peaks
+# ran out says nothing, as they do on most photos.
+_CROWD = 64
 
 CannyChoice = tuple[float, float] | Literal["auto"] | None
 
@@ -228,6 +233,18 @@ def _strong(found: Detection) -> Detection:
     return found._replace(records=found.records[is_strong])
 
 
+def _notice_crowds(found: list[Detection], plan: Plan) -> None:
+    counts = [len(each.records) for each in found]
+    crowded = [count for count in counts if _CROWD <= count < plan.max_lines]
+    if crowded:
+        warnings.warn(
+            f"{max(crowded)} lines were found, and among so many some may be missed; "
+            "the segments job and the standard method have no such limit",
+            Notice,
+            4,
+        )
+
+
 def detect(
     image: Any, options: LineOptions, device: DeviceChoice, stream: Any = None, batch: bool = False
 ) -> list[Detection]:
@@ -248,6 +265,8 @@ def detect(
         )
     if options.method == "standard" and options.votes is None:
         return [_strong(each) for each in found]
+    if isinstance(settings, Plan):
+        _notice_crowds(found, settings)
     return found
 
 
