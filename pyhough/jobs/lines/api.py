@@ -42,8 +42,8 @@ METHODS = {
     "classic": Job(("image",), classic_reference.find_lines, direct=classic_gpu.find_lines),
 }
 
-# From about this many lines on, the peaks that are fitted may not cover them all. That the peaks
-# ran out says nothing, as they do on most photos.
+# From about this many on, lines hide each other, and the peaks that are fitted may not cover them
+# all. That the peaks ran out says nothing, as they do on most photos.
 _CROWD = 64
 
 CannyChoice = tuple[float, float] | Literal["auto"] | None
