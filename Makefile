@@ -1,7 +1,8 @@
-# make          every cubin, for every architecture      make ARCH=90    for one
+# make          every cubin, for this machine's GPUs     make ARCH=all   for every GPU; ARCH=90 for one
 # make demo     lines and stereo on the samples          make DEBUG=1    for cuda-gdb
 # make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
 # make bench    the table of docs/performance.md         make memcheck racecheck
+# make test-lowest  the tests that meet our dependencies, with the lowest versions that we allow
 # make examples the C programs, into build/examples
 # make generate the launchers, C headers and docs/kernels.md, after a change in cuda/
 #
@@ -23,14 +24,19 @@ ifeq ($(NVCC),)
 TOOLKIT := $(if $(ENVIRONMENT),.venv/nvcc.installed)
 override NVCC = $(shell "$(PYTHON)" -c 'from importlib.metadata import distribution as d; \
 	print(d("nvidia-cuda-nvcc").locate_file("nvidia/cu13/bin/nvcc"))')
-KNOWN_ARCHS := 75 80 90 100 110 120
+KNOWN_ARCHS := 75 80 86 87 89 90 100 103 110 120 121
 else ifeq ($(call NEW_ENOUGH,$(NVCC)),)
 $(error NVCC=$(NVCC) is no nvcc of version 12.8 or later; leave it unset to fetch one)
 else
 KNOWN_ARCHS := $(subst sm_,,$(shell "$(NVCC)" --list-gpu-code))
 endif
 
-ARCH ?= $(filter $(KNOWN_ARCHS),75 80 90 100 110 120)
+# With no GPU, the build is for the stand-in driver's. Any GPU can also run the PTX.
+GPU_ARCHS = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | tr -d .)
+ARCH ?= $(or $(sort $(filter $(KNOWN_ARCHS),$(GPU_ARCHS))),90)
+ARCHS := $(ARCH:all=$(filter $(KNOWN_ARCHS),75 80 90 100 110 120))
+DRIVER := $(firstword $(shell /sbin/ldconfig -p | sed -n 's/.*libcuda\.so\.1 .*64.* => //p') \
+	$(wildcard $(addsuffix /libcuda.so.1,$(subst :, ,$(LD_LIBRARY_PATH)))))
 # With _GNU_SOURCE, glibc 2.42 declares an rsqrt that clashes with nvcc's.
 HOST_FLAGS := -U_GNU_SOURCE -D_DEFAULT_SOURCE
 NVCCFLAGS := -std=c++17 $(HOST_FLAGS) $(if $(filter 1,$(DEBUG)),-G,-lineinfo) $(EXTRA_FLAGS)
@@ -41,14 +47,17 @@ OUT_DIR ?= pyhough/cubins
 LIBRARIES := $(basename $(notdir $(wildcard cuda/*.cu)))
 HEADERS := $(wildcard cuda/*.cuh cuda/*/*.cuh)
 INCLUDED_BY = $(filter %.cuh,$(shell $(CXX) -MM -MG -x c++ $(wildcard $(1)) /dev/null))
-CUBINS := $(foreach arch,$(ARCH),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
+CUBINS := $(foreach arch,$(ARCHS),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
 PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
-.PHONY: cubins examples generate demo test lint bench memcheck racecheck standin cuda-include clean always
+.PHONY: cubins examples generate demo test test-lowest lint bench memcheck racecheck standin cuda-include clean always
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
-cubins: $(CUBINS) $(PTX)
+# A cubin that an earlier build left would be loaded in place of a fresh one, or of the PTX.
+LEFT_OVER = $(filter-out $(CUBINS),$(wildcard $(OUT_DIR)/sm_*/lib*.cubin))
+cubins: $(CUBINS) $(PTX) $(OUT_DIR)/parallel_copy.so
+	$(if $(LEFT_OVER),rm $(LEFT_OVER) && find $(sort $(dir $(LEFT_OVER))) -empty -delete)
 
 -include tests/standin/rules.mk
 
@@ -60,6 +69,10 @@ $(OUT_DIR)/%.ptx: cuda/$$(*F).cu $$(call INCLUDED_BY,cuda/$$(*F).cu) $(OUT_DIR)/
 	@mkdir -p $(@D)
 	"$(NVCC)" $(NVCCFLAGS) -ptx -arch=$(*D) -o $@ $<
 
+$(OUT_DIR)/parallel_copy.so: pyhough/arrays/parallel_copy.c
+	@mkdir -p $(@D)
+	$(CC) -O2 -Wall -Wextra -shared -fPIC -pthread -o $@ $<
+
 # The CUDA version, which pyhough compares with the driver's, and the flags. A change rebuilds all.
 $(OUT_DIR)/built-with: always | $(TOOLKIT)
 	@mkdir -p $(@D)
@@ -70,8 +83,7 @@ generate: $(ENVIRONMENT) | $(TOOLKIT)
 	"$(PYTHON)" -m tools.generate "$(CUDA_INCLUDE)"
 
 # With no driver here, they link against the stand-in, and run wherever there is one.
-LIBCUDA ?= $(firstword $(shell /sbin/ldconfig -p | sed -n 's/.*libcuda\.so\.1 .*64.* => //p') \
-	$(wildcard $(addsuffix /libcuda.so.1,$(subst :, ,$(LD_LIBRARY_PATH)))) build/standin/libcuda.so.1)
+LIBCUDA ?= $(or $(DRIVER),build/standin/libcuda.so.1)
 examples: cubins $(patsubst examples/c/%.c,build/examples/%,$(wildcard examples/c/*.c))
 build/examples/%: examples/c/%.c examples/c/common.h $(wildcard pyhough/include/*.h) \
 		| $$(LIBCUDA) $(TOOLKIT)
@@ -79,7 +91,8 @@ build/examples/%: examples/c/%.c examples/c/common.h $(wildcard pyhough/include/
 	$(CC) -O2 -Wall -Wextra -Ipyhough/include -isystem "$(CUDA_INCLUDE)" \
 		-DCUBINS='"$(abspath $(OUT_DIR))"' -o $@ $< "$(LIBCUDA)" -lm
 
-demo: cubins $(ENVIRONMENT)
+# With no driver, the NumPy reference runs, which needs no cubin.
+demo: $(if $(DRIVER),cubins) $(ENVIRONMENT:test.installed=run.installed)
 	@mkdir -p build/demo
 	"$(PYTHON)" -m pyhough data/brick.png -o build/demo --max-lines 20
 	"$(PYTHON)" -m pyhough stereo data/motorcycle_left.png data/motorcycle_right.png -n 64 \
@@ -88,6 +101,11 @@ demo: cubins $(ENVIRONMENT)
 
 test: cubins standin examples $(ENVIRONMENT)
 	CUDA_INCLUDE="$(CUDA_INCLUDE)" $(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 --dist worksteal $(ARGS)
+
+test-lowest: cubins standin build/lowest/installed
+	CUDA_INCLUDE="$(CUDA_INCLUDE)" build/lowest/bin/python -m pytest -n 2 --dist worksteal \
+		tests/files tests/test_cli.py $(addprefix tests/engine/test_,driver.py dlpack.py capture.py) \
+		tests/runner/test_module.py $(ARGS)
 
 bench: cubins $(ENVIRONMENT)
 	"$(PYTHON)" -m benchmarks.speed $(ARGS)
@@ -101,9 +119,9 @@ memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
 
 # It loses track of launches in the soak test. These two run every kernel.
 racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
-	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs tests/runtime/test_batches.py
+	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs tests/engine/test_batches.py
 
-C_SOURCES := $(wildcard cuda/*.cu examples/c/*.[ch] examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
+C_SOURCES := $(wildcard cuda/*.cu pyhough/*/*.c examples/c/*.[ch] examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
 	"$(PYTHON)" -m ruff check .
 	"$(PYTHON)" -m ruff format --check .
@@ -120,12 +138,20 @@ clean:
 .venv/bin/python:
 	python3 -m venv .venv
 
-REQUIREMENTS_test := p["project"]["dependencies"] + p["project"]["optional-dependencies"]["test"]
+REQUIREMENTS_run := p["project"]["dependencies"]
+REQUIREMENTS_test := $(REQUIREMENTS_run) + p["project"]["optional-dependencies"]["test"]
 REQUIREMENTS_dev := $(REQUIREMENTS_test) + p["project"]["optional-dependencies"]["dev"]
 REQUIREMENTS_nvcc := p["build-system"]["requires"]
 .venv/%.installed: pyproject.toml | .venv/bin/python
 	.venv/bin/python -c 'import tomllib; p = tomllib.load(open("$<", "rb")); \
 		print(*$(REQUIREMENTS_$*), sep="\n")' > .venv/$*.txt
 	flock .venv .venv/bin/python -m pip install --quiet --requirement .venv/$*.txt
+	@touch $@
+
+# Each lower bound becomes the very version. OpenCV and Dask serve only the tests.
+build/lowest/installed: $(ENVIRONMENT)
+	python3 -m venv --without-pip $(@D)
+	sed '/^opencv/!s/>=/==/; /^dask/d' .venv/test.txt > $(@D)/requirements.txt
+	"$(PYTHON)" -m pip --python $(@D)/bin/python install --quiet --requirement $(@D)/requirements.txt
 	@touch $@
 

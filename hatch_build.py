@@ -17,6 +17,6 @@ class CubinHook(BuildHookInterface):
         build_data["tag"] = "py3-none-" + re.sub(r"\W", "_", sysconfig.get_platform())
         if sys.platform == "linux" and platform.machine() in ("x86_64", "aarch64"):
             command = ["make", f"-j{os.cpu_count()}", "cubins", f"PYTHON={sys.executable}"]
-            subprocess.run(command, cwd=self.root, check=True)
+            subprocess.run(command, cwd=self.root, check=True, env={"ARCH": "all"} | os.environ)
         else:
             self.app.display_warning("No nvcc for this system: pyhough will run on the CPU alone.")

@@ -7,7 +7,7 @@ from skimage import feature, transform
 
 import pyhough
 from benchmarks.workloads import DATA
-from pyhough.core.records import spanning
+from pyhough.jobs.records import spanning
 
 DOCS = DATA.parent / "docs"
 

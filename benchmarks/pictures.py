@@ -7,7 +7,7 @@ import pyhough
 from benchmarks import workloads
 from benchmarks.workloads import DATA
 from pyhough import debug
-from pyhough.files import pictures
+from pyhough.pictures import drawing
 
 DOCS = DATA.with_name("docs")
 PANEL_HEIGHT, GAP = 360, 8
@@ -45,7 +45,7 @@ def gallery(tiles):
 
 def shaded(votes, shape):
     """An accumulator, stretched to this shape. The root lifts its faint curves."""
-    picture = Image.fromarray(pictures.colour_map(np.sqrt(votes)))
+    picture = Image.fromarray(drawing.colour_map(np.sqrt(votes)))
     return np.array(picture.resize(shape, Image.Resampling.BOX))
 
 
@@ -88,9 +88,9 @@ def main():
     straight = pyhough.deskew(page)
     side_by_side("pages", page, straight)
     labels = touching_labels(circles, coins.shape)
-    signed = pictures.diverging_map(pyhough.distance_transform(labels, signed=True))
-    apart = pictures.colour_map(pyhough.distance_transform(labels, to="other_label"))
-    side_by_side("distance", pictures.of_stage(labels), signed, apart)
+    signed = drawing.diverging_map(pyhough.distance_transform(labels, signed=True))
+    apart = drawing.colour_map(pyhough.distance_transform(labels, to="other_label"))
+    side_by_side("distance", drawing.of_stage(labels), signed, apart)
 
     corner = np.s_[100:1100, 150:850]
     rule = np.full((1000, 12), 128, np.uint8)
@@ -103,7 +103,7 @@ def main():
             "pyhough canny": edges[40:408],
             "pyhough sobel -e 0.1": pyhough.edges(coffee, 0.1),
             "pyhough distance": signed,
-            "pyhough stereo": pictures.colour_map(pyhough.stereo(bike, right, 64, subpixel=True)),
+            "pyhough stereo": drawing.colour_map(pyhough.stereo(bike, right, 64, subpixel=True)),
         }
     )
 

@@ -16,8 +16,8 @@ import pyhough
 from benchmarks.accuracy import save_row
 from benchmarks.workloads import Pair, pairs
 from pyhough.files.calibration import Rig
-from pyhough.files.pictures import colour_map
 from pyhough.jobs.stereo.reference_finish import filled
+from pyhough.pictures.drawing import colour_map
 
 
 def sgbm(left, right, disparities):

@@ -3,6 +3,7 @@
 #include <cuda_fp16.h>
 
 #include "common/elements.cuh"
+#include "common/layout.cuh"
 #include "convert/ranges.cuh"
 
 DEVICE u64 rowOfStack() {
@@ -27,14 +28,16 @@ DEVICE u32 overWhite(u32 value, u32 alpha) {
 // Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
 // Launch: (w / 256, h, n) of 256.
 // Needs: elements aligned to their size; nwh or 3nwh bytes out.
-KERNEL toPixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
-                u32 channels, u32 kind, u32 size, u8* pixels, u32 width) {
-    const u32 x = globalThread(), y = blockIdx.y, colours = min(channels, 3u);
+KERNEL toPixels(const u8* source, ImageLayout image, u8* pixels) {
+    const u32 width = image.width;
+    const u32 x = globalThread(), y = blockIdx.y, colours = min(image.channels, 3u);
     if (x >= width) return;
-    const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
-    const u32 alpha = channels == 4 ? eightBits(pixel + 3 * strideChannel, kind, size) : 255;
+    const u8* pixel = image.pixel(source, blockIdx.z, x, y);
+    const u32 alpha = image.channels == 4
+                          ? eightBits(pixel + 3 * image.strideChannel, image.kind, image.size)
+                          : 255;
     for (u32 c = 0; c < colours; c++) {
-        const u32 value = eightBits(pixel + c * strideChannel, kind, size);
+        const u32 value = eightBits(pixel + c * image.strideChannel, image.kind, image.size);
         pixels[(rowOfStack() * width + x) * colours + c] = overWhite(value, alpha);
     }
 }
@@ -53,15 +56,16 @@ KERNEL keepWithin(const u8* mask, i64 strideImage, i64 pitch, const u8* region, 
 // Adds each image's values to its Extremes. Here and below, a thread strides down a column.
 // Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
 // Needs: elements aligned to their size; n Extremes, zeroed or from another view of the scene.
-KERNEL findExtremes(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
-                    u32 channels, u32 kind, u32 size, Extremes* extremes, u32 width, u32 height) {
+KERNEL findExtremes(const u8* source, ImageLayout image, Extremes* extremes) {
+    const u32 width = image.width, height = image.height;
     const u32 x = globalThread();
     double low = INFINITY, high = -INFINITY, alphaHigh = -INFINITY;
     u32 bits = 0;
-    const u8* top = source + blockIdx.z * strideImage + x * strideX;
+    const u8* top = image.pixel(source, blockIdx.z, x, 0);
     for (u32 y = blockIdx.y * kRowsAtOnce; y < height && x < width; y += gridDim.y * kRowsAtOnce) {
-        for (u32 c = 0; c < channels; c++) {
-            const Column column(top + c * strideChannel, strideY, y, height, kind, size);
+        for (u32 c = 0; c < image.channels; c++) {
+            const Column column(top + c * image.strideChannel, image.strideY, y, height, image.kind,
+                                image.size);
 #pragma unroll
             for (const double value : column.at) {
                 if (!isfinite(value)) continue;
@@ -69,7 +73,7 @@ KERNEL findExtremes(const u8* source, i64 strideImage, i64 strideY, i64 strideX,
                     alphaHigh = value > alphaHigh ? value : alphaHigh;
                 } else {
                     low = value < low ? value : low, high = value > high ? value : high;
-                    if (kind == 'u' && size == 2) bits |= u32(value);
+                    if (image.kind == 'u' && image.size == 2) bits |= u32(value);
                 }
             }
         }
@@ -88,33 +92,37 @@ KERNEL findExtremes(const u8* source, i64 strideImage, i64 strideY, i64 strideX,
 // toPixels for any type and range. Alpha's own range is always guessed.
 // Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
 // Needs: what findExtremes found, or null for kGivenRange with no alpha; nwh or 3nwh bytes out.
-KERNEL scalePixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
-                   u32 channels, u32 kind, u32 size, const Extremes* extremes, u32 rule,
-                   double black, double white, u8* pixels, u32 width, u32 height) {
-    const u32 x = globalThread(), colours = min(channels, 3u);
+KERNEL scalePixels(const u8* source, ImageLayout image, const Extremes* extremes, u32 rule,
+                   double black, double white, u8* pixels) {
+    const u32 width = image.width, height = image.height;
+    const u32 x = globalThread(), colours = min(image.channels, 3u);
     if (x >= width) return;
     const Extremes found = extremes ? extremes[blockIdx.z] : Extremes{};
     Range range = {black, white};
-    if (rule == kGuessedRange) range = guessedRange(kind, size, valueOfKey(found.high), found.bits);
+    if (rule == kGuessedRange)
+        range = guessedRange(image.kind, image.size, valueOfKey(found.high), found.bits);
     if (rule == kOwnExtremes) range = {-valueOfKey(found.negatedLow), valueOfKey(found.high)};
-    const Scale colour(range), opacity(guessedRange(kind, size, valueOfKey(found.alphaHigh), 0));
-    const u8* top = source + blockIdx.z * strideImage + x * strideX;
+    const Scale colour(range),
+        opacity(guessedRange(image.kind, image.size, valueOfKey(found.alphaHigh), 0));
+    const u8* top = image.pixel(source, blockIdx.z, x, 0);
     u8* out = pixels + (u64(blockIdx.z) * height * width + x) * colours;
     for (u32 y = blockIdx.y * kRowsAtOnce; y < height; y += gridDim.y * kRowsAtOnce) {
         u32 alpha[kRowsAtOnce];
-        if (channels == 4) {
-            const Column column(top + 3 * strideChannel, strideY, y, height, kind, size);
+        if (image.channels == 4) {
+            const Column column(top + 3 * image.strideChannel, image.strideY, y, height, image.kind,
+                                image.size);
 #pragma unroll
             for (u32 i = 0; i < kRowsAtOnce; i++) alpha[i] = opacity.toByte(column.at[i]);
         }
         for (u32 c = 0; c < colours; c++) {
-            const Column column(top + c * strideChannel, strideY, y, height, kind, size);
+            const Column column(top + c * image.strideChannel, image.strideY, y, height, image.kind,
+                                image.size);
 #pragma unroll
             for (u32 i = 0; i < kRowsAtOnce; i++) {
                 const u32 value = colour.toByte(column.at[i]);
                 if (y + i < height)
                     out[(y + i) * width * colours + c] =
-                        channels == 4 ? overWhite(value, alpha[i]) : value;
+                        image.channels == 4 ? overWhite(value, alpha[i]) : value;
             }
         }
     }
@@ -123,14 +131,14 @@ KERNEL scalePixels(const u8* source, i64 strideImage, i64 strideY, i64 strideX, 
 // Writes 1 where any colour channel is not zero.
 // Launch: (w / 256, h, n) of 256.
 // Needs: elements aligned to their size; nwh bytes out.
-KERNEL toMask(const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel,
-              u32 channels, u32 kind, u32 size, u8* mask, u32 width) {
+KERNEL toMask(const u8* source, ImageLayout image, u8* mask) {
+    const u32 width = image.width;
     const u32 x = globalThread(), y = blockIdx.y;
     if (x >= width) return;
-    const u8* pixel = source + blockIdx.z * strideImage + y * strideY + x * strideX;
+    const u8* pixel = image.pixel(source, blockIdx.z, x, y);
     bool set = false;
-    for (u32 c = 0; c < min(channels, 3u); c++)
-        set |= isNonzero(pixel + c * strideChannel, size, kind == 'f');
+    for (u32 c = 0; c < min(image.channels, 3u); c++)
+        set |= isNonzero(pixel + c * image.strideChannel, image.size, image.kind == 'f');
     mask[rowOfStack() * width + x] = set;
 }
 

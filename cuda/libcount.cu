@@ -88,6 +88,7 @@ COUNT_KERNEL(countRows16, 2)
 COUNT_KERNEL(countRows32, 4)
 COUNT_KERNEL(countRows64, 8)
 
+// The host shares this struct.
 struct Axis {
     i64 length, stride;
 };

@@ -6,9 +6,8 @@ import sys
 
 
 def main() -> int:
-    is_interruptible = signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    if is_interruptible:
-        signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # An import shows no traceback.
     # A closed descriptor would go to the next file that is opened, and messages with it.
     while (descriptor := os.open(os.devnull, os.O_RDWR)) <= 2:
         pass
@@ -16,15 +15,16 @@ def main() -> int:
     sys.stdout, sys.stderr = sys.stdout or os.fdopen(1, "w"), sys.stderr or os.fdopen(2, "w")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and it fails under a thread limit
 
+    from pyhough.cli import leaving
     from pyhough.cli.main import main as command
 
-    if is_interruptible:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return command()
-    finally:
-        if is_interruptible:
-            signal.signal(signal.SIGINT, lambda *_: os._exit(130))
+        leaving.end_on_signals()
+        status = command()
+        leaving.stop_raising()
+    except leaving.Signalled as signalled:
+        leaving.leave(signalled.status)
+    return status
 
 
 if __name__ == "__main__":

@@ -11,6 +11,10 @@ class InputError(Error, ValueError):
     """A bad argument or file."""
 
 
+class UsageError(Error):
+    """A command cannot be carried out as typed. Its exit status is 2."""
+
+
 class ExportError(InputError, BufferError):
     """A DeviceArray cannot go to another library as it is."""
 
@@ -37,18 +41,12 @@ class CudaError(Error):
         return self.result in _STICKY
 
 
-class CompileError(InputError, CudaError):
+class CompileError(InputError):
     """nvcc refused a source file, or the driver PTX. The message has their errors as written."""
 
-    def __init__(self, message: str, call: str = "", result: int = 0) -> None:
-        CudaError.__init__(self, message, call, result)
 
-
-class BadModuleError(InputError, CudaError):
+class BadModuleError(InputError):
     """A file of kernels is truncated, damaged or of another kind."""
-
-    def __init__(self, message: str, call: str = "cuModuleLoad", result: int = 200) -> None:
-        CudaError.__init__(self, message, call, result)  # 200 is CUDA_ERROR_INVALID_IMAGE
 
 
 class NoGpuError(CudaError):

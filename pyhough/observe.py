@@ -4,13 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
-
-if TYPE_CHECKING:
-    from pyhough.driver.array import DeviceArray
-    from pyhough.driver.memory import Block
 
 Results = dict[str, NDArray[Any]]
 
@@ -50,10 +46,10 @@ class Observer:
     def after_call(self, call: Call) -> None:
         """The driver has answered, with success or not."""
 
-    def allocated(self, block: "Block", stream: int) -> None:
-        """A new buffer is usable in this stream. Its `live` turns false when it is dropped."""
+    def allocated(self, block: Any, stream: int) -> None:
+        """A new Block is usable in this stream. Its `live` turns false when it is dropped."""
 
-    def reusing(self, block: "Block", stream: int) -> None:
+    def reusing(self, block: Any, stream: int) -> None:
         """A job is about to use scratch that holds what earlier ones left."""
 
     def job(self, reference: Callable[[], object]) -> None:
@@ -69,8 +65,8 @@ class Observer:
     def stage(self, name: str, values: NDArray[Any]) -> None:
         """A job has produced an intermediate or final result."""
 
-    def result(self, array: "DeviceArray") -> None:
-        """The caller gets this array, with no copy by the driver."""
+    def result(self, array: Any) -> None:
+        """The caller gets this DeviceArray, with no copy by the driver."""
 
 
 _observers: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
@@ -110,9 +106,9 @@ def announce(event: Callable[[Observer], None]) -> None:
 
 
 @contextmanager
-def without_stages() -> Iterator[None]:
-    """For the inside of a batch, where a stage would be that of some one image or piece."""
-    token = _shows_stages.set(False)
+def hiding_stages(hides: bool = True) -> Iterator[None]:
+    """Offer no stage in this block. Inside a batch, it would be that of some one image."""
+    token = _shows_stages.set(_shows_stages.get() and not hides)
     try:
         yield
     finally:

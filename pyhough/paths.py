@@ -1,4 +1,4 @@
-"""A caller's name for a file."""
+"""A caller's name for a file, and the folder that `make` fills."""
 
 import os
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Any
 
 from pyhough.errors import InputError
 
+BUILT = Path(__file__).resolve().with_name("cubins")
 FilePath = str | os.PathLike[str]
 
 

@@ -1,29 +1,29 @@
 """The names that `import pyhough` offers."""
 
 from pyhough import debug
-from pyhough.core.host_arrays import pinned_empty
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.device import Device, devices
-from pyhough.driver.kernel import Kernel
-from pyhough.driver.launch_arguments import RawPointer
-from pyhough.driver.module import Module
-from pyhough.driver.ordering import on_stream
-from pyhough.driver.streams import Event, Stream
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.device import Device, devices
+from pyhough.arrays.host import pinned_empty
+from pyhough.arrays.ordering import on_stream
+from pyhough.arrays.streams import Event, Stream
+from pyhough.engine.workspace import release_memory, set_cache_limit
 from pyhough.errors import CheckError, CompileError, CudaError, Error, InputError, Notice
 from pyhough.files.reading import read_image, read_pages
 from pyhough.files.writing import write_image
-from pyhough.jobs.canny.api import canny
 from pyhough.jobs.circles.api import draw_circles, find_circles
 from pyhough.jobs.count.api import count_nonzero
 from pyhough.jobs.depth.api import depth, point_cloud
 from pyhough.jobs.distance.api import distance_transform
-from pyhough.jobs.filters.api import edges, gray, sobel, sobel_gradients
+from pyhough.jobs.edges.api import edges, gray, sobel, sobel_gradients
+from pyhough.jobs.edges.api_canny import canny
+from pyhough.jobs.find_lines import draw_lines, find_lines, skew
 from pyhough.jobs.hough.api import hough_accumulator, hough_lines
-from pyhough.jobs.lines.api import draw_lines, find_lines, skew
 from pyhough.jobs.pages.api import deskew, page_skew
 from pyhough.jobs.segments.api import find_segments
 from pyhough.jobs.stereo.api import stereo
-from pyhough.runtime.workspace import release_memory, set_cache_limit
+from pyhough.runner.arguments import RawPointer
+from pyhough.runner.kernel import Kernel
+from pyhough.runner.module import Module
 from pyhough.version import __version__
 
 __all__ = [

@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import pyhough
-from pyhough.driver import library
+from pyhough.engine import library
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = ROOT / "data"
@@ -109,7 +109,7 @@ SCENE = np.stack([paper(ink((48, 64), 30, (30, 20), 3), noise=2)] * 3, -1)
 
 
 def own_kernel(module, name):
-    """One of pyhough's kernels, as a Kernel."""
+    """One of pyhough's kernels, as the engine has loaded it."""
     return library.kernel(module.EXPORTS[name], pyhough.Device())
 
 

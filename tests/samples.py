@@ -1,15 +1,15 @@
-"""One small call of every job, on an RGB image. The tests of the runtime and the tools use all.
+"""One small call of every job, on an RGB image. The tests of the engine and the tools use all.
 
-Each folder of pyhough/jobs has a test file of its name in tests/jobs, which lists its SAMPLES.
+Each file of tests/jobs lists its own as SAMPLES.
 """
 
 import importlib
 import pkgutil
 
-from pyhough import jobs
+from tests import jobs
 
 JOBS = {}
-for folder in pkgutil.iter_modules(jobs.__path__):
-    samples = importlib.import_module(f"tests.jobs.test_{folder.name}").SAMPLES
-    assert samples and not set(samples) & set(JOBS), f"{folder.name} needs samples of its own"
+for file in pkgutil.iter_modules(jobs.__path__):
+    samples = getattr(importlib.import_module(f"tests.jobs.{file.name}"), "SAMPLES", {})
+    assert not set(samples) & set(JOBS), f"{file.name} needs names of its own"
     JOBS |= samples

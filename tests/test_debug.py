@@ -11,9 +11,9 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from pyhough import CheckError, DeviceArray, Module, debug
-from pyhough.driver import library
+from pyhough.engine import library
+from pyhough.engine.lane import Lane
 from pyhough.kernels import libhough, libsobel, libstereo
-from pyhough.runtime.lane import Lane
 from tests.helpers import PROBES, SAXPY, SCENE, cuda_include, own_kernel, python
 from tests.samples import JOBS
 
@@ -117,7 +117,7 @@ def test_cubins_are_read_again_after_a_rebuild(tmp_path):
     with debug.cubins(tmp_path):
         assert_array_equal(pyhough.gray(SCENE), SCENE[..., 0])
     built.write_bytes(b"a build that went wrong" * 99)
-    with debug.cubins(tmp_path), pytest.raises(pyhough.CudaError, match="does not load"):
+    with debug.cubins(tmp_path), pytest.raises(pyhough.InputError, match="does not load"):
         pyhough.gray(SCENE)
 
 
@@ -248,5 +248,5 @@ def test_cubin_dir(cli, tmp_path):
     (tmp_path / "libsobel.cubin").write_bytes(bundled.read_bytes())
     pyhough.write_image("a.png", SCENE)
     assert f'"{tmp_path}/libsobel.cubin"' in cli("sobel", "a.png", "--cubin-dir", ".", "--trace")[2]
-    assert library.build.folder == library.BUNDLED
+    assert library.build.folder == library.BUILT
     assert cli("sobel", "a.png", "--cubin-dir", "absent")[0] == 1

@@ -17,12 +17,13 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 @pytest.mark.parametrize(
-    "job", [path.parent.name for path in sorted(ROOT.glob("pyhough/jobs/*/api.py"))]
+    "name",
+    sorted({getattr(getattr(pyhough, name), "__module__", "") for name in pyhough.__all__} - {""}),
 )
-def test_docstrings(job):
-    module = importlib.import_module(f"pyhough.jobs.{job}.api")
+def test_docstrings(name):
+    module = importlib.import_module(name)
     failed, attempted = doctest.testmod(module, extraglobs={"np": np})
-    assert attempted and not failed
+    assert not failed and (attempted or "jobs" not in name)
 
 
 @pytest.mark.spawns

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import pyhough
-from tests.helpers import ROOT
+from tests.helpers import ROOT, python
 
 pytestmark = pytest.mark.spawns
 
@@ -89,6 +89,19 @@ def test_devices_prints_the_headers_folder(cli):
 def test_the_porting_page_explains_every_number_that_a_kernel_takes(path):
     page = (ROOT / "docs/porting.md").read_text()
     explained = set(re.findall(r"`(\w+)`", page.split("## Parameters")[1]))
+    header = (ROOT / f"pyhough/include/{path.stem}.h").read_text()
+    numbers = set()
     for export in importlib.import_module(f"pyhough.kernels.{path.stem}").EXPORTS.values():
-        numbers = {part.split()[-1] for part in export.parameters.split(",") if "*" not in part}
-        assert numbers <= explained, export.name
+        pairs = zip(export.names.split(), export.codes.split(), strict=True)
+        numbers |= {name for name, code in pairs if code[-1] not in "Ps"}
+    for struct in re.findall(r"Pyhough(?!Launch)(\w+) \w+[,)]", header):
+        fields = re.search(rf"\{{([^{{]*)\}} Pyhough{struct};", header)
+        numbers |= set(re.findall(r"(?:_t|float|double) (\w+);", fields[1] if fields else ""))
+    assert numbers and numbers <= explained
+
+
+def test_the_driver_example_finds_its_line_without_pyhough():
+    code = "import runpy, sys; sys.modules['pyhough'] = None\n"
+    code += f"runpy.run_path({str(ROOT / 'examples/driver.py')!r}, run_name='__main__')"
+    done = python("-c", code)
+    assert done.stdout.startswith("rho 90, theta 30 degrees"), done.stdout + done.stderr

@@ -1,5 +1,6 @@
 """What is generated from cuda/, and what the compiled kernels may contain."""
 
+import importlib
 import re
 import shutil
 import subprocess
@@ -53,3 +54,32 @@ def test_fast_math_changes_no_rounding(tmp_path):
         name for name, code in built.items() if re.search(r"(approx|full)(\.ftz)?\.f32", code)
     ] == []
     assert "fma.rn.f32" in built["vote8Angles"] and "fma.rn.ftz" not in built["vote8Angles"]
+
+
+def test_a_kernel_with_many_settings_takes_a_struct():
+    for path in ROOT.glob("cuda/lib*.cu"):
+        for export in importlib.import_module(f"pyhough.kernels.{path.stem}").EXPORTS.values():
+            assert len(export.names.split()) <= 12, export.name
+
+
+def test_python_and_c_lay_each_struct_out_alike(tmp_path):
+    checks = []
+    for header in ROOT.glob("pyhough/include/*.h"):
+        for body, name in re.findall(
+            r"typedef struct \{([^}]*)\} Pyhough(\w+);", header.read_text()
+        ):
+            if name == "Launch":
+                continue
+            module = importlib.import_module(
+                f"pyhough.kernels.{header.stem.replace('structs', 'common')}"
+            )
+            dtype = getattr(module, re.sub(r"\B([A-Z])", r"_\1", name).upper())
+            checks.append(f'#include "{header}"')
+            checks.append(f'_Static_assert(sizeof(Pyhough{name}) == {dtype.itemsize}, "");')
+            for field, ours in zip(re.findall(r"(\w+)[;[]", body), dtype.names, strict=True):
+                place = f"offsetof(Pyhough{name}, {field})"
+                checks.append(f'_Static_assert({place} == {dtype.fields[ours][1]}, "");')
+    assert len(checks) > 100
+    (tmp_path / "all.c").write_text("\n".join(["#include <stddef.h>", *checks]))
+    flags = "-fsyntax-only", "-isystem", cuda_include()
+    subprocess.run([shutil.which("cc"), *flags, tmp_path / "all.c"], check=True)

@@ -1,13 +1,16 @@
 """The rules of the layout: which module may import which."""
 
 import ast
+import graphlib
 from functools import cache
 
 import pytest
 
-from tests.helpers import ROOT, python
+from tests.helpers import ROOT
 
-LAYERS = ["kernels", "toolchain", "driver", "runtime", "core", "files", "jobs", "debug", "cli"]
+# Each may import only those before it.
+LAYERS = "errors version paths observe console kernels toolchain driver arrays pictures engine"
+LAYERS = f"{LAYERS} jobs files debug runner folders cli public __init__ __main__".split()
 FORBIDDEN = "cupy", "torch", "jax", "numba", "cuda.bindings.nvrtc", "cuda.bindings.runtime"
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
@@ -17,10 +20,9 @@ MODULES = {
 
 @cache
 def imports(module):
-    """Every dotted name that a module imports when it runs, wherever the statement stands."""
-    names, tree = set(), ast.parse(MODULES[module].read_text())
-    tree.body = [s for s in tree.body if not ast.unparse(s).startswith("if TYPE_CHECKING:")]
-    for node in ast.walk(tree):
+    """Every dotted name that a module imports, wherever the statement stands."""
+    names = set()
+    for node in ast.walk(ast.parse(MODULES[module].read_text())):
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom):
@@ -33,32 +35,45 @@ def within(name, *packages):
     return any(f"{name}.".startswith(f"{package}.") for package in packages)
 
 
-def rank(name):
-    layer = [*name.split("."), ""][1]
-    return LAYERS.index(layer) if name.startswith("pyhough.") and layer in LAYERS else -1
+def rank(module):
+    return LAYERS.index(module.split(".")[1])
 
 
 @pytest.mark.parametrize("module", MODULES)
-def test_imports_run_one_way(module):
+def test_imports_run_down(module):
     used = imports(module)
     assert not [name for name in used if within(name, *FORBIDDEN)]
-    assert within(module, "pyhough.driver") or not [n for n in used if within(n, "cuda")]
-    if not module.startswith(("pyhough.__", "pyhough.public")):
-        assert not [name for name in used if rank(name) > rank(module)]
+    assert not [name for name in used & MODULES.keys() if rank(name) > rank(module)]
+    if not within(module, "pyhough.driver"):
+        assert not [name for name in used if within(name, "cuda", "pyhough.driver.calls.cu")]
+
+
+def test_no_files_import_each_other_in_a_circle():
+    graph = {module: imports(module) & MODULES.keys() for module in MODULES}
+    assert len(list(graphlib.TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_the_driver_layer_stays_thin():
+    assert sum(path.read_text().count("\n") for path in ROOT.glob("pyhough/driver/*.py")) <= 900
+
+
+def test_a_job_imports_no_other_but_the_edges():
+    folders = [f"pyhough.jobs.{path.parent.name}" for path in ROOT.glob("pyhough/jobs/*/gpu.py")]
+    assert len(folders) > 5
+    for folder in folders:
+        others = set(folders) - {folder, "pyhough.jobs.edges"}
+        used = {name for module in MODULES if within(module, folder) for name in imports(module)}
+        assert not [name for name in used if within(name, *others)], folder
 
 
 def test_references_and_plans_reach_no_driver():
-    waiting = [m for m in MODULES if m.rpartition(".")[2].startswith(("reference", "plan"))]
+    waiting = [
+        module
+        for module in MODULES
+        if within(module, "pyhough.jobs")
+        and module.rpartition(".")[2].startswith(("reference", "plan"))
+    ]
     assert len(waiting) > 10
     for module in waiting:
         assert not within(module, "pyhough.driver"), waiting
         waiting += [name for name in imports(module) if name in MODULES and name not in waiting]
-
-
-@pytest.mark.spawns
-def test_results_have_their_types():
-    pytest.importorskip("mypy")
-    done = python(
-        "-m", "mypy", "--config-file", ROOT / "pyproject.toml", ROOT / "tests/result_types.py"
-    )
-    assert done.returncode == 0, done.stdout

@@ -13,6 +13,10 @@ _KERNEL = re.compile(
     r'extern "C" __global__ void\s+(?:__launch_bounds__\([^)]*\)\s*)?(\w+)\s*\(([^)]*)\)\s*\{'
     r"\s*(waitForPreviousKernel\(\);)?"
 )
+_SHARED = re.compile(
+    r"The host shares this struct\.\s*struct (?:alignas\(\d+\) )?(\w+) \{(.*?)(?:__device__|\};)",
+    re.S,
+)
 _PLACE = re.compile(r'^# \d+ "(.*)".*$', re.M)
 
 
@@ -35,6 +39,22 @@ class Kernel(NamedTuple):
         return ", ".join(" ".join(parameter) for parameter in self.parameters)
 
 
+class Field(NamedTuple):
+    type: str
+    name: str
+    length: int | None
+    """Of an array."""
+
+
+class Struct(NamedTuple):
+    """A struct whose comment ends in "The host shares this struct." """
+
+    name: str
+    fields: list[Field]
+    size: int
+    is_common: bool
+
+
 class Library(NamedTuple):
     name: str
     kernels: list[Kernel]
@@ -44,6 +64,7 @@ class Library(NamedTuple):
     """The constants that come from cuda/common."""
     sizes: dict[str, int]
     """The bytes of each struct that a kernel points to."""
+    structs: list[Struct]
 
 
 def _preprocessed(source: Path) -> str:
@@ -92,7 +113,7 @@ def _constants(text: str) -> dict[str, str]:
 
 
 def _evaluated(source: Path, expressions: list[str], cuda_include: str) -> list[str]:
-    shown = "".join(f'std::cout << {expression} << "\\n";\n' for expression in expressions)
+    shown = "".join(f'std::cout << ({expression}) << "\\n";\n' for expression in expressions)
     program = f"""
         #include <iostream>
         #include "{ROOT}/tests/standin/device.h"
@@ -106,13 +127,41 @@ def _evaluated(source: Path, expressions: list[str], cuda_include: str) -> list[
         return subprocess.check_output([f"{folder}/a"], text=True).split()
 
 
+def _fields(body: str) -> list[tuple[str, str, str]]:
+    """Return each field's type and name, and its length as C writes it, or ""."""
+    fields = []
+    for declaration in re.sub(_COMMENT, "", body).split(";")[:-1]:
+        kind, names = declaration.split(maxsplit=1)
+        for name, length in re.findall(r"(\w+)(?:\[(.*?)\])?", names):
+            fields.append((kind, name, length))
+    return fields
+
+
 def read_library(source: Path, cuda_include: str) -> Library:
     text = _preprocessed(source)
     kernels, folders = _kernels(text), _constants(text)
-    types = " ".join(parameter.type for kernel in kernels for parameter in kernel.parameters)
-    structs = sorted(set(re.findall(r"\b[A-Z]\w+", types)))
-    values = _evaluated(source, [*folders, *(f"sizeof({name})" for name in structs)], cuda_include)
-    constants = dict(zip(folders, values, strict=False))
-    sizes = dict(zip(structs, map(int, values[len(folders) :]), strict=True))
-    common = {name for name, folder in folders.items() if folder == "common"}
-    return Library(source.stem, kernels, constants, common, sizes)
+    types = [kind for kernel in kernels for kind, _ in kernel.parameters if "*" in kind]
+    pointed_to = sorted(set(re.findall(r"\b[A-Z]\w+", " ".join(types))))
+    shared = [(match[1], _fields(match[2]), match.start()) for match in _SHARED.finditer(text)]
+
+    expressions = [*folders, *(f"sizeof({name})" for name in pointed_to)]
+    for name, fields, _ in shared:
+        expressions += [f"sizeof({name})", *(length for _, _, length in fields if length)]
+    values = dict(zip(expressions, _evaluated(source, expressions, cuda_include), strict=True))
+    structs = [
+        Struct(
+            name,
+            [Field(kind, field, int(values[n]) if n else None) for kind, field, n in fields],
+            int(values[f"sizeof({name})"]),
+            _folder(text, place) == "common",
+        )
+        for name, fields, place in shared
+    ]
+    return Library(
+        source.stem,
+        kernels,
+        {name: values[name] for name in folders},
+        {name for name, folder in folders.items() if folder == "common"},
+        {name: int(values[f"sizeof({name})"]) for name in pointed_to},
+        structs,
+    )

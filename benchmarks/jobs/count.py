@@ -8,20 +8,19 @@ import numpy as np
 import pyhough
 from benchmarks import clocks, peers, workloads
 from benchmarks.rows import Row, batch, pinned, upload
+from pyhough.engine.execute import execute
+from pyhough.engine.request import Job, Request
 from pyhough.jobs.count import gpu
-from pyhough.runtime.run import Run
 
 
 def count(mask, ragged=False):
     there = upload(mask)[:, ragged:]
     assert pyhough.count_nonzero(there) == np.count_nonzero(mask[:, ragged:])
 
-    stack = there[None]
-
-    def launch():
-        # The public call also waits for the count, which the GPU clock is not to include.
-        with Run(there.device, [there]) as run:
-            run.replay(gpu.count_nonzero, [stack], (), [run.mailbox((1, 8))])
+    # The public call also waits for the count, which the GPU clock is not to include.
+    job = Job(("array",), gpu.count_nonzero, None, takes_stacks=True)
+    outputs, total = (("count", (8,), np.dtype("u1")),), pyhough.DeviceArray(8)
+    launch = partial(execute, Request(job, (there,), (), outputs, out=total))
 
     if ragged:
         return Row(clocks.gpu, launch)

@@ -9,6 +9,7 @@ constexpr u32 kUndecided = 0, kDropped = 1, kKept = 2;
 // strength, within twice that. Two centres are one within the same three widths and 15%.
 constexpr int kSameWidths = 3, kSameRimPercent = 3, kSameCentrePercent = 15;
 
+// The host shares this struct.
 struct Circle {
     float x, y, radius, coverage;
 };

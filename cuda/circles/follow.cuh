@@ -106,16 +106,22 @@ DEVICE u64 candidateKey(float coverage, float margin, u64 pixel, Centre centre, 
     return ~merit << 40 | guess;
 }
 
+// The host shares this struct.
+struct FollowLimits {
+    u32 room, candidateRoom;
+    i32 minRadius, maxRadius;
+};
+
 // A warp owns a centre.
 // Launch: any of kFollowThreads.
 // Needs: kRays directions; room for `candidateRoom` keys and candidates. The tally counts all.
 KERNEL __launch_bounds__(kFollowThreads, 4)
-    followGuesses(const Centre* centres, u32 room, const short2* gradients,
+    followGuesses(const Centre* centres, FollowLimits limits, const short2* gradients,
                   const PyramidLevel* levels, const u8* region, i64 regionPitch,
-                  const Direction* directions, i32 minRadius, i32 maxRadius, u32 candidateRoom,
-                  CircleTally* tally, u64* keys, RimCandidate* candidates) {
+                  const Direction* directions, CircleTally* tally, u64* keys,
+                  RimCandidate* candidates) {
     const Pyramid pyramid = {gradients, levels, {region, regionPitch, 1}};
-    const u32 count = min(tally->centres, room);
+    const u32 count = min(tally->centres, limits.room);
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
         const Centre centre = centres[i];
         const int low = kFirstOctave << centre.octave;
@@ -128,12 +134,12 @@ KERNEL __launch_bounds__(kFollowThreads, 4)
             const float margin =
                 follow(pyramid, centre.level, {middle.x, middle.y, (low + step) * kPixel},
                        centre.polarity, directions, found);
-            if (margin < 0 || found.outline.ring.radius < minRadius ||
-                found.outline.ring.radius > maxRadius || laneIndex() != 0)
+            if (margin < 0 || found.outline.ring.radius < limits.minRadius ||
+                found.outline.ring.radius > limits.maxRadius || laneIndex() != 0)
                 continue;
             const u64 pixel =
                 levels[centre.level].firstPixel + centre.y * levels[centre.level].width + centre.x;
-            if (const u32 place = atomicAdd(&tally->candidates, 1); place < candidateRoom) {
+            if (const u32 place = atomicAdd(&tally->candidates, 1); place < limits.candidateRoom) {
                 keys[place] = candidateKey(found.coverage, margin, pixel, centre, step);
                 candidates[place] = found;
             }

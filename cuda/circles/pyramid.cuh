@@ -6,6 +6,7 @@
 
 constexpr int kFaintestRim = kUnitSlope / 2;
 
+// The host shares this struct.
 struct PyramidLevel {
     i32 width, height;
     u32 firstPixel, firstTile;

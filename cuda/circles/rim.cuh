@@ -17,6 +17,7 @@ constexpr int kLeastRun = 4;       // adjacent rays that count
 constexpr int kLongestHidden = 9, kFewestRays = kRays / 4;
 constexpr float kPlainShare = 0.15f, kHiddenCredit = 0.6f;
 
+// The host shares this struct.
 struct Direction {
     i32 cos, sin;
 

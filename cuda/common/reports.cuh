@@ -5,6 +5,7 @@
 
 constexpr double kPi = 3.14159265358979323846;
 
+// The host shares this struct.
 struct Line {
     float rho, theta;
     i32 votes;
@@ -31,6 +32,7 @@ struct Line {
 };
 
 // What the host reads, from pinned memory. The records follow it.
+// The host shares this struct.
 struct Report {
     u32 edges, bestVotes, count, unused;
 

@@ -10,11 +10,31 @@
 // What a bit marks: a site, or a voxel that differs from the one before it.
 constexpr int kMarksNonzero = 0, kMarksZero = 1, kMarksCrossing = 2, kMarksOtherLabel = 3;
 
-// The caller's array. Strides are in bytes.
+// A stack of volumes, as lines along one axis.
+// The host shares this struct.
+struct AxisLines {
+    i64 strideImage, strideOuter, strideInner, strideAlong;  // in bytes
+    u32 inner, lines;
+    i32 length;
+    u32 size, isFloat;  // of an element
+    i32 marks;
+};
+
+// One of the caller's volumes.
 struct Voxels {
     const u8* __restrict__ first;
     i64 strideOuter, strideInner, strideAlong;
     u32 inner, size, isFloat;
+
+    DEVICE static Voxels of(const u8* source, u64 image, const AxisLines& axis) {
+        return {source + image * axis.strideImage,
+                axis.strideOuter,
+                axis.strideInner,
+                axis.strideAlong,
+                axis.inner,
+                axis.size,
+                axis.isFloat};
+    }
 
     DEVICE const u8* line(u32 number) const {
         return first + number / inner * strideOuter + number % inner * strideInner;
@@ -75,25 +95,17 @@ DEVICE void packAlong(const Voxels& voxels, u32 lines, int length, u32 columns, 
 // Launch: (columns / 128, bands, n) of 128.
 // Needs: columns = lines rounded up to a multiple of 32, and bands = length / 32; words of
 // [n][bands][columns]; elements aligned to their size.
-KERNEL __launch_bounds__(128)
-    packAxis(const u8* source, i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong,
-             u32 inner, u32 size, u32 isFloat, u32 lines, i32 length, u32 columns, i32 marks,
-             u32* words) {
-    const Voxels voxels = {source + blockIdx.z * strideImage,
-                           strideOuter,
-                           strideInner,
-                           strideAlong,
-                           inner,
-                           size,
-                           isFloat};
+KERNEL __launch_bounds__(128) packAxis(const u8* source, AxisLines axis, u32 columns, u32* words) {
+    const Voxels voxels = Voxels::of(source, blockIdx.z, axis);
     words += u64(blockIdx.z) * gridDim.y * columns;
-    const bool liesAlong = length > kBand / 2 && strideAlong * strideAlong <= 256;
+    const bool liesAlong = axis.length > kBand / 2 && axis.strideAlong * axis.strideAlong <= 256;
     auto pack = [&](auto zero) {
         if (liesAlong)
-            return packAlong<decltype(zero)>(voxels, lines, length, columns, marks, words);
-        packAcross<decltype(zero)>(voxels, lines, length, columns, marks, words);
+            return packAlong<decltype(zero)>(voxels, axis.lines, axis.length, columns, axis.marks,
+                                             words);
+        packAcross<decltype(zero)>(voxels, axis.lines, axis.length, columns, axis.marks, words);
     };
-    withBits(size, pack);
+    withBits(axis.size, pack);
 }
 
 // One axis's words, and their gaps from linkBands, which a single band does without.

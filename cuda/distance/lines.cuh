@@ -10,6 +10,15 @@
 constexpr int kForNextPass = 0, kAsSquares = 1, kAsRoots = 2;
 constexpr u32 kNoPlace = 0xffff;
 
+// The host shares this struct.
+struct PassSettings {
+    AxisLines axis;
+    double spacingFirst, spacingInner, spacingAlong;
+    u32 firstColumns, endColumns;  // of the first axis's words, and of this one's
+    u32 sitesAreZero, tileLines;
+    i32 writes;
+};
+
 struct Pass {
     PackedAxis first;                 // the first axis, whose lines are [along][inner]
     const u32* __restrict__ earlier;  // or what the pass before wrote
@@ -214,36 +223,34 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
 // The last argument fixes parameters that the caller knows, so that the compiler drops their tests.
 #define LINE_KERNEL(name, Metric, tracks, ...)                                                     \
     KERNEL __launch_bounds__(1024, 1)                                                              \
-        name(const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier,    \
-             const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source,            \
-             i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner,        \
-             u32 size, u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero,            \
-             i32 writes, double spacingFirst, double spacingInner, double spacingAlong,            \
-             u32 tileLines, u8* spill, u32* out, i32* indices) {                                   \
+        name(const u8* source, PassSettings settings, const u32* firstWords, const u32* firstGaps, \
+             const u32* earlier, const u32* endWords, const u32* endGaps, u8* spill, u32* out,     \
+             i32* indices) {                                                                       \
         __VA_ARGS__;                                                                               \
         using Q = Quad<Metric::Value>;                                                             \
-        const u64 image = blockIdx.y, before = image * (lines * length),                           \
-                  tileQuads = tileLines * ((length + 3) / 4 | 1);                                  \
-        const Pass pass = {                                                                        \
-            PackedAxis{firstWords, firstGaps, firstColumns}.ofImage(image, lines / inner),         \
-            earlier ? earlier + before : nullptr,                                                  \
-            PackedAxis{endWords, endGaps, endColumns}.ofImage(image, length),                      \
-            {source + image * strideImage, strideOuter, strideInner, strideAlong, inner, size,     \
-             isFloat},                                                                             \
-            lines,                                                                                 \
-            length,                                                                                \
-            marks,                                                                                 \
-            writes,                                                                                \
-            spacingFirst,                                                                          \
-            spacingInner,                                                                          \
-            spacingAlong,                                                                          \
-            out + before,                                                                          \
-            indices ? indices + (earlier ? 3 : 2) * before : nullptr};                             \
+        const AxisLines axis = settings.axis;                                                      \
+        const u64 image = blockIdx.y, before = image * (axis.lines * axis.length);                 \
+        const u64 tileQuads = settings.tileLines * ((axis.length + 3) / 4 | 1);                    \
+        const PackedAxis first = {firstWords, firstGaps, settings.firstColumns};                   \
+        const PackedAxis ends = {endWords, endGaps, settings.endColumns};                          \
+        const Pass pass = {first.ofImage(image, axis.lines / axis.inner),                          \
+                           earlier ? earlier + before : nullptr,                                   \
+                           ends.ofImage(image, axis.length),                                       \
+                           Voxels::of(source, image, axis),                                        \
+                           axis.lines,                                                             \
+                           axis.length,                                                            \
+                           axis.marks,                                                             \
+                           settings.writes,                                                        \
+                           settings.spacingFirst,                                                  \
+                           settings.spacingInner,                                                  \
+                           settings.spacingAlong,                                                  \
+                           out + before,                                                           \
+                           indices ? indices + (earlier ? 3 : 2) * before : nullptr};              \
         const bool spills = tracks && spill;                                                       \
         Q* f = spills ? reinterpret_cast<Q*>(spill) + (image * gridDim.x + blockIdx.x) * tileQuads \
                       : dynamicShared<Q>();                                                        \
         searchTiles<Metric, tracks>(                                                               \
-            pass, tileLines, sitesAreZero, f,                                                      \
+            pass, settings.tileLines, settings.sitesAreZero, f,                                    \
             reinterpret_cast<u16*>(dynamicShared<Q>() + (spills ? 0 : tileQuads)));                \
     }
 
@@ -254,10 +261,10 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
 // Needs: n x lines x length words out. The last two track sites. They also take indices, with a
 // plane for each axis, and `spill` with a tile for each block in place of the first part of shared
 // memory.
-LINE_KERNEL(searchLinesFirst, SquarePixels, false, endWords = earlier = nullptr, marks = kMarksZero,
-            writes = kForNextPass)
-LINE_KERNEL(searchLinesLast, SquarePixels, false, endWords = nullptr, marks = kMarksZero,
-            writes = kAsRoots)
+LINE_KERNEL(searchLinesFirst, SquarePixels, false, endWords = earlier = nullptr,
+            settings.axis.marks = kMarksZero, settings.writes = kForNextPass)
+LINE_KERNEL(searchLinesLast, SquarePixels, false, endWords = nullptr,
+            settings.axis.marks = kMarksZero, settings.writes = kAsRoots)
 LINE_KERNEL(searchLines, SquarePixels, false, )
 LINE_KERNEL(trackLines, SquarePixels, true, )
 LINE_KERNEL(trackLinesSpaced, SpacedPixels, true, )

@@ -73,16 +73,22 @@ DEVICE void linkRow(RowWord* words, int count) {
 // Needs: packAxis's words of the changes down each column, and their gaps; nwh distances.
 KERNEL __launch_bounds__(1024, 1)
     distanceRowsSided(const u32* __restrict__ sites, const u32* __restrict__ gaps, u32 columns,
-                      const u8* source, i64 strideImage, i64 strideY, i64 strideX, u32 size,
-                      u32 isFloat, i32 width, i32 marks, u32 sitesAreZero, u32 squared,
+                      const u8* source, AxisLines rows, u32 sitesAreZero, u32 squared,
                       u32* __restrict__ distances) {
     __shared__ u16 anchors[kMaxSide / kSpan + 1];
+    const int width = rows.length, marks = rows.marks;
     const int y = blockIdx.x, quads = (width + 3) / 4, spans = spansOf(width);
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
     const Envelope<SquarePixels> row = {dynamicShared<Quad<int>>(), width / 2};
     RowWord* words = reinterpret_cast<RowWord*>(row.f + columns / 4);
-    const Voxels image = {source + blockIdx.y * strideImage, strideY, 0, strideX, 1, size, isFloat};
-    withBits(size, [&](auto zero) { markRow<decltype(zero)>(image, y, width, marks, words); });
+    const Voxels image = {source + blockIdx.y * rows.strideImage,
+                          rows.strideOuter,
+                          0,
+                          rows.strideAlong,
+                          1,
+                          rows.size,
+                          rows.isFloat};
+    withBits(rows.size, [&](auto zero) { markRow<decltype(zero)>(image, y, width, marks, words); });
 
     const u64 before = u64(blockIdx.y) * ((gridDim.x + kBand - 1) / kBand) * columns;
     loadRow<true>(row, SquarePixels(), sites + before, gaps + before, columns, width, y);

@@ -10,18 +10,25 @@ DEVICE void clipToImage(double origin, double direction, int size, double& near,
     near = fmax(near, fmin(a, b)), far = fmin(far, fmax(a, b));
 }
 
-DEVICE Line lineOf(u64 key, u32 radii, float rhoStep, float minTheta, float thetaStep, int width,
-                   int height) {
+// What line each cell of the accumulator stands for, in an image of this size.
+// The host shares this struct.
+struct LineGrid {
+    u32 radii;
+    float rhoStep, minTheta, thetaStep;
+    i32 width, height;
+};
+
+DEVICE Line lineOf(u64 key, const LineGrid& cells) {
     const u32 cell = u32(key);
-    const float rho = __fmul_rn(int(cell % radii) - int(radii - 1) / 2, rhoStep);
-    const float theta = __fadd_rn(minTheta, __fmul_rn(cell / radii, thetaStep));
+    const float rho = __fmul_rn(int(cell % cells.radii) - int(cells.radii - 1) / 2, cells.rhoStep);
+    const float theta = __fadd_rn(cells.minTheta, __fmul_rn(cell / cells.radii, cells.thetaStep));
     double s, c, near = -INFINITY, far = INFINITY;
     sincos(double(theta), &s, &c);
-    clipToImage(rho * c, s, width, near, far);
-    clipToImage(rho * s, -c, height, near, far);
+    clipToImage(rho * c, s, cells.width, near, far);
+    clipToImage(rho * s, -c, cells.height, near, far);
     if (near > far) near = far = (near + far) / 2;  // rounding took the line past a corner
-    auto x = [&](double t) { return float(fmin(fmax(rho * c + t * s, 0.0), width - 1.0)); };
-    auto y = [&](double t) { return float(fmin(fmax(rho * s - t * c, 0.0), height - 1.0)); };
+    auto x = [&](double t) { return float(fmin(fmax(rho * c + t * s, 0.0), cells.width - 1.0)); };
+    auto y = [&](double t) { return float(fmin(fmax(rho * s - t * c, 0.0), cells.height - 1.0)); };
     return {rho, theta, i32(votesOf(key)), x(near), y(near), x(far), y(far)};
 }
 
@@ -32,8 +39,7 @@ static_assert(sizeof(Line) == 7 * sizeof(float), "rankLines writes a field from 
 // Launch: (any, n) of 256.
 // Needs: for each image, `room` keys, and a report followed by `wanted` lines.
 KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity,
-                 u32 wanted, u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width,
-                 i32 height, Report* reports) {
+                 u32 wanted, LineGrid cells, Report* reports) {
     const u64 image = blockIdx.y;
     keys += image * room, tally += image;
     Report* report = reinterpret_cast<Report*>(reinterpret_cast<u8*>(reports) +
@@ -44,7 +50,7 @@ KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected,
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
         const u32 rank = rankAmong(keys, count, keys[i]);
         if (rank >= wanted) continue;
-        const Line line = lineOf(keys[i], radii, rhoStep, minTheta, thetaStep, width, height);
+        const Line line = lineOf(keys[i], cells);
         // A field from each of seven lanes crosses the bus as one write.
         const float fields[] = {line.rho, line.theta, __uint_as_float(line.votes), line.x0, line.y0,
                                 line.x1,  line.y1};
@@ -58,8 +64,7 @@ KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected,
 // The lines of keys that mergeRuns has sorted. A thread owns a line.
 // Launch: count / 256 of 256.
 // Needs: room for `count` lines.
-KERNEL describeLines(const u64* keys, u32 count, u32 radii, float rhoStep, float minTheta,
-                     float thetaStep, i32 width, i32 height, Line* lines) {
+KERNEL describeLines(const u64* keys, u32 count, LineGrid cells, Line* lines) {
     const u32 i = globalThread();
-    if (i < count) lines[i] = lineOf(keys[i], radii, rhoStep, minTheta, thetaStep, width, height);
+    if (i < count) lines[i] = lineOf(keys[i], cells);
 }

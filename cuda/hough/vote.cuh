@@ -5,6 +5,7 @@
 
 #include "peaks.cuh"
 
+// The host shares this struct.
 struct alignas(16) Angle {
     float cos, sin;  // divided by the rho step
     i32 firstBin;    // the rounded rho of the row's first cell; even

@@ -12,6 +12,7 @@ constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256;
 constexpr int kShrinkThreads = 128;
 
 // cos and sin of each direction times 2^14, and the direction of each slope from 0 to 1.
+// The host shares this struct.
 struct Tables {
     i32 cos[kDirections], sin[kDirections], arctan[257];
 };

@@ -163,8 +163,11 @@ DEVICE double evidence(const Moments& m, int steps, double chance) {
            tightness;
 }
 
-struct Demands {
-    i32 factor, rhoShift, peakVotes, minVotes, minDashedVotes, widestStroke;
+// The working image, its accumulator, and what a line must have.
+// The host shares this struct.
+struct FitSettings {
+    i32 width, height, factor, radii, rhoShift;
+    i32 peakVotes, minVotes, minDashedVotes, widestStroke;
     double minLength, maxGap, significance;
 };
 
@@ -185,7 +188,7 @@ DEVICE Segment centred(Walker walker, Segment segment, Extent extent, int flank,
 }
 
 // Every thread of the block takes the same path, since all see the same sums.
-DEVICE Segment fitPiece(Walker walker, int polarity, Span span, const Demands& demands,
+DEVICE Segment fitPiece(Walker walker, int polarity, Span span, const FitSettings& settings,
                         Support& support) {
     __shared__ Profile profile;
     Extent extent;
@@ -194,27 +197,27 @@ DEVICE Segment fitPiece(Walker walker, int polarity, Span span, const Demands& d
     // chessboard.
 #pragma unroll 1
     for (int pass = 0; pass < 4; pass++) {
-        const int band = pass == 0   ? kSearchBand << demands.rhoShift
+        const int band = pass == 0   ? kSearchBand << settings.rhoShift
                          : pass == 1 ? kSearchBand
                                      : kFitBand;
         const int sign = pass < 2 ? polarity : kEitherPolarity;
-        extent = findSupport(walker, span, band, sign, demands.maxGap, support);
-        if (2 * extent.hits < demands.peakVotes) return {};
+        extent = findSupport(walker, span, band, sign, settings.maxGap, support);
+        if (2 * extent.hits < settings.peakVotes) return {};
         m = sumMoments(walker, extent, band, sign, &support);
         if (!refit(walker, m, extent.first)) return {};
     }
 
     const int steps = extent.steps();
     const double stretch = stretchOf(walker.track);
-    const int votes = int(llrint(m.n * stretch * demands.factor));
-    if ((steps + 4) * stretch < demands.minLength || votes <= demands.minVotes) return {};
-    if (3 * m.n < 2 * steps && votes <= demands.minDashedVotes) return {};
+    const int votes = int(llrint(m.n * stretch * settings.factor));
+    if ((steps + 4) * stretch < settings.minLength || votes <= settings.minVotes) return {};
+    if (3 * m.n < 2 * steps && votes <= settings.minDashedVotes) return {};
     if (isCurved(m, steps, max(walker.length, walker.breadth))) return {};
-    if (evidence(m, steps, kLeastChance) < demands.significance) return {};
+    if (evidence(m, steps, kLeastChance) < settings.significance) return {};
     profile.measure(walker, extent, polarity);
-    const int widest = min(int(demands.widestStroke * stretch), kSurroundings - 1);
+    const int widest = min(int(settings.widestStroke * stretch), kSurroundings - 1);
     int flank = profile.otherFlank(m.n, widest);
-    if (evidence(m, steps, profile.chance(flank, steps)) < demands.significance) return {};
+    if (evidence(m, steps, profile.chance(flank, steps)) < settings.significance) return {};
 
     Segment segment = {walker.track,
                        u64(m.cells[1]) << 32 | m.cells[0],
@@ -229,21 +232,21 @@ DEVICE Segment fitPiece(Walker walker, int polarity, Span span, const Demands& d
 }
 
 // The best piece of a peak's line, and then those of what is left on each side of a piece.
-DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const Demands& demands,
+DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const FitSettings& settings,
                       EdgeTally* tally, Segment* segments) {
     __shared__ Support support;
     __shared__ Span spans[kMostPieces];
     for (int next = 0, count = 1; next < count; next++) {
         const Span span = next ? spans[next] : Span{0, walker.length};
-        Segment segment = fitPiece(walker, polarity, span, demands, support);
+        Segment segment = fitPiece(walker, polarity, span, settings, support);
         if (segment.votes) {
             segment.order = rank * kMostPieces + next;
             if (threadIdx.x == 0) segments[atomicAdd(&tally->segments, 1)] = segment;
             const Span sides[] = {{span.from, segment.first}, {segment.last + 1, span.to}};
             for (const Span rest : sides) {
                 const double votes =
-                    support.hitsIn(rest) * stretchOf(walker.track) * demands.factor;
-                if (votes <= demands.minVotes || count == kMostPieces) continue;
+                    support.hitsIn(rest) * stretchOf(walker.track) * settings.factor;
+                if (votes <= settings.minVotes || count == kMostPieces) continue;
                 if (threadIdx.x == 0) spans[count] = rest;
                 count++;
             }
@@ -258,13 +261,10 @@ DEVICE void fitPieces(const Walker& walker, int polarity, u32 rank, const Demand
 // Needs: room for kCandidates x kMostPieces segments; marks with w + h words to spare.
 KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
     fitPeaks(const u64* selected, EdgeTally* tally, const Edge* edgeMap, const u32* marks,
-             const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift,
-             i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength,
-             double maxGap, double significance, Segment* segments) {
+             const Tables* tables, FitSettings settings, Segment* segments) {
+    const int width = settings.width, height = settings.height, radii = settings.radii;
     const double clutter = tally->edges / (kClutteredShare * (width * height));
-    significance *= fmin(fmax(clutter, 1.0), kMostClutter);
-    const Demands demands = {factor,       rhoShift,  peakVotes, minVotes,    minDashedVotes,
-                             widestStroke, minLength, maxGap,    significance};
+    settings.significance *= fmin(fmax(clutter, 1.0), kMostClutter);
     for (u32 i = blockIdx.x; i < tally->selected; i += gridDim.x) {
         const u64 key = selected[i];
         u32 stronger = 0;
@@ -275,13 +275,13 @@ KERNEL __launch_bounds__(kFitThreads, 1024 / kFitThreads)
         __syncthreads();
         if (rank >= kCandidates) continue;
         const int cos = tables->cos[cell / radii], sin = tables->sin[cell / radii];
-        const double rho = double(int(cell % radii) - radii / 2) * (1 << (14 + rhoShift)) +
+        const double rho = double(int(cell % radii) - radii / 2) * (1 << (14 + settings.rhoShift)) +
                            (width / 2 * cos + height / 2 * sin);
         const bool steep = abs(cos) > abs(sin);
         const int along = steep ? sin : cos, across = steep ? cos : sin;
         Walker walker = steep ? Walker{edgeMap, marks, tables, true, height, width, width, 1}
                               : Walker{edgeMap, marks, tables, false, width, height, 1, width};
         walker.follow({llrint(rho * kOne / across), int(llrint(-double(along) * kOne / across))});
-        fitPieces(walker, across > 0 ? 1 : -1, rank, demands, tally, segments);
+        fitPieces(walker, across > 0 ? 1 : -1, rank, settings, tally, segments);
     }
 }

@@ -17,11 +17,13 @@ constexpr int kFineTurn = 2 * kCoarseAngles * kFinePerCoarse;
 constexpr int kRimShare = 40;  // no edge counts within a 40th of the page from its border
 constexpr int kCosineBits = 18;
 
+// The host shares this struct.
 struct SkewTables {
     i32 cosines[kFineTurn];
     i32 weights[2 * kCoarseAngles];  // by the half degrees from an angle to an edge's gradient
 };
 
+// The host shares this struct.
 struct SkewTally {
     u64 coarse[kCoarseAngles];
     u64 fine[kFineAngles];  // around the best coarse one

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../common/column.cuh"
+#include "../common/layout.cuh"
 #include "../common/samples.cuh"
 
 constexpr int kPlaceBits = 32, kPhaseBits = 8;  // of a place's fraction, and those that count
@@ -21,20 +22,21 @@ DEVICE double elementAt(const u8* at, u32 kind, u32 size) {
 // Launch: 1 of kSampleThreads.
 // Needs: a double out for each channel.
 KERNEL __launch_bounds__(kSampleThreads)
-    findPaper(const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind,
-              u32 size, i32 width, i32 height, double* paper) {
+    findPaper(const u8* source, ImageLayout image, double* paper) {
     __shared__ double brightness[kSampleThreads];
-    const u8* pixel = source + sampleRow(height) * strideY + sampleColumn(width) * strideX;
+    const u8* pixel = source + sampleRow(image.height) * image.strideY +
+                      sampleColumn(image.width) * image.strideX;
     double mine = 0;
-    for (u32 c = 0; c < min(channels, 3u); c++)
-        mine += elementAt(pixel + c * strideChannel, kind, size);
+    for (u32 c = 0; c < min(image.channels, 3u); c++)
+        mine += elementAt(pixel + c * image.strideChannel, image.kind, image.size);
     brightness[threadIdx.x] = mine = isnan(mine) ? 0 : mine;
     __syncthreads();
     u32 darker = 0;
     for (u32 i = 0; i < kSampleThreads; i++)
         darker += brightness[i] < mine || (brightness[i] == mine && i < threadIdx.x);
     if (darker != kSampleThreads * kPaperPercentile / 100) return;
-    for (u32 c = 0; c < channels; c++) paper[c] = elementAt(pixel + c * strideChannel, kind, size);
+    for (u32 c = 0; c < image.channels; c++)
+        paper[c] = elementAt(pixel + c * image.strideChannel, image.kind, image.size);
 }
 
 // The four pixels around a place on one axis.
@@ -101,32 +103,37 @@ struct Patch {
     }
 };
 
-// A thread owns a pixel of the result, which comes from (originX + x xPerX + y xPerY, and so on) in
-// the source, with kPlaceBits of fraction. Outside the source lies paper. Colours count by their
-// alpha.
+// The result's pixel (x, y) comes from (originX + x xPerX + y xPerY, and so on) in the source, with
+// kPlaceBits of fraction.
+// The host shares this struct.
+struct Turn {
+    i32 outHeight, outWidth;
+    i64 originX, originY, xPerX, xPerY, yPerX, yPerY;
+};
+
+// A thread owns a pixel of the result. Outside the source lies paper. Colours count by their alpha.
 // Launch: (outWidth / 32, outHeight / 4) of (32, 4).
 // Needs: elements aligned to their size; a packed result of the same type; a double of paper for
 // each channel.
 KERNEL __launch_bounds__(128)
-    turnPixels(const u8* __restrict__ source, i64 strideY, i64 strideX, i64 strideChannel,
-               u32 channels, u32 kind, u32 size, i32 width, i32 height, i64 originX, i64 originY,
-               i64 xPerX, i64 xPerY, i64 yPerX, i64 yPerY, const double* __restrict__ paper,
-               u8* __restrict__ out, i32 outWidth, i32 outHeight) {
+    turnPixels(const u8* __restrict__ source, ImageLayout image, Turn turn,
+               const double* __restrict__ paper, u8* __restrict__ out) {
     const int column = blockIdx.x * blockDim.x + threadIdx.x;
     const int row = blockIdx.y * blockDim.y + threadIdx.y;
-    if (column >= outWidth || row >= outHeight) return;
-    const Cubic x(originX + column * xPerX + row * xPerY);
-    const Cubic y(originY + column * yPerX + row * yPerY);
+    if (column >= turn.outWidth || row >= turn.outHeight) return;
+    const Cubic x(turn.originX + column * turn.xPerX + row * turn.xPerY);
+    const Cubic y(turn.originY + column * turn.yPerX + row * turn.yPerY);
     auto patchOf = [&](u32 channel) {
         Patch patch;
-        const u8* corner = source + y.first * strideY + x.first * strideX + channel * strideChannel;
-        withType(kind, size, [&](auto zero) {
+        const u8* corner = source + y.first * image.strideY + x.first * image.strideX +
+                           channel * image.strideChannel;
+        withType(image.kind, image.size, [&](auto zero) {
 #pragma unroll
             for (int i = 0; i < 16; i++) {
-                const bool inside =
-                    u32(x.first + i % 4) < u32(width) && u32(y.first + i / 4) < u32(height);
+                const bool inside = u32(x.first + i % 4) < u32(image.width) &&
+                                    u32(y.first + i / 4) < u32(image.height);
                 const auto* element = reinterpret_cast<const decltype(zero)*>(
-                    corner + i / 4 * strideY + i % 4 * strideX);
+                    corner + i / 4 * image.strideY + i % 4 * image.strideX);
                 patch.at[i / 4][i % 4] = inside ? toDouble(*element) : paper[channel];
             }
         });
@@ -136,9 +143,9 @@ KERNEL __launch_bounds__(128)
     Patch alpha = {};
     double cover = 0;
 #pragma unroll 1
-    for (int channel = channels - 1; channel >= 0; channel--) {
+    for (int channel = image.channels - 1; channel >= 0; channel--) {
         Patch patch = patchOf(channel);
-        if (kind == 'b')
+        if (image.kind == 'b')
 #pragma unroll
             for (int i = 0; i < 16; i++) patch.at[i / 4][i % 4] = patch.at[i / 4][i % 4] != 0;
         double value = patch.interpolated(x, y);
@@ -151,12 +158,13 @@ KERNEL __launch_bounds__(128)
                 weighted.at[i / 4][i % 4] = patch.at[i / 4][i % 4] * alpha.at[i / 4][i % 4];
             value = weighted.interpolated(x, y) / cover;
         }
-        value = kind == 'b' ? patch.asBit(value, x, y)
-                            : patch.withinItsValues(kind == 'f' ? value : rint(value));
+        value = image.kind == 'b' ? patch.asBit(value, x, y)
+                                  : patch.withinItsValues(image.kind == 'f' ? value : rint(value));
         if (x.phase + y.phase == 0) value = patch.at[1][1];
-        withType(kind, size, [&](auto zero) {
+        withType(image.kind, image.size, [&](auto zero) {
             reinterpret_cast<decltype(zero)*>(
-                out)[(i64(row) * outWidth + column) * channels + channel] = decltype(zero)(value);
+                out)[(i64(row) * turn.outWidth + column) * image.channels + channel] =
+                decltype(zero)(value);
         });
     }
 }

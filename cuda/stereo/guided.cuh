@@ -283,21 +283,41 @@ DEVICE Beliefs chooseGuided(Kind kind, Level level, Sent sent, bool subpixel, fl
     return beliefs;
 }
 
+// The host shares this struct.
+struct NarrowLevel {
+    i32 width, height, labels;
+    u32 number;
+    u32 windowWidth, depth;  // of the level that chose the windows, and how far above this it is
+    i32 fullWidth, fullHeight;
+    u32 rightPitch, dataCap;
+};
+
+DEVICE Sent sentTo(Level level, const uint2* sent, u32 fromParents, bool isWide) {
+    const int shift = fromParents;
+    return {sent,
+            {(level.width + shift) >> shift, (level.height + shift) >> shift, level.labels},
+            fromParents,
+            isWide};
+}
+
+DEVICE Narrow narrowOf(const u32* left, const u32* right, const Window* windows,
+                       const NarrowLevel& level) {
+    return {{left, right, level.rightPitch, level.dataCap, level.fullWidth, level.fullHeight},
+            level.number,
+            {windows, level.windowWidth, level.depth}};
+}
+
 // A narrow level reads wide messages only from parents that chose the windows themselves.
 // clang-format off
-#define LEVEL_PARAMETERS \
-    i32 width, i32 height, i32 labels, const uint2* sent, u32 fromParents
-#define LEVEL_ARGUMENTS(isWide) \
-    {width, height, labels}, \
-    {sent, {(width + int(fromParents)) >> fromParents, (height + int(fromParents)) >> fromParents, labels}, \
-     fromParents, isWide}
+#define LEVEL_PARAMETERS i32 width, i32 height, i32 labels, const uint2* sent, u32 fromParents
+#define WIDE_ARGUMENTS \
+    Wide{{costs}}, {width, height, labels}, sentTo({width, height, labels}, sent, fromParents, true)
 #define NARROW_PARAMETERS \
-    const u32* left, const u32* right, u32 rightPitch, u32 dataCap, i32 fullWidth, i32 fullHeight, \
-    u32 number, const Window* windows, u32 windowWidth, u32 depth, LEVEL_PARAMETERS
+    const u32* left, const u32* right, const Window* windows, NarrowLevel level, \
+    const uint2* sent, u32 fromParents
 #define NARROW_ARGUMENTS \
-    Narrow{{left, right, rightPitch, dataCap, fullWidth, fullHeight}, number, \
-           {windows, windowWidth, depth}}, \
-    LEVEL_ARGUMENTS(fromParents == depth)
+    narrowOf(left, right, windows, level), {level.width, level.height, level.labels}, \
+    sentTo({level.width, level.height, level.labels}, sent, fromParents, fromParents == level.depth)
 // clang-format on
 
 // Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.
@@ -306,13 +326,13 @@ KERNEL __launch_bounds__(kStereoThreads)
     sweepWide(const uint4* costs, LEVEL_PARAMETERS, const Penalties* penalties, u32 reach,
               u32 parity, u32 backwards, uint4* answers) {
     waitForPreviousKernel();
-    sweepGuided(Wide{{costs}}, LEVEL_ARGUMENTS(true), penalties, reach, parity, backwards, answers);
+    sweepGuided(WIDE_ARGUMENTS, penalties, reach, parity, backwards, answers);
 }
 
 // Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.
 // Needs: the same.
 KERNEL inheritWide(const uint4* costs, LEVEL_PARAMETERS, uint4* answers) {
-    inheritGuided(Wide{{costs}}, LEVEL_ARGUMENTS(true), answers);
+    inheritGuided(WIDE_ARGUMENTS, answers);
 }
 
 // Launch: (t x w / 128, h) of kStereoThreads.
@@ -321,8 +341,7 @@ KERNEL __launch_bounds__(kStereoThreads)
     chooseWide(const uint4* costs, LEVEL_PARAMETERS, u32 subpixel, float* disparity, u8* margins,
                Window* chosen) {
     waitForPreviousKernel();
-    const Beliefs beliefs =
-        chooseGuided(Wide{{costs}}, LEVEL_ARGUMENTS(true), subpixel, disparity, margins);
+    const Beliefs beliefs = chooseGuided(WIDE_ARGUMENTS, subpixel, disparity, margins);
     if (!chosen) return;
     const Window window = bestWindow(beliefs);
     const int x = beliefs.team.index();

@@ -206,14 +206,21 @@ KERNEL __launch_bounds__(kStereoThreads)
     sumCosts(DifferenceCosts{left, rightGray, rightPitch, dataCap}, {width, height, labels}, sums);
 }
 
+// The host shares this struct.
+struct SweepSettings {
+    i32 width, height, labels;
+    u32 step, cap;
+    u32 parity, backwards, subpixel;
+};
+
 // clang-format off
-#define SWEEP_PARAMETERS                                                                  \
-    i32 width, i32 height, i32 labels, const uint4* slots, const uint4* fromEvenParents,  \
-    const uint4* fromOddParents, u32 step, u32 cap, u32 parity, u32 backwards,            \
-    u32 subpixel, uint4* answers, float* disparity, u8* margins
-#define SWEEP_ARGUMENTS                                                                   \
-    {width, height, labels}, {slots, fromEvenParents, fromOddParents}, {step, cap},       \
-    parity, backwards, answers, {subpixel != 0, disparity, margins}
+#define SWEEP_PARAMETERS \
+    SweepSettings settings, const uint4* slots, const uint4* fromEvenParents, \
+    const uint4* fromOddParents, uint4* answers, float* disparity, u8* margins
+#define SWEEP_ARGUMENTS \
+    {settings.width, settings.height, settings.labels}, {slots, fromEvenParents, fromOddParents}, \
+    {settings.step, settings.cap}, settings.parity, settings.backwards, answers, \
+    {settings.subpixel != 0, disparity, margins}
 // clang-format on
 
 // Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.

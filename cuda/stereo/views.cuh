@@ -94,25 +94,32 @@ DEVICE u32 featureAt(const Plane<u8>& gray, int x, int y, bool guided) {
     return u32(clamp(gradient, -127, 127) + 128) << 24 | census;
 }
 
+// The host shares this struct.
+struct ViewSettings {
+    i64 leftPitch, pitch;  // of the two gray views
+    i32 width, height, minDisparity;
+    u32 guided, mirrored, rightPitch;
+};
+
 // blockIdx.z is 0 for the left view and 1 for the right, which moves right by `minDisparity`. Its
 // rows have `rightPitch` features, whose top bytes also go to `rightGray` unless that is null.
 // `mirrored` flips both views, to solve for the other one.
 // Launch: (rightPitch / 128, h, 2) of 128.
 // Needs: wh left features; h rows of the right ones, of kRightPadding + w + 4 or more, a multiple
 // of 4.
-KERNEL describeViews(const u8* left, i64 leftPitch, const u8* right, i64 pitch, i32 width,
-                     i32 height, u32 guided, u32 mirrored, i32 minDisparity, u32 rightPitch,
-                     u32* leftFeatures, u32* rightFeatures, u8* rightGray) {
-    const int i = globalThread(), y = blockIdx.y;
+KERNEL describeViews(const u8* left, const u8* right, ViewSettings views, u32* leftFeatures,
+                     u32* rightFeatures, u8* rightGray) {
+    const int i = globalThread(), y = blockIdx.y, width = views.width, height = views.height;
     if (blockIdx.z == 0 && i < width) {
-        const int x = mirrored ? width - 1 - i : i;
-        leftFeatures[y * width + i] = featureAt({left, leftPitch, width, height}, x, y, guided);
-    } else if (blockIdx.z == 1 && u32(i) < rightPitch) {
-        const int x = clamp(i - kRightPadding - minDisparity, 0, width - 1);
-        const u32 feature =
-            featureAt({right, pitch, width, height}, mirrored ? width - 1 - x : x, y, guided);
-        rightFeatures[y * rightPitch + i] = feature;
-        if (rightGray) rightGray[y * rightPitch + i] = feature >> 24;
+        const int x = views.mirrored ? width - 1 - i : i;
+        leftFeatures[y * width + i] =
+            featureAt({left, views.leftPitch, width, height}, x, y, views.guided);
+    } else if (blockIdx.z == 1 && u32(i) < views.rightPitch) {
+        const int x = clamp(i - kRightPadding - views.minDisparity, 0, width - 1);
+        const u32 feature = featureAt({right, views.pitch, width, height},
+                                      views.mirrored ? width - 1 - x : x, y, views.guided);
+        rightFeatures[y * views.rightPitch + i] = feature;
+        if (rightGray) rightGray[y * views.rightPitch + i] = feature >> 24;
     }
 }
 

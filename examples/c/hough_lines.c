@@ -8,25 +8,13 @@ enum { ANGLES = 180, MAX_LINES = 50 };
 static const float THETA_STEP = M_PI / 180;
 
 typedef struct {
-    float cos, sin;
-    int32_t first_bin, unused;
-} Angle;
-
-typedef struct {
-    uint32_t edges, best_votes, found, unused;
-    struct {
-        float rho, theta;
-        int32_t votes;
-        float x0, y0, x1, y1;
-    } lines[MAX_LINES];
+    PyhoughReport counts;
+    PyhoughLine lines[MAX_LINES];
 } Report;
-
-_Static_assert(sizeof(Angle) == kAngleBytes, "as in the kernels");
-_Static_assert(sizeof(Report) == kReportBytes + MAX_LINES * kLineBytes, "as in the kernels");
 
 /* A row of the accumulator holds only the bins that its angle can reach, which the image's corners
    give. Returns `span`, the length that serves every row. */
-static uint32_t fill_table(Angle table[ANGLES], uint32_t width, uint32_t height) {
+static uint32_t fill_table(PyhoughAngle table[ANGLES], uint32_t width, uint32_t height) {
     uint32_t span = 0;
     float theta = 0; /* summed in float, as OpenCV does */
     for (int i = 0; i < ANGLES; i++, theta += THETA_STEP) {
@@ -36,8 +24,8 @@ static uint32_t fill_table(Angle table[ANGLES], uint32_t width, uint32_t height)
         const float down = s * (height - 1);
         const int32_t low = lrintf(fminf(across, 0) + fminf(down, 0));
         const int32_t high = lrintf(fmaxf(across, 0) + fmaxf(down, 0));
-        table[i] = (Angle){c, s, low & ~1, 0};
-        const uint32_t needed = 4 * blocks(high - table[i].first_bin + 1, 4);
+        table[i] = (PyhoughAngle){c, s, low & ~1, 0};
+        const uint32_t needed = 4 * blocks(high - table[i].firstBin + 1, 4);
         if (needed > span) span = needed;
     }
     return span;
@@ -48,7 +36,7 @@ int main(int argc, char** argv) {
     const uint32_t threshold = number(argv[2], 0, 1e9);
     const Image image = read_gray(argv[1]);
     const uint32_t width = image.width, height = image.height, pixels = width * height;
-    Angle angles[ANGLES];
+    PyhoughAngle angles[ANGLES];
     const uint32_t span = fill_table(angles, width, height), cells = ANGLES * span;
     const uint32_t radii = 2 * (width + height) + 1, room = cells / 2;
 
@@ -95,13 +83,14 @@ int main(int argc, char** argv) {
     at = (PyhoughLaunch){.grid = {blocks(multiprocessors, 2)}, .block = {kSelectThreads}};
     CHECK(launch_selectPeaks(kernel(library, "selectPeaks"), at, peaks, room, tally, MAX_LINES,
                              selected));
+    const PyhoughLineGrid grid = {
+        .radii = radii, .rhoStep = 1, .thetaStep = THETA_STEP, .width = width, .height = height};
     CHECK(launch_rankLines(kernel(library, "rankLines"), everywhere, selected, room, tally,
-                           /*wasSelected*/ 1, /*capacity*/ room, MAX_LINES, radii, /*rhoStep*/ 1,
-                           /*minTheta*/ 0, THETA_STEP, width, height, report));
+                           /*wasSelected*/ 1, /*capacity*/ room, MAX_LINES, grid, report));
 
     const Report* result = on_host(report, sizeof(Report));
     printf("       rho    theta°   votes\n");
-    for (uint32_t i = 0; i < smaller(result->found, MAX_LINES); i++)
+    for (uint32_t i = 0; i < smaller(result->counts.count, MAX_LINES); i++)
         printf("%10.2f%10.3f%8d\n", result->lines[i].rho, result->lines[i].theta * 180 / M_PI,
                result->lines[i].votes);
     return 0;

@@ -34,17 +34,22 @@ static void sweep(CUmodule library, Level level, Level parent, uint32_t iteratio
     const PyhoughLaunch at = {.grid = {level.grid_x, level.height - 2}, .block = {kStereoThreads}};
     /* An odd count of iterations ends on the odd pixels. */
     const CUdeviceptr from_even_parents = parent.messages, from_odd_parents = parent.answers;
+    const PyhoughSweepSettings settings = {.width = level.width,
+                                           .height = level.height,
+                                           .labels = labels,
+                                           .step = STEP,
+                                           .cap = cap,
+                                           .parity = !is_odd,
+                                           .backwards = is_odd};
     if (level.costs)
-        CHECK(launch_sweepStoredCosts(
-            kernel(library, "sweepStoredCosts"), at, level.costs, level.width, level.height, labels,
-            arrivals, from_even_parents, from_odd_parents, STEP, cap, /*parity*/ !is_odd,
-            /*backwards*/ is_odd, /*subpixel*/ 0, answers, disparity, /*margins*/ 0));
+        CHECK(launch_sweepStoredCosts(kernel(library, "sweepStoredCosts"), at, level.costs,
+                                      settings, arrivals, from_even_parents, from_odd_parents,
+                                      answers, disparity, /*margins*/ 0));
     else
-        CHECK(launch_sweepDifferenceCosts(
-            kernel(library, "sweepDifferenceCosts"), at, left_features, right_gray, right_pitch,
-            DATA_CAP, level.width, level.height, labels, arrivals, from_even_parents,
-            from_odd_parents, STEP, cap, /*parity*/ !is_odd, /*backwards*/ is_odd, /*subpixel*/ 0,
-            answers, disparity, /*margins*/ 0));
+        CHECK(launch_sweepDifferenceCosts(kernel(library, "sweepDifferenceCosts"), at,
+                                          left_features, right_gray, right_pitch, DATA_CAP,
+                                          settings, arrivals, from_even_parents, from_odd_parents,
+                                          answers, disparity, /*margins*/ 0));
 }
 
 int main(int argc, char** argv) {
@@ -66,10 +71,13 @@ int main(int argc, char** argv) {
     right_features = scratch(4 * (size_t)right_pitch * height);
     right_gray = scratch((size_t)right_pitch * height);
     PyhoughLaunch at = {.grid = {blocks(right_pitch, 128), height, 2}, .block = {128}};
+    const PyhoughViewSettings views = {.leftPitch = width,
+                                       .pitch = width,
+                                       .width = width,
+                                       .height = height,
+                                       .rightPitch = right_pitch};
     CHECK(launch_describeViews(kernel(library, "describeViews"), at, on_device(left.pixels, pixels),
-                               width, on_device(right.pixels, pixels), width, width, height,
-                               /*guided*/ 0,
-                               /*mirrored*/ 0, /*minDisparity*/ 0, right_pitch, left_features,
+                               on_device(right.pixels, pixels), views, left_features,
                                right_features, right_gray));
 
     /* 2. The pyramid: a pixel's costs are the sums of its four children's. */

@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from os.path import realpath
 from pathlib import Path
 
 from pyhough import debug
-from pyhough.cli.options import UsageError
-from pyhough.driver.device import gpu_count
-from pyhough.errors import CheckError
+from pyhough.driver.gpu import gpu_count
+from pyhough.errors import CheckError, UsageError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def tools(options: Namespace, inputs: list[Path]) -> Iterator[None]:
     if out := options.profile_out:
         if not out.parent.is_dir():
             raise UsageError(f"--profile-out {out}: there is no folder {out.parent}")
-        if out.resolve() in {path.resolve() for path in inputs}:
+        if realpath(out) in map(realpath, inputs):
             raise UsageError(f"--profile-out {out} would overwrite an input")
     checker = None
     with ExitStack() as stack:

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.cli.options import ranged
-from pyhough.core import ranges
-from pyhough.core.records import Lines
-from pyhough.core.scaling import rule_of
+from pyhough.jobs.records import Lines
+from pyhough.pictures import ranges
+from pyhough.pictures.scaling import rule_of
 
 _FAINT_LEVELS = 48
 pixels = ranged(float, 0, 10**6)

@@ -12,10 +12,10 @@ from typing import Any, NoReturn
 
 from PIL import Image
 
-from pyhough.cli import (
+from pyhough import console
+from pyhough.cli.commands import (
     canny,
     circles,
-    console,
     count,
     deskew,
     devices,
@@ -27,8 +27,8 @@ from pyhough.cli import (
     sobel,
     stereo,
 )
-from pyhough.cli.options import UsageError
-from pyhough.errors import CompileError, Error, Notice
+from pyhough.cli.leaving import leave
+from pyhough.errors import CompileError, Error, Notice, UsageError
 from pyhough.version import __version__
 
 COMMANDS = {
@@ -131,10 +131,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except (Error, MemoryError) as error:
         console.tell(str(error) or "out of host memory")
         return 1
-    except KeyboardInterrupt:
-        console.leave(130)
     except BrokenPipeError:
-        console.leave(141)
+        leave(141)
     except OSError as error:
         console.tell(f"{os.fsdecode(error.filename or 'output')}: {error.strerror}")
-        console.leave(1)
+        leave(1)

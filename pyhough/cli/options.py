@@ -9,15 +9,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from pyhough.core.dispatch import default_device
-from pyhough.core.ranges import ValueRange, checked_rule
-from pyhough.driver.device import Device, gpu_count
-from pyhough.errors import Error
+from pyhough import console
+from pyhough.arrays.device import Device
+from pyhough.driver.gpu import gpu_count
+from pyhough.engine.execute import default_device
 from pyhough.files.kinds import SUFFIXES, WRITTEN_VIDEO_SUFFIXES
-
-
-class UsageError(Error):
-    """The command cannot be carried out as typed. The exit status is 2."""
+from pyhough.pictures.ranges import ValueRange, checked_rule
 
 
 def ranged(
@@ -176,4 +173,12 @@ def chosen_devices(options: Namespace) -> list[Device | Literal["cpu"]]:
         return ["cpu"]
     if options.gpu is None:
         return [default_device() or "cpu"]
-    return [Device(i) for i in (range(gpu_count()) if options.gpu == "all" else options.gpu)]
+    if options.gpu != "all":
+        return [Device(index) for index in options.gpu]
+    gpus = [Device(index) for index in range(gpu_count())]
+    if all(gpu.problem for gpu in gpus):
+        return [gpus[0]]  # Its first use says why.
+    for gpu in gpus:
+        if gpu.problem:
+            console.tell(f"GPU {gpu.index} is left out: {gpu.problem}")
+    return [gpu for gpu in gpus if not gpu.problem]

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from pyhough.core.pixels import as_mask
 from pyhough.errors import InputError
 from pyhough.files.reading import read_image
+from pyhough.pictures.pixels import as_mask
 
 _FARTHEST = 1e6
 

@@ -2,11 +2,10 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
 from pathlib import Path
 
-from pyhough.cli.options import UsageError
-from pyhough.toolchain.compiler import Recipe, is_source
+from pyhough.errors import UsageError
+from pyhough.toolchain.compiler import is_source
 
 
 def _macro(text: str) -> tuple[str, str]:
@@ -27,10 +26,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FLAGS",
         help="more flags, as in --nvcc=--use_fast_math",
     )
-
-
-def recipe(options: Namespace, macros: Mapping[str, str]) -> Recipe:
-    return Recipe(macros, options.include, options.nvcc, ())
 
 
 def refuse_without_source(options: Namespace, *files: Path | None) -> None:

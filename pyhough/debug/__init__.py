@@ -5,6 +5,6 @@ from pyhough.debug.emitting import emit_c
 from pyhough.debug.profiling import profile
 from pyhough.debug.recording import stages
 from pyhough.debug.tracing import trace
-from pyhough.driver.library import cubins
+from pyhough.engine.library import cubins
 
 __all__ = ["check", "cubins", "emit_c", "profile", "stages", "trace"]

@@ -7,9 +7,9 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.kernel import Launch
-from pyhough.driver.signature import Parameter
+from pyhough.arrays.array import DeviceArray
+from pyhough.driver.launch import Launch
+from pyhough.driver.parameters import POINTER
 
 _FLOATS = {"f": "float", "d": "double"}
 
@@ -28,19 +28,35 @@ def offset_from(name: str, offset: int) -> str:
     return f"{name} + {offset}" if offset else name
 
 
-def _scalar(parameter: Parameter, value: Any) -> str:
-    if isinstance(value, bytes):
-        return f"(u8[]){{{', '.join(map(str, value))}}}"
-    code, packed = parameter.code, struct.pack("<" + parameter.code, value)
-    if code == "e":  # C has no portable half, so these are its bits
-        return f"&(u16){{0x{packed[::-1].hex()}}}"
+def _literal(code: str, value: Any) -> tuple[str, str]:
+    """Return a number's C type and its text, given its code in the `struct` module."""
+    packed = struct.pack("<" + code, value)
+    if code == "e":  # C has no portable half, so these are its bits.
+        return "u16", f"0x{packed[::-1].hex()}"
     if code in _FLOATS:
         special = "NAN" if math.isnan(value) else "INFINITY" if value > 0 else "-INFINITY"
-        return f"&({_FLOATS[code]}){{{repr(float(value)) if math.isfinite(value) else special}}}"
-    kind = f"{'u' if code.isupper() else 'i'}{8 * parameter.size}"
+        return _FLOATS[code], repr(float(value)) if math.isfinite(value) else special
     value = int(value)
-    literal = "INT64_MIN" if value == -(2**63) else f"{value}u" if value >= 2**63 else str(value)
-    return f"&({kind}){{{literal}}}"
+    text = "INT64_MIN" if value == -(2**63) else f"{value}u" if value >= 2**63 else str(value)
+    return f"{'u' if code.isupper() else 'i'}{8 * len(packed)}", text
+
+
+def _record(value: Any) -> tuple[str, str]:
+    """Do the same for one of our own structs, which may hold others."""
+    if value.dtype.names is None:
+        return _literal({"l": "q", "L": "Q"}.get(value.dtype.char, value.dtype.char), value)
+    fields = {name: _record(value[name]) for name in value.dtype.names}
+    members = " ".join(f"{kind} {name};" for name, (kind, _) in fields.items())
+    values = ", ".join(f".{name} = {text}" for name, (_, text) in fields.items())
+    return f"struct {{ {members} }}", f"{{{values}}}"
+
+
+def _by_value(code: str, value: Any) -> str:
+    if isinstance(value, bytes):
+        return f"(u8[]){{{', '.join(map(str, value))}}}"
+    if code.endswith("s"):
+        return "&({}){}".format(*_record(value))
+    return "&({}){{{}}}".format(*_literal(code, value))
 
 
 def launch_shape(launch: Launch) -> str:
@@ -50,12 +66,12 @@ def launch_shape(launch: Launch) -> str:
 
 def launch_arguments(launch: Launch, address: Callable[[DeviceArray], str]) -> list[str]:
     """The elements of the `void* params[]`, each with its parameter's name."""
-    elements = []
-    for parameter, value in zip(launch.kernel.signature.parameters, launch.arguments, strict=True):
-        if parameter.is_pointer or isinstance(value, DeviceArray):
+    elements, parameters = [], launch.kernel.parameters
+    for name, code, value in zip(parameters.names, parameters.codes, launch.arguments, strict=True):
+        if code == POINTER or isinstance(value, DeviceArray):
             where = address(value) if isinstance(value, DeviceArray) else str(value or 0)
             element = f"&{where}" if where.isidentifier() else f"&(CUdeviceptr){{{where}}}"
         else:
-            element = _scalar(parameter, value)
-        elements.append(f"/*{identifier(parameter.name) or parameter.number}*/ {element}")
+            element = _by_value(code, value)
+        elements.append(f"/*{identifier(name)}*/ {element}")
     return elements

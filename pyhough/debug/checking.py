@@ -9,12 +9,12 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhough.arrays.allocator import Block
+from pyhough.arrays.array import DeviceArray
 from pyhough.debug.comparing import UNCOMPARED, difference
 from pyhough.debug.recording import stages
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.calls import call, cu
-from pyhough.driver.kernel import Launch
-from pyhough.driver.memory import Block
+from pyhough.driver import memory, streams
+from pyhough.driver.launch import Launch
 from pyhough.driver.streams import LEGACY
 from pyhough.errors import CheckError, CudaError
 from pyhough.observe import Call, Mode, Observer, Results, watch
@@ -24,8 +24,8 @@ POISON = 0xFF  # NaN as a float, and a huge count or index
 
 
 def _fill(pointer: int, value: int, size: int, stream: int) -> None:
-    call(cu.cuMemsetD8Async, pointer, value, size, stream)
-    call(cu.cuStreamSynchronize, stream)
+    memory.fill(pointer, value, size, stream)
+    streams.synchronize(stream)
 
 
 class _Poisoner(Observer):
@@ -38,7 +38,7 @@ class _Poisoner(Observer):
             self.reusing(block, stream)
 
     def reusing(self, block: Block, stream: int) -> None:
-        call(cu.cuMemsetD8Async, block.pointer, POISON, block.size, stream)
+        memory.fill(block.pointer, POISON, block.size, stream)
 
 
 class Check(Observer):
@@ -73,19 +73,19 @@ class Check(Observer):
         self.launches += 1
         self._last_kernel = name = launch.kernel.demangled
         try:
-            call(cu.cuCtxSynchronize)
+            launch.kernel.device.synchronize()
         except CudaError as error:
             cause = str(error).split(";")[0].replace("cuCtxSynchronize failed", "failed")
             message = f"kernel {name} (grid {launch.grid}, block {launch.block}) {cause}"
             raise CudaError(message, error.call, error.result) from None
         for buffer in self._live_blocks():
-            if buffer.guard and buffer.device is launch.kernel.module.device:
+            if buffer.guard and buffer.device is launch.kernel.device:
                 self._check_guards(buffer, name)
 
     def _check_guards(self, buffer: Block, kernel: str) -> None:
         band = np.empty(buffer.guard, np.uint8)
         for start, side in ((buffer.size, "past the end"), (-buffer.guard, "before the start")):
-            call(cu.cuMemcpyDtoH, band.ctypes.data, buffer.pointer + start, buffer.guard)
+            memory.download(band.ctypes.data, buffer.pointer + start, buffer.guard, LEGACY)
             if len(touched := start + np.flatnonzero(band != GUARD)):
                 _fill(buffer.pointer + start, GUARD, buffer.guard, LEGACY)
                 raise CheckError(

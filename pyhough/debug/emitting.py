@@ -9,12 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from pyhough.arrays.allocator import Block
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.copies import Copy
 from pyhough.debug import c_syntax
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.copies import Copy
-from pyhough.driver.kernel import Kernel, Launch
-from pyhough.driver.memory import Block
-from pyhough.driver.module import Module
+from pyhough.driver import memory
+from pyhough.driver.launch import Launch
+from pyhough.driver.module import Function, ModuleHandle
+from pyhough.driver.streams import LEGACY
 from pyhough.errors import InputError
 from pyhough.files.atomic import write_atomically
 from pyhough.observe import Call, Observer, watch
@@ -61,9 +63,9 @@ class _Emitter(Observer):
         self._uses: Counter[str] = Counter()
         self._own: dict[Block, _Region] = {}
         self._borrowed: list[_Region] = []
-        self._modules: dict[Module, str] = {}
-        self._variables: dict[Block, _Region] = {}
-        self._kernels: dict[tuple[Module, str], str] = {}
+        self._modules: dict[ModuleHandle, str] = {}
+        self._variables: dict[int, _Region] = {}
+        self._kernels: dict[tuple[ModuleHandle, str], str] = {}
         self._shared_allowed: Counter[str] = Counter()
 
     def _fresh(self, wish: str) -> str:
@@ -112,7 +114,7 @@ class _Emitter(Observer):
         """An array from before the recording enters the program as an input, aligned as it is."""
         low, high = array.extent
         self._release_dropped()
-        if isinstance(array.owner, Module):
+        if isinstance(array.owner, ModuleHandle):
             self._module(array.owner)
         for region in (*self._own.values(), *self._variables.values(), *self._borrowed):
             if region.start + region.lead <= low and high <= region.end:
@@ -125,7 +127,7 @@ class _Emitter(Observer):
         self._upload(c_syntax.offset_from(region.variable, lead), array.name, content)
         return self._address(array)
 
-    def _module(self, module: Module) -> str:
+    def _module(self, module: ModuleHandle) -> str:
         """Its variables enter the program with the values that they have when first seen."""
         if module not in self._modules:
             path = module.path
@@ -133,17 +135,19 @@ class _Emitter(Observer):
             write_atomically(self.folder / file, path.read_bytes())
             name = self._modules[module] = self._fresh(f"module_{path.stem}")
             self.lines += [f"CUmodule {name};", f'CHECK(cuModuleLoad(&{name}, "{file}"));']
-        for symbol, block in module.variables_in_use.items():
-            if block not in self._variables:
+        for symbol, (pointer, size) in module.variables.items():
+            if pointer not in self._variables:
                 variable = self._fresh(f"d_{symbol}")
                 lookup = f"&{variable}, NULL, {self._modules[module]}, {c_syntax.string(symbol)}"
                 self.lines += [f"CUdeviceptr {variable};", f"CHECK(cuModuleGetGlobal({lookup}));"]
-                end = block.pointer + block.size
-                self._variables[block] = _Region(block.pointer, end, variable, "")
-                self._upload(variable, symbol, module.variable(symbol).numpy().tobytes())
+                self._variables[pointer] = _Region(pointer, pointer + size, variable, "")
+                content = ctypes.create_string_buffer(size)
+                module.device.synchronize()
+                memory.download(ctypes.addressof(content), pointer, size, LEGACY)
+                self._upload(variable, symbol, content.raw)
         return self._modules[module]
 
-    def _kernel(self, kernel: Kernel) -> str:
+    def _kernel(self, kernel: Function) -> str:
         key, module = (kernel.module, kernel.name), self._module(kernel.module)
         if key not in self._kernels:
             variable = self._kernels[key] = self._fresh(f"kernel_{kernel.demangled}")

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TextIO
 
-from pyhough.driver import library
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.copies import Copy
-from pyhough.driver.device import Device
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.copies import Copy
+from pyhough.arrays.device import Device
+from pyhough.arrays.streams import Event
 from pyhough.driver.graph import Graph
-from pyhough.driver.kernel import Launch
-from pyhough.driver.streams import Event
+from pyhough.driver.launch import Launch
+from pyhough.engine import library
 from pyhough.errors import CudaError
 from pyhough.files.atomic import write_atomically
 from pyhough.kernels import libconvert
@@ -27,8 +27,8 @@ _TRANSFERS = {"cuMemcpyHtoDAsync": "upload", "cuMemcpyDtoHAsync": "download"}
 def give_head_start(device: Device, stream: int) -> None:
     """Keep the stream busy while the host queues a launch between two events."""
     with device:
-        idle = library.kernel(libconvert.EXPORTS["idle"], device)
-        idle.enqueue((1, 1, 1), (1, 1, 1), 0, [_HEAD_START_CYCLES], stream)
+        idle = libconvert.EXPORTS["idle"]
+        library.launch_of(idle, device, 1, 1, 0, [_HEAD_START_CYCLES]).issue(stream)
 
 
 class Span(NamedTuple):
@@ -61,7 +61,7 @@ def _describe(call: Call) -> tuple[str, int, dict[str, str]]:
     return kernel.demangled, 0, details
 
 
-def _place(call: Call) -> tuple[Device, int] | None:
+def _place(call: Call) -> tuple[Any, int] | None:
     """The GPU and stream of a call that is worth timing."""
     subject = call.subject
     if isinstance(subject, Launch):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
+from pyhough.arrays.allocator import Block
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.copies import Copy
+from pyhough.arrays.strided import Strided
 from pyhough.debug import c_syntax
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.copies import Copy
-from pyhough.driver.kernel import Kernel, Launch
-from pyhough.driver.memory import Block
-from pyhough.driver.module import Module
-from pyhough.driver.pinned import PinnedAllocation
+from pyhough.driver.launch import Launch
+from pyhough.driver.module import Function, ModuleHandle
 from pyhough.driver.streams import LEGACY
 from pyhough.observe import Call, Observer, watch
 
@@ -43,22 +43,22 @@ def _stream(handle: Any) -> str:
     return "CU_STREAM_LEGACY" if int(handle) == LEGACY else "stream"
 
 
-def _address(array: DeviceArray) -> str:
+def _address(array: Strided) -> str:
     start = array.block.pointer if array.block else array.pointer
     return c_syntax.offset_from("d_" + c_syntax.identifier(array.name), array.pointer - start)
 
 
 def _name_of(subject: object) -> str | None:
-    if isinstance(subject, PinnedAllocation):
-        subject = subject.block
     if isinstance(subject, Block):
         return "d_" + c_syntax.identifier(subject.name)
-    if isinstance(subject, Module):
+    if isinstance(subject, ModuleHandle):
         return c_syntax.identifier(subject.path.stem)
-    return c_syntax.identifier(subject.demangled) if isinstance(subject, Kernel) else None
+    return c_syntax.identifier(subject.demangled) if isinstance(subject, Function) else None
 
 
 def _value(value: Any) -> str:
+    if isinstance(value, list):
+        return f"{{{', '.join(map(_value, value))}}}"
     if isinstance(value, bytes):
         return c_syntax.string(value.split(b"\0")[0])
     return _HANDLES.get(type(value).__name__) or getattr(value, "name", None) or str(value)
@@ -78,7 +78,7 @@ def _arguments(call: Call) -> list[str]:
         texts[:2] = ends if "HtoD" in call.name else ends[::-1]
     elif isinstance(subject, DeviceArray):
         texts[0] = _address(subject)
-    elif isinstance(subject, Kernel):
+    elif isinstance(subject, Function):
         texts[0] = str(_name_of(subject.module))
     elif not call.results:
         texts[:1] = [name] if (name := _name_of(subject)) else texts[:1]

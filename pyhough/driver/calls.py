@@ -1,7 +1,4 @@
-"""Driver calls pass through `call`, which checks them and shows them to the observers.
-
-A few on the hottest paths go straight to the driver while there is no observer.
-"""
+"""Driver calls pass through `call`, which checks them and shows them to the observers."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,10 +10,10 @@ from pyhough.observe import Call, announce, observers
 
 try:
     from cuda.bindings import driver as cu
-except ModuleNotFoundError:  # as on macOS; `gpu_count` says so, and the reference runs
+except ModuleNotFoundError:  # There are none for macOS, where the reference runs.
     cu = None
 
-__all__ = ["call", "call_quietly", "cu", "driver_version", "failure", "is_done"]
+__all__ = ["call", "call_quietly", "cu", "driver_version", "failure"]
 
 INVALID_VALUE = 1
 OUT_OF_MEMORY = 2
@@ -28,7 +25,7 @@ def call(function: Callable[..., Any], *arguments: Any, subject: object = None) 
     """Call the driver, and return what C would get through pointers: a value, or a tuple."""
     try:
         answer = _observed(function, arguments, subject) if observers() else function(*arguments)
-    except RuntimeError as error:  # the bindings found no driver, or no such function in it
+    except RuntimeError as error:  # The bindings found no driver, or no such function in it.
         if isinstance(error, RecursionError):
             raise
         message = f"the NVIDIA driver lacks {function.__name__}; update it ({error})"
@@ -47,17 +44,6 @@ def _observed(function: Callable[..., Any], arguments: tuple[Any, ...], subject:
     return answer
 
 
-def is_done(query: Callable[..., Any], handle: Any) -> bool:
-    """The answer of cuEventQuery or cuStreamQuery."""
-    try:
-        call(query, handle)
-    except CudaError as error:
-        if error.result != NOT_READY:
-            raise
-        return False
-    return True
-
-
 @cache
 def driver_version() -> tuple[int, int]:
     """The newest CUDA version that the driver supports."""
@@ -66,7 +52,7 @@ def driver_version() -> tuple[int, int]:
 
 
 def call_quietly(function: Callable[..., Any], *arguments: Any, subject: object = None) -> None:
-    """For clean-up, whose failure must not hide the error that led to it."""
+    """Make a call that cleans up, whose failure must not hide the error that led to it."""
     with suppress(CudaError):
         call(function, *arguments, subject=subject)
 

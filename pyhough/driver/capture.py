@@ -1,4 +1,4 @@
-"""Living with the caller's stream capture. The context must be current throughout."""
+"""Living with the caller's stream capture."""
 
 import ctypes
 import threading
@@ -59,5 +59,5 @@ def forget_dead_graphs() -> None:
     with _lock:
         for capture, (semaphore, _) in list(_kept.items()):
             if _libc().sem_trywait(semaphore) == 0:
-                _libc().free(semaphore)
                 del _kept[capture]
+                _libc().free(semaphore)

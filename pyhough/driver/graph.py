@@ -8,34 +8,19 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.calls import call, call_quietly, cu, failure
-from pyhough.driver.device import Device
+from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.driver.gpu import Gpu
 from pyhough.driver.handles import Owned
-from pyhough.driver.kernel import PackedLaunch
-from pyhough.observe import observers
+from pyhough.driver.launch import Fill, Launch
 
-
-class Fill:
-    """Zeros for a packed array. `values[0]` is its address, which may be changed."""
-
-    def __init__(self, array: DeviceArray) -> None:
-        self.array, self.size, self.values = array, array.nbytes, [array.pointer]
-
-    def issue(self, stream: int) -> None:
-        call(cu.cuMemsetD8Async, self.values[0], 0, self.size, stream, subject=self.array)
-
-
-Step = PackedLaunch | Fill
+Step = Launch | Fill
 
 
 class Graph(Owned):
-    """The context must be current for every method."""
-
     _template: Any = None
     """The graph from which the executable one was made. Its nodes name the other's."""
 
-    def __init__(self, device: Device, name: str, steps: Sequence[Step]) -> None:
+    def __init__(self, device: Gpu, name: str, steps: Sequence[Step]) -> None:
         self.device, self.name = device, name
         self._template = call(cu.cuGraphCreate, 0)
         try:
@@ -52,51 +37,48 @@ class Graph(Owned):
             raise
 
     def _add(self, step: Step) -> tuple[Any, Any]:
-        """A new node, and its parameters."""
+        """Return a new node, and its parameters."""
         if isinstance(step, Fill):
             fill = cu.CUDA_MEMSET_NODE_PARAMS()
-            fill.dst, fill.value, fill.elementSize = step.values[0], 0, 1
+            fill.dst, fill.value, fill.elementSize = step.words[0], 0, 1
             fill.width, fill.height = step.size, 1
             context = self.device.context
             return call(cu.cuGraphAddMemsetNode, self._template, [], 0, fill, context), fill
-        launch, parameters = step.launch, cu.CUDA_KERNEL_NODE_PARAMS()
-        parameters.func = launch.kernel.handle
-        parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ = launch.grid
-        parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ = launch.block
-        parameters.sharedMemBytes, parameters.kernelParams = launch.shared, step.params
+        parameters = cu.CUDA_KERNEL_NODE_PARAMS()
+        parameters.func = step.kernel.handle
+        parameters.gridDimX, parameters.gridDimY, parameters.gridDimZ = step.grid
+        parameters.blockDimX, parameters.blockDimY, parameters.blockDimZ = step.block
+        parameters.sharedMemBytes, parameters.kernelParams = step.shared, step.params
         return call(cu.cuGraphAddKernelNode, self._template, [], 0, parameters), parameters
 
     def update(self, step: Step) -> None:
-        """Take up the step's new values. Launches that are already queued keep the old ones."""
+        """Take up the step's new words. Launches that are already queued keep the old ones."""
         node, parameters = self._nodes[step]
         if isinstance(step, Fill):
-            parameters.dst = step.values[0]
+            parameters.dst = step.words[0]
             context = self.device.context
             call(cu.cuGraphExecMemsetNodeSetParams, self.handle, node, parameters, context)
         else:
             call(cu.cuGraphExecKernelNodeSetParams, self.handle, node, parameters)
 
     def launch(self, stream: int) -> None:
-        if observers():
-            call(cu.cuGraphLaunch, self.handle, stream, subject=self)
-        elif status := cu.cuGraphLaunch(self.handle, stream)[0]:
-            raise failure("cuGraphLaunch", status)
+        call(cu.cuGraphLaunch, self.handle, stream, subject=self)
 
     def destroy(self) -> None:
         super().destroy()
-        if self._template is not None:
-            call_quietly(cu.cuGraphDestroy, self._template)
-            self._template = None
+        template, self._template = self._template, None
+        if template is not None:
+            call_quietly(cu.cuGraphDestroy, template)
 
-    def _destruction(self) -> tuple[Any, ...]:
-        return cu.cuGraphExecDestroy, self.handle
+    def _destroy(self, handle: Any) -> None:
+        call_quietly(cu.cuGraphExecDestroy, handle)
 
 
 def _edge(earlier: Step, later: Step) -> Any:
     edge = cu.CUgraphEdgeData()
     if isinstance(earlier, Fill) or isinstance(later, Fill):
         return edge
-    if later.launch.kernel.may_start_early:
+    if later.kernel.may_start_early:
         edge.type = int(cu.CUgraphDependencyType.CU_GRAPH_DEPENDENCY_TYPE_PROGRAMMATIC)
         edge.from_port = cu.CU_GRAPH_KERNEL_NODE_PORT_PROGRAMMATIC
     return edge

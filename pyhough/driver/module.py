@@ -1,184 +1,112 @@
-"""Module: a loaded file of kernels, and its variables."""
+"""A loaded file of kernels, and one function of it. These make their context current."""
 
-import copy
 import os
-import warnings
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-import numpy as np
-from numpy.typing import DTypeLike
-
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.calls import NOT_FOUND, call, cu
-from pyhough.driver.device import Device, as_device
+from pyhough.driver.calls import INVALID_VALUE, call, call_quietly, cu
+from pyhough.driver.gpu import Gpu
 from pyhough.driver.handles import Owned
-from pyhough.driver.kernel import Kernel
-from pyhough.driver.memory import Block
-from pyhough.driver.signature import Signature
-from pyhough.errors import CompileError, CudaError, InputError, Notice
-from pyhough.paths import checked_path
-from pyhough.toolchain import binaries, compiler, names
+from pyhough.driver.parameters import Parameters
+from pyhough.errors import CudaError, InputError
 
-_INVALID_PTX, _UNSUPPORTED_PTX_VERSION = 218, 222
 _LOG_BYTES = 1 << 16
 
 
-class Module(Owned):
-    """A .cu file, cubin, PTX or fatbin, loaded on one GPU with cuModuleLoad.
+class ModuleHandle(Owned):
+    """A cubin, PTX or fatbin. The driver trusts a cubin's header, so check a stranger's first."""
 
-    nvcc compiles source for that GPU, into a cache, with `defines` (-D), `include_dirs` (-I) and
-    any other `flags`. `instances` are templates to compile that the source does not itself use,
-    like "reduce<float, 256>". `path` is the file that was loaded, and `log` has nvcc's warnings.
-    """
-
-    log = ""
-    cubin: binaries.Cubin | None = None
-    _instances: Mapping[str, str] = {}
-
-    def __init__(
-        self,
-        path: str | os.PathLike[str],
-        device: Device | int = 0,
-        *,
-        defines: Mapping[str, object] | None = None,
-        include_dirs: Sequence[str | os.PathLike[str]] = (),
-        flags: Sequence[str] = (),
-        instances: Sequence[str] = (),
-    ) -> None:
-        self.source = self.path = checked_path(path)
-        if not self.path.is_file():
-            raise InputError(f"{self.path}: no such file")
-        recipe = compiler.Recipe({} if defines is None else defines, include_dirs, flags, instances)
-        if not recipe.is_well_formed():
-            raise InputError("defines is a dict, and include_dirs, flags and instances are lists")
-        if compiler.is_source(self.path):
-            architecture = as_device(device).architecture
-            self.path, self.log = compiler.compile_source(self.source, architecture, recipe)
-        elif any(recipe):
-            raise InputError(f"{path} is compiled already, so it takes no macros or other flags")
-        content = binaries.read(self.path)
-        self.cubin = content if isinstance(content, binaries.Cubin) else None
-        if self.cubin:
-            self._instances = {
-                name: self.cubin.kernel_pointed_to(f"{compiler.INSTANCE}{number}")
-                for number, name in enumerate(instances)
-            }
-        self._load(as_device(device))
-
-    @classmethod
-    def trusted(cls, path: Path, device: Device) -> Self:
-        """One of the package's own files. To check it would slow every start."""
-        self = object.__new__(cls)
-        self.source = self.path = path
-        self._load(device)
-        return self
-
-    def reloaded(self) -> Self:
-        """Another copy, whose variables have their first values."""
-        twin = copy.copy(self)
-        twin.handle = None
-        twin._load(self.device)
-        return twin
-
-    def _load(self, device: Device) -> None:
-        self.device = device
-        self.variables_in_use: dict[str, Block] = {}
+    def __init__(self, path: Path, device: Gpu) -> None:
+        self.path, self.device = path, device
+        self.variables: dict[str, tuple[int, int]] = {}
+        """The address and size of each variable that has been looked up."""
         with device:
-            try:
-                self.handle = call(cu.cuModuleLoad, os.fsencode(self.path), subject=self)
-            except CudaError as error:
-                built_for = f", built for {self.cubin.architecture}," if self.cubin else ""
-                message = (
-                    f"{self.source}{built_for} does not load on {device.architecture}: {error}"
-                )
-                if error.result in (_INVALID_PTX, _UNSUPPORTED_PTX_VERSION):
-                    message = f"{message}\n{self._compiler_log()}".strip()
-                    raise CompileError(message, error.call, error.result) from None
-                raise CudaError(message, error.call, error.result) from None
-
-    def _compiler_log(self) -> str:
-        """cuModuleLoad keeps none, so the PTX is compiled again."""
-        log, option = bytearray(_LOG_BYTES), cu.CUjit_option
-        options = [option.CU_JIT_ERROR_LOG_BUFFER, option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]
-        with suppress(CudaError):
-            image = self.path.read_bytes() + b"\0"
-            call(cu.cuModuleUnload, call(cu.cuModuleLoadDataEx, image, 2, options, [log, len(log)]))
-        return log.split(b"\0")[0].decode(errors="replace")
+            self.handle = call(cu.cuModuleLoad, os.fsencode(path), subject=self)
 
     def kernel_names(self) -> list[str]:
-        """Their symbols, which for C++ are mangled."""
+        """Return the kernels' symbols, which for C++ are mangled."""
         with self.device:
             count = call(cu.cuModuleGetFunctionCount, self.handle)
             functions = call(cu.cuModuleEnumerateFunctions, count, self.handle) if count else []
             return sorted(call(cu.cuFuncGetName, function).decode() for function in functions)
 
-    def kernel(self, name: str, signature: str | None = None) -> Kernel:
-        """Look a kernel up, by its C++ name, like "demo::scale<float>", or by its symbol.
-
-        A C++ kernel knows its parameters' types. For extern "C", declare them as a `signature`,
-        "float* x, u32 count", or pass numbers as NumPy scalars.
-        """
-        if not isinstance(name, str) or not isinstance(signature, str | None):
-            raise InputError("a kernel's name and signature are strings")
-        symbols = list(self.cubin.kernels) if self.cubin else self.kernel_names()
-        try:
-            found = names.find(self._instances.get(name, name), symbols, "kernel", self.source)
-        except names.NameNotFoundError as error:
-            if "<" not in name or self.path == self.source:
-                raise
-            raise names.NameNotFoundError(
-                f"{error}; Module(..., instances=[{name!r}]) compiles it"
-            ) from None
-        kernel = Kernel(self, found.symbol)
-        # Programs that cast on purpose have always named their kernels in these two ways.
-        kernel.is_lenient = signature is not None or name == found.symbol
-        if signature is not None:
-            kernel.signature = Signature.declared(signature, kernel.parameter_sizes)
-            kernel.check_signature()
-        return kernel
-
-    def _variable_block(self, name: str) -> Block:
-        if self.cubin:
-            symbol = names.find(name, self.cubin.variables, "variable", self.source).symbol
-        else:  # the driver lists no variables
-            symbol = names.mangled_variable(name)
-        if symbol not in self.variables_in_use:
+    def find_variable(self, symbol: str) -> tuple[int, int]:
+        if symbol not in self.variables:
             with self.device:
+                pointer, size = call(cu.cuModuleGetGlobal, self.handle, os.fsencode(symbol))
+            self.variables[symbol] = int(pointer), size
+        return self.variables[symbol]
+
+    def _destroy(self, handle: Any) -> None:
+        call_quietly(cu.cuModuleUnload, handle, subject=self)
+
+
+def compiler_log(ptx: bytes, device: Gpu) -> str:
+    """Compile PTX again for its errors, since cuModuleLoad keeps none."""
+    log, option = bytearray(_LOG_BYTES), cu.CUjit_option
+    options = [option.CU_JIT_ERROR_LOG_BUFFER, option.CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES]
+    with device, suppress(CudaError):
+        module = call(cu.cuModuleLoadDataEx, ptx + b"\0", 2, options, [log, len(log)])
+        call(cu.cuModuleUnload, module)
+    return log.split(b"\0")[0].decode(errors="replace")
+
+
+class Function:
+    """A __global__ function. It keeps its module loaded."""
+
+    parameters: Parameters
+    """The driver knows only their sizes, so whoever looks the function up describes them."""
+    may_start_early = False
+    """It waits for the kernel before it by itself, so a graph need not."""
+
+    def __init__(self, module: ModuleHandle, name: str, demangled: str) -> None:
+        self.module, self.device, self.name, self.demangled = module, module.device, name, demangled
+        self._allows_shared = False
+        with self.device:
+            symbol = os.fsencode(name)
+            self.handle = call(cu.cuModuleGetFunction, module.handle, symbol, subject=self)
+
+    def attribute(self, name: str) -> int:
+        """Return CU_FUNC_ATTRIBUTE_<name>, such as "NUM_REGS"."""
+        which = getattr(cu.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}", None)
+        if which is None:
+            raise InputError(f"the driver has no kernel attribute {name!r}")
+        with self.device:
+            return call(cu.cuFuncGetAttribute, which, self.handle)
+
+    @cached_property
+    def parameter_sizes(self) -> list[int]:
+        """The size in bytes of each parameter, as compiled."""
+        sizes: list[int] = []
+        with self.device:
+            while True:
                 try:
-                    pointer, size = call(cu.cuModuleGetGlobal, self.handle, os.fsencode(symbol))
+                    sizes.append(call(cu.cuFuncGetParamInfo, self.handle, len(sizes))[1])
                 except CudaError as error:
-                    if error.result != NOT_FOUND:
+                    if error.result != INVALID_VALUE:  # That is the only sign of the list's end.
                         raise
-                    raise InputError(f"{self.source} has no variable {name!r}") from None
-            block = self.variables_in_use[symbol] = Block(self.device, symbol, size)
-            block.pointer = int(pointer)
-        return self.variables_in_use[symbol]
+                    return sizes
 
-    def variable(self, name: str, dtype: DTypeLike = np.uint8) -> DeviceArray:
-        """A __constant__ or __device__ variable as a flat array. No file records its type."""
-        block, dtype = self._variable_block(name), np.dtype(dtype)
-        if not dtype.itemsize or block.size % dtype.itemsize:
-            raise InputError(f"{name} has {block.size} bytes, which is no whole number of {dtype}")
-        return DeviceArray.over(
-            block, (block.size // dtype.itemsize, *dtype.shape), dtype.base, self
-        )
+    @cached_property
+    def shared_limit(self) -> int:
+        """The most dynamic shared memory that a block can have."""
+        return self.device.shared_per_block - self.attribute("SHARED_SIZE_BYTES")
 
-    def set_variable(self, name: str, values: Any) -> None:
-        """Copy a NumPy array, scalar or record, of the variable's own type, to its start."""
-        if not isinstance(values, np.ndarray | np.generic) or values.dtype.hasobject:
-            raise InputError(f"{name} takes a NumPy array or scalar, whose type sets its bytes")
-        target = self.variable(name)
-        sizes = f"{name} has {target.nbytes:,} bytes, and "
-        sizes += f"{values.size:,} {values.dtype} take {values.nbytes:,}"
-        if values.nbytes > target.nbytes:
-            raise InputError(sizes)
-        if values.nbytes < target.nbytes:
-            warnings.warn(f"{sizes}; the rest stays as it was", Notice, 2)
-        content = values.astype(values.dtype.newbyteorder("=")).tobytes()
-        target[: len(content)].upload(np.frombuffer(content, np.uint8))
+    def allow_shared(self, shared: int) -> None:
+        """Ask for the right to dynamic shared memory, without which a launch gets 48 kB at most."""
+        if shared and not self._allows_shared:
+            which = cu.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
+            with self.device:
+                call(cu.cuFuncSetAttribute, self.handle, which, self.shared_limit)
+            self._allows_shared = True
 
-    def _destruction(self) -> tuple[Any, ...]:
-        return cu.cuModuleUnload, self.handle
+    def occupancy(self, threads: int, shared: int) -> float:
+        """Return the share of a multiprocessor's threads that such blocks can fill."""
+        self.allow_shared(shared)
+        with self.device as device:
+            blocks = call(
+                cu.cuOccupancyMaxActiveBlocksPerMultiprocessor, self.handle, threads, shared
+            )
+        return blocks * -(-threads // 32) * 32 / device.threads_per_multiprocessor

@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and never over a file that a command needs."""
 
 import os
 import secrets
@@ -6,7 +6,7 @@ import shutil
 import stat
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -15,12 +15,43 @@ from pyhough.errors import InputError
 from pyhough.paths import FilePath
 
 _unfinished: set[Path] = set()
-_starting = threading.Lock()
+_starting = threading.RLock()
+_protected: dict[object, str] | None = None
+"""During a command: what each of its inputs and outputs is, by `_identity`."""
+
+
+def _identity(path: FilePath) -> object:
+    """Return a value that all the names of a file share, whether or not it exists yet."""
+    real = Path(os.path.realpath(path))
+    try:
+        folder = real.parent.stat()
+    except OSError:
+        return real
+    return folder.st_dev, folder.st_ino, real.name
+
+
+@contextmanager
+def protecting(inputs: Iterable[FilePath]) -> Iterator[None]:
+    """In every thread, refuse to write over these files, or twice to the same one."""
+    global _protected
+    _protected = {_identity(path): f"the input {path}" for path in inputs}
+    try:
+        yield
+    finally:
+        _protected = None
+
+
+def _claim(path: FilePath) -> None:
+    if (protected := _protected) is not None:
+        identity = _identity(path)
+        if identity in protected:
+            raise InputError(f"{path} would overwrite {protected[identity]}")
+        protected[identity] = f"the output {path}"
 
 
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
-    """A hidden file to write. Unless the block fails, it then takes the path's place and mode."""
+    """Give a hidden file to write. If all goes well, it then takes the path's place and mode."""
     try:
         target = Path(os.path.realpath(path))
         if target.is_char_device() or target.is_fifo():  # a rename would replace the device itself
@@ -34,6 +65,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
         old = target.stat() if target.exists() else None
         try:
             with _starting:
+                _claim(path)
                 _unfinished.add(partial)
                 file = partial.open("x+b")
             with file:

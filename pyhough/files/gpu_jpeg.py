@@ -10,14 +10,15 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
-from pyhough.core.limits import check_image_size
-from pyhough.core.pillow_images import orientation_of, upright
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.device import Device
-from pyhough.driver.streams import LEGACY, Stream
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.device import Device
+from pyhough.arrays.streams import Stream
+from pyhough.driver.streams import LEGACY
 from pyhough.errors import InputError
 from pyhough.files import kinds
 from pyhough.files.pillow_files import open_jpeg
+from pyhough.pictures.limits import check_image_size
+from pyhough.pictures.pillow_images import orientation_of, upright
 
 LARGEST_BATCH = 32
 BATCHES_AT_ONCE = 2  # the host prepares one while the GPU decodes another

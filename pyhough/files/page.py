@@ -15,8 +15,6 @@ MIN_IS_WHITE = "it stores white as 0"
 class Reading(NamedTuple):
     stored: bool = False
     """Palette indices and raw samples, in place of the look."""
-    deep: bool = False
-    """16-bit colour keeps its depth, where the decoder gives it."""
     any_shape: bool = False
     """Of a .npy file."""
     shape_advice: str = ""

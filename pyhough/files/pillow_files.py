@@ -1,5 +1,7 @@
 """The formats that Pillow decodes."""
 
+import math
+import re
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
@@ -10,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, JpegImagePlugin, UnidentifiedImageError
 
-from pyhough.core.limits import check_image_size
-from pyhough.core.pillow_images import look_of, orientation_of, upright
 from pyhough.files import kinds, scans
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import Page, Picture, Reading, palette_disguise
+from pyhough.pictures.limits import check_image_size
+from pyhough.pictures.pillow_images import look_of, orientation_of, upright
 
 _PNG_DEPTH_AT = 24
 
@@ -74,13 +76,16 @@ def disguise_of(picture: Image.Image) -> str | None:
 
 
 def _deep_colour(picture: Any, file: BinaryIO, top: int, how: Reading) -> NDArray[Any]:
-    """16-bit colour, which Pillow cuts to 8 bits."""
+    """Decode 16-bit colour, which Pillow cuts to 8 bits."""
     if picture.format == "PPM":
-        if picture.tile[0].codec_name != "ppm":
-            raise UnusableError("it is a plain-text PPM of 16 bits, whose samples only show as 8")
         file.seek(picture.tile[0].offset)
-        samples = np.frombuffer(file.read(), ">u2", 3 * picture.width * picture.height)
-        return samples.reshape(picture.height, picture.width, 3).astype(np.uint16)
+        shape, content = (picture.height, picture.width, 3), file.read()
+        if picture.tile[0].codec_name == "ppm":
+            samples = np.frombuffer(content, ">u2", math.prod(shape))
+        else:
+            samples = np.array(re.sub(rb"#.*", b"", content).split()[: math.prod(shape)], np.uint16)
+        scale = 1 if how.stored else 65535 / top
+        return np.rint(np.minimum(samples, top) * scale).astype(np.uint16).reshape(shape)
     from imagecodecs import png_decode  # here, since its import slows every start
 
     file.seek(0)
@@ -94,7 +99,7 @@ def _samples(picture: Any, file: BinaryIO, head: bytes, top: int | None, how: Re
     key = picture.info.get("transparency")
     if picture.format == "JPEG" and picture.mode == "RGB" and not how.with_scan:
         return _decode_photo(picture, file, how)
-    if top and top > 255 and picture.mode in ("RGB", "RGBA") and (how.stored or key is not None):
+    if top and top > 255 and picture.mode in ("RGB", "RGBA"):
         return _deep_colour(picture, file, top, how)
     if how.stored:
         return stored_values(picture, top, inverted=(picture.format, picture.mode) == ("PPM", "1"))

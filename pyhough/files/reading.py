@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pyhough.core.arguments import flag
-from pyhough.core.limits import check_image_size
 from pyhough.errors import Error, InputError, Notice, OutOfMemoryError
 from pyhough.files import kinds, pillow_files, video
 from pyhough.files.page import CutShortError, Page, Picture, Reading
-from pyhough.files.pictures import packed_rgb
 from pyhough.paths import FilePath, checked_path
+from pyhough.pictures.arguments import flag
+from pyhough.pictures.drawing import packed_rgb
+from pyhough.pictures.limits import check_image_size
 
 # As NumPy and Pillow's decoders put it.
 _ENDS_EARLY = re.compile(
@@ -88,20 +88,16 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
             yield from pillow_files.pages(path, file, head, how)
 
 
-def _read(path: Path, page: Page, how: Reading) -> Picture:
+def _read(path: Path, page: Page) -> Picture:
     with naming(path):
-        values, disguise, scan = page.read()
-    is_deep_colour = values.ndim == 3 and values.dtype == np.uint16
-    if is_deep_colour and not (how.deep or how.stored or path.suffix.lower() == ".npy"):
-        values = (values >> 8).astype(np.uint8)
-    return Picture(values, disguise, scan)
+        return page.read()
 
 
 def open_pages(path: Path, how: Reading) -> Generator[Page, None, None]:
     """Those that are passed over are not decoded, unless they are frames."""
     with naming(path):
         for page in _pages(path, how):
-            yield page._replace(read=partial(_read, path, page, how))
+            yield page._replace(read=partial(_read, path, page))
 
 
 def first_page(path: Path, how: Reading, advice: str) -> Picture:

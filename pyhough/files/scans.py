@@ -11,8 +11,8 @@ import png
 from numpy.typing import NDArray
 from PIL import Image, JpegImagePlugin
 
-from pyhough.core.pillow_images import MIRRORING, TRANSPOSING, orientation_of
 from pyhough.files.writing import png_chunks
+from pyhough.pictures.pillow_images import MIRRORING, TRANSPOSING, orientation_of
 
 Samples = NDArray[Any]
 Writer = Callable[[BinaryIO, Samples], None]

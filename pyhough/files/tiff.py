@@ -20,13 +20,13 @@ from numpy.typing import NDArray
 from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT
 
-from pyhough.core.limits import check_image_size
-from pyhough.core.pillow_images import full_scale, look_of, upright, with_alpha
 from pyhough.errors import Notice
 from pyhough.files import tiff_scans
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import MIN_IS_WHITE, Page, Picture, Reading, palette_disguise
 from pyhough.files.pillow_files import disguise_of, stored_values
+from pyhough.pictures.limits import check_image_size
+from pyhough.pictures.pillow_images import full_scale, look_of, upright, with_alpha
 
 _COLOURS = {
     PHOTOMETRIC.MINISWHITE: 1,

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from PIL import Image
 from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, RESUNIT
 
-from pyhough.core.pillow_images import upright
 from pyhough.files import scans
 from pyhough.files.scans import Samples, Scan
+from pyhough.pictures.pillow_images import upright
 
 _PREDICTOR, _T4_OPTIONS, _ORIENTATION, _SOFTWARE = 317, 292, 274, 305
 _NOTES = 269, 271, 272, 285, 305, 306, 315, 33432  # its name, scanner, software, date and authors

@@ -11,12 +11,12 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.limits import check_image_size
-from pyhough.core.pixels import as_pixels
 from pyhough.errors import InputError
 from pyhough.files.atomic import abandon, replacing
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import CutShortError, Page, Picture
+from pyhough.pictures.limits import check_image_size
+from pyhough.pictures.pixels import as_pixels
 
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska", ".avi": "avi", ".webm": "webm"}
 _USUAL_RATE = 25

@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.limits import check_volume_size
-from pyhough.core.pixels import as_mask
 from pyhough.errors import InputError, Notice
 from pyhough.files.atomic import replacing
 from pyhough.files.kinds import is_tiff
 from pyhough.files.page import Picture, Reading
 from pyhough.files.reading import naming, open_pages, read_array
 from pyhough.files.writing import write_image
+from pyhough.pictures.limits import check_volume_size
+from pyhough.pictures.pixels import as_mask
 
 VOLUME_SUFFIXES = ".tif", ".tiff", ".npy"
 

@@ -12,13 +12,13 @@ import png
 from numpy.typing import NDArray
 from PIL import Image
 
-from pyhough.core.pillow_images import as_it_looks, is_pillow_image
-from pyhough.core.pixels import as_gray, as_pixels, eight_bits
-from pyhough.driver.array import DeviceArray, is_foreign
+from pyhough.arrays.array import DeviceArray, is_foreign
 from pyhough.errors import InputError
 from pyhough.files.atomic import replacing
 from pyhough.files.kinds import PILLOW_FORMATS, SUFFIXES
 from pyhough.paths import FilePath, checked_path
+from pyhough.pictures.pillow_images import as_it_looks, is_pillow_image
+from pyhough.pictures.pixels import as_gray, as_pixels, eight_bits
 
 SAVE_OPTIONS: dict[str, dict[str, Any]] = {"JPEG": {"quality": 92}, "WEBP": {"lossless": True}}
 _PNG_COLOUR_TYPES = {(): 0, (3,): 2, (4,): 6}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -67,6 +68,32 @@
 #define kReportBytes 16
 #define kRimCandidateBytes 32
 
+typedef struct {
+    int32_t width;
+    int32_t height;
+    uint32_t firstPixel;
+    uint32_t firstTile;
+} PyhoughPyramidLevel;
+
+typedef struct {
+    int32_t cos;
+    int32_t sin;
+} PyhoughDirection;
+
+typedef struct {
+    uint32_t room;
+    uint32_t candidateRoom;
+    int32_t minRadius;
+    int32_t maxRadius;
+} PyhoughFollowLimits;
+
+typedef struct {
+    float x;
+    float y;
+    float radius;
+    float coverage;
+} PyhoughCircle;
+
 /* Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's
    size. Needs: the image for level 0, or else null; a gray, a gradient and a crest for
    each pixel of the pyramid; a region, or null. */
@@ -100,16 +127,15 @@ static inline CUresult launch_voteForCentres(
    and candidates. The tally counts all. */
 static inline CUresult launch_followGuesses(
     CUfunction function, PyhoughLaunch launch,
-    /* const Centre* */ CUdeviceptr centres, uint32_t room,
+    /* const Centre* */ CUdeviceptr centres, PyhoughFollowLimits limits,
     /* const short2* */ CUdeviceptr gradients,
     /* const PyramidLevel* */ CUdeviceptr levels, /* const u8* */ CUdeviceptr region,
     int64_t regionPitch, /* const Direction* */ CUdeviceptr directions,
-    int32_t minRadius, int32_t maxRadius, uint32_t candidateRoom,
     /* CircleTally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr keys,
     /* RimCandidate* */ CUdeviceptr candidates) {
     void* params[] = {
-        &centres, &room, &gradients, &levels, &region, &regionPitch, &directions,
-        &minRadius, &maxRadius, &candidateRoom, &tally, &keys, &candidates};
+        &centres, &limits, &gradients, &levels, &region, &regionPitch, &directions,
+        &tally, &keys, &candidates};
     return pyhough_launch(function, launch, params);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -22,12 +23,10 @@
    out. */
 static inline CUresult launch_toPixels(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
-    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
-    uint32_t size, /* u8* */ CUdeviceptr pixels, uint32_t width) {
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* u8* */ CUdeviceptr pixels) {
     void* params[] = {
-        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
-        &size, &pixels, &width};
+        &source, &image, &pixels};
     return pyhough_launch(function, launch, params);
 }
 
@@ -46,12 +45,10 @@ static inline CUresult launch_keepWithin(
    size; n Extremes, zeroed or from another view of the scene. */
 static inline CUresult launch_findExtremes(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
-    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
-    uint32_t size, /* Extremes* */ CUdeviceptr extremes, uint32_t width, uint32_t height) {
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* Extremes* */ CUdeviceptr extremes) {
     void* params[] = {
-        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
-        &size, &extremes, &width, &height};
+        &source, &image, &extremes};
     return pyhough_launch(function, launch, params);
 }
 
@@ -59,26 +56,21 @@ static inline CUresult launch_findExtremes(
    null for kGivenRange with no alpha; nwh or 3nwh bytes out. */
 static inline CUresult launch_scalePixels(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
-    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
-    uint32_t size, /* const Extremes* */ CUdeviceptr extremes, uint32_t rule,
-    double black, double white, /* u8* */ CUdeviceptr pixels, uint32_t width,
-    uint32_t height) {
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* const Extremes* */ CUdeviceptr extremes, uint32_t rule, double black,
+    double white, /* u8* */ CUdeviceptr pixels) {
     void* params[] = {
-        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
-        &size, &extremes, &rule, &black, &white, &pixels, &width, &height};
+        &source, &image, &extremes, &rule, &black, &white, &pixels};
     return pyhough_launch(function, launch, params);
 }
 
 /* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh bytes out. */
 static inline CUresult launch_toMask(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideY,
-    int64_t strideX, int64_t strideChannel, uint32_t channels, uint32_t kind,
-    uint32_t size, /* u8* */ CUdeviceptr mask, uint32_t width) {
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* u8* */ CUdeviceptr mask) {
     void* params[] = {
-        &source, &strideImage, &strideY, &strideX, &strideChannel, &channels, &kind,
-        &size, &mask, &width};
+        &source, &image, &mask};
     return pyhough_launch(function, launch, params);
 }
 

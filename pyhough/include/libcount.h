@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -13,6 +14,11 @@
 #define kChunksPerLane 4
 #define kPieceBytes 2048
 #define kAxisBytes 16
+
+typedef struct {
+    int64_t length;
+    int64_t stride;
+} PyhoughAxis;
 
 /* Launch: (full / n, n) of kCountThreads; under 65,536 blocks for each array. Needs:
    `progress` at 0, as it leaves it, unless an array has one block; piecesPerRow =

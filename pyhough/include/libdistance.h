@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -23,6 +24,31 @@
 #define kAsSquares 1
 #define kAsRoots 2
 #define kNoPlace 65535
+
+typedef struct {
+    int64_t strideImage;
+    int64_t strideOuter;
+    int64_t strideInner;
+    int64_t strideAlong;
+    uint32_t inner;
+    uint32_t lines;
+    int32_t length;
+    uint32_t size;
+    uint32_t isFloat;
+    int32_t marks;
+} PyhoughAxisLines;
+
+typedef struct {
+    PyhoughAxisLines axis;
+    double spacingFirst;
+    double spacingInner;
+    double spacingAlong;
+    uint32_t firstColumns;
+    uint32_t endColumns;
+    uint32_t sitesAreZero;
+    uint32_t tileLines;
+    int32_t writes;
+} PyhoughPassSettings;
 
 /* Launch: (columns / 256, bands, n) of 64. Needs: columns = w rounded up to a multiple of
    32, and bands = h / 32; sites of [n][bands][columns]. */
@@ -52,13 +78,10 @@ static inline CUresult launch_linkBands(
    aligned to their size. */
 static inline CUresult launch_packAxis(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideImage, int64_t strideOuter,
-    int64_t strideInner, int64_t strideAlong, uint32_t inner, uint32_t size,
-    uint32_t isFloat, uint32_t lines, int32_t length, uint32_t columns, int32_t marks,
+    /* const u8* */ CUdeviceptr source, PyhoughAxisLines axis, uint32_t columns,
     /* u32* */ CUdeviceptr words) {
     void* params[] = {
-        &source, &strideImage, &strideOuter, &strideInner, &strideAlong, &inner, &size,
-        &isFloat, &lines, &length, &columns, &marks, &words};
+        &source, &axis, &columns, &words};
     return pyhough_launch(function, launch, params);
 }
 
@@ -112,13 +135,10 @@ static inline CUresult launch_distanceRowsSpaced(
 static inline CUresult launch_distanceRowsSided(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr sites, /* const u32* */ CUdeviceptr gaps,
-    uint32_t columns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
-    int64_t strideY, int64_t strideX, uint32_t size, uint32_t isFloat, int32_t width,
-    int32_t marks, uint32_t sitesAreZero, uint32_t squared,
-    /* u32* */ CUdeviceptr distances) {
+    uint32_t columns, /* const u8* */ CUdeviceptr source, PyhoughAxisLines rows,
+    uint32_t sitesAreZero, uint32_t squared, /* u32* */ CUdeviceptr distances) {
     void* params[] = {
-        &sites, &gaps, &columns, &source, &strideImage, &strideY, &strideX, &size,
-        &isFloat, &width, &marks, &sitesAreZero, &squared, &distances};
+        &sites, &gaps, &columns, &source, &rows, &sitesAreZero, &squared, &distances};
     return pyhough_launch(function, launch, params);
 }
 
@@ -129,20 +149,14 @@ static inline CUresult launch_distanceRowsSided(
    for each block in place of the first part of shared memory. */
 static inline CUresult launch_searchLinesFirst(
     CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughPassSettings settings,
     /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
-    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
-    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
-    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
-    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
-    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
-    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
-    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* const u32* */ CUdeviceptr earlier, /* const u32* */ CUdeviceptr endWords,
+    /* const u32* */ CUdeviceptr endGaps, /* u8* */ CUdeviceptr spill,
     /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
     void* params[] = {
-        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
-        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
-        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
-        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+        &source, &settings, &firstWords, &firstGaps, &earlier, &endWords, &endGaps,
+        &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
 
@@ -153,20 +167,14 @@ static inline CUresult launch_searchLinesFirst(
    for each block in place of the first part of shared memory. */
 static inline CUresult launch_searchLinesLast(
     CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughPassSettings settings,
     /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
-    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
-    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
-    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
-    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
-    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
-    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
-    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* const u32* */ CUdeviceptr earlier, /* const u32* */ CUdeviceptr endWords,
+    /* const u32* */ CUdeviceptr endGaps, /* u8* */ CUdeviceptr spill,
     /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
     void* params[] = {
-        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
-        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
-        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
-        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+        &source, &settings, &firstWords, &firstGaps, &earlier, &endWords, &endGaps,
+        &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
 
@@ -177,20 +185,14 @@ static inline CUresult launch_searchLinesLast(
    for each block in place of the first part of shared memory. */
 static inline CUresult launch_searchLines(
     CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughPassSettings settings,
     /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
-    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
-    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
-    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
-    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
-    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
-    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
-    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* const u32* */ CUdeviceptr earlier, /* const u32* */ CUdeviceptr endWords,
+    /* const u32* */ CUdeviceptr endGaps, /* u8* */ CUdeviceptr spill,
     /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
     void* params[] = {
-        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
-        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
-        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
-        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+        &source, &settings, &firstWords, &firstGaps, &earlier, &endWords, &endGaps,
+        &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
 
@@ -201,20 +203,14 @@ static inline CUresult launch_searchLines(
    for each block in place of the first part of shared memory. */
 static inline CUresult launch_trackLines(
     CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughPassSettings settings,
     /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
-    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
-    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
-    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
-    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
-    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
-    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
-    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* const u32* */ CUdeviceptr earlier, /* const u32* */ CUdeviceptr endWords,
+    /* const u32* */ CUdeviceptr endGaps, /* u8* */ CUdeviceptr spill,
     /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
     void* params[] = {
-        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
-        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
-        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
-        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+        &source, &settings, &firstWords, &firstGaps, &earlier, &endWords, &endGaps,
+        &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
 
@@ -225,19 +221,13 @@ static inline CUresult launch_trackLines(
    for each block in place of the first part of shared memory. */
 static inline CUresult launch_trackLinesSpaced(
     CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughPassSettings settings,
     /* const u32* */ CUdeviceptr firstWords, /* const u32* */ CUdeviceptr firstGaps,
-    uint32_t firstColumns, /* const u32* */ CUdeviceptr earlier,
-    /* const u32* */ CUdeviceptr endWords, /* const u32* */ CUdeviceptr endGaps,
-    uint32_t endColumns, /* const u8* */ CUdeviceptr source, int64_t strideImage,
-    int64_t strideOuter, int64_t strideInner, int64_t strideAlong, uint32_t inner,
-    uint32_t size, uint32_t isFloat, uint32_t lines, int32_t length, int32_t marks,
-    uint32_t sitesAreZero, int32_t writes, double spacingFirst, double spacingInner,
-    double spacingAlong, uint32_t tileLines, /* u8* */ CUdeviceptr spill,
+    /* const u32* */ CUdeviceptr earlier, /* const u32* */ CUdeviceptr endWords,
+    /* const u32* */ CUdeviceptr endGaps, /* u8* */ CUdeviceptr spill,
     /* u32* */ CUdeviceptr out, /* i32* */ CUdeviceptr indices) {
     void* params[] = {
-        &firstWords, &firstGaps, &firstColumns, &earlier, &endWords, &endGaps,
-        &endColumns, &source, &strideImage, &strideOuter, &strideInner, &strideAlong,
-        &inner, &size, &isFloat, &lines, &length, &marks, &sitesAreZero, &writes,
-        &spacingFirst, &spacingInner, &spacingAlong, &tileLines, &spill, &out, &indices};
+        &source, &settings, &firstWords, &firstGaps, &earlier, &endWords, &endGaps,
+        &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }

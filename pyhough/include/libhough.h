@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -76,6 +77,43 @@
 #define kSegmentBytes 56
 #define kTablesBytes 12548
 #define kTallyBytes 16400
+
+typedef struct {
+    uint32_t radii;
+    float rhoStep;
+    float minTheta;
+    float thetaStep;
+    int32_t width;
+    int32_t height;
+} PyhoughLineGrid;
+
+typedef struct {
+    float cos;
+    float sin;
+    int32_t firstBin;
+    int32_t unused;
+} PyhoughAngle;
+
+typedef struct {
+    int32_t cos[1440];
+    int32_t sin[1440];
+    int32_t arctan[257];
+} PyhoughTables;
+
+typedef struct {
+    int32_t width;
+    int32_t height;
+    int32_t factor;
+    int32_t radii;
+    int32_t rhoShift;
+    int32_t peakVotes;
+    int32_t minVotes;
+    int32_t minDashedVotes;
+    int32_t widestStroke;
+    double minLength;
+    double maxGap;
+    double significance;
+} PyhoughFitSettings;
 
 /* Launch: (w / 32, h / 32) of 32 x 32. Needs: 3wh bytes in, and wh out. */
 static inline CUresult launch_rgbToGray(
@@ -163,22 +201,19 @@ static inline CUresult launch_rankLines(
     CUfunction function, PyhoughLaunch launch,
     /* const u64* */ CUdeviceptr keys, uint32_t room,
     /* const Tally* */ CUdeviceptr tally, uint32_t wasSelected, uint32_t capacity,
-    uint32_t wanted, uint32_t radii, float rhoStep, float minTheta, float thetaStep,
-    int32_t width, int32_t height, /* Report* */ CUdeviceptr reports) {
+    uint32_t wanted, PyhoughLineGrid cells, /* Report* */ CUdeviceptr reports) {
     void* params[] = {
-        &keys, &room, &tally, &wasSelected, &capacity, &wanted, &radii, &rhoStep,
-        &minTheta, &thetaStep, &width, &height, &reports};
+        &keys, &room, &tally, &wasSelected, &capacity, &wanted, &cells, &reports};
     return pyhough_launch(function, launch, params);
 }
 
 /* Launch: count / 256 of 256. Needs: room for `count` lines. */
 static inline CUresult launch_describeLines(
     CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, uint32_t count, uint32_t radii, float rhoStep,
-    float minTheta, float thetaStep, int32_t width, int32_t height,
+    /* const u64* */ CUdeviceptr keys, uint32_t count, PyhoughLineGrid cells,
     /* Line* */ CUdeviceptr lines) {
     void* params[] = {
-        &keys, &count, &radii, &rhoStep, &minTheta, &thetaStep, &width, &height, &lines};
+        &keys, &count, &cells, &lines};
     return pyhough_launch(function, launch, params);
 }
 
@@ -373,14 +408,10 @@ static inline CUresult launch_fitPeaks(
     CUfunction function, PyhoughLaunch launch,
     /* const u64* */ CUdeviceptr selected, /* EdgeTally* */ CUdeviceptr tally,
     /* const Edge* */ CUdeviceptr edgeMap, /* const u32* */ CUdeviceptr marks,
-    /* const Tables* */ CUdeviceptr tables, int32_t width, int32_t height,
-    int32_t radii, int32_t factor, int32_t rhoShift, int32_t peakVotes,
-    int32_t minVotes, int32_t minDashedVotes, int32_t widestStroke, double minLength,
-    double maxGap, double significance, /* Segment* */ CUdeviceptr segments) {
+    /* const Tables* */ CUdeviceptr tables, PyhoughFitSettings settings,
+    /* Segment* */ CUdeviceptr segments) {
     void* params[] = {
-        &selected, &tally, &edgeMap, &marks, &tables, &width, &height, &radii, &factor,
-        &rhoShift, &peakVotes, &minVotes, &minDashedVotes, &widestStroke, &minLength,
-        &maxGap, &significance, &segments};
+        &selected, &tally, &edgeMap, &marks, &tables, &settings, &segments};
     return pyhough_launch(function, launch, params);
 }
 

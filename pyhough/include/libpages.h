@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -36,6 +37,27 @@
 #define kPageEdgeBytes 4
 #define kSkewTablesBytes 31680
 #define kSkewTallyBytes 3392
+
+typedef struct {
+    int32_t cosines[7200];
+    int32_t weights[720];
+} PyhoughSkewTables;
+
+typedef struct {
+    uint64_t coarse[360];
+    uint64_t fine[64];
+} PyhoughSkewTally;
+
+typedef struct {
+    int32_t outHeight;
+    int32_t outWidth;
+    int64_t originX;
+    int64_t originY;
+    int64_t xPerX;
+    int64_t xPerY;
+    int64_t yPerX;
+    int64_t yPerY;
+} PyhoughTurn;
 
 /* Launch: any of 256. Needs: keepStrongEdges's list, and its tally, which starts with the
    length; 2 (w + h) zeroed words. */
@@ -97,12 +119,10 @@ static inline CUresult launch_reportEnergies(
 /* Launch: 1 of kSampleThreads. Needs: a double out for each channel. */
 static inline CUresult launch_findPaper(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideY, int64_t strideX,
-    int64_t strideChannel, uint32_t channels, uint32_t kind, uint32_t size,
-    int32_t width, int32_t height, /* double* */ CUdeviceptr paper) {
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* double* */ CUdeviceptr paper) {
     void* params[] = {
-        &source, &strideY, &strideX, &strideChannel, &channels, &kind, &size, &width,
-        &height, &paper};
+        &source, &image, &paper};
     return pyhough_launch(function, launch, params);
 }
 
@@ -110,14 +130,9 @@ static inline CUresult launch_findPaper(
    size; a packed result of the same type; a double of paper for each channel. */
 static inline CUresult launch_turnPixels(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr source, int64_t strideY, int64_t strideX,
-    int64_t strideChannel, uint32_t channels, uint32_t kind, uint32_t size,
-    int32_t width, int32_t height, int64_t originX, int64_t originY, int64_t xPerX,
-    int64_t xPerY, int64_t yPerX, int64_t yPerY, /* const double* */ CUdeviceptr paper,
-    /* u8* */ CUdeviceptr out, int32_t outWidth, int32_t outHeight) {
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image, PyhoughTurn turn,
+    /* const double* */ CUdeviceptr paper, /* u8* */ CUdeviceptr out) {
     void* params[] = {
-        &source, &strideY, &strideX, &strideChannel, &channels, &kind, &size, &width,
-        &height, &originX, &originY, &xPerX, &xPerY, &yPerX, &yPerY, &paper, &out,
-        &outWidth, &outHeight};
+        &source, &image, &turn, &paper, &out};
     return pyhough_launch(function, launch, params);
 }

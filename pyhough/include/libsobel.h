@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768

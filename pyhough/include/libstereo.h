@@ -2,6 +2,7 @@
 #pragma once
 
 #include "launch.h"
+#include "structs.h"
 
 #define kWarp 32
 #define kMaxSide 32768
@@ -38,6 +39,41 @@
 #define kRowOffsetBytes 12
 #define kWindowBytes 4
 
+typedef struct {
+    int64_t leftPitch;
+    int64_t pitch;
+    int32_t width;
+    int32_t height;
+    int32_t minDisparity;
+    uint32_t guided;
+    uint32_t mirrored;
+    uint32_t rightPitch;
+} PyhoughViewSettings;
+
+typedef struct {
+    int32_t width;
+    int32_t height;
+    int32_t labels;
+    uint32_t number;
+    uint32_t windowWidth;
+    uint32_t depth;
+    int32_t fullWidth;
+    int32_t fullHeight;
+    uint32_t rightPitch;
+    uint32_t dataCap;
+} PyhoughNarrowLevel;
+
+typedef struct {
+    int32_t width;
+    int32_t height;
+    int32_t labels;
+    uint32_t step;
+    uint32_t cap;
+    uint32_t parity;
+    uint32_t backwards;
+    uint32_t subpixel;
+} PyhoughSweepSettings;
+
 /* Launch: (w / 128, h) of 128. Needs: 2 x radius + 1 taps; wh values out. */
 static inline CUresult launch_smoothAcross(
     CUfunction function, PyhoughLaunch launch,
@@ -72,14 +108,11 @@ static inline CUresult launch_halveView(
    ones, of kRightPadding + w + 4 or more, a multiple of 4. */
 static inline CUresult launch_describeViews(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr left, int64_t leftPitch,
-    /* const u8* */ CUdeviceptr right, int64_t pitch, int32_t width, int32_t height,
-    uint32_t guided, uint32_t mirrored, int32_t minDisparity, uint32_t rightPitch,
-    /* u32* */ CUdeviceptr leftFeatures, /* u32* */ CUdeviceptr rightFeatures,
-    /* u8* */ CUdeviceptr rightGray) {
+    /* const u8* */ CUdeviceptr left, /* const u8* */ CUdeviceptr right,
+    PyhoughViewSettings views, /* u32* */ CUdeviceptr leftFeatures,
+    /* u32* */ CUdeviceptr rightFeatures, /* u8* */ CUdeviceptr rightGray) {
     void* params[] = {
-        &left, &leftPitch, &right, &pitch, &width, &height, &guided, &mirrored,
-        &minDisparity, &rightPitch, &leftFeatures, &rightFeatures, &rightGray};
+        &left, &right, &views, &leftFeatures, &rightFeatures, &rightGray};
     return pyhough_launch(function, launch, params);
 }
 
@@ -257,16 +290,13 @@ static inline CUresult launch_chooseWide(
 static inline CUresult launch_sweepNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
-    uint32_t rightPitch, uint32_t dataCap, int32_t fullWidth, int32_t fullHeight,
-    uint32_t number, /* const Window* */ CUdeviceptr windows, uint32_t windowWidth,
-    uint32_t depth, int32_t width, int32_t height, int32_t labels,
+    /* const Window* */ CUdeviceptr windows, PyhoughNarrowLevel level,
     /* const uint2* */ CUdeviceptr sent, uint32_t fromParents,
     /* const Penalties* */ CUdeviceptr penalties, uint32_t reach, uint32_t parity,
     uint32_t backwards, /* uint4* */ CUdeviceptr answers) {
     void* params[] = {
-        &left, &right, &rightPitch, &dataCap, &fullWidth, &fullHeight, &number,
-        &windows, &windowWidth, &depth, &width, &height, &labels, &sent, &fromParents,
-        &penalties, &reach, &parity, &backwards, &answers};
+        &left, &right, &windows, &level, &sent, &fromParents, &penalties, &reach,
+        &parity, &backwards, &answers};
     return pyhough_launch(function, launch, params);
 }
 
@@ -274,15 +304,11 @@ static inline CUresult launch_sweepNarrow(
 static inline CUresult launch_inheritNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
-    uint32_t rightPitch, uint32_t dataCap, int32_t fullWidth, int32_t fullHeight,
-    uint32_t number, /* const Window* */ CUdeviceptr windows, uint32_t windowWidth,
-    uint32_t depth, int32_t width, int32_t height, int32_t labels,
+    /* const Window* */ CUdeviceptr windows, PyhoughNarrowLevel level,
     /* const uint2* */ CUdeviceptr sent, uint32_t fromParents,
     /* uint4* */ CUdeviceptr answers) {
     void* params[] = {
-        &left, &right, &rightPitch, &dataCap, &fullWidth, &fullHeight, &number,
-        &windows, &windowWidth, &depth, &width, &height, &labels, &sent, &fromParents,
-        &answers};
+        &left, &right, &windows, &level, &sent, &fromParents, &answers};
     return pyhough_launch(function, launch, params);
 }
 
@@ -290,15 +316,12 @@ static inline CUresult launch_inheritNarrow(
 static inline CUresult launch_chooseNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
-    uint32_t rightPitch, uint32_t dataCap, int32_t fullWidth, int32_t fullHeight,
-    uint32_t number, /* const Window* */ CUdeviceptr windows, uint32_t windowWidth,
-    uint32_t depth, int32_t width, int32_t height, int32_t labels,
+    /* const Window* */ CUdeviceptr windows, PyhoughNarrowLevel level,
     /* const uint2* */ CUdeviceptr sent, uint32_t fromParents, uint32_t subpixel,
     /* float* */ CUdeviceptr disparity, /* u8* */ CUdeviceptr margins) {
     void* params[] = {
-        &left, &right, &rightPitch, &dataCap, &fullWidth, &fullHeight, &number,
-        &windows, &windowWidth, &depth, &width, &height, &labels, &sent, &fromParents,
-        &subpixel, &disparity, &margins};
+        &left, &right, &windows, &level, &sent, &fromParents, &subpixel, &disparity,
+        &margins};
     return pyhough_launch(function, launch, params);
 }
 
@@ -329,16 +352,14 @@ static inline CUresult launch_sumDifferenceCosts(
    parents sent; a null output is skipped. */
 static inline CUresult launch_sweepStoredCosts(
     CUfunction function, PyhoughLaunch launch,
-    /* const uint4* */ CUdeviceptr costs, int32_t width, int32_t height, int32_t labels,
+    /* const uint4* */ CUdeviceptr costs, PyhoughSweepSettings settings,
     /* const uint4* */ CUdeviceptr slots,
     /* const uint4* */ CUdeviceptr fromEvenParents,
-    /* const uint4* */ CUdeviceptr fromOddParents, uint32_t step, uint32_t cap,
-    uint32_t parity, uint32_t backwards, uint32_t subpixel,
-    /* uint4* */ CUdeviceptr answers, /* float* */ CUdeviceptr disparity,
-    /* u8* */ CUdeviceptr margins) {
+    /* const uint4* */ CUdeviceptr fromOddParents, /* uint4* */ CUdeviceptr answers,
+    /* float* */ CUdeviceptr disparity, /* u8* */ CUdeviceptr margins) {
     void* params[] = {
-        &costs, &width, &height, &labels, &slots, &fromEvenParents, &fromOddParents,
-        &step, &cap, &parity, &backwards, &subpixel, &answers, &disparity, &margins};
+        &costs, &settings, &slots, &fromEvenParents, &fromOddParents, &answers,
+        &disparity, &margins};
     return pyhough_launch(function, launch, params);
 }
 
@@ -347,17 +368,14 @@ static inline CUresult launch_sweepStoredCosts(
 static inline CUresult launch_sweepDifferenceCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u8* */ CUdeviceptr rightGray,
-    uint32_t rightPitch, uint32_t dataCap, int32_t width, int32_t height,
-    int32_t labels, /* const uint4* */ CUdeviceptr slots,
+    uint32_t rightPitch, uint32_t dataCap, PyhoughSweepSettings settings,
+    /* const uint4* */ CUdeviceptr slots,
     /* const uint4* */ CUdeviceptr fromEvenParents,
-    /* const uint4* */ CUdeviceptr fromOddParents, uint32_t step, uint32_t cap,
-    uint32_t parity, uint32_t backwards, uint32_t subpixel,
-    /* uint4* */ CUdeviceptr answers, /* float* */ CUdeviceptr disparity,
-    /* u8* */ CUdeviceptr margins) {
+    /* const uint4* */ CUdeviceptr fromOddParents, /* uint4* */ CUdeviceptr answers,
+    /* float* */ CUdeviceptr disparity, /* u8* */ CUdeviceptr margins) {
     void* params[] = {
-        &left, &rightGray, &rightPitch, &dataCap, &width, &height, &labels, &slots,
-        &fromEvenParents, &fromOddParents, &step, &cap, &parity, &backwards, &subpixel,
-        &answers, &disparity, &margins};
+        &left, &rightGray, &rightPitch, &dataCap, &settings, &slots, &fromEvenParents,
+        &fromOddParents, &answers, &disparity, &margins};
     return pyhough_launch(function, launch, params);
 }
 

@@ -1,4 +1,5 @@
-"""One folder for each job.
+"""One folder for each job. A job imports no other, except edges/.
 
-api.py validates, plan.py derives sizes, gpu.py launches, and reference.py is the same in NumPy.
+api.py checks the arguments, plan.py derives sizes, gpu.py launches, and reference.py is the same
+in NumPy.
 """

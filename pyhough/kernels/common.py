@@ -1,4 +1,8 @@
-"""The constants that the libraries share. `make generate` writes this file from cuda/."""
+"""What the libraries share. `make generate` writes this file from cuda/."""
+
+from typing import NamedTuple
+
+from pyhough.kernels import struct_type
 
 ALL_LANES = 4294967295
 BORDER = 2
@@ -29,3 +33,30 @@ TAPS = 7
 UNIT = 127
 UNIT_SLOPE = 128
 WARP = 32
+
+LINE = struct_type(28, [
+    ("rho", "f"), ("theta", "f"), ("votes", "i"), ("x0", "f"), ("y0", "f"), ("x1", "f"),
+    ("y1", "f"),
+])
+
+REPORT = struct_type(16, [
+    ("edges", "I"), ("best_votes", "I"), ("count", "I"), ("unused", "I"),
+])
+
+IMAGE_LAYOUT = struct_type(56, [
+    ("stride_image", "q"), ("stride_y", "q"), ("stride_x", "q"),
+    ("stride_channel", "q"), ("width", "i"), ("height", "i"), ("channels", "I"),
+    ("kind", "I"), ("size", "I"),
+])
+
+
+class ImageLayout(NamedTuple):
+    stride_image: int
+    stride_y: int
+    stride_x: int
+    stride_channel: int
+    width: int
+    height: int
+    channels: int
+    kind: int
+    size: int

@@ -19,39 +19,44 @@ WORD_BYTES = 16
 EXPORTS = {
     "joinWithinTiles": Export(
         "libcanny", "joinWithinTiles",
-        "const uint2* cells, u32 rowWords, u32 height, Word* words, u32* parents",
+        "cells rowWords height words parents",
+        "P I I P P",
     ),
     "joinAcrossTiles": Export(
         "libcanny", "joinAcrossTiles",
-        "const Word* words, u32* parents, u32 rowWords, u32 height",
+        "words parents rowWords height",
+        "P P I I",
     ),
     "writeCannyEdges": Export(
         "libcanny", "writeCannyEdges",
-        "const Word* words, u32* parents, u32 rowWords, i32 width, u32 height, u8* out",
+        "words parents rowWords width height out",
+        "P P I i I P",
     ),
     "sampleStrengths": Export(
         "libcanny", "sampleStrengths",
-        "const u8* image, i64 strideImage, i64 pitch, u32 channels, i32 width, i32 height, "
-        "i32 aperture, u32 isL2, u32 samples, u32* histograms",
+        "image strideImage pitch channels width height aperture isL2 samples histograms",
+        "P q q I i i i I I P",
     ),
     "chooseThresholds": Export(
         "libcanny", "chooseThresholds",
-        "const u32* histograms, i32 aperture, Thresholds* chosen",
+        "histograms aperture chosen",
+        "P i P",
     ),
     "peaksOfGray": Export(
         "libcanny", "peaksOfGray",
-        "const u8* image, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows, "
-        "i32 low, i32 high, const Thresholds* chosen, u32* cells",
+        "image strideImage pitch width height stripRows low high chosen cells",
+        "P q q i i i i i P P",
     ),
     "peaksOfRgb": Export(
         "libcanny", "peaksOfRgb",
-        "const u8* image, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows, "
-        "i32 low, i32 high, const Thresholds* chosen, u32* cells",
+        "image strideImage pitch width height stripRows low high chosen cells",
+        "P q q i i i i i P P",
     ),
     "sizedPeaks": Export(
         "libcanny", "sizedPeaks",
-        "const u8* gray, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows, "
-        "i32 aperture, u32 isL2, i32 low, i32 high, const Thresholds* chosen, u32* cells",
+        "gray strideImage pitch width height stripRows aperture isL2 low high chosen "
+        "cells",
+        "P q q i i i i I i i P P",
     ),
 }
 

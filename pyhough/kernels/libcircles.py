@@ -1,6 +1,8 @@
 """libcircles's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from typing import NamedTuple
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
 
 FAINTEST_RIM = 64
 OCTAVES = 4
@@ -50,39 +52,62 @@ PYRAMID_LEVEL_BYTES = 16
 REPORT_BYTES = 16
 RIM_CANDIDATE_BYTES = 32
 
+PYRAMID_LEVEL = struct_type(16, [
+    ("width", "i"), ("height", "i"), ("first_pixel", "I"), ("first_tile", "I"),
+])
+
+DIRECTION = struct_type(8, [
+    ("cos", "i"), ("sin", "i"),
+])
+
+FOLLOW_LIMITS = struct_type(16, [
+    ("room", "I"), ("candidate_room", "I"), ("min_radius", "i"), ("max_radius", "i"),
+])
+
+
+class FollowLimits(NamedTuple):
+    room: int
+    candidate_room: int
+    min_radius: int
+    max_radius: int
+
+
+CIRCLE = struct_type(16, [
+    ("x", "f"), ("y", "f"), ("radius", "f"), ("coverage", "f"),
+])
+
 EXPORTS = {
     "measureLevel": Export(
         "libcircles", "measureLevel",
-        "const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch, "
-        "const PyramidLevel* levels, i32 number, i32 levelCount, u16* grays, short2* gradients, "
-        "Crest* crests",
+        "image pitch channels region regionPitch levels number levelCount grays gradients "
+        "crests",
+        "P q I P q P i i P P P",
     ),
     "voteForCentres": Export(
         "libcircles", "voteForCentres",
-        "const Crest* crests, const PyramidLevel* levels, i32 levelCount, i32 leastRadius, "
-        "i32 mostRadius, u32 room, CircleTally* tally, Centre* centres",
+        "crests levels levelCount leastRadius mostRadius room tally centres",
+        "P P i i i I P P",
     ),
     "followGuesses": Export(
         "libcircles", "followGuesses",
-        "const Centre* centres, u32 room, const short2* gradients, const PyramidLevel* levels, "
-        "const u8* region, i64 regionPitch, const Direction* directions, i32 minRadius, "
-        "i32 maxRadius, u32 candidateRoom, CircleTally* tally, u64* keys, "
-        "RimCandidate* candidates",
+        "centres limits gradients levels region regionPitch directions tally keys "
+        "candidates",
+        "P 16s P P P q P P P P",
     ),
     "rankCandidates": Export(
         "libcircles", "rankCandidates",
-        "const u64* keys, const RimCandidate* candidates, const CircleTally* tally, "
-        "u32 candidateRoom, RimCandidate* ranked, Outline* outlines, u32* fates",
+        "keys candidates tally candidateRoom ranked outlines fates",
+        "P P P I P P P",
     ),
     "dropRepeats": Export(
         "libcircles", "dropRepeats",
-        "const RimCandidate* ranked, const Outline* outlines, const Direction* directions, "
-        "u32 candidateRoom, u32 concentric, CircleTally* tally, u32* fates",
+        "ranked outlines directions candidateRoom concentric tally fates",
+        "P P P I I P P",
     ),
     "reportCircles": Export(
         "libcircles", "reportCircles",
-        "const RimCandidate* ranked, const u32* fates, const CircleTally* tally, "
-        "u32 candidateRoom, u32 wanted, Report* report",
+        "ranked fates tally candidateRoom wanted report",
+        "P P P I I P",
     ),
 }
 
@@ -116,15 +141,15 @@ def vote_for_centres(
 
 def follow_guesses(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    centres: Pointer, room: int, gradients: Pointer, levels: Pointer, region: Pointer,
-    region_pitch: int, directions: Pointer, min_radius: int, max_radius: int,
-    candidate_room: int, tally: Pointer, keys: Pointer, candidates: Pointer,
+    centres: Pointer, limits: FollowLimits, gradients: Pointer, levels: Pointer,
+    region: Pointer, region_pitch: int, directions: Pointer, tally: Pointer,
+    keys: Pointer, candidates: Pointer,
 ) -> None:
     """Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom` keys
     and candidates. The tally counts all."""
     run.launch(EXPORTS["followGuesses"], grid, block, shared, [
-        centres, room, gradients, levels, region, region_pitch, directions, min_radius,
-        max_radius, candidate_room, tally, keys, candidates,
+        centres, record(limits, FOLLOW_LIMITS), gradients, levels, region, region_pitch,
+        directions, tally, keys, candidates,
     ])
 
 

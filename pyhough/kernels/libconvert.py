@@ -1,6 +1,7 @@
 """libconvert's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record
+from pyhough.kernels.common import IMAGE_LAYOUT, ImageLayout
 
 GIVEN_RANGE = 0
 GUESSED_RANGE = 1
@@ -14,53 +15,50 @@ EXTREMES_BYTES = 32
 EXPORTS = {
     "toPixels": Export(
         "libconvert", "toPixels",
-        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
-        "u32 channels, u32 kind, u32 size, u8* pixels, u32 width",
+        "source image pixels",
+        "P 56s P",
     ),
     "keepWithin": Export(
         "libconvert", "keepWithin",
-        "const u8* mask, i64 strideImage, i64 pitch, const u8* region, i64 strideRegion, "
-        "i64 regionPitch, u8* kept, u32 width",
+        "mask strideImage pitch region strideRegion regionPitch kept width",
+        "P q q P q q P I",
     ),
     "findExtremes": Export(
         "libconvert", "findExtremes",
-        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
-        "u32 channels, u32 kind, u32 size, Extremes* extremes, u32 width, u32 height",
+        "source image extremes",
+        "P 56s P",
     ),
     "scalePixels": Export(
         "libconvert", "scalePixels",
-        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
-        "u32 channels, u32 kind, u32 size, const Extremes* extremes, u32 rule, double black, "
-        "double white, u8* pixels, u32 width, u32 height",
+        "source image extremes rule black white pixels",
+        "P 56s P I d d P",
     ),
     "toMask": Export(
         "libconvert", "toMask",
-        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, i64 strideChannel, "
-        "u32 channels, u32 kind, u32 size, u8* mask, u32 width",
+        "source image mask",
+        "P 56s P",
     ),
     "scatter": Export(
         "libconvert", "scatter",
-        "const u8* packed, i64 planeBytes, u32 size, u8* target, i64 stridePlane, i64 strideY, "
-        "i64 strideX, u32 width, u32 height, u32 planes",
+        "packed planeBytes size target stridePlane strideY strideX width height planes",
+        "P q I P q q q I I I",
     ),
     "idle": Export(
         "libconvert", "idle",
-        "i64 cycles",
+        "cycles",
+        "q",
     ),
 }
 
 
 def to_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
-    stride_channel: int, channels: int, kind: int, size: int, pixels: Pointer,
-    width: int,
+    source: Pointer, image: ImageLayout, pixels: Pointer,
 ) -> None:
     """Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
     out."""
     run.launch(EXPORTS["toPixels"], grid, block, shared, [
-        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
-        pixels, width,
+        source, record(image, IMAGE_LAYOUT), pixels,
     ])
 
 
@@ -77,41 +75,34 @@ def keep_within(
 
 def find_extremes(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
-    stride_channel: int, channels: int, kind: int, size: int, extremes: Pointer,
-    width: int, height: int,
+    source: Pointer, image: ImageLayout, extremes: Pointer,
 ) -> None:
     """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: elements aligned to their
     size; n Extremes, zeroed or from another view of the scene."""
     run.launch(EXPORTS["findExtremes"], grid, block, shared, [
-        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
-        extremes, width, height,
+        source, record(image, IMAGE_LAYOUT), extremes,
     ])
 
 
 def scale_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
-    stride_channel: int, channels: int, kind: int, size: int, extremes: Pointer,
-    rule: int, black: float, white: float, pixels: Pointer, width: int, height: int,
+    source: Pointer, image: ImageLayout, extremes: Pointer, rule: int, black: float,
+    white: float, pixels: Pointer,
 ) -> None:
     """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
     null for kGivenRange with no alpha; nwh or 3nwh bytes out."""
     run.launch(EXPORTS["scalePixels"], grid, block, shared, [
-        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
-        extremes, rule, black, white, pixels, width, height,
+        source, record(image, IMAGE_LAYOUT), extremes, rule, black, white, pixels,
     ])
 
 
 def to_mask(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_image: int, stride_y: int, stride_x: int,
-    stride_channel: int, channels: int, kind: int, size: int, mask: Pointer, width: int,
+    source: Pointer, image: ImageLayout, mask: Pointer,
 ) -> None:
     """Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh bytes out."""
     run.launch(EXPORTS["toMask"], grid, block, shared, [
-        source, stride_image, stride_y, stride_x, stride_channel, channels, kind, size,
-        mask, width,
+        source, record(image, IMAGE_LAYOUT), mask,
     ])
 
 

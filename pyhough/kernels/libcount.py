@@ -1,37 +1,41 @@
 """libcount's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, struct_type
 
 COUNT_THREADS = 512
 CHUNKS_PER_LANE = 4
 PIECE_BYTES = 2048
 AXIS_BYTES = 16
 
+AXIS = struct_type(16, [
+    ("length", "q"), ("stride", "q"),
+])
+
 EXPORTS = {
     "countRows8": Export(
         "libcount", "countRows8",
-        "const u8* data, i64 strideArray, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, "
-        "u32 sign, u64 repeats, u64* progress, u64* total",
+        "data strideArray pitch rowBytes piecesPerRow pieces sign repeats progress total",
+        "P q q q I I I Q P P",
     ),
     "countRows16": Export(
         "libcount", "countRows16",
-        "const u8* data, i64 strideArray, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, "
-        "u32 sign, u64 repeats, u64* progress, u64* total",
+        "data strideArray pitch rowBytes piecesPerRow pieces sign repeats progress total",
+        "P q q q I I I Q P P",
     ),
     "countRows32": Export(
         "libcount", "countRows32",
-        "const u8* data, i64 strideArray, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, "
-        "u32 sign, u64 repeats, u64* progress, u64* total",
+        "data strideArray pitch rowBytes piecesPerRow pieces sign repeats progress total",
+        "P q q q I I I Q P P",
     ),
     "countRows64": Export(
         "libcount", "countRows64",
-        "const u8* data, i64 strideArray, i64 pitch, i64 rowBytes, u32 piecesPerRow, u32 pieces, "
-        "u32 sign, u64 repeats, u64* progress, u64* total",
+        "data strideArray pitch rowBytes piecesPerRow pieces sign repeats progress total",
+        "P q q q I I I Q P P",
     ),
     "countStrided": Export(
         "libcount", "countStrided",
-        "const u8* data, i64 strideArray, const Axis* axes, u32 axisCount, u64 elements, "
-        "u32 size, u32 isFloat, u64 repeats, u64* progress, u64* total",
+        "data strideArray axes axisCount elements size isFloat repeats progress total",
+        "P q P I Q I I Q P P",
     ),
 }
 

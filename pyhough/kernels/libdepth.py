@@ -5,13 +5,13 @@ from pyhough.kernels import Export, Launcher, Pointer, Sizes
 EXPORTS = {
     "toDepths": Export(
         "libdepth", "toDepths",
-        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, u32 kind, u32 size, "
-        "u32 width, u32 height, float scale, float offset, float* depths",
+        "source strideImage strideY strideX kind size width height scale offset depths",
+        "P q q q I I I I f f P",
     ),
     "toPoints": Export(
         "libdepth", "toPoints",
-        "const u8* source, i64 strideImage, i64 strideY, i64 strideX, u32 kind, u32 size, "
-        "u32 width, u32 height, const double* q, float* points",
+        "source strideImage strideY strideX kind size width height q points",
+        "P q q q I I I I P P",
     ),
 }
 

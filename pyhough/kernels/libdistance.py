@@ -1,6 +1,8 @@
 """libdistance's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from typing import NamedTuple
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
 
 BAND = 32
 FAR = 65535
@@ -17,87 +19,108 @@ AS_SQUARES = 1
 AS_ROOTS = 2
 NO_PLACE = 65535
 
+AXIS_LINES = struct_type(56, [
+    ("stride_image", "q"), ("stride_outer", "q"), ("stride_inner", "q"),
+    ("stride_along", "q"), ("inner", "I"), ("lines", "I"), ("length", "i"),
+    ("size", "I"), ("is_float", "I"), ("marks", "i"),
+])
+
+
+class AxisLines(NamedTuple):
+    stride_image: int
+    stride_outer: int
+    stride_inner: int
+    stride_along: int
+    inner: int
+    lines: int
+    length: int
+    size: int
+    is_float: int
+    marks: int
+
+
+PASS_SETTINGS = struct_type(104, [
+    ("axis", AXIS_LINES), ("spacing_first", "d"), ("spacing_inner", "d"),
+    ("spacing_along", "d"), ("first_columns", "I"), ("end_columns", "I"),
+    ("sites_are_zero", "I"), ("tile_lines", "I"), ("writes", "i"),
+])
+
+
+class PassSettings(NamedTuple):
+    axis: AxisLines
+    spacing_first: float
+    spacing_inner: float
+    spacing_along: float
+    first_columns: int
+    end_columns: int
+    sites_are_zero: int
+    tile_lines: int
+    writes: int
+
+
 EXPORTS = {
     "packColumns": Export(
         "libdistance", "packColumns",
-        "const u8* mask, i64 strideImage, i64 pitch, i32 width, i32 height, u32 columns, "
-        "u32 sitesAreZero, u32* sites",
+        "mask strideImage pitch width height columns sitesAreZero sites",
+        "P q q i i I I P",
     ),
     "linkBands": Export(
         "libdistance", "linkBands",
-        "const u32* sites, u32 columns, i32 bands, u16* gaps",
+        "sites columns bands gaps",
+        "P I i P",
     ),
     "packAxis": Export(
         "libdistance", "packAxis",
-        "const u8* source, i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, "
-        "u32 inner, u32 size, u32 isFloat, u32 lines, i32 length, u32 columns, i32 marks, "
-        "u32* words",
+        "source axis columns words",
+        "P 56s I P",
     ),
     "distanceRows": Export(
         "libdistance", "distanceRows",
-        "const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, "
-        "double spacingY, double spacingX, u8* spill, u32* distances, i32* indices",
+        "sites gaps columns width height squared spacingY spacingX spill distances "
+        "indices",
+        "P P I i i I d d P P P",
     ),
     "distanceRowsGeneral": Export(
         "libdistance", "distanceRowsGeneral",
-        "const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, "
-        "double spacingY, double spacingX, u8* spill, u32* distances, i32* indices",
+        "sites gaps columns width height squared spacingY spacingX spill distances "
+        "indices",
+        "P P I i i I d d P P P",
     ),
     "distanceRowsSpaced": Export(
         "libdistance", "distanceRowsSpaced",
-        "const u32* sites, const u32* gaps, u32 columns, i32 width, i32 height, u32 squared, "
-        "double spacingY, double spacingX, u8* spill, u32* distances, i32* indices",
+        "sites gaps columns width height squared spacingY spacingX spill distances "
+        "indices",
+        "P P I i i I d d P P P",
     ),
     "distanceRowsSided": Export(
         "libdistance", "distanceRowsSided",
-        "const u32* sites, const u32* gaps, u32 columns, const u8* source, i64 strideImage, "
-        "i64 strideY, i64 strideX, u32 size, u32 isFloat, i32 width, i32 marks, u32 sitesAreZero, "
-        "u32 squared, u32* distances",
+        "sites gaps columns source rows sitesAreZero squared distances",
+        "P P I P 56s I I P",
     ),
     "searchLinesFirst": Export(
         "libdistance", "searchLinesFirst",
-        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
-        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
-        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
-        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
-        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
-        "u32* out, i32* indices",
+        "source settings firstWords firstGaps earlier endWords endGaps spill out indices",
+        "P 104s P P P P P P P P",
     ),
     "searchLinesLast": Export(
         "libdistance", "searchLinesLast",
-        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
-        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
-        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
-        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
-        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
-        "u32* out, i32* indices",
+        "source settings firstWords firstGaps earlier endWords endGaps spill out indices",
+        "P 104s P P P P P P P P",
     ),
     "searchLines": Export(
         "libdistance", "searchLines",
-        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
-        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
-        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
-        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
-        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
-        "u32* out, i32* indices",
+        "source settings firstWords firstGaps earlier endWords endGaps spill out indices",
+        "P 104s P P P P P P P P",
     ),
     "trackLines": Export(
         "libdistance", "trackLines",
-        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
-        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
-        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
-        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
-        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
-        "u32* out, i32* indices",
+        "source settings firstWords firstGaps earlier endWords endGaps spill out indices",
+        "P 104s P P P P P P P P",
     ),
     "trackLinesSpaced": Export(
         "libdistance", "trackLinesSpaced",
-        "const u32* firstWords, const u32* firstGaps, u32 firstColumns, const u32* earlier, "
-        "const u32* endWords, const u32* endGaps, u32 endColumns, const u8* source, "
-        "i64 strideImage, i64 strideOuter, i64 strideInner, i64 strideAlong, u32 inner, u32 size, "
-        "u32 isFloat, u32 lines, i32 length, i32 marks, u32 sitesAreZero, i32 writes, "
-        "double spacingFirst, double spacingInner, double spacingAlong, u32 tileLines, u8* spill, "
-        "u32* out, i32* indices",
+        "source settings firstWords firstGaps earlier endWords endGaps spill out indices",
+        "P 104s P P P P P P P P",
     ),
 }
 
@@ -127,16 +150,13 @@ def link_bands(
 
 def pack_axis(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_image: int, stride_outer: int, stride_inner: int,
-    stride_along: int, inner: int, size: int, is_float: int, lines: int, length: int,
-    columns: int, marks: int, words: Pointer,
+    source: Pointer, axis: AxisLines, columns: int, words: Pointer,
 ) -> None:
     """Launch: (columns / 128, bands, n) of 128. Needs: columns = lines rounded up to a
     multiple of 32, and bands = length / 32; words of [n][bands][columns]; elements
     aligned to their size."""
     run.launch(EXPORTS["packAxis"], grid, block, shared, [
-        source, stride_image, stride_outer, stride_inner, stride_along, inner, size,
-        is_float, lines, length, columns, marks, words,
+        source, record(axis, AXIS_LINES), columns, words,
     ])
 
 
@@ -187,27 +207,22 @@ def distance_rows_spaced(
 
 def distance_rows_sided(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    sites: Pointer, gaps: Pointer, columns: int, source: Pointer, stride_image: int,
-    stride_y: int, stride_x: int, size: int, is_float: int, width: int, marks: int,
+    sites: Pointer, gaps: Pointer, columns: int, source: Pointer, rows: AxisLines,
     sites_are_zero: int, squared: int, distances: Pointer,
 ) -> None:
     """Launch: (h, n) of 32 x (w / 1024); 4 x columns + columns / 2 shared. Needs: packAxis's
     words of the changes down each column, and their gaps; nwh distances."""
     run.launch(EXPORTS["distanceRowsSided"], grid, block, shared, [
-        sites, gaps, columns, source, stride_image, stride_y, stride_x, size, is_float,
-        width, marks, sites_are_zero, squared, distances,
+        sites, gaps, columns, source, record(rows, AXIS_LINES), sites_are_zero, squared,
+        distances,
     ])
 
 
 def search_lines_first(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
-    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
-    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
-    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
-    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
-    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
-    indices: Pointer,
+    source: Pointer, settings: PassSettings, first_words: Pointer, first_gaps: Pointer,
+    earlier: Pointer, end_words: Pointer, end_gaps: Pointer, spill: Pointer,
+    out: Pointer, indices: Pointer,
 ) -> None:
     """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
     power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -215,22 +230,16 @@ def search_lines_first(
     track sites. They also take indices, with a plane for each axis, and `spill` with a
     tile for each block in place of the first part of shared memory."""
     run.launch(EXPORTS["searchLinesFirst"], grid, block, shared, [
-        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
-        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
-        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
-        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+        source, record(settings, PASS_SETTINGS), first_words, first_gaps, earlier,
+        end_words, end_gaps, spill, out, indices,
     ])
 
 
 def search_lines_last(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
-    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
-    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
-    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
-    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
-    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
-    indices: Pointer,
+    source: Pointer, settings: PassSettings, first_words: Pointer, first_gaps: Pointer,
+    earlier: Pointer, end_words: Pointer, end_gaps: Pointer, spill: Pointer,
+    out: Pointer, indices: Pointer,
 ) -> None:
     """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
     power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -238,22 +247,16 @@ def search_lines_last(
     track sites. They also take indices, with a plane for each axis, and `spill` with a
     tile for each block in place of the first part of shared memory."""
     run.launch(EXPORTS["searchLinesLast"], grid, block, shared, [
-        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
-        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
-        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
-        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+        source, record(settings, PASS_SETTINGS), first_words, first_gaps, earlier,
+        end_words, end_gaps, spill, out, indices,
     ])
 
 
 def search_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
-    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
-    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
-    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
-    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
-    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
-    indices: Pointer,
+    source: Pointer, settings: PassSettings, first_words: Pointer, first_gaps: Pointer,
+    earlier: Pointer, end_words: Pointer, end_gaps: Pointer, spill: Pointer,
+    out: Pointer, indices: Pointer,
 ) -> None:
     """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
     power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -261,22 +264,16 @@ def search_lines(
     track sites. They also take indices, with a plane for each axis, and `spill` with a
     tile for each block in place of the first part of shared memory."""
     run.launch(EXPORTS["searchLines"], grid, block, shared, [
-        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
-        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
-        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
-        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+        source, record(settings, PASS_SETTINGS), first_words, first_gaps, earlier,
+        end_words, end_gaps, spill, out, indices,
     ])
 
 
 def track_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
-    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
-    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
-    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
-    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
-    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
-    indices: Pointer,
+    source: Pointer, settings: PassSettings, first_words: Pointer, first_gaps: Pointer,
+    earlier: Pointer, end_words: Pointer, end_gaps: Pointer, spill: Pointer,
+    out: Pointer, indices: Pointer,
 ) -> None:
     """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
     power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -284,22 +281,16 @@ def track_lines(
     track sites. They also take indices, with a plane for each axis, and `spill` with a
     tile for each block in place of the first part of shared memory."""
     run.launch(EXPORTS["trackLines"], grid, block, shared, [
-        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
-        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
-        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
-        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+        source, record(settings, PASS_SETTINGS), first_words, first_gaps, earlier,
+        end_words, end_gaps, spill, out, indices,
     ])
 
 
 def track_lines_spaced(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    first_words: Pointer, first_gaps: Pointer, first_columns: int, earlier: Pointer,
-    end_words: Pointer, end_gaps: Pointer, end_columns: int, source: Pointer,
-    stride_image: int, stride_outer: int, stride_inner: int, stride_along: int,
-    inner: int, size: int, is_float: int, lines: int, length: int, marks: int,
-    sites_are_zero: int, writes: int, spacing_first: float, spacing_inner: float,
-    spacing_along: float, tile_lines: int, spill: Pointer, out: Pointer,
-    indices: Pointer,
+    source: Pointer, settings: PassSettings, first_words: Pointer, first_gaps: Pointer,
+    earlier: Pointer, end_words: Pointer, end_gaps: Pointer, spill: Pointer,
+    out: Pointer, indices: Pointer,
 ) -> None:
     """Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
     power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -307,8 +298,6 @@ def track_lines_spaced(
     track sites. They also take indices, with a plane for each axis, and `spill` with a
     tile for each block in place of the first part of shared memory."""
     run.launch(EXPORTS["trackLinesSpaced"], grid, block, shared, [
-        first_words, first_gaps, first_columns, earlier, end_words, end_gaps,
-        end_columns, source, stride_image, stride_outer, stride_inner, stride_along,
-        inner, size, is_float, lines, length, marks, sites_are_zero, writes,
-        spacing_first, spacing_inner, spacing_along, tile_lines, spill, out, indices,
+        source, record(settings, PASS_SETTINGS), first_words, first_gaps, earlier,
+        end_words, end_gaps, spill, out, indices,
     ])

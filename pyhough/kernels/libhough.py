@@ -1,6 +1,8 @@
 """libhough's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from typing import NamedTuple
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
 
 VOTE_BINS = 4096
 SELECT_THREADS = 1024
@@ -60,144 +62,192 @@ SEGMENT_BYTES = 56
 TABLES_BYTES = 12548
 TALLY_BYTES = 16400
 
+LINE_GRID = struct_type(24, [
+    ("radii", "I"), ("rho_step", "f"), ("min_theta", "f"), ("theta_step", "f"),
+    ("width", "i"), ("height", "i"),
+])
+
+
+class LineGrid(NamedTuple):
+    radii: int
+    rho_step: float
+    min_theta: float
+    theta_step: float
+    width: int
+    height: int
+
+
+ANGLE = struct_type(16, [
+    ("cos", "f"), ("sin", "f"), ("first_bin", "i"), ("unused", "i"),
+])
+
+TABLES = struct_type(12548, [
+    ("cos", "i", 1440), ("sin", "i", 1440), ("arctan", "i", 257),
+])
+
+FIT_SETTINGS = struct_type(64, [
+    ("width", "i"), ("height", "i"), ("factor", "i"), ("radii", "i"),
+    ("rho_shift", "i"), ("peak_votes", "i"), ("min_votes", "i"),
+    ("min_dashed_votes", "i"), ("widest_stroke", "i"), ("min_length", "d"),
+    ("max_gap", "d"), ("significance", "d"),
+])
+
+
+class FitSettings(NamedTuple):
+    width: int
+    height: int
+    factor: int
+    radii: int
+    rho_shift: int
+    peak_votes: int
+    min_votes: int
+    min_dashed_votes: int
+    widest_stroke: int
+    min_length: float
+    max_gap: float
+    significance: float
+
+
 EXPORTS = {
     "rgbToGray": Export(
         "libhough", "rgbToGray",
-        "const u8* rgb, u8* gray, u32 width, u32 height",
+        "rgb gray width height",
+        "P P I I",
     ),
     "sobel": Export(
         "libhough", "sobel",
-        "const u8* gray, u8* edge, u32 width, u32 height, float threshold",
+        "gray edge width height threshold",
+        "P P I I f",
     ),
     "houghLine": Export(
         "libhough", "houghLine",
-        "const u32* edges, u32 count, u32* accumulator, float angle_step, float radius_step, "
-        "u16 angles, u16 radii",
+        "edges count accumulator angle_step radius_step angles radii",
+        "P I P f f H H",
     ),
     "renderLinesPolar": Export(
         "libhough", "renderLinesPolar",
-        "const u32* lines, u32 count, u8* frame, u32 width, u32 height, float angle_step, "
-        "float radius_step",
+        "lines count frame width height angle_step radius_step",
+        "P I P I I f f",
     ),
     "selectPeaks": Export(
         "libhough", "selectPeaks",
-        "const u64* peaks, u32 room, Tally* tally, u32 wanted, u64* selected",
+        "peaks room tally wanted selected",
+        "P I P I P",
     ),
     "mergeRuns": Export(
         "libhough", "mergeRuns",
-        "const u64* keys, u32 count, u32 runLength, u64* merged",
+        "keys count runLength merged",
+        "P I I P",
     ),
     "compactEdges": Export(
         "libhough", "compactEdges",
-        "const u8* mask, i64 strideImage, i64 pitch, i32 width, i32 height, u32* points, "
-        "u32* counts, Tally* tally, uint4* accumulator, u32 cellQuads",
+        "mask strideImage pitch width height points counts tally accumulator cellQuads",
+        "P q q i i P P P P I",
     ),
     "rankLines": Export(
         "libhough", "rankLines",
-        "const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity, "
-        "u32 wanted, u32 radii, float rhoStep, float minTheta, float thetaStep, i32 width, "
-        "i32 height, Report* reports",
+        "keys room tally wasSelected capacity wanted cells reports",
+        "P I P I I I 24s P",
     ),
     "describeLines": Export(
         "libhough", "describeLines",
-        "const u64* keys, u32 count, u32 radii, float rhoStep, float minTheta, float thetaStep, "
-        "i32 width, i32 height, Line* lines",
+        "keys count cells lines",
+        "P I 24s P",
     ),
     "vote1Angles": Export(
         "libhough", "vote1Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote2Angles": Export(
         "libhough", "vote2Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote3Angles": Export(
         "libhough", "vote3Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote4Angles": Export(
         "libhough", "vote4Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote5Angles": Export(
         "libhough", "vote5Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote6Angles": Export(
         "libhough", "vote6Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote7Angles": Export(
         "libhough", "vote7Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "vote8Angles": Export(
         "libhough", "vote8Angles",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator",
+        "points pixels counts table angles span accumulator",
+        "P I P P I I P",
     ),
     "voteWindows": Export(
         "libhough", "voteWindows",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32* accumulator, u32 window",
+        "points pixels counts table angles span accumulator window",
+        "P I P P I I P I",
     ),
     "findPeaks": Export(
         "libhough", "findPeaks",
-        "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
-        "u32 threshold, u32* counts, Tally* tally, u64* peaks",
+        "accumulator table angles span radii threshold counts tally peaks",
+        "P P I I I I P P P",
     ),
     "voteAndFindPeaks": Export(
         "libhough", "voteAndFindPeaks",
-        "const u32* points, u32 pixels, const u32* counts, const Angle* table, u32 angles, "
-        "u32 span, u32 radii, u32 threshold, Tally* tally, u64* peaks",
+        "points pixels counts table angles span radii threshold tally peaks",
+        "P I P P I I I I P P",
     ),
     "spreadAccumulator": Export(
         "libhough", "spreadAccumulator",
-        "const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii, "
-        "u32* counts, u32* votes",
+        "accumulator table angles span radii counts votes",
+        "P P I I I P P",
     ),
     "shrinkToGray": Export(
         "libhough", "shrinkToGray",
-        "const u8* image, i64 pitch, u32 channels, u32 factor, u16* gray, u32 width",
+        "image pitch channels factor gray width",
+        "P q I I P I",
     ),
     "findLineCrests": Export(
         "libhough", "findLineCrests",
-        "const u16* gray, i32 width, i32 height, const u8* region, i64 regionPitch, u32 factor, "
-        "const Tables* tables, Edge* edgeMap, u16* magnitudes, EdgeTally* tally",
+        "gray width height region regionPitch factor tables edgeMap magnitudes tally",
+        "P i i P q I P P P P",
     ),
     "keepStrongEdges": Export(
         "libhough", "keepStrongEdges",
-        "const u16* gray, const u16* magnitudes, i32 width, i32 height, i32 share, "
-        "EdgeTally* tally, Edge* edgeMap, uint2* edges, u32* marks",
+        "gray magnitudes width height share tally edgeMap edges marks",
+        "P P i i i P P P P",
     ),
     "fitPeaks": Export(
         "libhough", "fitPeaks",
-        "const u64* selected, EdgeTally* tally, const Edge* edgeMap, const u32* marks, "
-        "const Tables* tables, i32 width, i32 height, i32 radii, i32 factor, i32 rhoShift, "
-        "i32 peakVotes, i32 minVotes, i32 minDashedVotes, i32 widestStroke, double minLength, "
-        "double maxGap, double significance, Segment* segments",
+        "selected tally edgeMap marks tables settings segments",
+        "P P P P P 64s P",
     ),
     "chooseLines": Export(
         "libhough", "chooseLines",
-        "const Segment* segments, const EdgeTally* tally, i32 factor, i32 left, i32 top, "
-        "double minDistance, double minTheta, double maxTheta, u32 maxLines, Report* report",
+        "segments tally factor left top minDistance minTheta maxTheta maxLines report",
+        "P P i i i d d d I P",
     ),
     "voteNearGradient": Export(
         "libhough", "voteNearGradient",
-        "const uint2* edges, const Tally* tally, const Tables* tables, i32 width, i32 height, "
-        "i32 rhoShift, i32 radii, i32 rows, u32* scores",
+        "edges tally tables width height rhoShift radii rows scores",
+        "P P P i i i i i P",
     ),
     "findScorePeaks": Export(
         "libhough", "findScorePeaks",
-        "const u32* scores, i32 radii, u32 threshold, i32 firstDirection, i32 directions, "
-        "Tally* tally, u64* peaks",
+        "scores radii threshold firstDirection directions tally peaks",
+        "P i I i i P P",
     ),
 }
 
@@ -286,25 +336,23 @@ def compact_edges(
 def rank_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     keys: Pointer, room: int, tally: Pointer, was_selected: int, capacity: int,
-    wanted: int, radii: int, rho_step: float, min_theta: float, theta_step: float,
-    width: int, height: int, reports: Pointer,
+    wanted: int, cells: LineGrid, reports: Pointer,
 ) -> None:
     """Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
     `wanted` lines."""
     run.launch(EXPORTS["rankLines"], grid, block, shared, [
-        keys, room, tally, was_selected, capacity, wanted, radii, rho_step, min_theta,
-        theta_step, width, height, reports,
+        keys, room, tally, was_selected, capacity, wanted, record(cells, LINE_GRID),
+        reports,
     ])
 
 
 def describe_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    keys: Pointer, count: int, radii: int, rho_step: float, min_theta: float,
-    theta_step: float, width: int, height: int, lines: Pointer,
+    keys: Pointer, count: int, cells: LineGrid, lines: Pointer,
 ) -> None:
     """Launch: count / 256 of 256. Needs: room for `count` lines."""
     run.launch(EXPORTS["describeLines"], grid, block, shared, [
-        keys, count, radii, rho_step, min_theta, theta_step, width, height, lines,
+        keys, count, record(cells, LINE_GRID), lines,
     ])
 
 
@@ -490,16 +538,13 @@ def keep_strong_edges(
 def fit_peaks(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     selected: Pointer, tally: Pointer, edge_map: Pointer, marks: Pointer,
-    tables: Pointer, width: int, height: int, radii: int, factor: int, rho_shift: int,
-    peak_votes: int, min_votes: int, min_dashed_votes: int, widest_stroke: int,
-    min_length: float, max_gap: float, significance: float, segments: Pointer,
+    tables: Pointer, settings: FitSettings, segments: Pointer,
 ) -> None:
     """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
     kMostPieces segments; marks with w + h words to spare."""
     run.launch(EXPORTS["fitPeaks"], grid, block, shared, [
-        selected, tally, edge_map, marks, tables, width, height, radii, factor,
-        rho_shift, peak_votes, min_votes, min_dashed_votes, widest_stroke, min_length,
-        max_gap, significance, segments,
+        selected, tally, edge_map, marks, tables, record(settings, FIT_SETTINGS),
+        segments,
     ])
 
 

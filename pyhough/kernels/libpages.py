@@ -1,6 +1,9 @@
 """libpages's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from typing import NamedTuple
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
+from pyhough.kernels.common import IMAGE_LAYOUT, ImageLayout
 
 PAGE_TILE = 128
 PAGE_THREADS = 256
@@ -20,39 +23,66 @@ PAGE_EDGE_BYTES = 4
 SKEW_TABLES_BYTES = 31680
 SKEW_TALLY_BYTES = 3392
 
+SKEW_TABLES = struct_type(31680, [
+    ("cosines", "i", 7200), ("weights", "i", 720),
+])
+
+SKEW_TALLY = struct_type(3392, [
+    ("coarse", "Q", 360), ("fine", "Q", 64),
+])
+
+TURN = struct_type(56, [
+    ("out_height", "i"), ("out_width", "i"), ("origin_x", "q"), ("origin_y", "q"),
+    ("x_per_x", "q"), ("x_per_y", "q"), ("y_per_x", "q"), ("y_per_y", "q"),
+])
+
+
+class Turn(NamedTuple):
+    out_height: int
+    out_width: int
+    origin_x: int
+    origin_y: int
+    x_per_x: int
+    x_per_y: int
+    y_per_x: int
+    y_per_y: int
+
+
 EXPORTS = {
     "findOutermostEdges": Export(
         "libpages", "findOutermostEdges",
-        "const uint2* edges, const u32* count, i32 width, i32 height, u32* outermost",
+        "edges count width height outermost",
+        "P P i i P",
     ),
     "listPageEdges": Export(
         "libpages", "listPageEdges",
-        "const Edge* edgeMap, u32* outermost, const SkewTables* tables, i32 width, i32 height, "
-        "PageEdge* lists, u32* counts",
+        "edgeMap outermost tables width height lists counts",
+        "P P P i i P P",
     ),
     "voteCoarsely": Export(
         "libpages", "voteCoarsely",
-        "const PageEdge* lists, const u32* counts, const SkewTables* tables, SkewTally* tally",
+        "lists counts tables tally",
+        "P P P P",
     ),
     "voteFinely": Export(
         "libpages", "voteFinely",
-        "const PageEdge* lists, const u32* counts, const SkewTables* tables, "
-        "const SkewTally* tally, i32 coarseReach, i32 bins, i32* pageProfiles",
+        "lists counts tables tally coarseReach bins pageProfiles",
+        "P P P P i i P",
     ),
     "reportEnergies": Export(
         "libpages", "reportEnergies",
-        "const SkewTally* tally, const i32* pageProfiles, i32 bins, SkewTally* report",
+        "tally pageProfiles bins report",
+        "P P i P",
     ),
     "findPaper": Export(
         "libpages", "findPaper",
-        "const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind, "
-        "u32 size, i32 width, i32 height, double* paper",
+        "source image paper",
+        "P 56s P",
     ),
     "turnPixels": Export(
         "libpages", "turnPixels",
-        "const u8* source, i64 strideY, i64 strideX, i64 strideChannel, u32 channels, u32 kind, "
-        "u32 size, i32 width, i32 height, i64 originX, i64 originY, i64 xPerX, i64 xPerY, "
-        "i64 yPerX, i64 yPerY, const double* paper, u8* out, i32 outWidth, i32 outHeight",
+        "source image turn paper out",
+        "P 56s 56s P P",
     ),
 }
 
@@ -115,27 +145,20 @@ def report_energies(
 
 def find_paper(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_y: int, stride_x: int, stride_channel: int, channels: int,
-    kind: int, size: int, width: int, height: int, paper: Pointer,
+    source: Pointer, image: ImageLayout, paper: Pointer,
 ) -> None:
     """Launch: 1 of kSampleThreads. Needs: a double out for each channel."""
     run.launch(EXPORTS["findPaper"], grid, block, shared, [
-        source, stride_y, stride_x, stride_channel, channels, kind, size, width, height,
-        paper,
+        source, record(image, IMAGE_LAYOUT), paper,
     ])
 
 
 def turn_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, stride_y: int, stride_x: int, stride_channel: int, channels: int,
-    kind: int, size: int, width: int, height: int, origin_x: int, origin_y: int,
-    x_per_x: int, x_per_y: int, y_per_x: int, y_per_y: int, paper: Pointer,
-    out: Pointer, out_width: int, out_height: int,
+    source: Pointer, image: ImageLayout, turn: Turn, paper: Pointer, out: Pointer,
 ) -> None:
     """Launch: (outWidth / 32, outHeight / 4) of (32, 4). Needs: elements aligned to their
     size; a packed result of the same type; a double of paper for each channel."""
     run.launch(EXPORTS["turnPixels"], grid, block, shared, [
-        source, stride_y, stride_x, stride_channel, channels, kind, size, width, height,
-        origin_x, origin_y, x_per_x, x_per_y, y_per_x, y_per_y, paper, out, out_width,
-        out_height,
+        source, record(image, IMAGE_LAYOUT), record(turn, TURN), paper, out,
     ])

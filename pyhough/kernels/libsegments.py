@@ -34,38 +34,39 @@ WINNER_BYTES = 28
 EXPORTS = {
     "measureSoftness": Export(
         "libsegments", "measureSoftness",
-        "const u8* image, i64 pitch, u32 channels, i32 width, i32 height, i32 mostFactor, "
-        "SegmentTally* tally",
+        "image pitch channels width height mostFactor tally",
+        "P q I i i i P",
     ),
     "findCrests": Export(
         "libsegments", "findCrests",
-        "const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch, i32 width, "
-        "i32 height, i32 mostFactor, SegmentTally* tally, Crest* map, u32* bids, u32* seeds",
+        "image pitch channels region regionPitch width height mostFactor tally map bids "
+        "seeds",
+        "P q I P q i i i P P P P",
     ),
     "wakeSeeds": Export(
         "libsegments", "wakeSeeds",
-        "const u32* seeds, Crest* map, i32 width, i32 height, i32 mostFactor, i32 round, "
-        "u32 spacing, SegmentTally* tally, u32* awake",
+        "seeds map width height mostFactor round spacing tally awake",
+        "P P i i i i I P P",
     ),
     "growTracks": Export(
         "libsegments", "growTracks",
-        "u32* seeds, const u32* awake, Crest* map, i32 width, i32 height, i32 mostFactor, "
-        "i32 round, i32 leastSupport, SegmentTally* tally, u32* bids, Trail* trails",
+        "seeds awake map width height mostFactor round leastSupport tally bids trails",
+        "P P P i i i i i P P P",
     ),
     "claimEdges": Export(
         "libsegments", "claimEdges",
-        "const Trail* trails, const u32* bids, Crest* map, i32 width, i32 height, i32 mostFactor, "
-        "i32 round, float leastMerit, SegmentTally* tally, Winner* winners",
+        "trails bids map width height mostFactor round leastMerit tally winners",
+        "P P P i i i i f P P",
     ),
     "describeSegments": Export(
         "libsegments", "describeSegments",
-        "const Winner* winners, const u32* bids, Crest* map, i32 width, i32 height, "
-        "i32 mostFactor, float minLength, SegmentTally* tally, u64* keys, Line* lines",
+        "winners bids map width height mostFactor minLength tally keys lines",
+        "P P P i i i f P P P",
     ),
     "rankSegments": Export(
         "libsegments", "rankSegments",
-        "const u64* keys, const Line* lines, const SegmentTally* tally, u32 capacity, u32 wanted, "
-        "Report* report",
+        "keys lines tally capacity wanted report",
+        "P P P I I P",
     ),
 }
 

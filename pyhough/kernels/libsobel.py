@@ -5,52 +5,53 @@ from pyhough.kernels import Export, Launcher, Pointer, Sizes
 EXPORTS = {
     "toGray": Export(
         "libsobel", "toGray",
-        "const u8* rgb, i64 strideImage, i64 pitch, u8* gray, i32 width, u32 weights",
+        "rgb strideImage pitch gray width weights",
+        "P q q P i I",
     ),
     "gradientsOfGray": Export(
         "libsobel", "gradientsOfGray",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "gradientsOfRgb": Export(
         "libsobel", "gradientsOfRgb",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "magnitudeOfGray": Export(
         "libsobel", "magnitudeOfGray",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "magnitudeOfRgb": Export(
         "libsobel", "magnitudeOfRgb",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "classicOfGray": Export(
         "libsobel", "classicOfGray",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "classicOfRgb": Export(
         "libsobel", "classicOfRgb",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "edgesOfGray": Export(
         "libsobel", "edgesOfGray",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "edgesOfRgb": Export(
         "libsobel", "edgesOfRgb",
-        "const u8* image, i64 strideImage, i64 pitch, u8* out, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, float limit",
+        "image strideImage pitch out outY width height stripRows limit",
+        "P q q P P i i i f",
     ),
     "sizedGradients": Export(
         "libsobel", "sizedGradients",
-        "const u8* gray, i64 strideImage, i64 pitch, u8* outX, u8* outY, i32 width, i32 height, "
-        "i32 stripRows, i32 aperture, u32 reflects",
+        "gray strideImage pitch outX outY width height stripRows aperture reflects",
+        "P q q P P i i i i I",
     ),
 }
 

@@ -1,6 +1,8 @@
 """libstereo's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from typing import NamedTuple
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
 
 CENSUS_BITS = 16777215
 MAX_DISPARITIES = 512
@@ -31,228 +33,278 @@ PLANE_SUMS_BYTES = 96
 ROW_OFFSET_BYTES = 12
 WINDOW_BYTES = 4
 
+VIEW_SETTINGS = struct_type(40, [
+    ("left_pitch", "q"), ("pitch", "q"), ("width", "i"), ("height", "i"),
+    ("min_disparity", "i"), ("guided", "I"), ("mirrored", "I"), ("right_pitch", "I"),
+])
+
+
+class ViewSettings(NamedTuple):
+    left_pitch: int
+    pitch: int
+    width: int
+    height: int
+    min_disparity: int
+    guided: int
+    mirrored: int
+    right_pitch: int
+
+
+NARROW_LEVEL = struct_type(40, [
+    ("width", "i"), ("height", "i"), ("labels", "i"), ("number", "I"),
+    ("window_width", "I"), ("depth", "I"), ("full_width", "i"), ("full_height", "i"),
+    ("right_pitch", "I"), ("data_cap", "I"),
+])
+
+
+class NarrowLevel(NamedTuple):
+    width: int
+    height: int
+    labels: int
+    number: int
+    window_width: int
+    depth: int
+    full_width: int
+    full_height: int
+    right_pitch: int
+    data_cap: int
+
+
+SWEEP_SETTINGS = struct_type(32, [
+    ("width", "i"), ("height", "i"), ("labels", "i"), ("step", "I"), ("cap", "I"),
+    ("parity", "I"), ("backwards", "I"), ("subpixel", "I"),
+])
+
+
+class SweepSettings(NamedTuple):
+    width: int
+    height: int
+    labels: int
+    step: int
+    cap: int
+    parity: int
+    backwards: int
+    subpixel: int
+
+
 EXPORTS = {
     "smoothAcross": Export(
         "libstereo", "smoothAcross",
-        "const u8* gray, i64 pitch, i32 width, const i32* taps, i32 radius, u16* across",
+        "gray pitch width taps radius across",
+        "P q i P i P",
     ),
     "smoothDown": Export(
         "libstereo", "smoothDown",
-        "const u16* across, i32 width, i32 height, const i32* taps, i32 radius, u8* smooth",
+        "across width height taps radius smooth",
+        "P i i P i P",
     ),
     "halveView": Export(
         "libstereo", "halveView",
-        "const u8* gray, i64 pitch, i32 width, i32 height, u8* halved",
+        "gray pitch width height halved",
+        "P q i i P",
     ),
     "describeViews": Export(
         "libstereo", "describeViews",
-        "const u8* left, i64 leftPitch, const u8* right, i64 pitch, i32 width, i32 height, "
-        "u32 guided, u32 mirrored, i32 minDisparity, u32 rightPitch, u32* leftFeatures, "
-        "u32* rightFeatures, u8* rightGray",
+        "left right views leftFeatures rightFeatures rightGray",
+        "P P 40s P P P",
     ),
     "measureTies": Export(
         "libstereo", "measureTies",
-        "const u8* guide, i64 pitch, i32 strideX, i32 width, i32 height, u32 step, u32 jump, "
-        "Penalties* penalties, u8* halved",
-        waits=True,
+        "guide pitch strideX width height step jump penalties halved",
+        "P q i i i I I P P", waits=True,
     ),
     "crossCheck": Export(
         "libstereo", "crossCheck",
-        "const float* labels, const float* mirroredRight, i32 width, i32 minDisparity, "
-        "u32 guided, u32* valid, u8* margins",
+        "labels mirroredRight width minDisparity guided valid margins",
+        "P P i i I P P",
     ),
     "fillInvalid": Export(
         "libstereo", "fillInvalid",
-        "float* labels, const u32* valid, i32 width",
-        waits=True,
+        "labels valid width",
+        "P P i", waits=True,
     ),
     "toDisparities": Export(
         "libstereo", "toDisparities",
-        "const float* labels, const u32* valid, i32 width, i32 height, u32 median, "
-        "i32 minDisparity, float* disparity",
-        waits=True,
+        "labels valid width height median minDisparity disparity",
+        "P P i i I i P", waits=True,
     ),
     "poolMargins": Export(
         "libstereo", "poolMargins",
-        "const u8* margins, const u32* valid, i32 width, i32 height, u8* confidence",
-        waits=True,
+        "margins valid width height confidence",
+        "P P i i P", waits=True,
     ),
     "moveRows": Export(
         "libstereo", "moveRows",
-        "const u8* gray, i64 pitch, i32 width, i32 height, const RowOffset* offset, u8* moved",
+        "gray pitch width height offset moved",
+        "P q i i P P",
     ),
     "bandPass": Export(
         "libstereo", "bandPass",
-        "const u8* gray, i32 width, i32 height, i16* band",
+        "gray width height band",
+        "P i i P",
     ),
     "evenContrast": Export(
         "libstereo", "evenContrast",
-        "const i16* band, i32 width, i32 height, i16* texture",
+        "band width height texture",
+        "P i i P",
     ),
     "measureRows": Export(
         "libstereo", "measureRows",
-        "const i16* left, const i16* right, const float* labels, const u32* valid, i32 width, "
-        "i32 height, i32 minDisparity, PlaneSums* sums",
+        "left right labels valid width height minDisparity sums",
+        "P P P P i i i P",
     ),
     "fitRows": Export(
         "libstereo", "fitRows",
-        "const PlaneSums* sums, RowOffset* offset",
+        "sums offset",
+        "P P",
     ),
     "sumStoredCosts": Export(
         "libstereo", "sumStoredCosts",
-        "const uint4* costs, i32 width, i32 height, i32 labels, uint4* sums",
-        waits=True,
+        "costs width height labels sums",
+        "P i i i P", waits=True,
     ),
     "sumCensusCosts": Export(
         "libstereo", "sumCensusCosts",
-        "const u32* left, const u32* right, u32 rightPitch, u32 dataCap, i32 width, i32 height, "
-        "i32 labels, u32 number, u32* sums",
-        waits=True,
+        "left right rightPitch dataCap width height labels number sums",
+        "P P I I i i i I P", waits=True,
     ),
     "sweepWide": Export(
         "libstereo", "sweepWide",
-        "const uint4* costs, i32 width, i32 height, i32 labels, const uint2* sent, "
-        "u32 fromParents, const Penalties* penalties, u32 reach, u32 parity, u32 backwards, "
-        "uint4* answers",
-        waits=True,
+        "costs width height labels sent fromParents penalties reach parity backwards "
+        "answers",
+        "P i i i P I P I I I P", waits=True,
     ),
     "inheritWide": Export(
         "libstereo", "inheritWide",
-        "const uint4* costs, i32 width, i32 height, i32 labels, const uint2* sent, "
-        "u32 fromParents, uint4* answers",
+        "costs width height labels sent fromParents answers",
+        "P i i i P I P",
     ),
     "chooseWide": Export(
         "libstereo", "chooseWide",
-        "const uint4* costs, i32 width, i32 height, i32 labels, const uint2* sent, "
-        "u32 fromParents, u32 subpixel, float* disparity, u8* margins, Window* chosen",
-        waits=True,
+        "costs width height labels sent fromParents subpixel disparity margins chosen",
+        "P i i i P I I P P P", waits=True,
     ),
     "sweepNarrow": Export(
         "libstereo", "sweepNarrow",
-        "const u32* left, const u32* right, u32 rightPitch, u32 dataCap, i32 fullWidth, "
-        "i32 fullHeight, u32 number, const Window* windows, u32 windowWidth, u32 depth, "
-        "i32 width, i32 height, i32 labels, const uint2* sent, u32 fromParents, "
-        "const Penalties* penalties, u32 reach, u32 parity, u32 backwards, uint4* answers",
-        waits=True,
+        "left right windows level sent fromParents penalties reach parity backwards "
+        "answers",
+        "P P P 40s P I P I I I P", waits=True,
     ),
     "inheritNarrow": Export(
         "libstereo", "inheritNarrow",
-        "const u32* left, const u32* right, u32 rightPitch, u32 dataCap, i32 fullWidth, "
-        "i32 fullHeight, u32 number, const Window* windows, u32 windowWidth, u32 depth, "
-        "i32 width, i32 height, i32 labels, const uint2* sent, u32 fromParents, uint4* answers",
+        "left right windows level sent fromParents answers",
+        "P P P 40s P I P",
     ),
     "chooseNarrow": Export(
         "libstereo", "chooseNarrow",
-        "const u32* left, const u32* right, u32 rightPitch, u32 dataCap, i32 fullWidth, "
-        "i32 fullHeight, u32 number, const Window* windows, u32 windowWidth, u32 depth, "
-        "i32 width, i32 height, i32 labels, const uint2* sent, u32 fromParents, u32 subpixel, "
-        "float* disparity, u8* margins",
-        waits=True,
+        "left right windows level sent fromParents subpixel disparity margins",
+        "P P P 40s P I I P P", waits=True,
     ),
     "keepInherited": Export(
         "libstereo", "keepInherited",
-        "const uint4* fromEvenParents, const uint4* fromOddParents, i32 width, i32 height, "
-        "i32 labels, uint4* fromEven",
+        "fromEvenParents fromOddParents width height labels fromEven",
+        "P P i i i P",
     ),
     "sumDifferenceCosts": Export(
         "libstereo", "sumDifferenceCosts",
-        "const u32* left, const u8* rightGray, u32 rightPitch, u32 dataCap, i32 width, "
-        "i32 height, i32 labels, uint4* sums",
-        waits=True,
+        "left rightGray rightPitch dataCap width height labels sums",
+        "P P I I i i i P", waits=True,
     ),
     "sweepStoredCosts": Export(
         "libstereo", "sweepStoredCosts",
-        "const uint4* costs, i32 width, i32 height, i32 labels, const uint4* slots, "
-        "const uint4* fromEvenParents, const uint4* fromOddParents, u32 step, u32 cap, "
-        "u32 parity, u32 backwards, u32 subpixel, uint4* answers, float* disparity, u8* margins",
-        waits=True,
+        "costs settings slots fromEvenParents fromOddParents answers disparity margins",
+        "P 32s P P P P P P", waits=True,
     ),
     "sweepDifferenceCosts": Export(
         "libstereo", "sweepDifferenceCosts",
-        "const u32* left, const u8* rightGray, u32 rightPitch, u32 dataCap, i32 width, "
-        "i32 height, i32 labels, const uint4* slots, const uint4* fromEvenParents, "
-        "const uint4* fromOddParents, u32 step, u32 cap, u32 parity, u32 backwards, u32 subpixel, "
-        "uint4* answers, float* disparity, u8* margins",
-        waits=True,
+        "left rightGray rightPitch dataCap settings slots fromEvenParents fromOddParents "
+        "answers disparity margins",
+        "P P I I 32s P P P P P P", waits=True,
     ),
     "finestCostsFloat": Export(
         "libstereo", "finestCostsFloat",
-        "const u32* left, const u32* right, u32 rightPitch, u32 guided, float weight, "
-        "float dataCap, float* costs, i32 width, i32 height, i32 labels",
+        "left right rightPitch guided weight dataCap costs width height labels",
+        "P P I I f f P i i i",
     ),
     "coarserCostsFloat": Export(
         "libstereo", "coarserCostsFloat",
-        "const float* children, float* costs, i32 childWidth, i32 childHeight, i32 labels",
+        "children costs childWidth childHeight labels",
+        "P P i i i",
     ),
     "clearMessagesFloat": Export(
         "libstereo", "clearMessagesFloat",
-        "float* sent, i32 width, i32 height, i32 labels",
+        "sent width height labels",
+        "P i i i",
     ),
     "updateMessagesFloat": Export(
         "libstereo", "updateMessagesFloat",
-        "const float* costs, float* sent, i32 width, i32 height, i32 labels, i32 iteration, "
-        "float smoothCap",
+        "costs sent width height labels iteration smoothCap",
+        "P P i i i i f",
     ),
     "updateGuidedFloat": Export(
         "libstereo", "updateGuidedFloat",
-        "const float* costs, float* sent, const Penalties* penalties, i32 width, i32 height, "
-        "i32 labels, i32 iteration, float stepPerTie, float jumpPerTie, i32 reach",
+        "costs sent penalties width height labels iteration stepPerTie jumpPerTie reach",
+        "P P P i i i i f f i",
     ),
     "inheritMessagesFloat": Export(
         "libstereo", "inheritMessagesFloat",
-        "const float* parents, float* sent, i32 width, i32 height, i32 labels",
+        "parents sent width height labels",
+        "P P i i i",
     ),
     "chooseLabelsFloat": Export(
         "libstereo", "chooseLabelsFloat",
-        "const float* costs, const float* sent, i32 width, i32 height, i32 labels, u32 subpixel, "
-        "float perWeight, float* disparity, u8* margins",
+        "costs sent width height labels subpixel perWeight disparity margins",
+        "P P i i i I f P P",
     ),
     "finestCostsHalf": Export(
         "libstereo", "finestCostsHalf",
-        "const u32* left, const u32* right, u32 rightPitch, u32 guided, float weight, "
-        "float dataCap, __half* costs, i32 width, i32 height, i32 labels",
+        "left right rightPitch guided weight dataCap costs width height labels",
+        "P P I I f f P i i i",
     ),
     "coarserCostsHalf": Export(
         "libstereo", "coarserCostsHalf",
-        "const __half* children, __half* costs, i32 childWidth, i32 childHeight, i32 labels",
+        "children costs childWidth childHeight labels",
+        "P P i i i",
     ),
     "clearMessagesHalf": Export(
         "libstereo", "clearMessagesHalf",
-        "__half* sent, i32 width, i32 height, i32 labels",
+        "sent width height labels",
+        "P i i i",
     ),
     "updateMessagesHalf": Export(
         "libstereo", "updateMessagesHalf",
-        "const __half* costs, __half* sent, i32 width, i32 height, i32 labels, i32 iteration, "
-        "float smoothCap",
+        "costs sent width height labels iteration smoothCap",
+        "P P i i i i f",
     ),
     "updateGuidedHalf": Export(
         "libstereo", "updateGuidedHalf",
-        "const __half* costs, __half* sent, const Penalties* penalties, i32 width, i32 height, "
-        "i32 labels, i32 iteration, float stepPerTie, float jumpPerTie, i32 reach",
+        "costs sent penalties width height labels iteration stepPerTie jumpPerTie reach",
+        "P P P i i i i f f i",
     ),
     "inheritMessagesHalf": Export(
         "libstereo", "inheritMessagesHalf",
-        "const __half* parents, __half* sent, i32 width, i32 height, i32 labels",
+        "parents sent width height labels",
+        "P P i i i",
     ),
     "chooseLabelsHalf": Export(
         "libstereo", "chooseLabelsHalf",
-        "const __half* costs, const __half* sent, i32 width, i32 height, i32 labels, "
-        "u32 subpixel, float perWeight, float* disparity, u8* margins",
+        "costs sent width height labels subpixel perWeight disparity margins",
+        "P P i i i I f P P",
     ),
     "findDetails": Export(
         "libstereo", "findDetails",
-        "const u8* gray, i64 pitch, i32 width, i32 height, i16* details",
+        "gray pitch width height details",
+        "P q i i P",
     ),
     "measureMismatches": Export(
         "libstereo", "measureMismatches",
-        "const i16* left, const i16* right, const float* labels, i32 width, i32 height, "
-        "i32 minDisparity, Mismatch* mismatches",
-        waits=True,
+        "left right labels width height minDisparity mismatches",
+        "P P P i i i P", waits=True,
     ),
     "refineLabels": Export(
         "libstereo", "refineLabels",
-        "const Mismatch* mismatches, const float* labels, i32 width, i32 height, float* refined",
-        waits=True,
+        "mismatches labels width height refined",
+        "P P i i P", waits=True,
     ),
 }
 
@@ -290,15 +342,14 @@ def halve_view(
 
 def describe_views(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    left: Pointer, left_pitch: int, right: Pointer, pitch: int, width: int, height: int,
-    guided: int, mirrored: int, min_disparity: int, right_pitch: int,
-    left_features: Pointer, right_features: Pointer, right_gray: Pointer,
+    left: Pointer, right: Pointer, views: ViewSettings, left_features: Pointer,
+    right_features: Pointer, right_gray: Pointer,
 ) -> None:
     """Launch: (rightPitch / 128, h, 2) of 128. Needs: wh left features; h rows of the right
     ones, of kRightPadding + w + 4 or more, a multiple of 4."""
     run.launch(EXPORTS["describeViews"], grid, block, shared, [
-        left, left_pitch, right, pitch, width, height, guided, mirrored, min_disparity,
-        right_pitch, left_features, right_features, right_gray,
+        left, right, record(views, VIEW_SETTINGS), left_features, right_features,
+        right_gray,
     ])
 
 
@@ -474,45 +525,37 @@ def choose_wide(
 
 def sweep_narrow(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    left: Pointer, right: Pointer, right_pitch: int, data_cap: int, full_width: int,
-    full_height: int, number: int, windows: Pointer, window_width: int, depth: int,
-    width: int, height: int, labels: int, sent: Pointer, from_parents: int,
-    penalties: Pointer, reach: int, parity: int, backwards: int, answers: Pointer,
+    left: Pointer, right: Pointer, windows: Pointer, level: NarrowLevel, sent: Pointer,
+    from_parents: int, penalties: Pointer, reach: int, parity: int, backwards: int,
+    answers: Pointer,
 ) -> None:
     """Launch: (w / 128, h - 2) of kStereoThreads. Needs: an interior; 128 bytes of answers a
     pixel. `sent` is they or the parents'."""
     run.launch(EXPORTS["sweepNarrow"], grid, block, shared, [
-        left, right, right_pitch, data_cap, full_width, full_height, number, windows,
-        window_width, depth, width, height, labels, sent, from_parents, penalties,
-        reach, parity, backwards, answers,
+        left, right, windows, record(level, NARROW_LEVEL), sent, from_parents,
+        penalties, reach, parity, backwards, answers,
     ])
 
 
 def inherit_narrow(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    left: Pointer, right: Pointer, right_pitch: int, data_cap: int, full_width: int,
-    full_height: int, number: int, windows: Pointer, window_width: int, depth: int,
-    width: int, height: int, labels: int, sent: Pointer, from_parents: int,
-    answers: Pointer,
+    left: Pointer, right: Pointer, windows: Pointer, level: NarrowLevel, sent: Pointer,
+    from_parents: int, answers: Pointer,
 ) -> None:
     """Launch: (w / 128, h - 2) of kStereoThreads. Needs: the same."""
     run.launch(EXPORTS["inheritNarrow"], grid, block, shared, [
-        left, right, right_pitch, data_cap, full_width, full_height, number, windows,
-        window_width, depth, width, height, labels, sent, from_parents, answers,
+        left, right, windows, record(level, NARROW_LEVEL), sent, from_parents, answers,
     ])
 
 
 def choose_narrow(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    left: Pointer, right: Pointer, right_pitch: int, data_cap: int, full_width: int,
-    full_height: int, number: int, windows: Pointer, window_width: int, depth: int,
-    width: int, height: int, labels: int, sent: Pointer, from_parents: int,
-    subpixel: int, disparity: Pointer, margins: Pointer,
+    left: Pointer, right: Pointer, windows: Pointer, level: NarrowLevel, sent: Pointer,
+    from_parents: int, subpixel: int, disparity: Pointer, margins: Pointer,
 ) -> None:
     """Launch: (2w / 128, h) of kStereoThreads. Needs: wh labels out; wh margins, or null."""
     run.launch(EXPORTS["chooseNarrow"], grid, block, shared, [
-        left, right, right_pitch, data_cap, full_width, full_height, number, windows,
-        window_width, depth, width, height, labels, sent, from_parents, subpixel,
+        left, right, windows, record(level, NARROW_LEVEL), sent, from_parents, subpixel,
         disparity, margins,
     ])
 
@@ -542,32 +585,28 @@ def sum_difference_costs(
 
 def sweep_stored_costs(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    costs: Pointer, width: int, height: int, labels: int, slots: Pointer,
-    from_even_parents: Pointer, from_odd_parents: Pointer, step: int, cap: int,
-    parity: int, backwards: int, subpixel: int, answers: Pointer, disparity: Pointer,
-    margins: Pointer,
+    costs: Pointer, settings: SweepSettings, slots: Pointer, from_even_parents: Pointer,
+    from_odd_parents: Pointer, answers: Pointer, disparity: Pointer, margins: Pointer,
 ) -> None:
     """Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: null `slots` reads what the
     parents sent; a null output is skipped."""
     run.launch(EXPORTS["sweepStoredCosts"], grid, block, shared, [
-        costs, width, height, labels, slots, from_even_parents, from_odd_parents, step,
-        cap, parity, backwards, subpixel, answers, disparity, margins,
+        costs, record(settings, SWEEP_SETTINGS), slots, from_even_parents,
+        from_odd_parents, answers, disparity, margins,
     ])
 
 
 def sweep_difference_costs(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    left: Pointer, right_gray: Pointer, right_pitch: int, data_cap: int, width: int,
-    height: int, labels: int, slots: Pointer, from_even_parents: Pointer,
-    from_odd_parents: Pointer, step: int, cap: int, parity: int, backwards: int,
-    subpixel: int, answers: Pointer, disparity: Pointer, margins: Pointer,
+    left: Pointer, right_gray: Pointer, right_pitch: int, data_cap: int,
+    settings: SweepSettings, slots: Pointer, from_even_parents: Pointer,
+    from_odd_parents: Pointer, answers: Pointer, disparity: Pointer, margins: Pointer,
 ) -> None:
     """Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: the same, for the finest
     level."""
     run.launch(EXPORTS["sweepDifferenceCosts"], grid, block, shared, [
-        left, right_gray, right_pitch, data_cap, width, height, labels, slots,
-        from_even_parents, from_odd_parents, step, cap, parity, backwards, subpixel,
-        answers, disparity, margins,
+        left, right_gray, right_pitch, data_cap, record(settings, SWEEP_SETTINGS),
+        slots, from_even_parents, from_odd_parents, answers, disparity, margins,
     ])
 
 

@@ -159,7 +159,7 @@ def read(path: Path) -> Cubin | Literal["ptx", "fatbin"]:
         _check_size(path, len(content), _FATBIN.size)
         _check_size(path, len(content), sum(_FATBIN.unpack_from(content)[1:]))
         return "fatbin"
-    if re.search(rb"^\s*\.version\s+\d", content, re.MULTILINE):
+    if re.search(rb"^[ \t]*\.version[ \t]+\d", content, re.MULTILINE):
         return "ptx"
     _check_size(path, len(content), 4)
     raise _refusal(path, "it is no cubin, PTX or fatbin, and source needs the suffix .cu")

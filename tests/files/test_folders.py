@@ -7,6 +7,9 @@ import subprocess
 import sys
 import termios
 import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +17,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pyhough import read_image, write_image
-from pyhough.cli import names
+from pyhough import CudaError, read_image, write_image
+from pyhough.folders import names
+from pyhough.folders.crowding import Turnstile
 from tests.helpers import python
 
 
@@ -255,3 +259,49 @@ runpy.run_module("pyhough", run_name="__main__")
 """
     done = python("-c", code, "devices")
     assert (done.returncode, done.stderr) == (130, "")
+
+
+@pytest.mark.standin
+@pytest.mark.spawns
+def test_a_folder_that_fits_one_file_at_a_time_finishes_with_many_threads(tmp_path):
+    for number in range(12):
+        write_image(tmp_path / f"{number}.png", np.eye(300, 400, number, bool))
+    write_image(tmp_path / "5.png", np.eye(900, dtype=bool))
+    words = "-m", "pyhough", "distance", tmp_path, "--no-image", "--json", "-j", 6
+    done = python(*words, STANDIN_MEMORY=1_000_000)
+    assert len(done.stdout.splitlines()) == 11, done.stderr
+    assert done.stderr.count("out of memory") == 1 and "5.png" in done.stderr
+
+
+def test_workers_that_run_out_of_memory_together_take_turns():
+    turnstile, inside, everyone = Turnstile(4), [], threading.Barrier(4)
+
+    def work(number, tries):
+        tries.append(number)
+        inside.append(number)
+        try:
+            if len(tries) == 1:
+                everyone.wait()
+                raise CudaError("", "cuMemAlloc", 2)
+            time.sleep(0.01)
+            if len(inside) > 1:
+                raise MemoryError
+            return number
+        finally:
+            inside.remove(number)
+
+    with ThreadPoolExecutor(4) as pool:
+        done = pool.map(lambda number: turnstile.run(partial(work, number, [])), range(4))
+        assert list(done) == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("victim", ["calib.txt", "out/a.depth.npy"])
+def test_no_output_replaces_an_input_or_another_output_through_a_link(cli, victim):
+    write_image("a.png", np.eye(24, 40, dtype=bool))
+    Path("calib.txt").write_text("cam0=[9 0 5; 0 9 3; 0 0 1]\ndoffs=1\nbaseline=2\n")
+    Path("out").mkdir()
+    Path("out/a.cloud.ply").symlink_to(Path("..", victim))
+    words = "stereo a.png a.png -n 4 --cpu --calib calib.txt --cloud out/ --depth out/ --format npy"
+    status, _, error = cli(*words.split())
+    assert status == 1 and "would overwrite" in error
+    assert Path("calib.txt").read_text().startswith("cam0")

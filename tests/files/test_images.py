@@ -13,7 +13,7 @@ from PIL import Image
 
 import pyhough
 from pyhough import read_image, write_image
-from pyhough.core.records import LINE
+from pyhough.kernels.common import LINE
 from tests.helpers import DATA, python
 
 
@@ -176,7 +176,13 @@ def test_sixteen_bit_colour(tmp_path):
     path = saved_png(
         tmp_path / "a.png", rows, planes=3, greyscale=False, bitdepth=16, transparent=(1, 2, 3)
     )
-    assert read_image(path).tolist() == [[[0, 0, 0, 0], [0, 0, 0x12, 255]]]
+    assert read_image(path).tolist() == [[[1, 2, 3, 0], [1, 2, 0x1234, 65535]]]
+    plain = saved_png(tmp_path / "b.png", rows, planes=3, greyscale=False, bitdepth=16)
+    (tmp_path / "b.ppm").write_text("P3 2 1 65535\n1 2 3 # a comment\n1 2 4660\n")
+    for each in plain, tmp_path / "b.ppm":
+        assert read_image(each).reshape(1, 6).tolist() == rows
+    (tmp_path / "c.ppm").write_bytes(b"P6 1 1 1023\n" + np.array([0, 1, 1023], ">u2").tobytes())
+    assert read_image(tmp_path / "c.ppm").tolist() == [[[0, 64, 65535]]]
     (tmp_path / "a.ppm").write_bytes(b"P6 2 1 65535\n" + np.array(rows, ">u2").tobytes())
     for each in path, tmp_path / "a.ppm":
         assert read_image(each, stored=True).reshape(1, 6).tolist() == rows

@@ -14,7 +14,7 @@ from PIL import Image
 
 import pyhough
 from pyhough import Notice, read_image, read_pages
-from pyhough.cli import count
+from pyhough.cli.commands import count
 from pyhough.files import gpu_jpeg, video
 from tests.conftest import STANDIN
 from tests.helpers import SCENE

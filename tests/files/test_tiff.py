@@ -77,8 +77,6 @@ def write_page(file, rng, shape, dtype, photometric, in_planes, tile, compressio
     look = ~values if photometric == "miniswhite" else values
     if dtype.kind == "b":
         values, look = values.astype("u1"), look * np.uint8(255)
-    if channels and dtype == np.uint16:
-        look = (look >> 8).astype("u1")
     return SHOWN[orientation](values), SHOWN[orientation](look)
 
 
@@ -112,7 +110,7 @@ def test_palette_cmyk_and_alpha(saved, compression):
     inks = np.dstack([GRAY, ~GRAY, GRAY // 2, GRAY // 3])
     want = (255 - inks[..., :3]) * (1 - inks[..., 3:] / 255)
     for scale in np.uint8(1), np.uint16(257):
-        assert_allclose(look(inks * scale, photometric="separated"), want, atol=1.01)
+        assert_allclose(look(inks * scale, photometric="separated") / scale, want, atol=1.01)
     half = np.dstack([GRAY // 2] * 3 + [0 * GRAY + 128])
     assert_allclose(
         look(half, photometric="rgb", extrasamples=["assocalpha"])[..., 0], GRAY, atol=2

@@ -1,6 +1,7 @@
 """The classic method, and its four kernels as a C program would launch them."""
 
-from functools import partial
+import re
+from functools import cache, partial
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from pyhough.jobs.classic import reference
 from pyhough.jobs.classic.plan import list_edges
 from pyhough.kernels import libhough
 from tests.helpers import (
+    ROOT,
     assert_same_lines,
     ink,
     laid_out,
@@ -31,9 +33,12 @@ launches = st.sampled_from(
     [(1, 1), ((2, 3), (5, 7)), (40, 32), ((1, 1, 2), (4, 2, 3)), (2, (32, 32))]
 )
 
+SIGNATURES = dict(re.findall(r"\| `(\w+)` \| `(.*?)`", (ROOT / "docs/kernels.md").read_text()))
 
+
+@cache
 def kernel(name):
-    return own_kernel(libhough, name)
+    return pyhough.Module(own_kernel(libhough, name).module.path).kernel(name, SIGNATURES[name])
 
 
 @given(seeds, shapes(40, 50), launches)

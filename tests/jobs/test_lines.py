@@ -10,12 +10,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyhough
-from pyhough.core.convert import as_pixels
-from pyhough.jobs.lines.gpu_edges import find_edges
-from pyhough.jobs.lines.plan import Working
-from pyhough.jobs.lines.reference_edges import shrink
+from pyhough.engine.convert import as_pixels
+from pyhough.engine.execute import execute
+from pyhough.engine.request import Job, Request
+from pyhough.jobs.edges.gpu_crests import find_edges
+from pyhough.jobs.edges.plan import Working
+from pyhough.jobs.edges.reference_crests import shrink
 from pyhough.kernels import libhough
-from pyhough.runtime.run import Run
 from tests.conftest import STANDIN
 from tests.helpers import (
     SCENE,
@@ -55,10 +56,13 @@ def test_shrinking_by_any_factor(factor, rng, columns, layout, is_colour):
     """A block takes 2048 columns at most, so each row has two."""
     shape = 2 * factor + 1, columns + factor, *[3] * is_colour
     image, height, width = rng.integers(0, 256, shape, np.uint8), 2, shape[1] // factor
-    with pyhough.debug.stages("gray") as kept, Run(pyhough.Device()) as run:
-        there = laid_out(image, layout)
-        there = run.upload("image", there) if isinstance(there, np.ndarray) else there
-        find_edges(run, as_pixels(run, there[None])[0], Working(factor, height, width, 205))
+
+    def enqueue(queue, there, unused):
+        find_edges(queue, as_pixels(queue, there[None])[0], Working(factor, height, width, 205))
+
+    job, outputs = Job(("image",), enqueue, None), (("unused", (1,), image.dtype),)
+    with pyhough.debug.stages("gray") as kept:
+        execute(Request(job, (laid_out(image, layout),), (), outputs))
     want = (shrink(image, factor)[:height] + 8) >> 4
     np.testing.assert_array_equal(kept["gray"], want)
 

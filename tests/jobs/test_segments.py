@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import pyhough
-from pyhough.core import reports
+from pyhough.jobs import reports
 from pyhough.jobs.segments import gpu
 from tests.conftest import STANDIN
 from tests.helpers import (

@@ -89,15 +89,13 @@ def test_a_raw_pointer_passes_anything(module):
     assert memory.numpy()[:3].tolist() == [0, 1, np.float32(2).view("i4")]
 
 
-def test_with_a_signature_casts_and_pitched_rows_are_notices(module):
+def test_with_a_signature_too_a_cast_or_a_pitched_view_needs_a_raw_pointer(module):
     plain = module.kernel("plain", "float* out, float value, i64 offset")
-    for array in DeviceArray(8), DeviceArray((2, 3), "f4")[:, :2]:
-        with pytest.warns(Notice, match=r"float\* out.*RawPointer"):
+    for array in DeviceArray(8), DeviceArray((2, 3), "f4")[:, :2], DeviceArray(8, "i4"):
+        with pytest.raises(InputError, match=r"float\* out.*RawPointer"):
             plain(1, 1, array, 2.5, 0)
-        assert array.raw()[:4].numpy().view("f4") == 2.5
-    for array in DeviceArray(8, "i4"), DeviceArray(8, "f4")[::2]:
-        with pytest.raises(InputError, match=r"float\* out"):
-            plain(1, 1, array, 2.5, 0)
+        plain(1, 1, RawPointer(array), 2.5, 0)
+        assert array.raw().numpy()[:4].view("f4") == 2.5
     with pytest.raises(InputError, match="argument 3 of fir is `int`, not `float n`"):
         module.kernel("fir", "float* x, float* y, float n")
 

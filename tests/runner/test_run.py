@@ -163,7 +163,7 @@ def test_check_reports_results_that_differ_between_runs(run):
 
 
 def test_check_outlasts_a_kernel_that_needs_its_zeros(run):
-    code = "import sys, pyhough.cli.main as m, pyhough.cli.runner.checks as c\n"
+    code = "import sys, pyhough.cli.main as m, pyhough.runner.checks as c\n"
     code += "c.PATIENCE_SECONDS = 0; sys.exit(m.main())"
     words = "run", KERNELS, "locked", "--threads=1", "out:l.npy:i32:1", "--check"
     done = python("-c", code, *words, STANDIN_FAULT_AT_LAUNCH=6)

@@ -11,8 +11,8 @@ import pytest
 
 import pyhough
 from pyhough import CompileError, InputError
-from pyhough.cli.inspect import _ATTRIBUTES
-from pyhough.driver import library
+from pyhough.cli.commands.inspect import _ATTRIBUTES
+from pyhough.engine import library
 from pyhough.toolchain import binaries, compiler, names
 from pyhough.toolchain.c_types import dtype_of
 from tests.helpers import KERNELS, python
@@ -182,7 +182,7 @@ def test_truncated_and_foreign_files_never_reach_the_driver(tmp_path):
             cut.write_bytes(whole[:size])
             with pytest.raises(InputError, match=r"cut.cubin does not load: it is truncated"):
                 pyhough.Module(cut)
-    with pytest.raises(pyhough.CudaError, match="a host program"):
+    with pytest.raises(InputError, match="a host program"):
         pyhough.Module(Path(sys.executable).resolve())
     with pytest.raises(InputError, match="no cubin, PTX or fatbin"):
         pyhough.Module(__file__)

@@ -4,7 +4,7 @@
 // has named at the end of the cubin. These variables describe the machine:
 // STANDIN_GPUS, STANDIN_CAPABILITY, STANDIN_MULTIPROCESSORS, STANDIN_SHARED,
 // STANDIN_MEMORY, STANDIN_POOLS, STANDIN_PINNABLE, STANDIN_PAGE_CACHE and STANDIN_VERSION.
-// STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good.
+// STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good. STANDIN_BUSY_GPU=n gives GPU n no context.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -95,8 +95,6 @@ int deviceAttribute(CUdevice_attribute which) {
             return setting("STANDIN_POOLS", 1);
         case CU_DEVICE_ATTRIBUTE_INTEGRATED:
             return setting("STANDIN_PAGE_CACHE", 0) > 0;
-        case CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED:
-            return 1;
         case CU_DEVICE_ATTRIBUTE_WARP_SIZE:
             return 32;
         default:
@@ -174,7 +172,7 @@ CUresult cuDeviceGetName(char* name, int size, CUdevice) { return entry(Nothing,
 CUresult cuDeviceTotalMem(size_t* size, CUdevice) { return entry(Nothing, [&] { *size = totalMemory(); }); }
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute which, CUdevice) { return entry(Nothing, [&] { *value = deviceAttribute(which); }); }
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return entry(Nothing, [&] { *context = contextOf(device); }); }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice device) { return entry(Nothing, [&] { *context = contextOf(device); return device == setting("STANDIN_BUSY_GPU", -1) ? CUDA_ERROR_DEVICE_UNAVAILABLE : CUDA_SUCCESS; }); }
 CUresult cuDevicePrimaryCtxRelease(CUdevice) { return entry(Nothing, [] {}); }
 CUresult cuCtxPushCurrent(CUcontext context) { return entry(Nothing, [&] { contextStack.push_back(context); }); }
 CUresult cuCtxPopCurrent(CUcontext* context) { return entry(Releasing, [&] { if (context) *context = contextStack.back(); contextStack.pop_back(); }); }

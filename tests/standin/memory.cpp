@@ -1,6 +1,4 @@
 // Memory and copies. A free that does not wait for the work on its block is a fault.
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -96,11 +94,11 @@ CUresult freeInStream(CUdeviceptr address, CUstream stream) {
     return CUDA_SUCCESS;
 }
 
-CUresult pin(CUdeviceptr start, size_t size, bool readOnly) {
+CUresult pin(CUdeviceptr start, size_t size) {
     auto last = holder(blocks, start + size - 1);
     if (last && last->start + last->size > start) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     if (!canPin(size)) return CUDA_ERROR_OUT_OF_MEMORY;
-    blocks[start].reset(new Block{start, size, Block::Registered, currentDevice(), true, readOnly});
+    blocks[start].reset(new Block{start, size, Block::Registered, currentDevice(), true});
     pinned += size;
     return CUDA_SUCCESS;
 }
@@ -112,16 +110,6 @@ CUresult unpin(CUdeviceptr start) {
     return CUDA_SUCCESS;
 }
 
-// A page is pinned in one way only. The driver refuses the second pin, and then may fault.
-bool touchesReadOnlyPage(CUdeviceptr start, size_t size) {
-    const size_t page = getpagesize();
-    return std::any_of(blocks.begin(), blocks.end(), [&](const auto& entry) {
-        const Block& block = *entry.second;
-        return block.readOnly && block.start / page <= (start + size - 1) / page &&
-               start / page <= (block.start + block.size - 1) / page;
-    });
-}
-
 // Ordinary host memory is read at once, or written before the call returns. Pinned memory waits
 // for the copy's turn. A range that starts in a pinned block must end in it.
 CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t size, CUdeviceptr onDevice,
@@ -130,8 +118,6 @@ CUresult copy(CUdeviceptr to, CUdeviceptr from, size_t size, CUdeviceptr onDevic
     if (!blockHolding(onDevice, size) || (lateTo && !blockHolding(to, size)) ||
         (lateFrom && !blockHolding(from, size)))
         return CUDA_ERROR_INVALID_VALUE;
-    if (lateTo && to != onDevice && touchesReadOnlyPage(to, size))
-        fault("a copy wrote to a page that is pinned read-only");
     const char* source = reinterpret_cast<const char*>(from);
     auto staged = std::make_shared<std::vector<char>>(source, source + (lateFrom ? 0 : size));
     auto action = [=] { memcpy((void*)to, lateFrom ? source : staged->data(), size); };
@@ -150,6 +136,10 @@ CUresult fill(CUdeviceptr address, int value, size_t size, CUstream stream) {
 CUresult pointerAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) {
     const std::shared_ptr<Block> block = blockHolding(address, 1);
     if (!block) return CUDA_ERROR_INVALID_VALUE;
+    if (which == CU_POINTER_ATTRIBUTE_BUFFER_ID)
+        return *static_cast<unsigned long long*>(value) = block->start, CUDA_SUCCESS;
+    if (which == CU_POINTER_ATTRIBUTE_CONTEXT)
+        return *static_cast<CUcontext*>(value) = contextOf(block->device), CUDA_SUCCESS;
     const int type = block->kind < Block::Pinned ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
     *static_cast<int*>(value) = which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? type : block->device;
     return CUDA_SUCCESS;
@@ -210,9 +200,17 @@ CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return entry(Unsafe | Releasing, [&] { return freeInStream(address, stream); }); }
 CUresult cuMemAllocHost(void** address, size_t size) { return entry(Unsafe, [&] { return allocate(reinterpret_cast<CUdeviceptr*>(address), size, Block::Pinned); }); }
 CUresult cuMemFreeHost(void* address) { return entry(Unsafe | Releasing, [&] { return freeNow(CUdeviceptr(address)); }); }
-CUresult cuMemHostRegister(void* address, size_t size, unsigned flags) { return entry(Unsafe, [&] { return pin(CUdeviceptr(address), size, flags & CU_MEMHOSTREGISTER_READ_ONLY); }); }
+CUresult cuMemHostRegister(void* address, size_t size, unsigned) { return entry(Unsafe, [&] { return pin(CUdeviceptr(address), size); }); }
 CUresult cuMemHostUnregister(void* address) { return entry(Unsafe | Releasing, [&] { return unpin(CUdeviceptr(address)); }); }
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) { return entry(Nothing, [&] { return pointerAttribute(value, which, address); }); }
+
+CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute* which, void** values, CUdeviceptr address) {
+    return entry(Nothing, [&] {
+        if (pointerAttribute(*values, *which, address) == CUDA_SUCCESS) return;
+        if (*which == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) *static_cast<int*>(*values) = -2;
+        else *static_cast<uint64_t*>(*values) = 0;
+    });
+}
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(to, CUdeviceptr(from), size, to, stream); }); }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(CUdeviceptr(to), from, size, from, stream); }); }

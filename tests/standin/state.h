@@ -20,7 +20,6 @@ struct Block {
     Kind kind;
     int device;
     bool usable;  // from its allocation's turn in its stream
-    bool readOnly = false;
 };
 
 using Blocks = std::vector<std::shared_ptr<Block>>;

@@ -1,42 +1,27 @@
 """Circles."""
 
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.detectors import detect
-from pyhough.core.hints import DeviceChoice
-from pyhough.core.job import Job
-from pyhough.core.ranges import ValueRange
-from pyhough.core.scaling import as_seen
+from pyhough.engine.execute import execute
+from pyhough.engine.request import DeviceChoice, Job, Report, Request
 from pyhough.errors import InputError
-from pyhough.files import pictures
 from pyhough.jobs.circles import gpu, reference
 from pyhough.jobs.circles.plan import SMALLEST_RADIUS, plan_for
+from pyhough.jobs.records import records_of
+from pyhough.pictures import arguments, drawing, regions
+from pyhough.pictures.ranges import ValueRange
+from pyhough.pictures.scaling import as_seen, detector_rule
 
 Circles = NDArray[np.void]
 _CIRCLES = Job(
     ("image",),
-    reference.find_circles,
     gpu.find_circles,
-    result="circles",
-    report_bytes=gpu.report_bytes,
-    finish=gpu.read_circles,
-    direct=gpu.find_many_circles,
+    reference.find_circles,
+    report=Report("circles", gpu.report_bytes, gpu.read_circles, gpu.find_many_circles),
 )
-
-
-class _Options(TypedDict, total=False):
-    min_radius: float | None
-    max_radius: float | None
-    concentric: bool
-    region: Any
-    max_circles: int | None
-    value_range: ValueRange
-    device: DeviceChoice
-    stream: Any
 
 
 def _checked_radii(min_radius: Any, max_radius: Any) -> tuple[float | None, float | None]:
@@ -49,14 +34,6 @@ def _checked_radii(min_radius: Any, max_radius: Any) -> tuple[float | None, floa
     return least, most
 
 
-@overload
-def find_circles(
-    image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Options]
-) -> Circles: ...
-@overload
-def find_circles(
-    image: Any, *, batch: Literal[True], **options: Unpack[_Options]
-) -> list[Circles]: ...
 def find_circles(
     image: Any,
     *,
@@ -69,7 +46,7 @@ def find_circles(
     batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
-) -> Circles | list[Circles]:
+) -> Any:
     """The circles of an image, best first: (n,) records of x, y, radius and coverage.
 
     The first three are in pixels. Coverage is the share of the rim that has an edge, from 0 to 1.
@@ -91,8 +68,12 @@ def find_circles(
     most = None if max_circles is None else arguments.integer(max_circles, "max_circles", 1)
     radii = _checked_radii(min_radius, max_radius)
     plan = plan_for(height, width, radii, arguments.flag(concentric, "concentric"), most)
-    found = detect(_CIRCLES, image, plan, region, value_range, device, stream, batch)
-    return [each.records for each in found] if batch else found[0].records
+    inputs = regions.beside(image, regions.checked(region, image, batch), batch)
+    rule = detector_rule([image], value_range)
+    request = Request(
+        _CIRCLES, inputs, (plan,), rule=rule, batch=batch, device=device, stream=stream
+    )
+    return records_of(execute(request), batch)
 
 
 def draw_circles(
@@ -105,4 +86,4 @@ def draw_circles(
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     circles = arguments.records(circles, "circles", ("x", "y", "radius"))
-    return pictures.circle_overlay(as_seen(image, value_range), circles)
+    return drawing.circle_overlay(as_seen(image, value_range), circles)

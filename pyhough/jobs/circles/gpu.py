@@ -4,17 +4,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.core import reports
-from pyhough.core.convert import RegionArguments, as_pixels, region_arguments
-from pyhough.core.grids import blocks
-from pyhough.core.records import Detection
-from pyhough.driver.array import DeviceArray
-from pyhough.jobs.circles.plan import CIRCLE, DIRECTIONS, Plan
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import RegionArguments, as_pixels, region_arguments
+from pyhough.engine.grids import blocks
+from pyhough.engine.lane import Lane
+from pyhough.engine.queue import Queue
+from pyhough.jobs import reports
+from pyhough.jobs.circles.plan import DIRECTIONS, Plan
+from pyhough.jobs.records import Detection
 from pyhough.kernels import libcircles
 from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS
-from pyhough.kernels.libcircles import FOLLOW_THREADS, RIM_CANDIDATE_BYTES
-from pyhough.runtime.lane import Lane
-from pyhough.runtime.queue import Queue
+from pyhough.kernels.libcircles import CIRCLE, FOLLOW_THREADS, RIM_CANDIDATE_BYTES
 
 _THREADS = 256
 _PIXELS_FOR_A_BLOCK = 1024
@@ -109,14 +109,16 @@ def _search(
         queue,
         *_grid(queue, plan, FOLLOW_THREADS, _FOLLOW_WAVES),
         centres=centres,
-        room=room.centres,
+        limits=libcircles.FollowLimits(
+            room=room.centres,
+            candidate_room=room.candidates,
+            min_radius=plan.min_radius,
+            max_radius=plan.max_radius,
+        ),
         gradients=gradients,
         levels=levels,
         **where,
         directions=directions,
-        min_radius=plan.min_radius,
-        max_radius=plan.max_radius,
-        candidate_room=room.candidates,
         tally=tally,
         keys=keys,
         candidates=candidates,
@@ -174,13 +176,16 @@ def find_circles(
 
 
 def _room_for(report: memoryview, room: _Room) -> _Room:
-    centres, candidates, _ = reports.HEADER.unpack_from(report)
+    centres, candidates, *_ = reports.HEADER.unpack_from(report)
     return _Room(max(room.centres, centres), max(room.candidates, candidates))
 
 
-def read_circles(report: memoryview, plan: Plan) -> Detection | None:
-    room = _usual_room(plan)
-    return _REPORT.read(report, plan.max_circles) if _room_for(report, room) == room else None
+def read_circles(content: memoryview, images: int, plan: Plan) -> list[Detection | None]:
+    room, size = _usual_room(plan), len(content) // images
+    return [
+        found if _room_for(content[size * number :], room) == room else None
+        for number, found in enumerate(_REPORT.read(content, images, plan.max_circles))
+    ]
 
 
 def find_many_circles(
@@ -195,7 +200,7 @@ def find_many_circles(
         )
         _search(run, image, plan, region, room, report)
         content = run.download(report).data
-        needed, found = _room_for(content, room), layout.read(content, plan.max_circles)
+        needed, found = _room_for(content, room), layout.read(content, 1, plan.max_circles)[0]
         if needed == room and found:
             return found
         room = needed

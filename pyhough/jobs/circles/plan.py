@@ -5,11 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from pyhough.core.grids import blocks
+from pyhough.engine.grids import blocks
 from pyhough.kernels.common import PIXEL
-from pyhough.kernels.libcircles import CENTRE_INNER, FIRST_OCTAVE, RAY_BITS, RAYS
+from pyhough.kernels.libcircles import CENTRE_INNER, FIRST_OCTAVE, PYRAMID_LEVEL, RAY_BITS, RAYS
 
-CIRCLE = np.dtype([("x", "f4"), ("y", "f4"), ("radius", "f4"), ("coverage", "f4")])
 SMALLEST_RADIUS = 5
 _SMALLEST_SIDE = 16  # of a level
 _GUESS_SLACK = 1.3  # a fit may change a guess's radius by this factor
@@ -46,8 +45,7 @@ class Plan:
             self.pixels += height * width
             self.tiles += blocks(height, CENTRE_INNER) * blocks(width, CENTRE_INNER)
             height, width = blocks(height, 2), blocks(width, 2)
-        self.levels = np.array(levels, np.int32)
-        """Each one's width, height, first pixel and first tile."""
+        self.levels = np.array(levels, PYRAMID_LEVEL)
 
 
 plan_for = lru_cache(maxsize=16)(Plan)

@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.pixels import as_mask
-from pyhough.core.records import Detection
-from pyhough.jobs.circles.plan import CIRCLE, Plan
+from pyhough.jobs.circles.plan import Plan
 from pyhough.jobs.circles.reference_rim import COS, SIN, Field, fit_rims, points_at, slopes_of
-from pyhough.jobs.filters.reference import filtered, gradients_of_plane
-from pyhough.jobs.lines.reference_edges import shrink
-from pyhough.jobs.segments.reference_edges import Edges, Values, f4, rounded
+from pyhough.jobs.edges.reference import filtered, gradients_of_plane
+from pyhough.jobs.edges.reference_crests import Edges, Values, f4, rounded, shrink
+from pyhough.jobs.records import Detection
 from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import PIXEL, UNIT
+from pyhough.kernels.libcircles import CIRCLE
+from pyhough.pictures.pixels import as_mask
 
 _AT_ONCE = 256  # guesses, which keeps their samples in the cache
 _CANDIDATE = np.dtype(

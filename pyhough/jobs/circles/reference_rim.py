@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyhough.jobs.circles.plan import DIRECTIONS
-from pyhough.jobs.lines.reference_edges import magnitude_of
-from pyhough.jobs.segments.reference_edges import Values, f4, rounded
+from pyhough.jobs.edges.reference_crests import Values, f4, magnitude_of, rounded
 from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import PIXEL
 

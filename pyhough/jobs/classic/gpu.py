@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pyhough.core.convert import as_pixels, to_pixels, within_region
-from pyhough.core.grids import blocks
-from pyhough.core.records import Detection
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_pixels, to_pixels, within_region
+from pyhough.engine.grids import blocks
+from pyhough.engine.lane import Lane
 from pyhough.jobs.classic.plan import Classic, describe, list_edges, list_peaks
+from pyhough.jobs.records import Detection
 from pyhough.kernels import libhough
-from pyhough.runtime.lane import Lane
 
 
 def find_lines(

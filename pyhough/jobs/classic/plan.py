@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.limits import check_accumulator_size
-from pyhough.core.records import (
+from pyhough.errors import InputError
+from pyhough.jobs.records import (
     Lines,
     default_threshold,
     in_angle_range,
     reachable_angles,
     spanning,
 )
-from pyhough.errors import InputError
+from pyhough.pictures.limits import check_accumulator_size
 
 ANGLE_STEP, RADIUS_STEP = 0.001, 2.0
 # A peak is the strongest cell within this many radians and radii.

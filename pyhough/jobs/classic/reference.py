@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.pixels import as_gray, as_mask
-from pyhough.core.records import Detection
 from pyhough.jobs.classic.plan import Classic, describe, list_edges, list_peaks
-from pyhough.jobs.filters import reference as filters
+from pyhough.jobs.edges import reference as edges_reference
+from pyhough.jobs.records import Detection
+from pyhough.pictures.pixels import as_gray, as_mask
 
 
 def _normals(angles: NDArray[Any], angle_step: float) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -49,7 +49,7 @@ def find_lines(
     steps = settings.angle_step, settings.radius_step
     gray = as_gray(image, "bt709")
     observe.stage("gray", lambda: gray)
-    edge = filters.edges(gray, settings.edge_threshold)
+    edge = edges_reference.edges(gray, settings.edge_threshold)
     if region is not None:
         edge *= as_mask(region)
     observe.stage("edge", lambda: edge)

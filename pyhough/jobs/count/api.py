@@ -1,40 +1,22 @@
 """countNonZero."""
 
 from dataclasses import replace
-from typing import Any, Literal, overload
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.dispatch import compute
-from pyhough.core.hints import DeviceChoice
-from pyhough.core.job import Job, for_one
+from pyhough.engine.execute import execute
+from pyhough.engine.request import DeviceChoice, Job, Report, Request
 from pyhough.jobs.count import gpu, reference
+from pyhough.pictures import arguments
 
+_REPORT = Report("count", gpu.report_bytes, gpu.read_counts)
 _COUNT = Job(
-    ("array",),
-    reference.count_nonzero,
-    for_one(gpu.count_nonzero),
-    gpu.count_nonzero,
-    report_bytes=gpu.report_bytes,
-    result="count",
-    finish=gpu.read_count,
-    finish_stack=gpu.read_counts,
+    ("array",), gpu.count_nonzero, reference.count_nonzero, takes_stacks=True, report=_REPORT
 )
-_PIXELS = replace(
-    _COUNT, reference=reference.count_pixels, enqueue=for_one(gpu.count_pixels), enqueue_stack=None
-)
+_PIXELS = replace(_COUNT, enqueue=gpu.count_pixels, reference=reference.count_pixels)
 
 
-@overload
-def count_nonzero(
-    array: Any, *, batch: Literal[False] = ..., device: DeviceChoice = ..., stream: Any = ...
-) -> int: ...
-@overload
-def count_nonzero(
-    array: Any, *, batch: Literal[True], device: DeviceChoice = ..., stream: Any = ...
-) -> NDArray[np.int64]: ...
 def count_nonzero(
     array: Any, *, batch: bool = False, device: DeviceChoice = None, stream: Any = None
 ) -> Any:
@@ -51,9 +33,10 @@ def count_nonzero(
     """
     is_stack = batch is not False and arguments.flag(batch, "batch")
     array = arguments.stack(array, "array") if is_stack else arguments.array(array, "array")
-    return compute(_COUNT, (array,), (), (), device, None, stream, batch)
+    counts = execute(Request(_COUNT, (array,), batch=batch, device=device, stream=stream))
+    return np.array(counts, np.int64) if is_stack else counts[0]
 
 
 def count_pixels(image: Any, device: DeviceChoice) -> int:
-    """Of a colour image, those with any colour channel that is not zero."""
-    return compute(_PIXELS, (arguments.mask(image, "image"),), (), (), device, None, None)
+    """Count the pixels of a colour image that have any colour channel that is not zero."""
+    return execute(Request(_PIXELS, (arguments.mask(image, "image"),), device=device))[0]

@@ -3,16 +3,15 @@
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhough.core.convert import as_mask
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_mask
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.count.plan import as_rows, layout_of
 from pyhough.kernels import libcount
 from pyhough.kernels.common import CHUNK, WARP
 from pyhough.kernels.libcount import COUNT_THREADS, PIECE_BYTES
-from pyhough.runtime.queue import Queue
 
 _COUNT_ROWS = {
     1: libcount.count_rows8,
@@ -67,7 +66,7 @@ def count_nonzero(queue: Queue, arrays: DeviceArray, report: DeviceArray) -> Non
             COUNT_THREADS,
             data=data,
             stride_array=data.strides[0],
-            axes=queue.table("axes", np.array(layout.axes, np.int64)),
+            axes=queue.table("axes", np.array(layout.axes, libcount.AXIS)),
             axis_count=len(layout.axes),
             elements=elements,
             size=size,
@@ -82,9 +81,5 @@ def count_pixels(queue: Queue, images: DeviceArray, report: DeviceArray) -> None
     count_nonzero(queue, as_mask(queue, images), report)
 
 
-def read_count(report: memoryview) -> int:
-    return int.from_bytes(report, "little")
-
-
-def read_counts(reports: NDArray[np.uint8]) -> NDArray[np.int64]:
-    return reports.view(np.int64).flatten()
+def read_counts(content: memoryview, images: int) -> list[int]:
+    return content.cast("q").tolist()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.pixels import as_mask
+from pyhough.pictures.pixels import as_mask
 
 
 def count_nonzero(array: NDArray[Any]) -> int:

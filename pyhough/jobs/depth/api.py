@@ -1,20 +1,22 @@
 """From disparities to depths and points."""
 
-from typing import Any, Unpack, overload
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.dispatch import compute
-from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
-from pyhough.core.job import Job, for_one
-from pyhough.driver.array import DeviceArray
+from pyhough.engine.execute import execute
+from pyhough.engine.request import DeviceChoice, Job, Request
 from pyhough.errors import InputError
 from pyhough.jobs.depth import gpu, reference
+from pyhough.pictures import arguments
 
-_DEPTH = Job(("disparity",), reference.depth, for_one(gpu.depth), gpu.depth, halo=0)
-_POINTS = Job(("disparity",), reference.point_cloud, for_one(gpu.point_cloud), gpu.point_cloud)
+_DEPTH = Job(("disparity",), gpu.depth, reference.depth, takes_stacks=True, halo=0)
+_POINTS = Job(
+    ("disparity",),
+    gpu.point_cloud,
+    reference.point_cloud,
+    takes_stacks=True,
+)
 _FLOAT32 = np.dtype(np.float32)
 
 
@@ -36,36 +38,6 @@ def _matrix(q: Any) -> tuple[float, ...]:
     return tuple(matrix.ravel().tolist())
 
 
-@overload
-def depth(
-    disparity: GpuArray,
-    focal: float,
-    baseline: float,
-    *,
-    offset: float = ...,
-    out: None = ...,
-    **options: Unpack[OnGpu],
-) -> DeviceArray: ...
-@overload
-def depth(
-    disparity: Any,
-    focal: float,
-    baseline: float,
-    *,
-    offset: float = ...,
-    out: None = ...,
-    **options: Unpack[Anywhere],
-) -> NDArray[np.float32]: ...
-@overload
-def depth(
-    disparity: Any,
-    focal: float,
-    baseline: float,
-    *,
-    offset: float = ...,
-    out: Out,
-    **options: Unpack[Anywhere],
-) -> Out: ...
 def depth(
     disparity: Any,
     focal: float,
@@ -97,19 +69,12 @@ def depth(
         arguments.number(offset, "offset", -1e30, 1e30),
     )
     outputs = (("depth", arguments.size_of(maps, batch), _FLOAT32),)
-    return compute(_DEPTH, (maps,), settings, outputs, device, out, stream, batch)
+    request = Request(
+        _DEPTH, (maps,), settings, outputs, batch=batch, device=device, out=out, stream=stream
+    )
+    return execute(request)
 
 
-@overload
-def point_cloud(
-    disparity: GpuArray, q: Any, *, out: None = ..., **options: Unpack[OnGpu]
-) -> DeviceArray: ...
-@overload
-def point_cloud(
-    disparity: Any, q: Any, *, out: None = ..., **options: Unpack[Anywhere]
-) -> NDArray[np.float32]: ...
-@overload
-def point_cloud(disparity: Any, q: Any, *, out: Out, **options: Unpack[Anywhere]) -> Out: ...
 def point_cloud(
     disparity: Any,
     q: Any,
@@ -131,4 +96,7 @@ def point_cloud(
     """
     maps = _maps(disparity, batch)
     outputs = (("points", (*arguments.size_of(maps, batch), 3), _FLOAT32),)
-    return compute(_POINTS, (maps,), (_matrix(q),), outputs, device, out, stream, batch)
+    request = Request(
+        _POINTS, (maps,), (_matrix(q),), outputs, batch=batch, device=device, out=out, stream=stream
+    )
+    return execute(request)

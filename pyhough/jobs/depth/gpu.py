@@ -5,11 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.kernels import libdepth
 from pyhough.kernels.common import ROWS_AT_ONCE
-from pyhough.runtime.queue import Queue
 
 _THREADS = 128
 

@@ -1,44 +1,30 @@
 """The Euclidean distance transform."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.arguments import Array
-from pyhough.core.dispatch import compute
-from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
-from pyhough.core.job import Job, for_one
-from pyhough.core.limits import check_volume_size
-from pyhough.core.ranges import ValueRange
-from pyhough.core.scaling import Call, for_filter
-from pyhough.core.targets import Output
-from pyhough.driver.array import DeviceArray
+from pyhough.engine.execute import execute
+from pyhough.engine.request import DeviceChoice, Job, Output, Request
 from pyhough.errors import InputError
 from pyhough.jobs.distance import gpu, reference
 from pyhough.jobs.distance.plan import Distance
+from pyhough.pictures import arguments
+from pyhough.pictures.arguments import Array
+from pyhough.pictures.limits import check_volume_size
+from pyhough.pictures.ranges import ValueRange
+from pyhough.pictures.scaling import filter_rule
 
-_DISTANCE = Job(("mask",), reference.transform, for_one(gpu.transform), gpu.transform)
+_DISTANCE = Job(
+    ("mask",),
+    gpu.transform,
+    reference.transform,
+    takes_stacks=True,
+)
 _FLOAT32, _UINT32 = np.dtype(np.float32), np.dtype(np.uint32)
 TARGETS = ("nonzero", "zero", "other_label")
 Sampling = float | Sequence[float] | None
-
-
-class _Options(TypedDict, total=False):
-    to: str
-    volume: bool
-    signed: bool
-    squared: bool
-    sampling: Sampling
-    edge_threshold: float | None
-
-
-class _OnGpu(_Options, PictureOnGpu, total=False): ...
-
-
-class _Anywhere(_Options, PictureAnywhere, total=False): ...
 
 
 def _checked_sampling(sampling: Any, axes: int) -> tuple[float, ...]:
@@ -91,34 +77,6 @@ def _checked_input(mask: Any, settings: Distance, value_range: ValueRange, batch
     return values
 
 
-@overload
-def distance_transform(
-    mask: GpuArray,
-    *,
-    return_indices: Literal[False] = ...,
-    out: None = ...,
-    **options: Unpack[_OnGpu],
-) -> DeviceArray: ...
-@overload
-def distance_transform(
-    mask: GpuArray, *, return_indices: Literal[True], out: None = ..., **options: Unpack[_OnGpu]
-) -> tuple[DeviceArray, DeviceArray]: ...
-@overload
-def distance_transform(
-    mask: Any,
-    *,
-    return_indices: Literal[False] = ...,
-    out: None = ...,
-    **options: Unpack[_Anywhere],
-) -> NDArray[Any]: ...
-@overload
-def distance_transform(
-    mask: Any, *, return_indices: Literal[True], out: None = ..., **options: Unpack[_Anywhere]
-) -> tuple[NDArray[Any], NDArray[np.int32]]: ...
-@overload
-def distance_transform(
-    mask: Any, *, return_indices: bool = ..., out: Out, **options: Unpack[_Anywhere]
-) -> Out: ...
 def distance_transform(
     mask: Any,
     *,
@@ -176,7 +134,16 @@ def distance_transform(
     if settings.with_indices:
         name = "spaced_indices" if settings.sampling else "indices"
         outputs += ((name, (axes, *size), np.dtype(np.int32)),)
-    call: Call = _DISTANCE, (mask,), (settings,)
-    if edge_threshold is not None:
-        call = for_filter(_DISTANCE, mask, (settings,), value_range, batch)
-    return compute(*call, outputs, device, out, stream, batch)
+    rule = None if edge_threshold is None else filter_rule(mask, value_range, batch)
+    request = Request(
+        _DISTANCE,
+        (mask,),
+        (settings,),
+        outputs,
+        rule=rule,
+        batch=batch,
+        device=device,
+        out=out,
+        stream=stream,
+    )
+    return execute(request)

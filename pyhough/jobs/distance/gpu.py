@@ -7,16 +7,16 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pyhough.core.convert import as_mask
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_mask
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.distance import gpu_axes
 from pyhough.jobs.distance.plan import Distance
-from pyhough.jobs.filters import gpu as filters
+from pyhough.jobs.edges import gpu as edges_gpu
 from pyhough.kernels import libdistance
 from pyhough.kernels.common import WARP
 from pyhough.kernels.libdistance import ANCHOR_BYTES, BAND
-from pyhough.runtime.queue import Queue
 
 _PACK_THREADS, _COLUMNS_PER_THREAD = 64, 4
 
@@ -38,7 +38,7 @@ def transform(
 ) -> None:
     if settings.edge_threshold is not None:
         edge = queue.scratch("edge", mask.shape[:3], np.uint8)
-        filters.edges(queue, mask, settings.edge_threshold, edge)
+        edges_gpu.edges(queue, mask, settings.edge_threshold, edge)
         queue.stage("edge", edge[0])
         mask = edge
     if settings.is_volume or settings.has_sides:

@@ -4,37 +4,21 @@ All arrays are stacks. An image goes as a volume whose last axis has one voxel, 
 """
 
 from collections.abc import Callable
-from typing import NamedTuple, TypedDict
+from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.distance.plan import Distance
 from pyhough.kernels import libdistance
 from pyhough.kernels.common import WARP
-from pyhough.kernels.libdistance import BAND, SPAN
-from pyhough.runtime.queue import Queue
+from pyhough.kernels.libdistance import BAND, SPAN, AxisLines, PassSettings
 
 _PACK_THREADS, _BANDS_PER_WARP, _PIXELS_PER_WARP, _MOST_WARPS = 128, 4, 1024, 32
 # A tile has about this many voxels, and where it is read across its lines, a whole sector of those.
 _TILE_VOXELS, _SECTOR_LINES, _MOST_TILE_LINES = 4096, 8, 256
-
-
-class _Lines(TypedDict):
-    """A volume, as lines along one axis."""
-
-    source: DeviceArray
-    stride_image: int
-    stride_outer: int
-    stride_inner: int
-    stride_along: int
-    inner: int
-    size: int
-    is_float: bool
-    lines: int
-    length: int
-    marks: int
 
 
 class _Words(NamedTuple):
@@ -70,10 +54,9 @@ def _marks(settings: Distance) -> int:
     return libdistance.MARKS_ZERO if settings.to_zero else libdistance.MARKS_NONZERO
 
 
-def _lines(volumes: DeviceArray, along: int, settings: Distance) -> _Lines:
+def _lines(volumes: DeviceArray, along: int, settings: Distance) -> AxisLines:
     outer, inner = (axis for axis in (1, 2, 3) if axis != along)
-    return _Lines(
-        source=volumes,
+    return AxisLines(
         stride_image=volumes.strides[0],
         stride_outer=volumes.strides[outer],
         stride_inner=volumes.strides[inner],
@@ -87,15 +70,16 @@ def _lines(volumes: DeviceArray, along: int, settings: Distance) -> _Lines:
     )
 
 
-def _packed(queue: Queue, lines: _Lines) -> _Words:
-    count, bands = len(lines["source"]), blocks(lines["length"], BAND)
-    columns = WARP * blocks(lines["lines"], WARP)
+def _packed(queue: Queue, volumes: DeviceArray, lines: AxisLines) -> _Words:
+    count, bands = len(volumes), blocks(lines.length, BAND)
+    columns = WARP * blocks(lines.lines, WARP)
     words = queue.scratch("words", (count, bands, columns), np.uint32)
     libdistance.pack_axis(
         queue,
         (blocks(columns, _PACK_THREADS), bands, count),
         _PACK_THREADS,
-        **lines,
+        source=volumes,
+        axis=lines,
         columns=columns,
         words=words,
     )
@@ -109,14 +93,14 @@ class _Tiling(NamedTuple):
     anchor_bytes: int
 
 
-def _tiling(queue: Queue, lines: _Lines, value_size: int) -> _Tiling:
-    length = lines["length"]
+def _tiling(queue: Queue, lines: AxisLines, value_size: int) -> _Tiling:
+    length = lines.length
     values = 4 * value_size * (blocks(length, 4) | 1)
     anchors = 2 * (blocks(length, SPAN) + 1)
     wanted = min(
-        max(_TILE_VOXELS // length, min(_SECTOR_LINES, lines["inner"])),
+        max(_TILE_VOXELS // length, min(_SECTOR_LINES, lines.inner)),
         _MOST_TILE_LINES,
-        lines["lines"],
+        lines.lines,
     )
     fitting = queue.device.shared_per_block // 2 // (values + anchors)
     count = 1 << max(1, min(wanted, fitting)).bit_length() - 1
@@ -164,13 +148,7 @@ def _solve_rows(
         gaps=first.gaps,
         columns=first.columns,
         source=images,
-        stride_image=images.strides[0],
-        stride_y=images.strides[1],
-        stride_x=images.strides[2],
-        size=images.dtype.itemsize,
-        is_float=images.dtype.kind == "f",
-        width=width,
-        marks=_marks(settings),
+        rows=_lines(images[..., None], 2, settings),
         sites_are_zero=settings.to_zero,
         squared=settings.squared,
         distances=distances,
@@ -186,19 +164,21 @@ def transform(
 ) -> None:
     volumes, count = masks if settings.is_volume else masks[..., None], len(masks)
     spacing = (*(settings.sampling or ()), 1, 1, 1)
-    first, earlier = _packed(queue, _lines(volumes, 1, settings)), None
+    first, earlier = _packed(queue, volumes, _lines(volumes, 1, settings)), None
     if _suits_rows(queue, settings, first):
         _solve_rows(queue, masks, settings, first, distances)
         return
     for along in range(2, masks.ndim):
         lines, is_last = _lines(volumes, along, settings), along == masks.ndim - 1
-        ends = _packed(queue, lines) if settings.has_sides and lines["length"] > 1 else _Words()
+        ends = (
+            _packed(queue, volumes, lines) if settings.has_sides and lines.length > 1 else _Words()
+        )
         out = distances if is_last else queue.scratch("across", masks.shape, np.uint32)
         writes = libdistance.AS_SQUARES if settings.squared else libdistance.AS_ROOTS
 
         launch, value_size = _kernel(queue, volumes, settings, is_last)
         tiling, spill = _tiling(queue, lines, value_size), None
-        tiles = blocks(lines["lines"], tiling.lines)
+        tiles = blocks(lines.lines, tiling.lines)
         shared = tiling.values_bytes + tiling.anchor_bytes
         if shared > queue.device.shared_per_block:
             tiles = min(blocks(tiles, 8), blocks(queue.device.multiprocessors, count))
@@ -209,20 +189,23 @@ def transform(
             (tiles, count),
             tiling.threads,
             shared=shared,
+            source=volumes,
+            settings=PassSettings(
+                axis=lines,
+                spacing_first=spacing[0],
+                spacing_inner=spacing[4 - along],
+                spacing_along=spacing[along - 1],
+                first_columns=first.columns,
+                end_columns=ends.columns,
+                sites_are_zero=settings.to_zero,
+                tile_lines=tiling.lines,
+                writes=writes if is_last else libdistance.FOR_NEXT_PASS,
+            ),
             first_words=first.words,
             first_gaps=first.gaps,
-            first_columns=first.columns,
             earlier=earlier,
             end_words=ends.words,
             end_gaps=ends.gaps,
-            end_columns=ends.columns,
-            **lines,
-            sites_are_zero=settings.to_zero,
-            writes=writes if is_last else libdistance.FOR_NEXT_PASS,
-            spacing_first=spacing[0],
-            spacing_inner=spacing[4 - along],
-            spacing_along=spacing[along - 1],
-            tile_lines=tiling.lines,
             spill=spill,
             out=out,
             indices=indices,

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.pixels import as_mask
 from pyhough.jobs.distance.plan import NO_SITE_SQUARED, Distance
-from pyhough.jobs.filters import reference as filters
+from pyhough.jobs.edges import reference as edges_reference
 from pyhough.kernels.common import MAX_SIDE
+from pyhough.pictures.pixels import as_mask
 
 _NONE = 1 << 20
 _PIXELS_AT_ONCE = 1 << 18
@@ -108,7 +108,7 @@ def _search(
 
 def transform(mask: NDArray[Any], settings: Distance) -> Any:
     if settings.edge_threshold is not None:
-        mask = filters.edges(mask, settings.edge_threshold)
+        mask = edges_reference.edges(mask, settings.edge_threshold)
         observe.stage("edge", lambda: mask)
     sites = (mask != 0 if settings.is_volume else as_mask(mask)) != settings.to_zero
     labels = mask if settings.to_other_label else sites if settings.is_signed else None

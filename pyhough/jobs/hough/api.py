@@ -2,33 +2,31 @@
 
 import math
 from functools import lru_cache
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.dispatch import compute
-from pyhough.core.hints import Anywhere, DeviceChoice, GpuArray, OnGpu, Out
-from pyhough.core.job import Job, for_one
-from pyhough.core.records import Lines
-from pyhough.driver.array import DeviceArray
+from pyhough.engine.execute import execute
+from pyhough.engine.request import DeviceChoice, Job, Report, Request
 from pyhough.errors import InputError
 from pyhough.jobs.hough import gpu, gpu_peaks, reference
 from pyhough.jobs.hough.plan import Grid, Search, grid_for
+from pyhough.jobs.records import records_of
+from pyhough.pictures import arguments
 
 LINES = Job(
     ("mask",),
-    reference.find_lines,
-    for_one(gpu.find_lines),
     gpu.find_lines,
-    report_bytes=gpu.report_bytes,
-    finish=gpu.read_lines,
-    finish_stack=gpu.read_all_lines,
-    direct=gpu.find_many_lines,
+    reference.find_lines,
+    takes_stacks=True,
+    report=Report("lines", gpu.report_bytes, gpu.read_lines, gpu.find_many_lines),
 )
 _ACCUMULATOR = Job(
-    ("mask",), reference.accumulator, for_one(gpu_peaks.accumulator), gpu_peaks.accumulator
+    ("mask",),
+    gpu_peaks.accumulator,
+    reference.accumulator,
+    takes_stacks=True,
 )
 Steps = NDArray[np.float32]
 _MOST = 2**31 - 1  # beyond any count of votes or lines
@@ -68,34 +66,6 @@ def _search(
 _remembered_search = lru_cache(maxsize=16, typed=True)(_search)
 
 
-class _Options(TypedDict, total=False):
-    min_theta: float
-    max_theta: float
-    max_lines: int | None
-    device: DeviceChoice
-    stream: Any
-
-
-@overload
-def hough_lines(
-    mask: Any,
-    rho: float = ...,
-    theta: float = ...,
-    threshold: int = ...,
-    *,
-    batch: Literal[False] = ...,
-    **options: Unpack[_Options],
-) -> Lines: ...
-@overload
-def hough_lines(
-    mask: Any,
-    rho: float = ...,
-    theta: float = ...,
-    threshold: int = ...,
-    *,
-    batch: Literal[True],
-    **options: Unpack[_Options],
-) -> list[Lines]: ...
 def hough_lines(
     mask: Any,
     rho: float = 1.0,
@@ -108,7 +78,7 @@ def hough_lines(
     batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
-) -> Lines | list[Lines]:
+) -> Any:
     """A mask's lines, strongest first, as cv2.HoughLines finds them.
 
     The result is (n,) records of rho, theta, votes, x0, y0, x1, y1, with the ends on the border.
@@ -131,43 +101,10 @@ def hough_lines(
         search = _remembered_search(*options)
     except TypeError:  # an option is not hashable
         search = _search(*options)
-    found = compute(LINES, (mask,), (search,), (), device, None, stream, batch)
-    return [each.records for each in found] if batch else found.records
+    found = execute(Request(LINES, (mask,), (search,), batch=batch, device=device, stream=stream))
+    return records_of(found, batch)
 
 
-@overload
-def hough_accumulator(
-    mask: GpuArray,
-    rho: float = ...,
-    theta: float = ...,
-    *,
-    min_theta: float = ...,
-    max_theta: float = ...,
-    out: None = ...,
-    **where: Unpack[OnGpu],
-) -> tuple[DeviceArray, Steps, Steps]: ...
-@overload
-def hough_accumulator(
-    mask: Any,
-    rho: float = ...,
-    theta: float = ...,
-    *,
-    min_theta: float = ...,
-    max_theta: float = ...,
-    out: None = ...,
-    **where: Unpack[Anywhere],
-) -> tuple[NDArray[np.int32], Steps, Steps]: ...
-@overload
-def hough_accumulator(
-    mask: Any,
-    rho: float = ...,
-    theta: float = ...,
-    *,
-    min_theta: float = ...,
-    max_theta: float = ...,
-    out: Out,
-    **where: Unpack[Anywhere],
-) -> tuple[Out, Steps, Steps]: ...
 def hough_accumulator(
     mask: Any,
     rho: float = 1.0,
@@ -194,5 +131,7 @@ def hough_accumulator(
     mask = arguments.mask(mask, "mask", batch)
     grid = checked_grid(arguments.size_of(mask, batch), rho, theta, min_theta, max_theta)
     outputs = (("accumulator", (grid.angles, grid.radii), np.dtype(np.int32)),)
-    votes = compute(_ACCUMULATOR, (mask,), (grid,), outputs, device, out, stream, batch)
-    return votes, grid.thetas(), grid.rhos()
+    request = Request(
+        _ACCUMULATOR, (mask,), (grid,), outputs, batch=batch, device=device, out=out, stream=stream
+    )
+    return execute(request), grid.thetas(), grid.rhos()

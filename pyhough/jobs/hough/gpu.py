@@ -4,40 +4,30 @@ Masks, buffers and reports are stacks, with a first axis of images.
 """
 
 from functools import lru_cache
-from typing import TypedDict
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhough.core.convert import within_region
-from pyhough.core.grids import blocks
-from pyhough.core.records import LINE, Detection
-from pyhough.core.reports import Layout
-from pyhough.driver.array import DeviceArray
-from pyhough.jobs.canny import gpu as canny
-from pyhough.jobs.canny.plan import Canny
-from pyhough.jobs.filters import gpu as filters
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import within_region
+from pyhough.engine.grids import blocks
+from pyhough.engine.lane import Lane
+from pyhough.engine.queue import Queue
+from pyhough.jobs.edges import gpu as edges_gpu
+from pyhough.jobs.edges import gpu_canny
+from pyhough.jobs.edges.plan import Canny
 from pyhough.jobs.hough import gpu_peaks
 from pyhough.jobs.hough.plan import Grid, Search
+from pyhough.jobs.records import Detection
+from pyhough.jobs.reports import Layout
 from pyhough.kernels import libhough
-from pyhough.runtime.lane import Lane
-from pyhough.runtime.queue import Queue
+from pyhough.kernels.common import LINE
 
 _THREADS = 256
 _REPORT = Layout(LINE, most_ranked=16384)  # a longer list is sorted by merging
 
 
-class _Geometry(TypedDict):
-    radii: int
-    rho_step: float
-    min_theta: float
-    theta_step: float
-    width: int
-    height: int
-
-
-def _geometry(grid: Grid) -> _Geometry:
-    return _Geometry(
+def _cells(grid: Grid) -> libhough.LineGrid:
+    return libhough.LineGrid(
         radii=grid.radii,
         rho_step=grid.rho,
         min_theta=grid.min_theta,
@@ -49,13 +39,13 @@ def _geometry(grid: Grid) -> _Geometry:
 
 def _edge_mask(queue: Queue, image: DeviceArray, edges: float | Canny) -> DeviceArray:
     gray = queue.scratch("gray", image.shape[:3], np.uint8)
-    filters.gray(queue, image, "bt601", gray)
+    edges_gpu.gray(queue, image, "bt601", gray)
     queue.stage("gray", gray[0])
     edge = queue.scratch("edge", image.shape[:3], np.uint8)
     if isinstance(edges, Canny):
-        canny.edges(queue, gray, edges, edge)
+        gpu_canny.edges(queue, gray, edges, edge)
     else:
-        filters.edges(queue, gray, edges, edge)
+        edges_gpu.edges(queue, gray, edges, edge)
     return edge
 
 
@@ -97,23 +87,19 @@ def find_lines(
         capacity=_REPORT.most_ranked,
         wanted=_REPORT.room(report.shape[1]),
         reports=report,
-        **_geometry(search.grid),
+        cells=_cells(search.grid),
     )
 
 
-def read_lines(report: memoryview, search: Search) -> Detection | None:
-    return _REPORT.read(report, search.max_lines)
-
-
-def read_all_lines(reports: NDArray[np.uint8], search: Search) -> list[Detection | None]:
-    return _REPORT.read_all(reports, search.max_lines)
+def read_lines(content: memoryview, images: int, search: Search) -> list[Detection | None]:
+    return _REPORT.read(content, images, search.max_lines)
 
 
 def find_many_lines(
     run: Lane, mask: DeviceArray, search: Search, region: DeviceArray | None = None
 ) -> Detection:
-    """For one mask, with more lines than its report holds."""
-    keys, tally = _find_peaks(run, mask[None], search, None if region is None else region[None])
+    """Find the lines of a stack of one mask, which has more than its report holds."""
+    keys, tally = _find_peaks(run, mask, search, region)
     edges, best_votes, found, selected = run.download(tally[0, :16]).view(np.uint32).tolist()
     count = found if search.max_lines is None else selected
     spare = run.scratch("merged", count, np.uint64)
@@ -137,6 +123,6 @@ def find_many_lines(
         keys=keys,
         count=count,
         lines=lines,
-        **_geometry(search.grid),
+        cells=_cells(search.grid),
     )
     return Detection(run.download(lines), edges, best_votes)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.convert import as_mask
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_mask
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.hough.plan import Grid, Search
 from pyhough.kernels import libhough
 from pyhough.kernels.common import CHUNK
@@ -18,7 +19,6 @@ from pyhough.kernels.libhough import (
     TILE_SIDE,
     VOTE_THREADS,
 )
-from pyhough.runtime.queue import Queue
 
 _VOTE_ANGLES = (
     libhough.vote1_angles,
@@ -195,7 +195,7 @@ def _peaks_by_bands(
     return tally
 
 
-def select(queue: Queue, peaks: DeviceArray, tally: DeviceArray, wanted: int) -> DeviceArray:
+def _select(queue: Queue, peaks: DeviceArray, tally: DeviceArray, wanted: int) -> DeviceArray:
     """`peaks` has a row of keys for each image."""
     count, room = peaks.shape
     selected = queue.scratch("selected", peaks.shape, np.uint64)
@@ -220,5 +220,5 @@ def find_peaks(queue: Queue, mask: DeviceArray, search: Search) -> tuple[DeviceA
     find = _peaks_by_bands if _suits_bands(queue, search.grid, count) else _peaks_by_accumulator
     tally = find(queue, mask, search, keys)
     if search.max_lines is not None:
-        keys = select(queue, keys, tally, search.max_lines)
+        keys = _select(queue, keys, tally, search.max_lines)
     return keys, tally

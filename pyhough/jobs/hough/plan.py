@@ -6,11 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.core.limits import check_accumulator_size
-from pyhough.jobs.canny.plan import Canny
-
-# The kernels' Angle.
-ANGLE = np.dtype([("cos", "f4"), ("sin", "f4"), ("first_bin", "i4"), ("unused", "i4")])
+from pyhough.jobs.edges.plan import Canny
+from pyhough.kernels.libhough import ANGLE
+from pyhough.pictures.limits import check_accumulator_size
 
 
 class Grid:

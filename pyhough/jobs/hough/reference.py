@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.pixels import as_gray, as_mask
-from pyhough.core.records import Detection, spanning
-from pyhough.jobs.canny import reference as canny
-from pyhough.jobs.canny.plan import Canny
-from pyhough.jobs.filters import reference as filters
+from pyhough.jobs.edges import reference as edges_reference
+from pyhough.jobs.edges import reference_canny
+from pyhough.jobs.edges.plan import Canny
 from pyhough.jobs.hough.plan import Grid, Search
+from pyhough.jobs.records import Detection, spanning
+from pyhough.pictures.pixels import as_gray, as_mask
 
 
 def _vote(mask: NDArray[np.bool_], grid: Grid) -> NDArray[np.int32]:
@@ -31,7 +31,11 @@ def accumulator(mask: NDArray[Any], grid: Grid) -> NDArray[np.int32]:
 def _edge_mask(image: NDArray[Any], edges: float | Canny) -> NDArray[np.uint8]:
     gray = as_gray(image)
     observe.stage("gray", lambda: gray)
-    return canny.edges(gray, edges) if isinstance(edges, Canny) else filters.edges(gray, edges)
+    return (
+        reference_canny.edges(gray, edges)
+        if isinstance(edges, Canny)
+        else edges_reference.edges(gray, edges)
+    )
 
 
 def find_lines(mask: NDArray[Any], search: Search, region: NDArray[Any] | None = None) -> Detection:

@@ -2,18 +2,17 @@
 
 import numpy as np
 
-from pyhough.core.convert import as_pixels
-from pyhough.core.grids import blocks
-from pyhough.core.records import LINE, Detection
-from pyhough.core.reports import Layout
-from pyhough.driver.array import DeviceArray
-from pyhough.jobs.hough import gpu_peaks
-from pyhough.jobs.lines.gpu_edges import find_edges
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_pixels
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
+from pyhough.jobs.edges.gpu_crests import find_edges
 from pyhough.jobs.lines.plan import Plan
+from pyhough.jobs.records import Detection
+from pyhough.jobs.reports import Layout
 from pyhough.kernels import libhough
-from pyhough.kernels.common import DIRECTIONS, GRADIENT_SIDE
+from pyhough.kernels.common import DIRECTIONS, GRADIENT_SIDE, LINE
 from pyhough.kernels.libhough import CANDIDATES, FIT_THREADS, SECTORS
-from pyhough.runtime.queue import Queue
 
 _REPORT = Layout(LINE, CANDIDATES)
 
@@ -55,7 +54,36 @@ def _find_peaks(
         tally=tally,
         peaks=found,
     )
-    return gpu_peaks.select(queue, found, tally, CANDIDATES)
+
+    selected = queue.scratch("selected", found.shape, np.uint64)
+    libhough.select_peaks(
+        queue,
+        max(1, queue.device.multiprocessors // 2),
+        libhough.SELECT_THREADS,
+        peaks=found,
+        room=found.size,
+        tally=tally,
+        wanted=CANDIDATES,
+        selected=selected,
+    )
+    return selected
+
+
+def _fit_settings(plan: Plan) -> libhough.FitSettings:
+    return libhough.FitSettings(
+        width=plan.width,
+        height=plan.height,
+        factor=plan.factor,
+        radii=plan.radii,
+        rho_shift=plan.rho_shift,
+        peak_votes=plan.peak_votes,
+        min_votes=plan.min_votes,
+        min_dashed_votes=plan.min_dashed_votes,
+        widest_stroke=plan.widest_stroke,
+        min_length=plan.min_length,
+        max_gap=plan.max_gap,
+        significance=plan.significance,
+    )
 
 
 def report_bytes(images: int, plan: Plan) -> int:
@@ -90,18 +118,7 @@ def find_lines(
         edge_map=edge_map,
         marks=marks,
         tables=tables,
-        width=plan.width,
-        height=plan.height,
-        radii=plan.radii,
-        factor=plan.factor,
-        rho_shift=plan.rho_shift,
-        peak_votes=plan.peak_votes,
-        min_votes=plan.min_votes,
-        min_dashed_votes=plan.min_dashed_votes,
-        widest_stroke=plan.widest_stroke,
-        min_length=plan.min_length,
-        max_gap=plan.max_gap,
-        significance=plan.significance,
+        settings=_fit_settings(plan),
         segments=segments,
     )
     libhough.choose_lines(
@@ -121,7 +138,8 @@ def find_lines(
     )
 
 
-def read_lines(report: memoryview, plan: Plan) -> Detection:
-    found = _REPORT.read(report, plan.max_lines)
-    assert found is not None
-    return Detection(found.records, found.edges, found.best_votes // 2 * plan.factor)
+def read_lines(content: memoryview, images: int, plan: Plan) -> list[Detection | None]:
+    return [
+        found and Detection(found.records, found.edges, found.best_votes // 2 * plan.factor)
+        for found in _REPORT.read(content, images, plan.max_lines)
+    ]

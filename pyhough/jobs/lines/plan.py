@@ -8,14 +8,12 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from pyhough.core.records import reachable_angles
+from pyhough.jobs.edges.plan import Working, shrink_factor
+from pyhough.jobs.records import reachable_angles
 from pyhough.kernels.common import DIRECTIONS, HALF_TURN
 from pyhough.kernels.libhough import ANY_GAP, CANDIDATES, MOST_RADII, SURROUNDINGS, WINDOW_HITS
 
 _WORKING_DIAGONAL = 1600  # a larger photo's edges are soft and noisy pixel by pixel
-_SMALLEST_SIDE = 128  # shrinking stops here, so that a strip keeps its detail
 _BLUR_WIDTH = 4  # the blur merges lines that are closer
 _LONGEST_RHO_ROW = MOST_RADII - 48  # a row also has empty cells at both ends
 
@@ -35,20 +33,6 @@ _LEAST_DISTANCE, _DISTANCE_OF_DIAGONAL = 3.0, 0.005  # parallel lines this close
 _PER_DEGREE = DIRECTIONS // 360
 _REGION_MARGIN = 8  # around a region's bounds, so that its edges see all the pixels that they need
 
-_turn = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
-# The kernels' Tables: cos and sin of each direction times 2^14, then the direction of each slope
-# from 0 to 1 in steps of 1/256.
-TABLES = np.rint(
-    np.concatenate(
-        [
-            np.cos(_turn) * 2**14,
-            np.sin(_turn) * 2**14,
-            np.arctan(np.arange(257) / 256) * (DIRECTIONS / (2 * np.pi)),
-        ]
-    )
-).astype(np.int32)
-COS, SIN, ARCTAN = np.split(TABLES, [DIRECTIONS, 2 * DIRECTIONS])
-
 
 class Demands(NamedTuple):
     """What the caller asks of a line, in the image's own pixels. None suits the image."""
@@ -63,22 +47,8 @@ class Demands(NamedTuple):
     max_gap: float | None
 
 
-class Working(NamedTuple):
-    """The shrunk image, and the share of 1024 that sets the threshold of its edges."""
-
-    factor: int
-    height: int
-    width: int
-    edge_share: int
-
-
 Bounds = tuple[int, int, int, int]
 """The top, bottom, left and right of a part of an image, as for slices."""
-
-
-def shrink_factor(height: int, width: int, working_diagonal: int) -> int:
-    factor = math.ceil(math.hypot(height, width) / working_diagonal)
-    return max(1, min(factor, min(height, width) // _SMALLEST_SIDE))
 
 
 def with_margin(bounds: Bounds, height: int, width: int) -> Bounds:

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.records import LINE, Detection, in_angle_range
-from pyhough.jobs.lines.plan import COS, SIN, Plan
-from pyhough.jobs.lines.reference_edges import EdgeMap, find_edges
+from pyhough.jobs.edges.plan import COS, SIN
+from pyhough.jobs.edges.reference_crests import EdgeMap, find_edges
+from pyhough.jobs.lines.plan import Plan
 from pyhough.jobs.lines.reference_fit import Segment, fit_peak, stretch_of
+from pyhough.jobs.records import Detection, in_angle_range
 from pyhough.kernels import libhough as k
-from pyhough.kernels.common import DIRECTIONS, HALF_TURN
+from pyhough.kernels.common import DIRECTIONS, HALF_TURN, LINE
 
 
 def _vote(edges: EdgeMap, plan: Plan) -> NDArray[np.int32]:

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.jobs.lines.plan import COS, SIN, Plan
-from pyhough.jobs.lines.reference_edges import EdgeMap, direction_of
+from pyhough.jobs.edges.plan import COS, SIN
+from pyhough.jobs.edges.reference_crests import EdgeMap, direction_of
+from pyhough.jobs.lines.plan import Plan
 from pyhough.kernels import libhough as k
 from pyhough.kernels.common import DIRECTIONS, HALF_TURN, PIXEL
 

@@ -1,56 +1,30 @@
 """Scanned pages: their skew, and turning them straight."""
 
 import math
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.arguments import Array
-from pyhough.core.detectors import detect
-from pyhough.core.dispatch import compute
-from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
-from pyhough.core.job import Job
-from pyhough.core.ranges import ValueRange
-from pyhough.core.targets import checked_out
-from pyhough.driver.array import DeviceArray
+from pyhough.engine.execute import execute, execute_each
+from pyhough.engine.request import DeviceChoice, Job, Report, Request
 from pyhough.errors import InputError
 from pyhough.jobs.pages import gpu, reference, reference_turn
 from pyhough.jobs.pages.plan import SKEW, plan_for, turning_back
+from pyhough.pictures import arguments
+from pyhough.pictures.arguments import Array
+from pyhough.pictures.ranges import ValueRange
+from pyhough.pictures.scaling import detector_rule
 
 _SKEW = Job(
     ("image",),
-    reference.measure,
     gpu.measure,
-    result="skew",
-    report_bytes=gpu.report_bytes,
-    finish=gpu.read_skew,
+    reference.measure,
+    report=Report("skew", gpu.report_bytes, gpu.read_skew),
 )
-_TURN = Job(("image",), reference_turn.turn, gpu.turn)
+_TURN = Job(("image",), gpu.turn, reference_turn.turn)
 MOST_TALLNESS = 8
 Dpi = tuple[float, float] | None
-
-
-class _Skewing(TypedDict, total=False):
-    max_angle: float
-    dpi: Dpi
-    value_range: ValueRange
-    device: DeviceChoice
-    stream: Any
-
-
-class _Turning(TypedDict, total=False):
-    expand: bool
-    fill: Any
-    max_angle: float
-    dpi: Dpi
-
-
-class _TurningOnGpu(_Turning, PictureOnGpu, total=False): ...
-
-
-class _TurningAnywhere(_Turning, PictureAnywhere, total=False): ...
 
 
 def _tallness(dpi: Any) -> float:
@@ -83,16 +57,13 @@ def measure(
     height, width = arguments.size_of(image, batch)
     max_angle = arguments.number(arguments.positive(max_angle, "max_angle"), "max_angle", 0, 45)
     plan = plan_for(height, width, max_angle, _tallness(dpi))
-    found = detect(_SKEW, image, plan, None, value_range, device, stream, batch)
-    return np.array([each.records[0] for each in found], SKEW)
+    rule = detector_rule([image], value_range)
+    request = Request(
+        _SKEW, (image,), (plan,), rule=rule, batch=batch, device=device, stream=stream
+    )
+    return np.array([each.records[0] for each in execute(request)], SKEW)
 
 
-@overload
-def page_skew(image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Skewing]) -> float: ...
-@overload
-def page_skew(
-    image: Any, *, batch: Literal[True], **options: Unpack[_Skewing]
-) -> NDArray[np.float64]: ...
 def page_skew(
     image: Any,
     *,
@@ -102,7 +73,7 @@ def page_skew(
     batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
-) -> float | NDArray[np.float64]:
+) -> Any:
     """How far a page is turned, in degrees counter-clockwise as seen; nan when it is unsure.
 
     A page that lies sideways or upside down has the same skew as it would upright.
@@ -151,18 +122,6 @@ def _checked_angles(angle: Any, count: int | None) -> list[float]:
     ]
 
 
-@overload
-def deskew(
-    image: GpuArray, angle: Any = ..., *, out: None = ..., **options: Unpack[_TurningOnGpu]
-) -> DeviceArray: ...
-@overload
-def deskew(
-    image: Any, angle: Any = ..., *, out: None = ..., **options: Unpack[_TurningAnywhere]
-) -> NDArray[Any]: ...
-@overload
-def deskew(
-    image: Any, angle: Any = ..., *, out: Out, **options: Unpack[_TurningAnywhere]
-) -> Out: ...
 def deskew(
     image: Any,
     angle: Any = None,
@@ -207,20 +166,21 @@ def deskew(
         skews = measure(image, max_angle, dpi, value_range, device, stream, batch)["skew"]
         angle = skews if batch else skews[0]
     turns = [
-        turning_back(height, width, a, tallness, expand)._replace(fill=fill)
+        turning_back(height, width, a, tallness, expand)
         for a in _checked_angles(angle, count) or [0]
     ]
     shape = *turns[0][:2], *given.shape[2 + batch :]
     outputs = (("deskew", shape, image.dtype),)
+    request = Request(
+        _TURN,
+        (given,),
+        (turns[0], fill),
+        outputs,
+        batch=batch,
+        device=device,
+        out=out,
+        stream=stream,
+    )
     if len(set(turns)) == 1:
-        return compute(_TURN, (given,), (turns[0],), outputs, device, out, stream, batch)
-
-    if out is not None:
-        (results,) = checked_out(out, [("deskew", given.shape, given.dtype)], [given])
-    elif isinstance(given, DeviceArray) and device != "cpu":
-        results = DeviceArray(given.shape, given.dtype, given.device)
-    else:
-        results = np.empty(given.shape, given.dtype)
-    for number, turn in enumerate(turns):
-        compute(_TURN, (given[number],), (turn,), outputs, device, results[number], stream)
-    return results if out is None else out
+        return execute(request)
+    return execute_each(request, [(turn, fill) for turn in turns])

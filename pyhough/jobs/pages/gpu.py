@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from pyhough.core.convert import as_pixels, image_arguments
-from pyhough.core.grids import blocks
-from pyhough.core.records import Detection
-from pyhough.driver.array import DeviceArray
-from pyhough.jobs.lines.gpu_edges import Edges, find_edges
-from pyhough.jobs.pages.plan import TABLES, Plan, Turn, as_table, judged
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_pixels, layout_of
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
+from pyhough.jobs.edges.gpu_crests import Edges, find_edges
+from pyhough.jobs.pages.plan import TABLES, Plan, as_table, judged
+from pyhough.jobs.records import Detection
 from pyhough.kernels import libpages
 from pyhough.kernels.common import SAMPLE_THREADS, WARP
 from pyhough.kernels.libpages import (
@@ -16,36 +17,31 @@ from pyhough.kernels.libpages import (
     PAGE_THREADS,
     PAGE_TILE,
     SKEW_TALLY_BYTES,
+    Turn,
 )
-from pyhough.runtime.queue import Queue
 
 _THREADS, _TURN_BLOCK = 256, (32, 4)
 _PIXELS_FOR_A_THREAD = 8  # of which one may be an edge
 
 
-def turn(queue: Queue, image: DeviceArray, turn: Turn, out: DeviceArray) -> None:
-    source, height = image_arguments(image[None]), image.shape[0]
-    if turn.fill:
-        paper = queue.table("fill", as_table(turn.fill))
+def turn(
+    queue: Queue, image: DeviceArray, turn: Turn, fill: tuple[float, ...] | None, out: DeviceArray
+) -> None:
+    layout = layout_of(image[None])
+    if fill:
+        paper = queue.table("fill", as_table(fill))
     else:
-        paper = queue.scratch("paper", source["channels"], np.float64)
-        libpages.find_paper(queue, 1, SAMPLE_THREADS, **source, height=height, paper=paper)
+        paper = queue.scratch("paper", layout.channels, np.float64)
+        libpages.find_paper(queue, 1, SAMPLE_THREADS, source=image, image=layout, paper=paper)
     libpages.turn_pixels(
         queue,
-        (blocks(turn.width, _TURN_BLOCK[0]), blocks(turn.height, _TURN_BLOCK[1])),
+        (blocks(turn.out_width, _TURN_BLOCK[0]), blocks(turn.out_height, _TURN_BLOCK[1])),
         _TURN_BLOCK,
-        **source,
-        height=height,
-        origin_x=turn.origin_x,
-        origin_y=turn.origin_y,
-        x_per_x=turn.x_per_x,
-        x_per_y=turn.x_per_y,
-        y_per_x=turn.y_per_x,
-        y_per_y=turn.y_per_y,
+        source=image,
+        image=layout,
+        turn=turn,
         paper=paper,
         out=out,
-        out_width=turn.width,
-        out_height=turn.height,
     )
 
 
@@ -90,7 +86,7 @@ def measure(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -
     pixels = as_pixels(queue, image[None])[0]
     if plan.squaring:
         squared = queue.scratch("squared", (*plan.squaring[:2], *pixels.shape[2:]), np.uint8)
-        turn(queue, pixels, plan.squaring, squared)
+        turn(queue, pixels, plan.squaring, None, squared)
         pixels = squared
     edges = find_edges(queue, pixels, plan.working)
     tables = queue.table("tables", TABLES)
@@ -139,6 +135,6 @@ def report_bytes(images: int, plan: Plan) -> int:
     return SKEW_TALLY_BYTES
 
 
-def read_skew(report: memoryview, plan: Plan) -> Detection:
-    energies = np.frombuffer(report, np.int64)
-    return judged(energies[:COARSE_ANGLES], energies[COARSE_ANGLES:], plan)
+def read_skew(content: memoryview, images: int, plan: Plan) -> list[Detection]:
+    energies = np.frombuffer(content, libpages.SKEW_TALLY)
+    return [judged(each["coarse"].view("i8"), each["fine"].view("i8"), plan) for each in energies]

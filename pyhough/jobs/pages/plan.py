@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.limits import check_image_size
-from pyhough.core.records import Detection
-from pyhough.jobs.lines.plan import Working, shrink_factor
+from pyhough.jobs.edges.plan import Working, shrink_factor
+from pyhough.jobs.records import Detection
 from pyhough.kernels.libpages import (
     COARSE_ANGLES,
     COSINE_BITS,
@@ -17,8 +16,11 @@ from pyhough.kernels.libpages import (
     FINE_PER_COARSE,
     FINE_TURN,
     PLACE_BITS,
+    SKEW_TABLES,
     TILE_BINS,
+    Turn,
 )
+from pyhough.pictures.limits import check_image_size
 
 SKEW = np.dtype([("skew", "f8"), ("confidence", "f8")])
 LEAST_CONFIDENCE = 1.4  # noise and textures reach 1.2
@@ -36,22 +38,7 @@ _facing = COSINES[::FINE_PER_COARSE] / 2**COSINE_BITS
 WEIGHTS = np.rint(
     np.sign(_facing) * np.maximum(abs(_facing) - _FACING_COSINE, 0) * _FULL_WEIGHT
 ).astype(np.int32)
-TABLES = np.concatenate([COSINES, WEIGHTS])
-
-
-class Turn(NamedTuple):
-    """Where each pixel of a result comes from, with PLACE_BITS of fraction."""
-
-    height: int
-    width: int
-    origin_x: int
-    origin_y: int
-    x_per_x: int
-    x_per_y: int
-    y_per_x: int
-    y_per_y: int
-    fill: tuple[float, ...] | None = None
-    """For each channel. None is the paper's own colour."""
+TABLES = np.array([(COSINES, WEIGHTS)], SKEW_TABLES)
 
 
 @lru_cache(maxsize=16)

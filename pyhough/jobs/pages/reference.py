@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import observe
-from pyhough.core.pixels import as_pixels
-from pyhough.core.records import Detection
-from pyhough.jobs.lines.reference_edges import EdgeMap, find_edges
+from pyhough.jobs.edges.reference_crests import EdgeMap, find_edges
 from pyhough.jobs.pages.plan import COSINES, WEIGHTS, Plan, best_coarse_angle, judged
 from pyhough.jobs.pages.reference_turn import turn
+from pyhough.jobs.records import Detection
 from pyhough.kernels import libpages as k
 from pyhough.kernels.common import PIXEL
+from pyhough.pictures.pixels import as_pixels
 
 Integers = NDArray[Any]
 _RIGHT_ANGLE = k.COARSE_ANGLES // 2

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core import samples
-from pyhough.jobs.pages.plan import Turn
 from pyhough.kernels import libpages as k
 from pyhough.kernels.common import SAMPLE_THREADS
+from pyhough.kernels.libpages import Turn
+from pyhough.pictures import samples
 
 Values = NDArray[Any]
 _BAND_PIXELS = 1 << 14  # which keeps a band's 16 copies in the cache
@@ -80,20 +80,20 @@ def _band(padded: Values, x: Values, y: Values) -> Values:
     return np.where((phase_x + phase_y == 0)[:, None], patch[1, 1], value)
 
 
-def turn(image: Values, turn: Turn) -> Values:
+def turn(image: Values, turn: Turn, fill: tuple[float, ...] | None = None) -> Values:
     source = image.reshape(*image.shape[:2], -1)
     padded = np.empty(
         (len(source) + 2 * _PAD, source.shape[1] + 2 * _PAD, source.shape[2]), source.dtype
     )
-    padded[...] = turn.fill or _paper(source)
+    padded[...] = fill or _paper(source)
     padded[_PAD:-_PAD, _PAD:-_PAD] = source
-    result = np.empty((turn.height * turn.width, source.shape[2]), source.dtype)
+    result = np.empty((turn.out_height * turn.out_width, source.shape[2]), source.dtype)
     with np.errstate(invalid="ignore"):
         for start in range(0, len(result), _BAND_PIXELS):
             row, column = np.divmod(
-                np.arange(start, min(start + _BAND_PIXELS, len(result))), turn.width
+                np.arange(start, min(start + _BAND_PIXELS, len(result))), turn.out_width
             )
             x = turn.origin_x + column * turn.x_per_x + row * turn.x_per_y
             y = turn.origin_y + column * turn.y_per_x + row * turn.y_per_y
             result[start : start + _BAND_PIXELS] = _band(padded, x, y)
-    return result.reshape(turn.height, turn.width, *image.shape[2:])
+    return result.reshape(turn.out_height, turn.out_width, *image.shape[2:])

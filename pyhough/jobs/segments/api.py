@@ -1,44 +1,24 @@
 """Every straight edge of an image."""
 
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
-from pyhough.core import arguments
-from pyhough.core.detectors import detect
-from pyhough.core.hints import DeviceChoice
-from pyhough.core.job import Job
-from pyhough.core.ranges import ValueRange
-from pyhough.core.records import Lines
+from pyhough.engine.execute import execute
+from pyhough.engine.request import DeviceChoice, Job, Report, Request
+from pyhough.jobs.records import records_of
 from pyhough.jobs.segments import gpu, reference
 from pyhough.jobs.segments.plan import plan_for
+from pyhough.pictures import arguments, regions
+from pyhough.pictures.ranges import ValueRange
+from pyhough.pictures.scaling import detector_rule
 
 _SEGMENTS = Job(
     ("image",),
-    reference.find_segments,
     gpu.find_segments,
-    result="segments",
-    report_bytes=gpu.report_bytes,
-    finish=gpu.read_segments,
-    direct=gpu.find_many_segments,
+    reference.find_segments,
+    report=Report("segments", gpu.report_bytes, gpu.read_segments, gpu.find_many_segments),
 )
 
 
-class _Options(TypedDict, total=False):
-    min_length: float | None
-    region: Any
-    max_segments: int | None
-    value_range: ValueRange
-    device: DeviceChoice
-    stream: Any
-
-
-@overload
-def find_segments(
-    image: Any, *, batch: Literal[False] = ..., **options: Unpack[_Options]
-) -> Lines: ...
-@overload
-def find_segments(
-    image: Any, *, batch: Literal[True], **options: Unpack[_Options]
-) -> list[Lines]: ...
 def find_segments(
     image: Any,
     *,
@@ -49,7 +29,7 @@ def find_segments(
     batch: bool = False,
     device: DeviceChoice = None,
     stream: Any = None,
-) -> Lines | list[Lines]:
+) -> Any:
     """Every straight edge of a photo or an edge mask: rho, theta, votes, x0, y0, x1, y1.
 
     It stands in for LSD and `cv2.HoughLinesP`. The result is (n,) records, in pixels and radians.
@@ -72,5 +52,9 @@ def find_segments(
     height, width = arguments.size_of(image, batch)
     most = None if max_segments is None else arguments.integer(max_segments, "max_segments", 1)
     plan = plan_for(height, width, arguments.length(min_length, "min_length"), most)
-    found = detect(_SEGMENTS, image, plan, region, value_range, device, stream, batch)
-    return [each.records for each in found] if batch else found[0].records
+    inputs = regions.beside(image, regions.checked(region, image, batch), batch)
+    rule = detector_rule([image], value_range)
+    request = Request(
+        _SEGMENTS, inputs, (plan,), rule=rule, batch=batch, device=device, stream=stream
+    )
+    return records_of(execute(request), batch)

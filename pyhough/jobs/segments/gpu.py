@@ -4,17 +4,18 @@ from typing import NamedTuple, TypedDict
 
 import numpy as np
 
-from pyhough.core import reports, samples
-from pyhough.core.convert import as_pixels, region_arguments
-from pyhough.core.grids import blocks
-from pyhough.core.records import LINE, Detection
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.convert import as_pixels, region_arguments
+from pyhough.engine.grids import blocks
+from pyhough.engine.lane import Lane
+from pyhough.engine.queue import Queue
+from pyhough.jobs import reports
+from pyhough.jobs.records import Detection
 from pyhough.jobs.segments.plan import ROUNDS, Plan, sharp_factor
 from pyhough.kernels import libsegments
-from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS, SAMPLE_THREADS
+from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS, LINE, SAMPLE_THREADS
 from pyhough.kernels.libsegments import SEED_SPACING, TRACK_THREADS
-from pyhough.runtime.lane import Lane
-from pyhough.runtime.queue import Queue
+from pyhough.pictures import samples
 
 _THREADS = 256
 _SEEDS_FOR_A_BLOCK = 128  # of those that there is room for, most of which are never there
@@ -180,8 +181,8 @@ def find_segments(
     )
 
 
-def read_segments(report: memoryview, plan: Plan) -> Detection | None:
-    return _REPORT.read(report, plan.max_segments)
+def read_segments(content: memoryview, images: int, plan: Plan) -> list[Detection | None]:
+    return _REPORT.read(content, images, plan.max_segments)
 
 
 def find_many_segments(

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.records import LINE, Detection, Lines
+from pyhough.jobs.edges.reference_crests import Edges, Values, f4, rounded
+from pyhough.jobs.records import Detection, Lines
 from pyhough.jobs.segments.plan import ROUNDS, Plan
-from pyhough.jobs.segments.reference_edges import Edges, Values, f4, rounded
 from pyhough.jobs.segments.reference_tracks import (
     Tracks,
     find_edges,
@@ -17,7 +17,7 @@ from pyhough.jobs.segments.reference_tracks import (
     working_factor,
 )
 from pyhough.kernels import libsegments as k
-from pyhough.kernels.common import PIXEL, UNIT_SLOPE
+from pyhough.kernels.common import LINE, PIXEL, UNIT_SLOPE
 
 _STEPS_AT_ONCE = 1 << 17  # which bounds the memory, and keeps the arrays in the cache
 

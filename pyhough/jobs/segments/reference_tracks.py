@@ -10,14 +10,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyhough import observe
-from pyhough.core import samples
-from pyhough.core.pixels import as_gray
-from pyhough.jobs.filters.reference import gradients_of_plane
-from pyhough.jobs.lines.reference_edges import held_by, shrink
+from pyhough.jobs.edges.reference import gradients_of_plane
+from pyhough.jobs.edges.reference_crests import Edges, Values, f4, held_by, rounded, shrink
 from pyhough.jobs.segments.plan import sharp_factor
-from pyhough.jobs.segments.reference_edges import Edges, Values, f4, rounded
 from pyhough.kernels import libsegments as k
 from pyhough.kernels.common import PIXEL, UNIT, UNIT_SLOPE
+from pyhough.pictures import samples
+from pyhough.pictures.pixels import as_gray
 
 
 def working_factor(image: Values, most_factor: int) -> int:

@@ -2,29 +2,24 @@
 
 import warnings
 from collections.abc import Sequence
-from functools import partial
-from typing import Any, Literal, TypedDict, Unpack, overload
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pyhough.core import arguments
-from pyhough.core.dispatch import compute
-from pyhough.core.hints import DeviceChoice, GpuArray, Out, PictureAnywhere, PictureOnGpu
-from pyhough.core.job import Job
-from pyhough.core.ranges import ValueRange
-from pyhough.core.scaling import for_detector
-from pyhough.core.targets import Output, apart_from, checked_out
-from pyhough.driver.array import DeviceArray
-from pyhough.driver.ordering import order_for
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.ordering import order_for
+from pyhough.engine.execute import execute, execute_each
+from pyhough.engine.request import DeviceChoice, Job, Output
 from pyhough.errors import InputError, Notice
 from pyhough.jobs.stereo import gpu, reference
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS, Stereo, check_precision
 from pyhough.jobs.stereo.survey import FALLBACK_RANGE, Pair, surveys
 from pyhough.kernels.common import MAX_SIDE
 from pyhough.kernels.libstereo import MAX_DISPARITIES
+from pyhough.pictures import arguments
+from pyhough.pictures.ranges import ValueRange
 
-_STEREO = Job(("left", "right"), reference.stereo, gpu.stereo)
+_STEREO = Job(("left", "right"), gpu.stereo, reference.stereo)
 _FLOAT32, _UINT8 = np.dtype(np.float32), np.dtype(np.uint8)
 MOST_LEVELS = 16
 
@@ -86,130 +81,6 @@ def _found_ranges(pair: Pair, low: int) -> list[int]:
     return counts or [FALLBACK_RANGE]
 
 
-def _outputs(shape: tuple[int, ...], model: Stereo) -> tuple[Output, ...]:
-    return (("disparity", shape, _FLOAT32), ("confidence", shape, _UINT8))[: 1 + model.confidence]
-
-
-def _solve(pair: Pair, model: Stereo, out: Any) -> Any:
-    call = for_detector(_STEREO, (pair.left, pair.right), (model,), pair.value_range)
-    return compute(*call, _outputs(pair.shape, model), pair.device, out, pair.stream, pair.batch)
-
-
-def _solve_each(stacks: Pair, models: Sequence[Stereo], out: Any) -> Any:
-    """A batch whose pairs have ranges of their own."""
-    views = (stacks.left, stacks.right)
-    outputs = _outputs((len(models), *stacks.shape), models[0])
-    if out is None:
-        gpus = [
-            view.device
-            for view in views
-            if isinstance(view, DeviceArray) and stacks.device != "cpu"
-        ]
-        empty: Any = partial(DeviceArray, device=gpus[0]) if gpus else np.empty
-        made = tuple(empty(shape, dtype) for _, shape, dtype in outputs)
-        out = made if len(made) > 1 else made[0]
-    targets = checked_out(out, outputs, views)
-    left, right = apart_from(targets, views)
-    for i, model in enumerate(models):
-        parts = [target[i : i + 1] for target in targets]
-        pair = stacks._replace(left=left[i : i + 1], right=right[i : i + 1])
-        _solve(pair, model, parts if model.confidence else parts[0])
-    return out
-
-
-class _Model(TypedDict, total=False):
-    min_disparity: int
-    align: bool
-    preset: str
-    precision: str
-    subpixel: bool
-    check: bool
-    levels: int | None
-    iterations: int | Sequence[int] | None
-    weight: float | None
-    data_cap: float | None
-    smooth_cap: float | None
-    sigma: float
-
-
-class _OnGpu(_Model, PictureOnGpu):
-    pass
-
-
-class _Anywhere(_Model, PictureAnywhere):
-    pass
-
-
-@overload
-def stereo(
-    left: GpuArray,
-    right: Any,
-    disparities: int | None = ...,
-    *,
-    return_confidence: Literal[False] = ...,
-    out: None = ...,
-    **options: Unpack[_OnGpu],
-) -> DeviceArray: ...
-@overload
-def stereo(
-    left: Any,
-    right: GpuArray,
-    disparities: int | None = ...,
-    *,
-    return_confidence: Literal[False] = ...,
-    out: None = ...,
-    **options: Unpack[_OnGpu],
-) -> DeviceArray: ...
-@overload
-def stereo(
-    left: Any,
-    right: Any,
-    disparities: int | None = ...,
-    *,
-    return_confidence: Literal[False] = ...,
-    out: None = ...,
-    **options: Unpack[_Anywhere],
-) -> NDArray[np.float32]: ...
-@overload
-def stereo(
-    left: GpuArray,
-    right: Any,
-    disparities: int | None = ...,
-    *,
-    return_confidence: Literal[True],
-    out: None = ...,
-    **options: Unpack[_OnGpu],
-) -> tuple[DeviceArray, DeviceArray]: ...
-@overload
-def stereo(
-    left: Any,
-    right: GpuArray,
-    disparities: int | None = ...,
-    *,
-    return_confidence: Literal[True],
-    out: None = ...,
-    **options: Unpack[_OnGpu],
-) -> tuple[DeviceArray, DeviceArray]: ...
-@overload
-def stereo(
-    left: Any,
-    right: Any,
-    disparities: int | None = ...,
-    *,
-    return_confidence: Literal[True],
-    out: None = ...,
-    **options: Unpack[_Anywhere],
-) -> tuple[NDArray[np.float32], NDArray[np.uint8]]: ...
-@overload
-def stereo(
-    left: Any,
-    right: Any,
-    disparities: int | None = ...,
-    *,
-    return_confidence: bool = ...,
-    out: Out,
-    **options: Unpack[_Anywhere],
-) -> Out: ...
 def stereo(
     left: Any,
     right: Any,
@@ -293,6 +164,10 @@ def stereo(
     else:
         counts = [arguments.integer(disparities, "disparities", 2, MAX_DISPARITIES)]
         _notice_excess(model.min_disparity, counts[0], pair.shape[1])
-    if len(set(counts)) > 1:
-        return _solve_each(pair, list(map(model_for, counts)), out)
-    return _solve(pair, model_for(counts[0]), out)
+    outputs: tuple[Output, ...] = (("disparity", pair.shape, _FLOAT32),)
+    if model.confidence:
+        outputs += (("confidence", pair.shape, _UINT8),)
+    request = pair.request(_STEREO, (model_for(counts[0]),), outputs, out)
+    if len(set(counts)) == 1:
+        return execute(request)
+    return execute_each(request, [(model_for(count),) for count in counts])

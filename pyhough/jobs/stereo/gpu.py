@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo.gpu_align import aligned
 from pyhough.jobs.stereo.gpu_labels import Labels
 from pyhough.jobs.stereo.gpu_match import Matcher
 from pyhough.jobs.stereo.gpu_views import as_gray, halved, per_pixel, smoothed
 from pyhough.jobs.stereo.plan import ALIGNING_ROUNDS, Stereo
 from pyhough.kernels import libstereo
-from pyhough.runtime.queue import Queue
 
 
 def _match(

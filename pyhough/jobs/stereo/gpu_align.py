@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo.gpu_labels import Labels
 from pyhough.jobs.stereo.gpu_match import Matcher
 from pyhough.jobs.stereo.gpu_views import halved, per_pixel
@@ -11,7 +12,6 @@ from pyhough.jobs.stereo.plan import Stereo, rough_model
 from pyhough.kernels import libstereo
 from pyhough.kernels.common import WARP
 from pyhough.kernels.libstereo import PATCH
-from pyhough.runtime.queue import Queue
 
 
 def _texture(queue: Queue, gray: DeviceArray) -> DeviceArray:

@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
 from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo
 from pyhough.kernels.libstereo import LANE_LABELS, PAIRS, STEREO_THREADS, WINDOW_LABELS
-from pyhough.runtime.queue import Queue
 
 
 class _Level:
@@ -104,22 +104,21 @@ class _Narrow(_Level):
         self, queue: Queue, views: Views, model: Stereo, number: int, chooser: _Wide
     ) -> None:
         super().__init__(queue, views, number, WINDOW_LABELS)
+        level = libstereo.NarrowLevel(
+            width=self.width,
+            height=self.height,
+            labels=model.disparities,
+            number=number,
+            window_width=chooser.width,
+            depth=chooser.number - number,
+            full_width=views.width,
+            full_height=views.height,
+            right_pitch=views.right_pitch,
+            data_cap=int(model.data_cap),
+        )
         self.sweep, self.inherit, self.choose = (
             partial(
-                launch,
-                left=views.left,
-                right=views.right,
-                right_pitch=views.right_pitch,
-                data_cap=int(model.data_cap),
-                full_width=views.width,
-                full_height=views.height,
-                number=number,
-                windows=chooser.windows,
-                window_width=chooser.width,
-                depth=chooser.number - number,
-                width=self.width,
-                height=self.height,
-                labels=model.disparities,
+                launch, left=views.left, right=views.right, windows=chooser.windows, level=level
             )
             for launch in (
                 libstereo.sweep_narrow,

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.driver.array import DeviceArray
-from pyhough.runtime.queue import Queue
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.queue import Queue
 
 
 class Labels(NamedTuple):

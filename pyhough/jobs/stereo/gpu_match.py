@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo import gpu_guided, gpu_packed, gpu_plain
 from pyhough.jobs.stereo.gpu_labels import Labels
 from pyhough.jobs.stereo.gpu_views import Views, per_pixel
 from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo
-from pyhough.runtime.queue import Queue
 
 
 class Matcher:

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
 from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo
 from pyhough.kernels.libstereo import LANE_LABELS, STEREO_THREADS
-from pyhough.runtime.queue import Queue
 
 
 class _Sent(NamedTuple):
@@ -76,15 +76,17 @@ class _Level:
             self.queue,
             (self.columns, inner_rows),
             STEREO_THREADS,
-            **self._size,
+            settings=libstereo.SweepSettings(
+                **self._size,
+                step=model.step,
+                cap=model.message_cap,
+                parity=not is_odd,
+                backwards=is_odd,
+                subpixel=model.subpixel and self.number == 0,
+            ),
             slots=arrivals,
             from_even_parents=parents.even,
             from_odd_parents=parents.odd,
-            step=model.step,
-            cap=model.message_cap,
-            parity=not is_odd,
-            backwards=is_odd,
-            subpixel=model.subpixel and self.number == 0,
             answers=answers,
             disparity=result.labels,
             margins=result.margins,

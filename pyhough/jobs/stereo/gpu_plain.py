@@ -5,14 +5,14 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple, TypedDict
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
 from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo as lib
 from pyhough.kernels.common import WARP
-from pyhough.runtime.queue import Queue
 
 _THREADS, _DIRECTIONS = 128, 4
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from pyhough.core.grids import blocks
-from pyhough.driver.array import DeviceArray
-from pyhough.jobs.filters import gpu as filters
+from pyhough.arrays.array import DeviceArray
+from pyhough.engine.grids import blocks
+from pyhough.engine.queue import Queue
+from pyhough.jobs.edges import gpu as edges_gpu
 from pyhough.jobs.stereo.plan import Stereo, gaussian_taps, level_shapes
 from pyhough.kernels import libstereo
-from pyhough.runtime.queue import Queue
 
 _THREADS = 128
 
@@ -21,7 +21,7 @@ def as_gray(queue: Queue, name: str, image: DeviceArray) -> DeviceArray:
     if image.ndim == 2 and image.dtype == np.uint8 and image.strides[1] == 1:
         return image
     gray = queue.scratch(f"{name}_gray", image.shape[:2], np.uint8)
-    filters.gray(queue, image[None], "bt601", gray[None])
+    edges_gpu.gray(queue, image[None], "bt601", gray[None])
     return gray
 
 
@@ -101,15 +101,17 @@ class Views:
             grid,
             _THREADS,
             left=first,
-            left_pitch=first.strides[0],
             right=second,
-            pitch=second.strides[0],
-            width=self.width,
-            height=self.height,
-            guided=self._model.guided,
-            mirrored=mirrored,
-            min_disparity=self._model.min_disparity,
-            right_pitch=self.right_pitch,
+            views=libstereo.ViewSettings(
+                left_pitch=first.strides[0],
+                pitch=second.strides[0],
+                width=self.width,
+                height=self.height,
+                min_disparity=self._model.min_disparity,
+                guided=self._model.guided,
+                mirrored=mirrored,
+                right_pitch=self.right_pitch,
+            ),
             left_features=self.left,
             right_features=self.right,
             right_gray=self.right_gray,

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from pyhough import observe
-from pyhough.core.pixels import as_gray
 from pyhough.jobs.stereo import reference_align, reference_views
 from pyhough.jobs.stereo import reference_finish as finish
 from pyhough.jobs.stereo.plan import ALIGNING_ROUNDS, Stereo
 from pyhough.jobs.stereo.reference_beliefs import solve
 from pyhough.jobs.stereo.reference_views import Array
+from pyhough.pictures.pixels import as_gray
 
 
 def _match(left: Array, right: Array, model: Stereo, *, show_levels: bool) -> Any:

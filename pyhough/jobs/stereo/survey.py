@@ -7,19 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.core.arguments import Array
-from pyhough.core.dispatch import compute
-from pyhough.core.grids import blocks
-from pyhough.core.hints import DeviceChoice
-from pyhough.core.job import Job
-from pyhough.core.ranges import ValueRange
-from pyhough.core.scaling import for_detector
+from pyhough.engine.execute import execute
+from pyhough.engine.grids import blocks
+from pyhough.engine.request import DeviceChoice, Job, Output, Request
 from pyhough.jobs.stereo import gpu, reference
 from pyhough.jobs.stereo.plan import rough_model
 from pyhough.kernels.libstereo import MAX_DISPARITIES, ROW_UNIT
+from pyhough.pictures.arguments import Array
+from pyhough.pictures.ranges import ValueRange
+from pyhough.pictures.scaling import detector_rule
 
-_SURVEY = Job(("left", "right"), reference.survey, gpu.survey)
-_ROW_OFFSET = Job(("left", "right"), reference.row_offset, gpu.row_offset)
+_SURVEY = Job(("left", "right"), gpu.survey, reference.survey)
+_ROW_OFFSET = Job(("left", "right"), gpu.row_offset, reference.row_offset)
 CONFIDENT = 64
 POOR_SHARE = 0.7  # of valid pixels. Sound pairs have 0.78 to 0.97.
 FALLBACK_RANGE = 16
@@ -43,12 +42,27 @@ class Pair(NamedTuple):
     def shape(self) -> tuple[int, ...]:
         return self.left.shape[self.batch :][:2]
 
-    def to_host(self, job: Job, settings: tuple[Any, ...], outputs: tuple[Any, ...]) -> Any:
+    def request(
+        self, job: Job, settings: tuple[Any, ...], outputs: tuple[Output, ...], out: Any
+    ) -> Request:
+        views = self.left, self.right
+        return Request(
+            job,
+            views,
+            settings,
+            outputs,
+            rule=detector_rule(views, self.value_range),
+            batch=self.batch,
+            device=self.device,
+            out=out,
+            stream=self.stream,
+        )
+
+    def to_host(self, job: Job, settings: tuple[Any, ...], outputs: tuple[Output, ...]) -> Any:
         stack = self.left.shape[: self.batch]
         arrays = [np.empty((*stack, *shape), dtype) for _, shape, dtype in outputs]
-        call = for_detector(job, (self.left, self.right), settings, self.value_range)
         out = arrays if len(arrays) > 1 else arrays[0]
-        return compute(*call, outputs, self.device, out, self.stream, self.batch)
+        return execute(self.request(job, settings, outputs, out))
 
 
 class Survey(NamedTuple):

@@ -1,0 +1,60 @@
+"""Find every straight edge in images, as a segment."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from pyhough.cli import debugging, detectors, regions
+from pyhough.cli import options as shared
+from pyhough.cli.images import process
+from pyhough.folders.batch import Command
+from pyhough.folders.reporting import Result
+from pyhough.jobs.find_lines import draw_lines
+from pyhough.jobs.segments.api import find_segments
+
+_STAGES = "edge", "segments"
+_MOST_ROWS = 20
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--min-length", type=detectors.pixels, metavar="PX", help="the shortest segment")
+    add("--max-segments", type=shared.ranged(int, 1), metavar="N", help="by default, all")
+    regions.add_argument(parser)
+    shared.add_image_options(parser, _STAGES)
+    shared.add_batch_options(parser, "IMAGE")
+    debugging.add_arguments(parser)
+
+
+def _why_none(image: Any, options: Namespace) -> str:
+    knobs = []
+    if options.min_length:
+        knobs.append("a lower --min-length")
+    if options.region:
+        knobs.append("a larger --region")
+    advice = f"try {' or '.join(knobs)}" if knobs else "no edge runs straight for about 11 px"
+    return f"no segment: {detectors.contrast_advice(image, options) or advice}"
+
+
+def _work(image: Any, device: Any, options: Namespace) -> Result:
+    found = find_segments(
+        image,
+        min_length=options.min_length,
+        region=regions.mask_for(image, options),
+        max_segments=options.max_segments,
+        value_range=options.value_range,
+        device=device,
+    )
+    rows = [detectors.counted(len(found), "segment"), *detectors.line_rows(found[:_MOST_ROWS])]
+    if len(found) > _MOST_ROWS:
+        rows.append(f"  and {len(found) - _MOST_ROWS} more, which --json gives")
+    return Result(
+        image.shape,
+        {"segments": detectors.as_json(found)} if options.json else {},
+        "\n".join(rows),
+        [] if len(found) else [_why_none(image, options)],
+        lambda _: draw_lines(image, found, value_range=options.value_range),
+    )
+
+
+def run(options: Namespace) -> int:
+    return process(Command(_work, "segments", _STAGES), options, regions.read(options))

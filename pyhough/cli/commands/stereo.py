@@ -1,0 +1,204 @@
+"""Write the disparity, the depth or the point cloud of rectified pairs."""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyhough import console, observe
+from pyhough.cli import debugging
+from pyhough.cli import options as shared
+from pyhough.cli.commands import stereo_depth
+from pyhough.cli.commands.stereo_advice import advice
+from pyhough.cli.images import process
+from pyhough.cli.options import positive, ranged
+from pyhough.errors import InputError, UsageError
+from pyhough.files.calibration import Rig
+from pyhough.files.kinds import EXACT_SUFFIXES, is_video
+from pyhough.files.reading import read_image
+from pyhough.folders.batch import Command
+from pyhough.folders.paths import named_file
+from pyhough.folders.reporting import Result
+from pyhough.jobs.stereo.api import MOST_LEVELS, checked_pair, stereo
+from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS
+from pyhough.jobs.stereo.survey import surveys
+from pyhough.kernels.common import MAX_SIDE
+from pyhough.kernels.libstereo import MAX_DISPARITIES
+from pyhough.pictures import drawing
+
+_LEVELS = [f"level{number}" for number in range(MOST_LEVELS)]
+_SETTINGS = (
+    *("preset", "precision", "subpixel", "min_disparity", "align", "value_range"),
+    *("levels", "weight", "data_cap", "smooth_cap", "sigma"),
+)
+_KITTI_SCALE = 256
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("left", type=Path, metavar="LEFT", help="an image, a video or a folder")
+    add("right", type=Path, metavar="RIGHT", help="likewise; folders are paired by name")
+    add(
+        "-n",
+        "--disparities",
+        type=ranged(int, 2, MAX_DISPARITIES),
+        metavar="N",
+        help="how many to search; by default --calib's ndisp, or enough for the scene",
+    )
+    add(
+        "--min-disparity",
+        type=ranged(int, -MAX_SIDE, MAX_SIDE),
+        default=0,
+        metavar="D",
+        help="the first of them, which may be negative (default 0)",
+    )
+    add("--align", action="store_true", help="first bring the rows into line, if slightly out")
+    add("--preset", choices=PRESETS, default="accurate", help="default accurate")
+    add("--precision", choices=PRECISIONS, default="uint8", help="default uint8, the fastest")
+    add("--subpixel", action="store_true", help="give fractions of a pixel")
+    add("--cross-check", action="store_true", help="give NaN where the two views disagree")
+    add("--kitti", action="store_true", help="write a 16-bit PNG of 256 times the disparity")
+    add("--truth", type=Path, metavar="FILE", help="print the errors against this; 0 is unknown")
+    add("--truth-scale", type=positive, default=1, metavar="S", help="FILE holds S times the truth")
+    add = parser.add_argument_group("overriding the preset").add_argument
+    add("--levels", type=ranged(int, 1, MOST_LEVELS), metavar="N", help="of the pyramid")
+    add(
+        "--iterations", type=shared.listed(ranged(int, 1, 1000), MOST_LEVELS), metavar="N[,N...]",
+        help="for all levels, or for each from the finest",
+    )  # fmt: skip
+    add("--weight", type=positive, metavar="W", help="of the matching cost against smoothness")
+    add("--data-cap", type=ranged(float, 0), metavar="LEVELS", help="on a pixel's difference")
+    add("--smooth-cap", type=ranged(float, 0), metavar="PX", help="the largest jump that costs")
+    add(
+        "--sigma",
+        type=ranged(float, 0, 20),
+        default=0,
+        metavar="PX",
+        help="smooth the images first",
+    )
+    stereo_depth.add_arguments(parser)
+    shared.add_image_options(parser, ("levels", "confidence", "aligned", "disparity", *_LEVELS))
+    shared.add_batch_options(parser)
+    parser.set_defaults(jobs=2)  # each thread holds a whole solve's scratch
+    debugging.add_arguments(parser)
+
+
+def _read_truth(options: Namespace, shape: tuple[int, ...]) -> NDArray[Any]:
+    truth = read_image(options.truth)
+    if truth.ndim == 3 and (truth[..., :3] == truth[..., :1]).all():
+        truth = truth[..., 0]
+    if truth.shape != shape:
+        raise InputError(
+            f"{options.truth} has shape {truth.shape}; the truth must be gray, {shape}"
+        )
+    if not (np.isfinite(truth) & (truth > 0)).any():
+        raise InputError(f"{options.truth} has no known disparity")
+    return truth / options.truth_scale
+
+
+def _errors(disparity: NDArray[Any], truth: NDArray[Any]) -> dict[str, Any]:
+    """A pixel with no disparity counts as bad, and is left out of the mean."""
+    error = abs(disparity - truth)[np.isfinite(truth) & (truth > 0)]
+    found = error[~np.isnan(error)]
+    return {
+        "bad_pixels": 100 * float(np.mean(~(error <= 1))),
+        "mean_error": float(found.mean()) if len(found) else None,
+    }
+
+
+def _kitti(disparity: NDArray[Any]) -> NDArray[np.uint16]:
+    """0 stands for no disparity, so a valid one is 1 at least."""
+    known = np.nan_to_num(disparity)
+    scaled = np.rint(known * _KITTI_SCALE)
+    if scaled.max() > 65535 or scaled.min() < 0:
+        raise InputError("a 16-bit PNG holds disparities from 0 to under 256; write .pfm or .npy")
+    return np.where(np.isnan(disparity), 0, np.maximum(scaled, 1)).astype(np.uint16)
+
+
+def _picture(disparity: NDArray[Any], count: int, options: Namespace, suffix: str) -> Any:
+    if suffix in EXACT_SUFFIXES:
+        return disparity
+    if options.kitti:
+        return _kitti(disparity)
+    return drawing.colour_map(disparity - options.min_disparity, count - 1)
+
+
+def _range(left: Any, right: Any, device: Any, options: Namespace) -> int:
+    """How many disparities to search, with a notice if something seems wrong with the pair."""
+    count: int | None = options.disparities
+    low, is_watched = options.min_disparity, debugging.observing(options)
+    if count and is_watched:  # the tools are to see the job alone
+        return count
+    pair = checked_pair(left, right, options.value_range, device)
+    with observe.hiding_stages():
+        (survey,) = surveys(pair, low)
+        count = count or survey.searched()
+        if is_watched:
+            for doubt in survey.doubts():
+                console.notice(doubt)
+        elif text := advice(pair, survey, low, count, is_aligned=options.align):
+            console.notice(text)
+    return count
+
+
+def _work(rig: Rig | None, left: Any, right: Any, device: Any, options: Namespace) -> Result:
+    height, width = left.shape[:2]
+    if right.shape[:2] != (height, width):
+        sizes = f"{width}x{height} and {right.shape[1]}x{right.shape[0]}"
+        raise InputError(f"{options.left} and {options.right} differ in size: {sizes}")
+    if rig:
+        stereo_depth.check_size(rig, width, height, options)
+    truth = options.truth and _read_truth(options, (height, width))
+    count, schedule = _range(left, right, device, options), options.iterations
+    ranks = options.cloud is not None or not {"confidence", "all"}.isdisjoint(options.dump)
+    found: Any = stereo(
+        left,
+        right,
+        count,
+        check=options.cross_check,
+        return_confidence=ranks,
+        iterations=schedule[0] if schedule and len(schedule) == 1 else schedule,
+        device=device,
+        **{name: getattr(options, name) for name in _SETTINGS},
+    )
+    disparity, confidence = map(np.asarray, found) if ranks else (np.asarray(found), None)
+
+    fields: dict[str, Any] = {"disparities": count}
+    fields |= {name: getattr(options, name) for name in ("min_disparity", "preset", "precision")}
+    text = f"{count} disparities"
+    if options.min_disparity:
+        text += f" from {options.min_disparity}"
+    if truth is not None:
+        fields |= _errors(disparity, truth)
+        text += f", {fields['bad_pixels']:.2f}% bad pixels"
+        if fields["mean_error"] is not None:
+            text += f", mean error {fields['mean_error']:.3f} px"
+    result = Result(left.shape, fields, text, picture=partial(_picture, disparity, count, options))
+    if rig is None:
+        return result
+    with observe.hiding_stages():
+        return stereo_depth.with_outputs(result, rig, left, disparity, confidence, device, options)
+
+
+def run(options: Namespace) -> int:
+    usual = ".mp4" if is_video(options.left) else ".png"
+    suffix = options.format or (named_file(options) or Path(f"a{usual}")).suffix.lower()
+    if options.kitti and suffix != ".png":
+        raise UsageError("--kitti writes a .png")
+    if options.truth and options.left.is_dir():
+        raise UsageError("--truth is one pair's, so it cannot go with folders")
+    extras, rig = stereo_depth.outputs(options), stereo_depth.rig_of(options)
+    if rig and rig.disparities and not options.disparities:
+        wanted = rig.disparities - options.min_disparity
+        options.disparities = wanted if 2 <= wanted <= MAX_DISPARITIES else None
+    options.inputs = [options.left]
+    if "levels" in options.dump:
+        options.dump = [*(name for name in options.dump if name != "levels"), *_LEVELS]
+    stages = ["disparity", "confidence", *(["aligned"] if options.align else []), *_LEVELS]
+    command = Command(
+        partial(_work, rig), "disparity", stages, partner=options.right, extras=extras
+    )
+    return process(command, options, [path for path in (options.truth, options.calib) if path])

@@ -1,0 +1,100 @@
+"""What a command prints: results, notices and errors, beside a progress bar."""
+
+import io
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, TextIO, TypeVar
+
+T = TypeVar("T")
+
+_bar: Any = None
+_notices: ContextVar[list[str] | None] = ContextVar("notices", default=None)
+
+
+def prepare() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # file names need not be valid text
+
+
+def _print(text: str, file: TextIO) -> None:
+    if _bar is None:
+        file.write(text + "\n")
+    else:
+        _bar.write(text, file)
+    file.flush()
+
+
+def show(text: str) -> None:
+    """A result, on stdout."""
+    _print(text, sys.stdout)
+
+
+def show_json(value: object) -> None:
+    show(json.dumps(value, allow_nan=False))
+
+
+def _in_flags(text: str) -> str:
+    """The library's advice, as one would type it here."""
+    text = re.sub(r"value_range=\((\w+), (\w+)\)", r"--value-range \1,\2", text)
+    return text.replace("value_range='auto'", "--value-range auto")
+
+
+def tell(text: str) -> None:
+    """A notice or an error, as one line on stderr."""
+    tell_lines(" ".join(text.splitlines()))
+
+
+def tell_lines(text: str) -> None:
+    """The same, for a message whose further lines are a list, or a compiler's."""
+    pass_on("pyhough: " + _in_flags(text))
+
+
+def pass_on(log: str) -> None:
+    """Another program's warnings, as it wrote them."""
+    if log.strip():
+        try:
+            _print(log.strip(), sys.stderr)
+        except OSError:  # no one is listening, which is no reason to stop
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def notice(text: str) -> None:
+    """Tell it now, or with the result of the picture that this thread is working on."""
+    collected = _notices.get()
+    tell(text) if collected is None else collected.append(text)
+
+
+@contextmanager
+def collected_notices() -> Iterator[list[str]]:
+    collected: list[str] = []
+    token = _notices.set(collected)
+    try:
+        yield collected
+    finally:
+        _notices.reset(token)
+
+
+def show_table(rows: list[list[str]], left: Collection[int]) -> None:
+    """`left` numbers the columns that are aligned to the left."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (
+            cell.ljust(widths[i]) if i in left else cell.rjust(widths[i])
+            for i, cell in enumerate(row)
+        )
+        show("  ".join(cells).rstrip())
+
+
+def with_progress(items: Iterable[T], count: Callable[[], int | None], unit: str) -> Iterable[T]:
+    global _bar
+    if not sys.stderr.isatty() or (total := count()) in (0, 1):
+        return items
+    from tqdm import tqdm  # here, since its import slows every start
+
+    _bar = tqdm(items, total=total, unit=unit, leave=False)
+    return _bar

@@ -1,1 +1,0 @@
-"""What the jobs share: argument checks, dispatch, conversions and records."""

@@ -1,0 +1,1 @@
+"""Many files through one job: listing them, naming their outputs, workers and resuming."""

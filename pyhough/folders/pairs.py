@@ -1,0 +1,31 @@
+"""Pairs the files of two folders by name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from pyhough.folders.listing import Source
+
+
+def _by(key: Callable[[Path], str], sources: Sequence[Source]) -> dict[Path, Source]:
+    """Those that have their key to themselves."""
+    groups = defaultdict(list)
+    for source in sources:
+        groups[source.subfolder / key(source.path)].append(source)
+    return {name: group[0] for name, group in groups.items() if len(group) == 1}
+
+
+def paired(lefts: Sequence[Source], rights: Sequence[Source]) -> tuple[list[Source], list[Path]]:
+    """The left sources with their partners, and the files of either side that have none."""
+    partners: dict[Source, Source] = {}
+    for key in (lambda path: path.name), (lambda path: path.stem):  # a.png may go with a.jpg
+        taken = set(partners.values())
+        free = _by(key, [right for right in rights if right not in taken])
+        for name, left in _by(key, [left for left in lefts if left not in partners]).items():
+            if name in free:
+                partners[left] = free[name]
+    used = {*partners, *partners.values()}
+    return (
+        [left._replace(partners=(partners[left].path,)) for left in lefts if left in partners],
+        [source.path for source in (*lefts, *rights) if source not in used],
+    )

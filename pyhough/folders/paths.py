@@ -1,0 +1,220 @@
+"""Where each input's outputs go. No output is an input, or another output."""
+
+import os
+from argparse import Namespace
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from pyhough.errors import InputError, UsageError
+from pyhough.files.kinds import READ_SUFFIXES, SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_tiff, is_video
+from pyhough.folders import names
+from pyhough.folders.listing import EARLIER, Listing, Source, first_names
+from pyhough.folders.pairs import paired
+
+_ALL_SUFFIXES = (*SUFFIXES, *WRITTEN_VIDEO_SUFFIXES)
+
+
+class Task(NamedTuple):
+    source: Path
+    stem: Path
+    """A stage goes to STEM[.PAGE].STAGE.png."""
+    ending: str
+    """The picture's tag and suffix."""
+    only_file: Path | None
+    """What -o named."""
+    subfolder: Path
+    partners: tuple[Path, ...]
+    is_book: bool = False
+    """Its pages go into one TIFF."""
+
+    @property
+    def views(self) -> tuple[Path, ...]:
+        return self.source, *self.partners
+
+    @property
+    def holds_pages(self) -> bool:
+        return self.is_book or is_video(self.picture())
+
+    def picture(self, page_part: str = "") -> Path:
+        """A video or a book holds all the pages."""
+        whole = self.only_file or Path(f"{self.stem}{self.ending}")
+        if self.only_file or self.is_book or is_video(whole):
+            return whole
+        return Path(f"{self.stem}{page_part}{self.ending}")
+
+
+class Plan(NamedTuple):
+    tasks: list[Task]
+    notices: list[str]
+    """About the input folders."""
+    failures: list[str]
+
+
+def names_a_folder(text: str) -> bool:
+    return text.endswith(("/", os.sep)) or os.path.isdir(text)  # noqa: PTH112
+
+
+def named_file(options: Namespace) -> Path | None:
+    text = options.output or ""
+    is_file = Path(text).suffix.lower() in _ALL_SUFFIXES and not names_a_folder(text)
+    return Path(text) if is_file else None
+
+
+def has_several_pages(files: Sequence[Path], options: Namespace) -> bool:
+    return not options.pages.is_single if options.pages else any(map(is_video, files))
+
+
+def _check_file(
+    file: Path, sources: Sequence[Source], inputs: set[str], options: Namespace, rewrites: bool
+) -> None:
+    if len(sources) > 1:
+        raise UsageError(f"-o {file} is one file, and there are {len(sources)} inputs")
+    if not file.parent.is_dir():
+        raise UsageError(f"-o {file}: there is no folder {file.parent}")
+    if os.path.realpath(file) in inputs:
+        raise UsageError(f"-o {file} would overwrite an input")
+    if options.format not in (None, file.suffix.lower()):
+        raise UsageError(f"-o {file} is not in --format {options.format[1:]}")
+    holds_pages = is_video(file) or (rewrites and is_tiff(file))
+    if has_several_pages([source.path for source in sources], options) and not holds_pages:
+        raise UsageError(
+            f"-o {file} holds one picture; for several pages, name a folder/ or a video"
+        )
+
+
+def _check_folder(folder: Path, has_many: bool, options: Namespace) -> None:
+    if os.path.lexists(folder) and not folder.is_dir():
+        raise UsageError(f"-o {options.output} is a file, and its suffix names no format")
+    if not (has_many or names_a_folder(options.output or ".")):
+        hint = f", and a file's suffix is one of {' '.join(_ALL_SUFFIXES)}" if folder.suffix else ""
+        raise UsageError(f"-o {folder}: there is no folder {folder} ({folder}/ creates it){hint}")
+
+
+def _blocked_names(folder: Path, inputs: set[str], tags: Collection[str]) -> set[str]:
+    """Those whose outputs would overwrite an input, perhaps through a link."""
+    blocked: set[str] = set()
+    with suppress(OSError):
+        for entry in os.scandir(folder):
+            if (owners := names.owners(entry.name, tags)) and os.path.realpath(entry) in inputs:
+                blocked |= owners
+    return blocked
+
+
+def could_write(task: Task, path: Path, tags: Collection[str]) -> bool:
+    """Whether this is the picture or a stage, given their tags, of the task or a page of it."""
+    is_there = os.path.realpath(path.parent) == os.path.realpath(task.stem.parent)
+    return is_there and task.stem.name in names.owners(path.name, tags)
+
+
+def _check_named_outputs(
+    tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
+) -> None:
+    file, profile = tasks[0].only_file if tasks else None, options.profile_out
+    is_stage = file and could_write(tasks[0], file, set(stages) - {tag})
+    if file and is_stage and file.suffix in (".png", ".npy"):
+        raise UsageError(f"-o {file} is also where -d puts a stage")
+    dumps_own_tag = "all" in options.dump and tag in stages
+    if dumps_own_tag and any(task.picture() == Path(f"{task.stem}.{tag}.npy") for task in tasks):
+        raise UsageError(f"-d all writes NAME.{tag}.npy itself; give the picture another format")
+    if profile and file and os.path.realpath(profile) == os.path.realpath(file):
+        raise UsageError(f"--profile-out {profile} is also the output")
+    is_picture = profile and profile.suffix.lower() in _ALL_SUFFIXES
+    if is_picture and any(could_write(task, profile, (tag, *stages)) for task in tasks):
+        raise UsageError(f"--profile-out {profile} is also an output")
+
+
+def _replaced(
+    listing: Listing, tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
+) -> list[str]:
+    """A notice of the files in the input folders that this run writes anew."""
+    if options.skip_existing or not listing.passed_over[EARLIER]:
+        return []
+    by_name = {(os.path.realpath(task.stem.parent), task.stem.name): task for task in tasks}
+    replaced = []
+    for path in listing.passed_over[EARLIER]:
+        folder = os.path.realpath(path.parent)
+        for name in names.owners(path.name, (tag, *stages)):
+            task = by_name.get((folder, name))
+            is_picture = task and not options.no_image and path.name.endswith(task.ending)
+            if task and (is_picture or names.owners(path.name, stages)):
+                replaced.append(path)
+    notice = f"this run replaces {len(replaced):,} of them: {first_names(replaced)}"
+    return [notice] if replaced else []
+
+
+def _with_partners(
+    listing: Listing, partner: Path, options: Namespace, folder: Path, tags: Collection[str]
+) -> tuple[list[Source], list[Path]]:
+    """The sources that have a partner, and the files that lack one."""
+    if listing.has_folder != partner.is_dir():
+        raise UsageError(f"of {options.inputs[0]} and {partner}, only one is a folder")
+    if not listing.has_folder:
+        return [source._replace(partners=(partner,)) for source in listing.sources], []
+    others = Listing([partner], options, folder, tags)
+    for reason, files in others.passed_over.items():
+        listing.passed_over[reason] += files
+    sources, unpaired = paired(listing.sources, others.sources)
+    if not sources:
+        raise InputError(
+            f"no file of {options.inputs[0]} has the name of one in {partner}, so none is paired"
+        )
+    return sources, unpaired
+
+
+def _own_suffix(path: Path) -> str:
+    return path.suffix if path.suffix.lower() in READ_SUFFIXES else ".png"
+
+
+def plan(
+    options: Namespace,
+    tag: str,
+    all_stages: Sequence[str],
+    also_read: Sequence[Path],
+    partner: Path | None,
+    extra_tags: Sequence[str],
+    rewrites: bool,
+) -> Plan:
+    """`tag` is the picture's. `partner` is the file or the folder of the input's other view.
+
+    If the command `rewrites` its inputs, their outputs keep their formats.
+    """
+    file = named_file(options)
+    folder = file.parent if file else Path(options.output or ".")
+    tags = tag, *all_stages, *extra_tags
+    listing = Listing(options.inputs, options, folder, tags)
+    sources, unpaired = listing.sources, list[Path]()
+    if partner:
+        sources, unpaired = _with_partners(listing, partner, options, folder, tags)
+    also_read = *also_read, *unpaired, *(path for source in sources for path in source.partners)
+    inputs = {os.path.realpath(path) for path in (*(s.path for s in sources), *also_read)}
+    has_pages = bool(options.pages) or any(is_video(source.path) for source in sources)
+    if file:
+        _check_file(file, sources, inputs, options, rewrites)
+    else:
+        _check_folder(folder, listing.has_folder or len(sources) > 1 or has_pages, options)
+
+    stages = all_stages if "all" in options.dump else options.dump
+    groups = defaultdict(list)
+    for source in sources:
+        groups[source.subfolder].append(source.path)
+    assigned = {}
+    for subfolder, paths in groups.items():
+        blocked = _blocked_names(folder / subfolder, inputs, (tag, *stages))
+        assigned[subfolder] = iter(names.assign(paths, blocked, has_pages or rewrites))
+    tasks = []
+    for path, subfolder, _, partners in sources:
+        suffix = options.format or (
+            ".mp4" if is_video(path) else _own_suffix(path) if rewrites else ".png"
+        )
+        stem = folder / subfolder / next(assigned[subfolder])
+        task = Task(path, stem, f".{tag}{suffix}", file, subfolder, partners)
+        tasks.append(task._replace(is_book=rewrites and is_tiff(task.picture())))
+    _check_named_outputs(tasks, tag, stages, options)
+    return Plan(
+        tasks,
+        listing.notices() + _replaced(listing, tasks, tag, stages, options),
+        [f"{path} is unpaired: the other folder has no file of its name" for path in unpaired],
+    )

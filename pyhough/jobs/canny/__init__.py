@@ -1,1 +1,0 @@
-"""Canny's edges."""

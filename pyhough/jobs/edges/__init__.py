@@ -1,0 +1,1 @@
+"""Gray, Sobel, Canny and sub-pixel crests. This is the one job that the others build on."""

@@ -1,1 +1,0 @@
-"""Gray, Sobel and edges."""

@@ -1,0 +1,1 @@
+"""Users' own kernels: loading them, checking their arguments, and timing their launches."""

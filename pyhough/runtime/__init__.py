@@ -1,1 +1,0 @@
-"""What a call runs on: its scratch, its stream and its graphs."""
