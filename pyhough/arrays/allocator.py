@@ -112,6 +112,18 @@ class Allocator:
             observe.announce(lambda observer: observer.allocated(block, stream))
         return block
 
+    def recycle(self, name: str, size: int, timeline: Timeline) -> Block | None:
+        """Return the last dropped block if it suits, which spares a loop two driver calls."""
+        try:
+            block = self.dropped.pop()
+        except IndexError:
+            return None
+        if block.size != size or block.last_use is not timeline or block.guard or block.is_freed:
+            self.dropped.append(block)
+            return None
+        block.name, block.live, block.followers = name, True, ()
+        return block
+
     def allocate_now(self, name: str, size: int, *, capturing: bool = False) -> Block:
         """Return a block that any stream may use at once, even without our knowledge."""
         block = self.allocate(name, size, self.setup_stream, capturing=capturing)

@@ -77,7 +77,7 @@ class Order:
         block = array.block
         if block is None:
             array.owner.note_write()
-        elif not self.capturing:
+        elif (block.followers or block.writer is not self.timeline) and not self.capturing:
             for reader in block.followers if self.alone else ():
                 if reader is not self.timeline:
                     reader.precede(self.stream)

@@ -1,4 +1,7 @@
-"""Driver calls pass through `call`, which checks them and shows them to the observers."""
+"""Driver calls pass through `call`, which checks them and shows them to the observers.
+
+The few that every job makes go straight to the driver while there is no observer.
+"""
 
 from collections.abc import Callable
 from contextlib import suppress

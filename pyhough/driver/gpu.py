@@ -110,8 +110,6 @@ class Gpu:
         with self:
             call(cu.cuCtxSynchronize)
 
-    # Every job passes through these two, so they spare the cost of `call` when nothing watches.
-
     def __enter__(self) -> Self:
         if _forked:
             raise _fork_error()

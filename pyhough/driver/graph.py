@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
-from pyhough.driver.calls import call, call_quietly, cu
+from pyhough.driver.calls import call, call_quietly, cu, failure
 from pyhough.driver.gpu import Gpu
 from pyhough.driver.handles import Owned
 from pyhough.driver.launch import Fill, Launch
+from pyhough.observe import observers
 
 Step = Launch | Fill
 
@@ -62,7 +63,10 @@ class Graph(Owned):
             call(cu.cuGraphExecKernelNodeSetParams, self.handle, node, parameters)
 
     def launch(self, stream: int) -> None:
-        call(cu.cuGraphLaunch, self.handle, stream, subject=self)
+        if observers():
+            call(cu.cuGraphLaunch, self.handle, stream, subject=self)
+        elif status := cu.cuGraphLaunch(self.handle, stream)[0]:
+            raise failure("cuGraphLaunch", status)
 
     def destroy(self) -> None:
         super().destroy()

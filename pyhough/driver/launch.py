@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from pyhough.driver import memory
-from pyhough.driver.calls import call, cu
+from pyhough.driver.calls import call, cu, failure
 from pyhough.driver.module import Function
 from pyhough.driver.parameters import POINTER
+from pyhough.observe import observers
 
 Dim3 = tuple[int, int, int]
 
@@ -43,7 +44,10 @@ class Launch:
         self.kernel.parameters.layout.pack_into(self.words, 0, *values)
 
     def issue(self, stream: int) -> None:
-        call(cu.cuLaunchKernel, *self._shape, stream, self.params, 0, subject=self)
+        if observers():
+            call(cu.cuLaunchKernel, *self._shape, stream, self.params, 0, subject=self)
+        elif status := cu.cuLaunchKernel(*self._shape, stream, self.params, 0)[0]:
+            raise failure("cuLaunchKernel", status)
 
 
 class Fill:

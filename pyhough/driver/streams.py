@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from pyhough.driver.calls import NOT_READY, call, call_quietly, cu, driver_version
+from pyhough.driver.calls import NOT_READY, call, call_quietly, cu, driver_version, failure
 from pyhough.driver.gpu import Gpu, gpu_of_context
 from pyhough.driver.handles import Owned
 from pyhough.errors import CudaError
+from pyhough.observe import observers
 
 LEGACY, PER_THREAD = 1, 2  # These are CU_STREAM_LEGACY and CU_STREAM_PER_THREAD.
 
@@ -21,7 +22,10 @@ def _is_done(query: Any, handle: Any) -> bool:
 
 
 def synchronize(stream: int) -> None:
-    call(cu.cuStreamSynchronize, stream)
+    if observers():
+        call(cu.cuStreamSynchronize, stream)
+    elif status := cu.cuStreamSynchronize(stream)[0]:
+        raise failure("cuStreamSynchronize", status)
 
 
 def is_idle(stream: int) -> bool:

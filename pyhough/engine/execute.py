@@ -179,7 +179,7 @@ def _reports(run: Run, request: Request, report: Report) -> Sequence[Any]:
         results = report.read(mailbox.owner.bytes[: count * size], count, *request.settings)
     else:
         results = [None] * count
-    if report.without_limit:
+    if report.without_limit and not all(results):
         for number, result in enumerate(results):
             if result is None:
                 results[number] = pieces.alone(run, request, report.without_limit, number)

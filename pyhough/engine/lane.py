@@ -128,7 +128,9 @@ class Lane:
                 scratch = self._ready_scratch(program)
             addresses[0] = scratch.pointer
         program.play(addresses, self.stream, as_graph)
-        space.programs.move_to_end(key)
+        if program is not space.latest:
+            space.programs.move_to_end(key)
+            space.latest = program
         return True
 
     def _ready_scratch(self, program: Program) -> Block:

@@ -36,6 +36,9 @@ def fill(run: Run, request: Request, results: Sequence[Array]) -> None:
     if request.batch:
         if len(first):
             _fill_in_pieces(run, request, results, halo=0)
+    elif len(run.arrays) == len(request.inputs) and request.out is None and not run.stepwise:
+        # This is what _fill_piece comes to when every array is on the GPU already.
+        run.replay(request, request.inputs, results)  # type: ignore[arg-type]
     elif type(first) is not DeviceArray and _goes_in_strips(run, request, first, results):
         _fill_in_pieces(run, request, results, request.job.halo or 0)
     else:

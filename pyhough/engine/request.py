@@ -67,13 +67,12 @@ class Request:
     settings: tuple[Any, ...] = ()
     """Each is hashable, since equal settings replay the same launches."""
     outputs: tuple[Output, ...] = ()
-    _: KW_ONLY
-    rule: ranges.Rule | None = None
-    """If given, it first brings the pictures to 8 bits."""
     batch: bool = False
     device: DeviceChoice = None
-    out: Any = None
     stream: Any = None
+    out: Any = None
+    rule: ranges.Rule | None = None
+    """If given, it first brings the pictures to 8 bits."""
 
     def on_gpu(
         self,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from pyhough import observe
+from pyhough.arrays.allocator import Block
 from pyhough.arrays.array import Allocation, DeviceArray
 from pyhough.arrays.device import Device
 from pyhough.arrays.ordering import order_for
@@ -29,7 +30,7 @@ class Run(Lane):
     The context must be current throughout.
     """
 
-    __slots__ = ("_arrays", "_forks", "_is_apart", "_relaxation", "_results")
+    __slots__ = ("_forks", "_is_apart", "_relaxation", "_results", "arrays")
 
     def __init__(self, device: Device, arrays: Sequence[DeviceArray], stream: Any) -> None:
         order = order_for(device, arrays, stream)
@@ -41,26 +42,30 @@ class Run(Lane):
         else:
             workspace = acquire(device, order, self._is_apart)
         Lane.__init__(self, order, workspace, order.stream, stepwise)
-        self._arrays = arrays
+        self.arrays = arrays
+        """The caller's GPU arrays."""
         self._forks: tuple[Lane, ...] = ()
         self._results: tuple[DeviceArray, ...] = ()
         self._relaxation: ExitStack | None = None
 
     def begin(self) -> None:
         """Follow the work that is pending on the call's arrays and streams."""
-        order, allocator = self.order, self.device.allocator
+        order = self.order
         self.device.in_flight.add(self)
         if self._is_apart:
             self.stream = self.workspace.own_stream()
-            allocator.collect(None, self.stream)
+            self.device.allocator.collect(None, self.stream)
         elif order.capturing:
             self._relaxation = ExitStack()
             self._relaxation.enter_context(capture.relaxed())
-            order.begin(self._arrays)
+            order.begin(self.arrays)
         else:
-            order.begin(self._arrays)
-            if allocator.dropped:
-                allocator.collect(order.timeline, order.home)
+            order.begin(self.arrays)
+
+    def _take(self, name: str, size: int) -> Block:
+        if self.device.allocator.dropped and not (self._is_apart or self.order.capturing):
+            self.device.allocator.collect(self.order.timeline, self.order.home)
+        return super()._take(name, size)
 
     def end(self) -> None:
         """Free the temporaries, wait for any host array, and have later work follow the call."""
@@ -68,11 +73,13 @@ class Run(Lane):
         if self._relaxation:
             self._leave_to_graph(self._relaxation)
             return
+        if allocator.dropped and not self._is_apart:
+            allocator.collect(self.order.timeline, self.order.home)
         is_over_limit = allocator.allocated > allocator.limit
         if self._copier or self._forks or self._temporaries or is_over_limit:
             self._clear_up(is_over_limit)
         if self.pending:
-            self.order.end(self._arrays)
+            self.order.end(self.arrays)
         self.workspace.timeline = self.order.timeline if self.pending else None
 
     def release(self) -> None:
@@ -124,13 +131,16 @@ class Run(Lane):
             owners = [Allocation(self.device, block) for block in self._temporaries]
             capture.keep_for_graph(self.stream, [self.workspace, *self._results, *owners])
             self._temporaries.clear()
-            self.order.end(self._arrays)
+            self.order.end(self.arrays)
 
     def allocate(self, name: str, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
         """Return a new result, which outlives the call."""
-        block = self._take(name, math.prod(shape) * dtype.itemsize)
-        if not self.order.capturing:
-            block.last_use = block.writer = self.order.timeline
+        size, order, block = math.prod(shape) * dtype.itemsize, self.order, None
+        if not (order.capturing or observe.observers()):
+            block = self.device.allocator.recycle(name, size, order.timeline)
+        block = block or self._take(name, size)
+        if not order.capturing:
+            block.last_use = block.writer = order.timeline
         array = DeviceArray.over(block, shape, dtype, Allocation(self.device, block))
         self._results += (array,)
         return array

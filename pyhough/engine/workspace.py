@@ -56,6 +56,7 @@ class Workspace:
         """The part of the mailbox that the last call used."""
         self.lanes: list[Workspace] = []
         self.programs: OrderedDict[Hashable, Program] = OrderedDict()
+        self.latest: Program | None = None
         self._tables: WeakValueDictionary[int, DeviceArray] = WeakValueDictionary()
         self._stream: StreamHandle | None = None
 
@@ -89,7 +90,7 @@ class Workspace:
         return table
 
     def keep(self, key: Hashable, program: Program) -> None:
-        self.programs[key] = program
+        self.programs[key] = self.latest = program
         if len(self.programs) > MOST_PROGRAMS:
             self.programs.popitem(last=False)[1].destroy()
 
@@ -105,7 +106,7 @@ class Workspace:
         if self.scratch:
             self.scratch.last_use = self.timeline
             self.device.allocator.drop(self.scratch)
-        self.scratch = self.mailbox = self.report = self._stream = None
+        self.scratch = self.mailbox = self.report = self.latest = self._stream = None
 
 
 _idle: dict[Device, list[Workspace]] = {}

@@ -31,18 +31,15 @@ class Layout(NamedTuple):
 
     def read(self, content: memoryview, images: int, wanted: int | None) -> list[Detection | None]:
         """Return each image's records, or None where its report could not hold them."""
-        if images == 1:
-            return [self._read_one(content, wanted)]
-        return self._read_all(np.asarray(content).reshape(images, -1), wanted)
-
-    def _read_one(self, report: memoryview, wanted: int | None) -> Detection | None:
-        edges, best_votes, found, _ = HEADER.unpack_from(report)
+        if images > 1:
+            return self._read_all(np.asarray(content).reshape(images, -1), wanted)
+        edges, best_votes, found, _ = HEADER.unpack_from(content)
         count = wanted if wanted and wanted < found else found
         end = HEADER.size + count * self.record.itemsize
-        if found > self.most_ranked or end > len(report):
-            return None
-        content = bytearray(report[HEADER.size : end])
-        return Detection(np.frombuffer(content, self.record), edges, best_votes)
+        if found > self.most_ranked or end > len(content):
+            return [None]
+        records = np.frombuffer(bytearray(content[HEADER.size : end]), self.record)
+        return [Detection(records, edges, best_votes)]
 
     def _read_all(self, reports: NDArray[np.uint8], wanted: int | None) -> list[Detection | None]:
         """Do the same for many at once, where a loop would take longer than the GPU did."""

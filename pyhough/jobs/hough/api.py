@@ -101,8 +101,9 @@ def hough_lines(
         search = _remembered_search(*options)
     except TypeError:  # an option is not hashable
         search = _search(*options)
-    found = execute(Request(LINES, (mask,), (search,), batch=batch, device=device, stream=stream))
-    return records_of(found, batch)
+    # Keywords would add a microsecond to the quickest of the detectors.
+    request = Request(LINES, (mask,), (search,), (), batch, device, stream)
+    return records_of(execute(request), batch)
 
 
 def hough_accumulator(
