@@ -1,4 +1,4 @@
-# make          every cubin, for this machine's GPUs     make ARCH=all   for every GPU; ARCH=90 for one
+# make          every cubin, for this machine's GPUs     make ARCH=all   for all; or ARCH=90
 # make demo     lines and stereo on the samples          make DEBUG=1    for cuda-gdb
 # make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
 # make bench    the table of docs/performance.md         make memcheck racecheck

@@ -1,4 +1,4 @@
-"""The benchmark's rows for pyhough/jobs/canny."""
+"""The benchmark's rows for Canny."""
 
 from functools import partial
 

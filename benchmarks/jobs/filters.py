@@ -1,4 +1,4 @@
-"""The benchmark's rows for pyhough/jobs/filters."""
+"""The benchmark's rows for gray and Sobel."""
 
 from functools import partial
 

@@ -1,4 +1,4 @@
-// Which values of a picture are black and white. pyhough/core/ranges.py has the same rules.
+// Which values of a picture are black and white. pyhough/pictures/ranges.py has the same rules.
 #pragma once
 
 #include "../common/column.cuh"
