@@ -7,7 +7,6 @@ import subprocess
 
 import pytest
 
-from pyhough.kernels import libstereo
 from tests.helpers import ROOT, cuda_include
 from tools.generate import generated
 
@@ -37,9 +36,11 @@ def test_the_headers_compile_together_as_c(tmp_path):
     subprocess.run([shutil.which("cc"), *flags, tmp_path / "all.c"], check=True)
 
 
-def test_kernels_that_start_early_touch_no_memory_before_they_wait(tmp_path):
-    early = {name for name, export in libstereo.EXPORTS.items() if export.waits}
-    built = ptx(tmp_path, "libstereo")
+@pytest.mark.parametrize("library", ["libhough", "libstereo"])
+def test_kernels_that_start_early_touch_no_memory_before_they_wait(library, tmp_path):
+    exports = importlib.import_module(f"pyhough.kernels.{library}").EXPORTS
+    early = {name for name, export in exports.items() if export.waits}
+    built = ptx(tmp_path, library)
     assert early == {name for name, code in built.items() if "griddepcontrol.wait" in code} != set()
     for name in early:
         before = built[name].partition("griddepcontrol.wait")[0]

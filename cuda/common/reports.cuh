@@ -40,7 +40,7 @@ struct Report {
 };
 
 // A key's place in sorted order. The whole warp counts.
-DEVICE u32 rankAmong(const u64* __restrict__ keys, u32 count, u64 key) {
+DEVICE u32 rankAmong(const u64* keys, u32 count, u64 key) {
     constexpr u32 kInFlight = 16;
     u32 smaller = 0;
     for (u32 start = laneIndex(); start < count; start += kInFlight * kWarp) {

@@ -53,6 +53,7 @@ DEVICE void noteBestVotes(Tally* tally, u32 votes) {
 // Needs: `room` keys for each image, in `peaks` and in `selected`.
 KERNEL __launch_bounds__(kSelectThreads)
     selectPeaks(const u64* peaks, u32 room, Tally* tally, u32 wanted, u64* selected) {
+    waitForPreviousKernel();
     constexpr u32 kBinsEach = kVoteBins / kSelectThreads;
     const u64 image = blockIdx.y;
     peaks += image * room, selected += image * room, tally += image;

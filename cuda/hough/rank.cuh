@@ -40,6 +40,7 @@ static_assert(sizeof(Line) == 7 * sizeof(float), "rankLines writes a field from 
 // Needs: for each image, `room` keys, and a report followed by `wanted` lines.
 KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity,
                  u32 wanted, LineGrid cells, Report* reports) {
+    waitForPreviousKernel();
     const u64 image = blockIdx.y;
     keys += image * room, tally += image;
     Report* report = reinterpret_cast<Report*>(reinterpret_cast<u8*>(reports) +

@@ -49,8 +49,9 @@ struct PeakSearch {
 // The count of edges moves to the tally, which leaves it 0 for the next run of compactEdges.
 // Launch: (full / n, n) of 256.
 // Needs: room for angles x span / 2 peaks for each image.
-KERNEL findPeaks(const u32* __restrict__ accumulator, const Angle* __restrict__ table, u32 angles,
-                 u32 span, u32 radii, u32 threshold, u32* counts, Tally* tally, u64* peaks) {
+KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
+                 u32 threshold, u32* counts, Tally* tally, u64* peaks) {
+    waitForPreviousKernel();
     const u64 image = blockIdx.y;
     const u32 quads = angles * span / 4;
     const Accumulator all = {accumulator + image * 4 * quads, table, angles, span};

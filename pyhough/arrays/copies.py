@@ -28,7 +28,7 @@ from pyhough.paths import BUILT
 T = TypeVar("T")
 SMALLEST_PINNED_RESULT = 1 << 19
 SMALLEST_STAGED = 1 << 20  # Below this, the driver's own staging is as fast.
-_MOST_CHUNKS, _MOST_THREADS = 8, 8
+_MOST_CHUNKS, _MOST_THREADS = 8, 12
 _CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
 
 

@@ -57,6 +57,12 @@ static int copyOnePart(void) {
     return 1;
 }
 
+static void spinOnce(void) {
+#ifdef __SSE2__
+    _mm_pause();
+#endif
+}
+
 static long microseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
@@ -75,7 +81,7 @@ static void* help(void* unused) {
             if (copyOnePart())
                 lastWork = microseconds();
             else
-                sched_yield();
+                spinOnce();
         }
     }
     return unused;

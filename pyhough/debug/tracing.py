@@ -23,7 +23,7 @@ _HANDLES = {
 _STREAM_AT = {
     "cuEventRecord": 1, "cuMemAllocFromPoolAsync": 2, "cuMemcpyDtoHAsync": 3, "cuMemFreeAsync": 1,
     "cuMemcpyHtoDAsync": 3, "cuMemsetD8Async": 3, "cuStreamSynchronize": 0, "cuStreamWaitEvent": 0,
-    "cuStreamGetCtx": 0, "cuStreamGetId": 0, "cuStreamIsCapturing": 0, "cuStreamQuery": 0,
+    "cuStreamGetCtx": 0, "cuStreamGetId": 0,
 }  # fmt: skip
 _RESULTS = {
     "cuDeviceGetCount": ("count",), "cuDeviceGetName": ("name",), "cuDeviceTotalMem": ("bytes",),
@@ -35,7 +35,6 @@ _RESULTS_LAST = (
     "cuMemPoolGetAttribute",
     "cuStreamGetCtx",
     "cuStreamGetId",
-    "cuStreamIsCapturing",
 )
 
 

@@ -5,20 +5,17 @@ from typing import Any
 from pyhough.driver.calls import NOT_READY, call, call_quietly, cu, driver_version, failure
 from pyhough.driver.gpu import Gpu, gpu_of_context
 from pyhough.driver.handles import Owned
-from pyhough.errors import CudaError
 from pyhough.observe import observers
 
 LEGACY, PER_THREAD = 1, 2  # These are CU_STREAM_LEGACY and CU_STREAM_PER_THREAD.
 
 
 def _is_done(query: Any, handle: Any) -> bool:
-    try:
-        call(query, handle)
-    except CudaError as error:
-        if error.result != NOT_READY:
-            raise
-        return False
-    return True
+    """A query changes nothing, so the debugging tools are not told of it."""
+    (status,) = query(handle)
+    if status and status != NOT_READY:
+        raise failure(query.__name__, status)
+    return not status
 
 
 def synchronize(stream: int) -> None:
@@ -33,7 +30,10 @@ def is_idle(stream: int) -> bool:
 
 
 def is_capturing(stream: int) -> bool:
-    return bool(call(cu.cuStreamIsCapturing, stream))
+    status, capturing = cu.cuStreamIsCapturing(stream)
+    if status:
+        raise failure("cuStreamIsCapturing", status)
+    return bool(capturing)
 
 
 def identity(stream: int) -> int:
@@ -68,7 +68,10 @@ class EventHandle(Owned):
         )
 
     def mark(self, stream: int) -> None:
-        call(cu.cuEventRecord, self.handle, stream)
+        if observers():
+            call(cu.cuEventRecord, self.handle, stream)
+        elif status := cu.cuEventRecord(self.handle, stream)[0]:
+            raise failure("cuEventRecord", status)
 
     def precede(self, stream: int) -> None:
         """Make the stream's later work wait for this event."""

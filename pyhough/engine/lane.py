@@ -111,7 +111,8 @@ class Lane:
         for array in (*inputs, *outputs):
             key += array.shape, array.strides, array.dtype
             addresses.append(array.pointer)
-        program = space.programs.get(key)
+        is_repeat = key == space.latest_key  # This is quicker than to hash it.
+        program = space.latest if is_repeat else space.programs.get(key)
         if program is None:
             program = Program(self.device, enqueue.__module__.split(".")[-2], space.table)
             space.keep(key, program)
@@ -128,9 +129,9 @@ class Lane:
                 scratch = self._ready_scratch(program)
             addresses[0] = scratch.pointer
         program.play(addresses, self.stream, as_graph)
-        if program is not space.latest:
+        if not is_repeat:
             space.programs.move_to_end(key)
-            space.latest = program
+            space.latest, space.latest_key = program, key
         return True
 
     def _ready_scratch(self, program: Program) -> Block:

@@ -57,6 +57,7 @@ class Workspace:
         self.lanes: list[Workspace] = []
         self.programs: OrderedDict[Hashable, Program] = OrderedDict()
         self.latest: Program | None = None
+        self.latest_key: Hashable = None
         self._tables: WeakValueDictionary[int, DeviceArray] = WeakValueDictionary()
         self._stream: StreamHandle | None = None
 
@@ -90,7 +91,8 @@ class Workspace:
         return table
 
     def keep(self, key: Hashable, program: Program) -> None:
-        self.programs[key] = self.latest = program
+        self.programs[key] = program
+        self.latest = None
         if len(self.programs) > MOST_PROGRAMS:
             self.programs.popitem(last=False)[1].destroy()
 
@@ -139,12 +141,11 @@ def acquire(device: Device, order: Order, on_own_stream: bool) -> Workspace:
 
 
 def release(workspace: Workspace, has_grown: bool) -> None:
-    device = workspace.device
+    idle = _idle[workspace.device]
     with _lock:
-        idle = _idle[device]
         idle.append(workspace)
-        if has_grown or len(idle) > MOST_WORKSPACES:
-            _shrink(device, device.allocator.limit)
+    if has_grown or len(idle) > MOST_WORKSPACES:
+        _shrink(workspace.device, workspace.device.allocator.limit)
 
 
 def _shrink(device: Device, limit: int) -> None:

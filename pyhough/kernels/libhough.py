@@ -132,7 +132,7 @@ EXPORTS = {
     "selectPeaks": Export(
         "libhough", "selectPeaks",
         "peaks room tally wanted selected",
-        "P I P I P",
+        "P I P I P", waits=True,
     ),
     "mergeRuns": Export(
         "libhough", "mergeRuns",
@@ -147,7 +147,7 @@ EXPORTS = {
     "rankLines": Export(
         "libhough", "rankLines",
         "keys room tally wasSelected capacity wanted cells reports",
-        "P I P I I I 24s P",
+        "P I P I I I 24s P", waits=True,
     ),
     "describeLines": Export(
         "libhough", "describeLines",
@@ -202,7 +202,7 @@ EXPORTS = {
     "findPeaks": Export(
         "libhough", "findPeaks",
         "accumulator table angles span radii threshold counts tally peaks",
-        "P P I I I I P P P",
+        "P P I I I I P P P", waits=True,
     ),
     "voteAndFindPeaks": Export(
         "libhough", "voteAndFindPeaks",

@@ -4,7 +4,8 @@
 // has named at the end of the cubin. These variables describe the machine:
 // STANDIN_GPUS, STANDIN_CAPABILITY, STANDIN_MULTIPROCESSORS, STANDIN_SHARED,
 // STANDIN_MEMORY, STANDIN_POOLS, STANDIN_PINNABLE, STANDIN_PAGE_CACHE and STANDIN_VERSION.
-// STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good. STANDIN_BUSY_GPU=n gives GPU n no context.
+// STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good. STANDIN_BUSY_GPU=n gives GPU n no
+// context.
 #include <dlfcn.h>
 #include <unistd.h>
 
