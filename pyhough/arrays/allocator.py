@@ -77,6 +77,7 @@ class Allocator:
         self._waiting_bytes = self._waiting_blocks = self._swept_bytes = 0
         self._lock = threading.RLock()
         self.busy = False
+        """It keeps a destructor from collecting in the middle of a collection."""
 
         self._pool = memory.Pool(device) if device.attribute("MEMORY_POOLS_SUPPORTED") else None
         self._streams = streams.StreamHandle(device), streams.StreamHandle(device)
@@ -114,10 +115,10 @@ class Allocator:
 
     def recycle(self, name: str, size: int, timeline: Timeline) -> Block | None:
         """Return the last dropped block if it suits, which spares a loop two driver calls."""
-        try:
+        with self._lock:
+            if not self.dropped:
+                return None
             block = self.dropped.pop()
-        except IndexError:
-            return None
         if block.size != size or block.last_use is not timeline or block.guard or block.is_freed:
             self.dropped.append(block)
             return None
@@ -182,15 +183,11 @@ class Allocator:
         """Free the dropped blocks that `stream` follows, and sweep if many others wait."""
         with self._lock:
             self.busy = True
-            try:
-                self._free_or_queue(timeline, stream)
-                if (
-                    self._waiting_blocks > _SWEEP_BLOCKS
-                    or self._waiting_bytes > self.limit * _SWEEP_SHARE
-                ):
-                    self._sweep()
-            finally:
-                self.busy = False
+            self._free_or_queue(timeline, stream)
+            holds_much = self._waiting_bytes > self.limit * _SWEEP_SHARE
+            if holds_much or self._waiting_blocks > _SWEEP_BLOCKS:
+                self._sweep()
+            self.busy = False
         if self._swept_bytes > self.limit:  # The host is far ahead, or a large array has gone.
             self._wait_for_sweeps()
 
@@ -237,11 +234,9 @@ class Allocator:
             evict()
         with self._lock:
             self.busy = True
-            try:
-                self._free_or_queue(None, self._sweeper)
-                self._sweep()
-            finally:
-                self.busy = False
+            self._free_or_queue(None, self._sweeper)
+            self._sweep()
+            self.busy = False
         self._wait_for_sweeps()
         if self._pool is not None:
             self._pool.trim()

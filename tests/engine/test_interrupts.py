@@ -7,6 +7,7 @@ import linecache
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import numpy as np
@@ -114,6 +115,9 @@ def test_no_interrupt_spoils_a_later_call(name, again_after, watched_pins):
             if not came:
                 break
     assert moment > 100
+    other = threading.Thread(target=after_a_release, args=[second], daemon=True)
+    other.start(), other.join(20)
+    assert not other.is_alive(), "a lock is still held"
 
 
 def test_later_work_follows_an_interrupted_launch():
