@@ -21,8 +21,8 @@ DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
     return u32(rint(fmin(fmax(value, 0.0), 1.0) * 255));
 }
 
-DEVICE u32 overWhite(u32 value, u32 alpha) {
-    return (value * alpha + 255 * (255 - alpha) + 127) / 255;
+DEVICE u32 overWhite(u32 value, u32 alpha, u32 white = 255) {
+    return (value * alpha + white * (255 - alpha) + 127) / 255;
 }
 
 // Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
@@ -89,11 +89,12 @@ KERNEL findExtremes(const u8* source, ImageLayout image, Extremes* extremes) {
     if (bits) atomicOr(&all.bits, u64(bits));
 }
 
-// toPixels for any type and range. Alpha's own range is always guessed.
+// toPixels for any type and range. Alpha's own range is always guessed. Samples of two bytes
+// keep 256ths of a level.
 // Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
-// Needs: what findExtremes found, or null for kGivenRange with no alpha; nwh or 3nwh bytes out.
+// Needs: what findExtremes found, or null for kGivenRange with no alpha; nwh or 3nwh samples out.
 KERNEL scalePixels(const u8* source, ImageLayout image, const Extremes* extremes, u32 rule,
-                   double black, double white, u8* pixels) {
+                   double black, double white, u32 sampleBytes, u8* pixels) {
     const u32 width = image.width, height = image.height;
     const u32 x = globalThread(), colours = min(image.channels, 3u);
     if (x >= width) return;
@@ -102,27 +103,32 @@ KERNEL scalePixels(const u8* source, ImageLayout image, const Extremes* extremes
     if (rule == kGuessedRange)
         range = guessedRange(image.kind, image.size, valueOfKey(found.high), found.bits);
     if (rule == kOwnExtremes) range = {-valueOfKey(found.negatedLow), valueOfKey(found.high)};
-    const Scale colour(range),
-        opacity(guessedRange(image.kind, image.size, valueOfKey(found.alphaHigh), 0));
+    if (rule == kGuessedRange && sampleBytes == 2) range = {0, range.white - range.black};
+    const Scale colour(range, sampleBytes == 2 ? 255 * 256 : 255),
+        opacity(guessedRange(image.kind, image.size, valueOfKey(found.alphaHigh), 0), 255);
     const u8* top = image.pixel(source, blockIdx.z, x, 0);
-    u8* out = pixels + (u64(blockIdx.z) * height * width + x) * colours;
+    u8* out = pixels + (u64(blockIdx.z) * height * width + x) * colours * sampleBytes;
     for (u32 y = blockIdx.y * kRowsAtOnce; y < height; y += gridDim.y * kRowsAtOnce) {
         u32 alpha[kRowsAtOnce];
         if (image.channels == 4) {
             const Column column(top + 3 * image.strideChannel, image.strideY, y, height, image.kind,
                                 image.size);
 #pragma unroll
-            for (u32 i = 0; i < kRowsAtOnce; i++) alpha[i] = opacity.toByte(column.at[i]);
+            for (u32 i = 0; i < kRowsAtOnce; i++) alpha[i] = opacity.of(column.at[i]);
         }
         for (u32 c = 0; c < colours; c++) {
             const Column column(top + c * image.strideChannel, image.strideY, y, height, image.kind,
                                 image.size);
 #pragma unroll
             for (u32 i = 0; i < kRowsAtOnce; i++) {
-                const u32 value = colour.toByte(column.at[i]);
-                if (y + i < height)
-                    out[(y + i) * width * colours + c] =
-                        image.channels == 4 ? overWhite(value, alpha[i]) : value;
+                if (y + i >= height) break;
+                const u32 at = (y + i) * width * colours + c;
+                u32 value = colour.of(column.at[i]);
+                if (image.channels == 4) value = overWhite(value, alpha[i], colour.top);
+                if (sampleBytes == 2)
+                    reinterpret_cast<u16*>(out)[at] = value;
+                else
+                    out[at] = value;
             }
         }
     }

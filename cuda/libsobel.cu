@@ -161,7 +161,8 @@ KERNEL __launch_bounds__(kWarp)
                    i32 width, i32 height, i32 stripRows, i32 aperture, u32 reflects) {
     const int x = sliderColumn(), top = blockIdx.y * stripRows;
     const int bottom = min(top + stripRows, height);
-    Slider slider(gray + blockIdx.z * strideImage, pitch, width, height, aperture, reflects, top);
+    Slider slider(gray + blockIdx.z * strideImage, pitch, 1, width, height, aperture, reflects,
+                  top);
     for (int y = top; y < bottom; y++) {
         const QuadGradients g = slider.next();
         if (!isInnerLane()) continue;

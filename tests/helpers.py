@@ -51,7 +51,7 @@ def assert_same_lines(found, want):
     assert found.dtype == want.dtype
     np.testing.assert_array_equal(found["votes"], want["votes"])
     np.testing.assert_allclose(found["theta"], want["theta"], atol=1e-6)
-    for field in ("rho", "x0", "y0", "x1", "y1"):
+    for field in {*want.dtype.names} - {"votes", "theta"}:
         np.testing.assert_allclose(found[field], want[field], atol=1e-2, err_msg=field)
 
 

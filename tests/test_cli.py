@@ -48,7 +48,7 @@ def test_a_mask_in_degrees(cli):
     [
         (
             ["-e", 1, "--method", "standard"],
-            "0 edges, and the best cell has 0 votes; try a lower -e",
+            "0 edges, and the best has 0 votes; try a lower -e",
         ),
         (["--votes", 999], "try --votes below"),
     ],

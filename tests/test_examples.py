@@ -55,7 +55,9 @@ def test_distance_and_lines_on_large_and_small_cards(shape, cli, rng, monkeypatc
     program("distance", "m.pgm", "d.pfm")
     rows = program("hough_lines", "m.pgm", 3).splitlines()
     assert_array_equal(pyhough.read_image("d.pfm"), pyhough.distance_transform(mask, device="cpu"))
-    want = cli("m.pgm", "--mask", "--votes", 3, "--no-image", "--cpu")[1].splitlines()[1:]
+    want = cli("m.pgm", "--mask", "--votes", 3, "--max-lines", 50, "--no-image", "--cpu")[
+        1
+    ].splitlines()[1:]
     assert len(rows) > 1 and rows == [row[:28] for row in want]
 
 

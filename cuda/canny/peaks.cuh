@@ -3,6 +3,7 @@
 // A cell is a u32 for 16 pixels of a row. Its low half marks the candidates, which are the peaks
 // above the low threshold, and its high half those above the high one. A row has an even number of
 // cells. Of two equal neighbours, the left or upper one is the peak; on a diagonal, neither is.
+// In a colour image, each pixel has the gradient of its first strongest channel.
 #pragma once
 
 #include "../common/strips.cuh"
@@ -91,6 +92,34 @@ DEVICE u32 cellOf(const RowGradients& g, const Row& above, const Row& level, con
     return __byte_perm(bytes, 0, 0x3120);
 }
 
+DEVICE Words<4> channelOf(const Words<4>& gray, int) {
+    return gray;
+}
+
+DEVICE Words<4> channelOf(const Words<12>& rgb, int channel) {
+    Words<4> plane;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        auto byteAt = [&](int at) { return rgb.at[at / 4] >> at % 4 * 8; };
+        const int first = 12 * i + channel;
+        plane.at[i] =
+            packBytes(byteAt(first), byteAt(first + 3), byteAt(first + 6), byteAt(first + 9));
+    }
+    return plane;
+}
+
+DEVICE void keepStronger(RowGradients& best, const RowGradients& other) {
+#pragma unroll
+    for (int i = 0; i < kHalfChunk; i++) {
+        auto strength = [&](const RowGradients& g) {
+            return __hadd2(__habs2(g.x[i]), __habs2(g.y[i]));
+        };
+        const u32 isStronger = __hgt2_mask(strength(other), strength(best));
+        best.x[i] = pick(isStronger, other.x[i], best.x[i]),
+        best.y[i] = pick(isStronger, other.y[i], best.y[i]);
+    }
+}
+
 template <int Channels>
 DEVICE void peaksOfStrip(const u8* image, i64 pitch, int width, int height, int stripRows,
                          Thresholds limits, u32* __restrict__ cells) {
@@ -102,25 +131,35 @@ DEVICE void peaksOfStrip(const u8* image, i64 pitch, int width, int height, int 
     const __half2 high = __float2half2_rn(min(limits.high, kPastAnyStrength));
     const StripReader<Channels> fetch(image, pitch, width, height);
     const Widener widen(x, width);
-    const Luma luma = bt601();
 
     const Fetched<Channels> first = fetch(top - 2), second = fetch(top - 1);
     Fetched<Channels> next = fetch(top);
-    Row above = widen(luma.of(first.pixels())), level = widen(luma.of(second.pixels()));
+    Row above[Channels], level[Channels];
+#pragma unroll
+    for (int c = 0; c < Channels; c++)
+        above[c] = widen(channelOf(first.pixels(), c)),
+        level[c] = widen(channelOf(second.pixels(), c));
     Row older = {}, old = {};
     RowGradients oldGradients = {};
     // Each turn measures row y, and then judges the row before it.
 #pragma unroll 1
     for (int y = top - 1; y <= bottom; y++) {
-        const Row below = widen(luma.of(next.pixels()));
+        const Words<4 * Channels> pixels = next.pixels();
         if (y < bottom) next = fetch(y + 2);
-        const RowGradients g = RowGradients::of(above, level, below);
+        RowGradients g;
+#pragma unroll
+        for (int c = 0; c < Channels; c++) {
+            const Row below = widen(channelOf(pixels, c));
+            const RowGradients own = RowGradients::of(above[c], level[c], below);
+            c == 0 ? void(g = own) : keepStronger(g, own);
+            above[c] = level[c], level[c] = below;
+        }
         const Row strengths = strengthsOf(g, x >= 0 && u32(y) < u32(height) ? width - x : 0);
         if (y > top) {
             const u32 cell = cellOf(oldGradients, older, old, strengths, low, high);
             if (writes) cells[(y - 1) * rowCells + x / kChunk] = cell;
         }
-        above = level, level = below, older = old, old = strengths, oldGradients = g;
+        older = old, old = strengths, oldGradients = g;
     }
 }
 
@@ -155,32 +194,35 @@ DEVICE bool isPeak(int gx, int gy, const int* above, const int* level, const int
     return here > ((gx ^ gy) < 0 ? max(above[1], below[-1]) : max(above[-1], below[1]));
 }
 
-// Every other case, on a gray image. A block is one warp, and four lanes make a cell.
-// Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32.
-// Needs: n x h x 2 x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`.
-KERNEL __launch_bounds__(kWarp)
-    sizedPeaks(const u8* __restrict__ gray, i64 strideImage, i64 pitch, i32 width, i32 height,
-               i32 stripRows, i32 aperture, u32 isL2, i32 low, i32 high, const Thresholds* chosen,
-               u32* __restrict__ cells) {
+template <int Channels>
+DEVICE void peaksOfSlider(const u8* image, i64 pitch, int width, int height, int stripRows,
+                          int aperture, bool isL2, Thresholds limits, u32* __restrict__ cells) {
     const int x = sliderColumn(), top = blockIdx.y * stripRows;
     const int bottom = min(top + stripRows, height), rowCells = cellsInRow(width);
     const bool writes = isInnerLane() && x % kChunk == 0 && x / kChunk < rowCells;
-    const Thresholds limits = limitsOf(chosen, {low, high}, aperture, isL2);
-    cells += u64(blockIdx.z) * height * rowCells;
-    Slider slider(gray + blockIdx.z * strideImage, pitch, width, height, aperture, false, top - 1);
+    Slider sliders[Channels];
+#pragma unroll
+    for (int c = 0; c < Channels; c++)
+        sliders[c] = Slider(image + c, pitch, Channels, width, height, aperture, false, top - 1);
     QuadStrengths older = {}, old = {};
     QuadGradients oldGradients = {};
     for (int y = top - 1; y <= bottom; y++) {
-        QuadGradients g = slider.next();
+        QuadGradients g;
         QuadStrengths strengths;
 #pragma unroll
-        for (int i = 0; i < kQuad; i++) {
-            if (aperture == 7) g.x[i] = sixteenthToEven(g.x[i]), g.y[i] = sixteenthToEven(g.y[i]);
-            const int gx = g.x[i], gy = g.y[i];
-            const bool inside = u32(x + i) < u32(width) && u32(y) < u32(height);
-            strengths.at[i + 1] = !inside ? 0
-                                  : isL2  ? u32(gx) * gx + u32(gy) * gy
-                                          : abs(gx) + abs(gy);
+        for (int c = 0; c < Channels; c++) {
+            const QuadGradients own = sliders[c].next();
+#pragma unroll
+            for (int i = 0; i < kQuad; i++) {
+                const int gx = aperture == 7 ? sixteenthToEven(own.x[i]) : own.x[i];
+                const int gy = aperture == 7 ? sixteenthToEven(own.y[i]) : own.y[i];
+                const bool inside = u32(x + i) < u32(width) && u32(y) < u32(height);
+                const int strength = !inside ? 0
+                                     : isL2  ? u32(gx) * gx + u32(gy) * gy
+                                             : abs(gx) + abs(gy);
+                if (c == 0 || strength > strengths.at[i + 1])
+                    g.x[i] = gx, g.y[i] = gy, strengths.at[i + 1] = strength;
+            }
         }
         strengths.at[0] = __shfl_up_sync(kAllLanes, strengths.at[kQuad], 1);
         strengths.at[kQuad + 1] = __shfl_down_sync(kAllLanes, strengths.at[1], 1);
@@ -198,3 +240,18 @@ KERNEL __launch_bounds__(kWarp)
         older = old, old = strengths, oldGradients = g;
     }
 }
+
+#define SIZED_PEAKS_KERNEL(name, channels)                                                         \
+    KERNEL __launch_bounds__(kWarp)                                                                \
+        name(const u8* image, i64 strideImage, i64 pitch, i32 width, i32 height, i32 stripRows,    \
+             i32 aperture, u32 isL2, i32 low, i32 high, const Thresholds* chosen, u32* cells) {    \
+        peaksOfSlider<channels>(image + blockIdx.z * strideImage, pitch, width, height, stripRows, \
+                                aperture, isL2, limitsOf(chosen, {low, high}, aperture, isL2),     \
+                                cells + u64(blockIdx.z) * height * cellsInRow(width));             \
+    }
+
+// Every other case. A block is one warp, and four lanes make a cell.
+// Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32.
+// Needs: n x h x 2 x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`.
+SIZED_PEAKS_KERNEL(sizedPeaksOfGray, 1)
+SIZED_PEAKS_KERNEL(sizedPeaksOfRgb, 3)

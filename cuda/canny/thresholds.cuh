@@ -1,7 +1,6 @@
 // Canny's thresholds, chosen from a sample of the image's gradients.
 #pragma once
 
-#include "../common/luma.cuh"
 #include "../common/percentiles.cuh"
 #include "../common/samples.cuh"
 #include "../common/taps.cuh"
@@ -32,17 +31,21 @@ KERNEL __launch_bounds__(kSampleThreads)
         const int x = sampleColumn(width), y = sampleRow(height);
         const Taps slope = slopeTaps(aperture), smoothing = smoothingTaps(aperture);
         const int reach = max(aperture / 2, 1);
-        i64 gx = 0, gy = 0;
-        for (int j = -reach; j <= reach; j++) {
-            const u8* row = image + blockIdx.z * strideImage + clamp(y + j, 0, height - 1) * pitch;
-            for (int i = -reach; i <= reach; i++) {
-                const u8* pixel = row + clamp(x + i, 0, width - 1) * channels;
-                const int gray = channels == 1 ? *pixel : bt601().of(pixel);
-                gx += gray * slope[kTapReach + i] * smoothing[kTapReach + j];
-                gy += gray * smoothing[kTapReach + i] * slope[kTapReach + j];
+        int strength = 0;
+        for (u32 c = 0; c < channels; c++) {
+            i64 gx = 0, gy = 0;
+            for (int j = -reach; j <= reach; j++) {
+                const u8* row =
+                    image + blockIdx.z * strideImage + clamp(y + j, 0, height - 1) * pitch;
+                for (int i = -reach; i <= reach; i++) {
+                    const int value = row[clamp(x + i, 0, width - 1) * channels + c];
+                    gx += value * slope[kTapReach + i] * smoothing[kTapReach + j];
+                    gy += value * smoothing[kTapReach + i] * slope[kTapReach + j];
+                }
             }
+            strength = max(strength, isL2 ? int(sqrt(double(gx * gx + gy * gy)))
+                                          : abs(int(gx)) + abs(int(gy)));
         }
-        const int strength = isL2 ? sqrt(double(gx * gx + gy * gy)) : abs(int(gx)) + abs(int(gy));
         atomicAdd(&histogram[4 * strength / stepGain(aperture)], 1);
     }
     __syncthreads();

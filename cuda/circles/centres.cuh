@@ -11,13 +11,32 @@ constexpr int kVoteScale = 1024;
 constexpr int kLeastCentreVotes = 10294;
 // A tile's outer two cells only serve its inner ones.
 constexpr int kCentreTile = 64, kCentreRim = 2, kCentreInner = kCentreTile - 2 * kCentreRim;
-constexpr int kCentreThreads = 512, kPixelsAtOnce = 4 * kCentreThreads;
+constexpr int kCentreThreads = 448;
+constexpr int kOutside =
+    16;  // A centre may lie this many of its level's pixels outside the picture.
+constexpr int kBlobOctave = kOctaves;  // This marks a centre that is the seed of a blob.
+
+DEVICE int tilesAcross(const PyramidLevel& level) {
+    return (level.width + 2 * kOutside + kCentreInner - 1) / kCentreInner;
+}
 
 struct Centre {
-    u16 x, y;
+    i32 x, y;
     u8 level, octave;
     i16 polarity;  // 1 if the circle is lighter outside, or else -1
+
+    // Numbers the places that a centre may have, over the whole pyramid.
+    DEVICE u64 cell(const PyramidLevel* levels) const {
+        return (levels[level].firstTile * kCentreInner +
+                (y + kOutside) * tilesAcross(levels[level])) *
+                   u64(kCentreInner) +
+               x + kOutside;
+    }
 };
+
+DEVICE void listCentre(Centre centre, u32 room, CircleTally* tally, Centre* centres) {
+    if (const u32 place = atomicAdd(&tally->centres, 1); place < room) centres[place] = centre;
+}
 
 // The cells that an edge votes for, one way along its gradient.
 struct VoteRay {
@@ -38,81 +57,114 @@ struct VoteRay {
     }
 };
 
-// A block owns a tile of one level's centres, for the octave blockIdx.y. In turn it lists the rays
-// of some edges around that may reach the tile, and gives each to a thread. Then it lists the
+// An edge, its place from the tile's corner, and which way along its gradient it votes.
+struct __align__(8) Voting {
+    Crest crest;
+    signed char column, row;  // They are counted from the tile's middle.
+    bool isOutwards;
+
+    DEVICE VoteRay ray() const {
+        return {crest, column + kCentreTile / 2, row + kCentreTile / 2, isOutwards ? -1 : 1};
+    }
+};
+
+// A warp gathers the few items that need work, so that all its lanes are busy when it does that.
+struct WarpQueue {
+    Voting* items;  // There is room for 2 kWarp, in shared memory.
+    int count;
+
+    DEVICE void push(bool isWanted, Voting item) {
+        const u32 lanes = __ballot_sync(kAllLanes, isWanted);
+        if (isWanted) items[count + __popc(lanes & ((1u << laneIndex()) - 1))] = item;
+        count += __popc(lanes);
+    }
+
+    // Gives each lane an item. Once they have run out, a lane gets one with no edge.
+    DEVICE Voting pop() {
+        __syncwarp();
+        const Voting item = int(laneIndex()) < count ? items[count - 1 - laneIndex()] : Voting{};
+        count = max(count - int(kWarp), 0);
+        __syncwarp();
+        return item;
+    }
+};
+
+// A block owns a tile of one level's centres, for one octave. Each warp queues the rays
+// of the edges around that may reach the tile, and casts 32 at a time. Then the block lists the
 // peaks.
 // Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads.
 // Needs: a zeroed tally; room for `room` centres. The tally counts those that do not fit, too.
-KERNEL __launch_bounds__(kCentreThreads)
+KERNEL __launch_bounds__(kCentreThreads, 4)
     voteForCentres(const Crest* __restrict__ crests, const PyramidLevel* levels, i32 levelCount,
                    i32 leastRadius, i32 mostRadius, u32 room, CircleTally* tally, Centre* centres) {
-    __shared__ u32 votes[2][kCentreTile][kCentreTile], weights[(kFirstOctave << kOctaves) + 1],
-        rayCounts[2];
-    __shared__ u16 rays[2 * kPixelsAtOnce];
+    __shared__ u32 votes[2][kCentreTile][kCentreTile], weights[(kFirstOctave << kOctaves) + 1];
+    __shared__ Voting queues[kCentreThreads / kWarp][2][2 * kWarp];
     int number = levelCount - 1;
     while (levels[number].firstTile > blockIdx.x) number--;
     const PyramidLevel level = levels[number];
-    const int low = kFirstOctave << blockIdx.y, reach = 2 * low + 1;
+    const int octave = kOctaves - 1 - blockIdx.y;  // The slowest blocks start first.
+    const int low = kFirstOctave << octave, reach = 2 * low + 1;
     if (2 * low << number < leastRadius || low << number > mostRadius) return;
 
-    const int across = (level.width + kCentreInner - 1) / kCentreInner;
+    const int across = tilesAcross(level);
     const int tile = blockIdx.x - level.firstTile;
-    const int left = tile % across * kCentreInner - kCentreRim;
-    const int top = tile / across * kCentreInner - kCentreRim;
+    const int left = tile % across * kCentreInner - kCentreRim - kOutside;
+    const int top = tile / across * kCentreInner - kCentreRim - kOutside;
     const int fromX = max(left - reach, 0);
     const int wide = min(left + kCentreTile + reach, level.width) - fromX;
     const int fromY = max(top - reach, 0);
-    const int pixels = wide * (min(top + kCentreTile + reach, level.height) - fromY);
-    const u32 perRow = 0xffffffff / wide;
-    auto rayOf = [&](u32 pixel, int polarity, Crest& crest) {
-        const int row = __umulhi(pixel + 1, perRow), column = pixel - row * wide;
-        crest = crests[level.firstPixel + (fromY + row) * level.width + fromX + column];
-        return VoteRay(crest, fromX + column - left, fromY + row - top, polarity);
-    };
+    const int pixels = max(wide, 0) * max(min(top + kCentreTile + reach, level.height) - fromY, 0);
+    if (pixels == 0) return;
     for (int i = threadIdx.x; i < 2 * kCentreTile * kCentreTile; i += kCentreThreads)
         (&votes[0][0][0])[i] = 0;
     if (int(threadIdx.x) <= low)
         weights[low + threadIdx.x] = (kVoteScale + (low + threadIdx.x) / 2) / (low + threadIdx.x);
-    if (threadIdx.x < 2) rayCounts[threadIdx.x] = 0;
     __syncthreads();
 
-    for (int from = 0, turn = 0; from < pixels; from += kPixelsAtOnce, turn ^= 1) {
-        u32 found = 0;  // two bits for each of the thread's pixels
-#pragma unroll
-        for (int i = 0; i < kPixelsAtOnce / kCentreThreads; i++) {
-            Crest crest;
-            const int pixel = from + i * kCentreThreads + threadIdx.x;
-            const VoteRay in = rayOf(min(pixel, pixels - 1), 1, crest);
-            const VoteRay out = rayOf(min(pixel, pixels - 1), -1, crest);
-            if (pixel < pixels && crest.bits)
-                found |= (in.nearsTile(low) | out.nearsTile(low) << 1) << 2 * i;
-        }
-        for (u32 place = found ? atomicAdd(&rayCounts[turn], __popc(found)) : 0; found;
-             found &= found - 1) {
-            const u32 bit = __ffs(found) - 1;
-            rays[place++] = 2 * (bit / 2 * kCentreThreads + threadIdx.x) + bit % 2;
-        }
-        if (threadIdx.x == 0) rayCounts[turn ^ 1] = 0;
-        __syncthreads();
-        for (u32 i = threadIdx.x; i < rayCounts[turn]; i += kCentreThreads) {
-            Crest crest;
-            const VoteRay ray = rayOf(from + rays[i] / 2, rays[i] % 2 ? -1 : 1, crest);
-            auto& cells = votes[rays[i] % 2];
+    WarpQueue edges = {queues[warpIndex()][0], 0}, rays = {queues[warpIndex()][1], 0};
+    auto castRays = [&] {
+        const Voting mine = rays.pop();
+        const VoteRay ray = mine.ray();
 #pragma unroll 4
-            for (int radius = low; radius <= 2 * low; radius++) {
-                const u32 column = ray.columnAt(radius), row = ray.rowAt(radius);
-                if ((column | row) < kCentreTile) atomicAdd(&cells[row][column], weights[radius]);
-            }
+        for (int radius = low; radius <= 2 * low && mine.crest.bits; radius++) {
+            const u32 column = ray.columnAt(radius), row = ray.rowAt(radius);
+            if ((column | row) < kCentreTile)
+                atomicAdd(&votes[mine.isOutwards][row][column], weights[radius]);
         }
-        __syncthreads();
+    };
+    auto aimEdges = [&] {
+        Voting mine = edges.pop();
+#pragma unroll 1
+        for (int way = 0; way < 2; way++, mine.isOutwards = true) {
+            rays.push(mine.crest.bits && mine.ray().nearsTile(low), mine);
+            if (rays.count >= int(kWarp)) castRays();
+        }
+    };
+    const u32 perRow = 0xffffffff / wide;
+    auto edgeAt = [&](int pixel) {
+        const int down = __umulhi(pixel + 1, perRow), x = fromX + pixel - down * wide,
+                  y = fromY + down;
+        const Crest crest =
+            pixel < pixels ? crests[level.firstPixel + y * level.width + x] : Crest{0};
+        return Voting{crest, (signed char)(x - left - kCentreTile / 2),
+                      (signed char)(y - top - kCentreTile / 2), false};
+    };
+    // The next two loads are under way while this one is queued.
+    Voting here = edgeAt(threadIdx.x), next = edgeAt(threadIdx.x + kCentreThreads);
+    for (int pixel = threadIdx.x; pixel - int(laneIndex()) < pixels; pixel += kCentreThreads) {
+        edges.push(here.crest.bits, here);
+        here = next, next = edgeAt(pixel + 2 * kCentreThreads);
+        if (edges.count >= int(kWarp)) aimEdges();
     }
+    aimEdges(), castRays();
+    __syncthreads();
 
     for (int i = threadIdx.x; i < 2 * kCentreTile * kCentreInner; i += kCentreThreads) {
         const int side = i / kCentreTile % 2;
         const int column = i % kCentreTile;
         const int row = i / (2 * kCentreTile) + kCentreRim;
-        if (u32(column - kCentreRim) >= kCentreInner || left + column >= level.width ||
-            top + row >= level.height)
+        if (u32(column - kCentreRim) >= kCentreInner || left + column >= level.width + kOutside ||
+            top + row >= level.height + kOutside)
             continue;
         auto smoothedAt = [&](int x, int y) {
             auto of = [&](const u32* at) { return at[-1] + 2 * at[0] + at[1]; };
@@ -124,8 +176,8 @@ KERNEL __launch_bounds__(kCentreThreads)
 #pragma unroll 1
         for (int j = 0; j < 9 && isPeak; j++)
             isPeak = here >= smoothedAt(column + j % 3 - 1, row + j / 3 - 1);
-        if (const u32 place = isPeak ? atomicAdd(&tally->centres, 1) : room; place < room)
-            centres[place] = {u16(left + column), u16(top + row), u8(number), u8(blockIdx.y),
-                              i16(side ? -1 : 1)};
+        if (isPeak)
+            listCentre({left + column, top + row, u8(number), u8(octave), i16(side ? -1 : 1)}, room,
+                       tally, centres);
     }
 }

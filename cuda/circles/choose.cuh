@@ -4,29 +4,21 @@
 #include "../common/reports.cuh"
 #include "follow.cuh"
 
-constexpr u32 kUndecided = 0, kDropped = 1, kKept = 2;
 // Two rims are one within three widths of an edge and 3% of the radius; an echo with under half the
-// strength, within twice that. Two centres are one within the same three widths and 15%.
-constexpr int kSameWidths = 3, kSameRimPercent = 3, kSameCentrePercent = 15;
+// strength, within twice that. Two centres are one within the same three widths and 35%.
+constexpr int kSameWidths = 3, kSameRimPercent = 3, kSameCentrePercent = 35;
 
 // The host shares this struct.
 struct Circle {
     float x, y, radius, coverage;
 };
 
-// Sorts by counting, with a warp for each candidate.
-// Launch: any of 256.
-// Needs: room for `candidateRoom` of each.
-KERNEL rankCandidates(const u64* keys, const RimCandidate* candidates, const CircleTally* tally,
-                      u32 candidateRoom, RimCandidate* ranked, Outline* outlines, u32* fates) {
-    const u32 count = min(tally->candidates, candidateRoom);
-    for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
-        const u32 rank = rankAmong(keys, count, keys[i]);
-        if (laneIndex() == 0)
-            ranked[rank] = candidates[i], outlines[rank] = candidates[i].outline,
-            fates[rank] = kUndecided;
-    }
-}
+// The host sorts these by their keys.
+// The host shares this struct.
+struct RankedCircle {
+    u64 key;
+    Circle circle;
+};
 
 DEVICE i64 squareOf(i64 value) {
     return value * value;
@@ -37,12 +29,12 @@ struct Rivals {
     Ring mine, theirs;
     int reach, centreReach;
 
-    DEVICE Rivals(const RimCandidate& candidate, Outline better)
-        : mine(candidate.outline.ring), theirs(better.ring) {
+    DEVICE Rivals(const RimCandidate& candidate, const RimCandidate& better)
+        : mine(candidate.ring), theirs(better.ring) {
         const int least = kSameWidths * candidate.edgeWidth;
         const int hundredth = min(mine.radius, theirs.radius) / 100;
-        reach = (least + kSameRimPercent * hundredth)
-                << (2 * candidate.outline.strength < better.strength);
+        reach = (least + kSameRimPercent * hundredth) << (2 * candidate.strength < better.strength);
+        reach += candidate.bulge + better.bulge;
         centreReach = least + kSameCentrePercent * hundredth;
     }
 
@@ -63,62 +55,85 @@ struct Rivals {
     }
 };
 
-// A warp owns a candidate, and waits for the fate of each better one that lies on its rim. Warps
-// take their candidates in order, so whichever one waits for is already at work.
-// Launch: any of kFollowThreads.
-// Needs: what rankCandidates left.
-KERNEL __launch_bounds__(kFollowThreads)
-    dropRepeats(const RimCandidate* __restrict__ ranked, const Outline* __restrict__ outlines,
-                const Direction* directions, u32 candidateRoom, u32 concentric, CircleTally* tally,
-                u32* fates) {
-    volatile u32* settled = fates;
-    const Direction ray = directions[laneIndex()];
-    const u32 count = min(tally->candidates, candidateRoom);
-    for (;;) {
-        const u32 rank =
-            __shfl_sync(kAllLanes, laneIndex() == 0 ? atomicAdd(&tally->tickets, 1) : 0, 0);
-        if (rank >= count) return;
-        const RimCandidate mine = ranked[rank];
-        u64 own = mine.rays;
-        auto stands = [&] { return 2 * __popcll(own) > __popcll(mine.rays); };
-        for (u32 from = 0; from < rank && stands(); from += kWarp) {
-            const bool isNear =
-                from + laneIndex() < rank && Rivals(mine, outlines[from + laneIndex()]).mayMeet();
-            for (u32 rest = __ballot_sync(kAllLanes, isNear); rest && stands(); rest &= rest - 1) {
-                const u32 better = from + __ffs(rest) - 1;
-                const Rivals rivals(mine, outlines[better]);
-                const u64 shared =
-                    !concentric && rivals.shareCentre()
-                        ? ~0ull
-                        : raysWhere(rivals.meetOn(ray), rivals.meetOn(ray.opposite()));
-                if ((shared & own) == 0) continue;
-                u32 fate;
-                do fate = __shfl_sync(kAllLanes, u32(settled[better]), 0);
-                while (fate == kUndecided);
-                if (fate == kKept) own &= ~shared;
+// A warp returns a candidate's fate, which is undecided if that hangs on a better one's.
+DEVICE u32 fateOf(const RimCandidate& mine, const RimCandidate* candidates, const u32* chains,
+                  const FollowLimits& limits, u32 sizeClasses, Direction ray, bool concentric) {
+    u64 taken = 0, contested = 0;
+    auto standsWithout = [&](u64 lost) {
+        return 2 * __popcll(mine.rays & ~lost) > __popcll(mine.rays);
+    };
+    for (; sizeClasses; sizeClasses &= sizeClasses - 1) {
+        const int sizeClass = __ffs(sizeClasses) - 1, shift = kSmallestCellShift + sizeClass;
+        const int reach =
+            mine.ring.radius / 4 * 5 + 2 * kSameWidths * mine.edgeWidth + (5 << (shift - 3));
+        const int left = (mine.ring.x - reach) >> shift,
+                  columns = ((mine.ring.x + reach) >> shift) - left + 1;
+        const int top = (mine.ring.y - reach) >> shift,
+                  cells = columns * (((mine.ring.y + reach) >> shift) - top + 1);
+        for (int from = 0; from < cells; from += kWarp) {
+            // Each lane follows the chain of one cell. The whole warp looks at each better one that
+            // is near.
+            const int cell = from + laneIndex();
+            u32 link = cell < cells ? chains[chainOf(sizeClass, left + cell % columns,
+                                                     top + cell / columns, limits.chains)]
+                                    : 0;
+            for (; __ballot_sync(kAllLanes, link); link = link ? candidates[link - 1].next : 0) {
+                const bool isNear = link && candidates[link - 1].key < mine.key &&
+                                    Rivals(mine, candidates[link - 1]).mayMeet();
+                for (u32 rest = __ballot_sync(kAllLanes, isNear); rest; rest &= rest - 1) {
+                    const RimCandidate& better =
+                        candidates[__shfl_sync(kAllLanes, link, __ffs(rest) - 1) - 1];
+                    const u32 fate = __shfl_sync(
+                        kAllLanes, u32(*static_cast<const volatile u32*>(&better.fate)), 0);
+                    if (fate == kDropped) continue;
+                    const Rivals rivals(mine, better);
+                    (fate == kKept ? taken : contested) |=
+                        !concentric && rivals.shareCentre()
+                            ? ~0ull
+                            : raysWhere(rivals.meetOn(ray), rivals.meetOn(ray.opposite()));
+                    if (!standsWithout(taken)) return kDropped;
+                }
             }
         }
-        if (laneIndex() == 0) settled[rank] = stands() ? kKept : kDropped;
+    }
+    return standsWithout(taken | contested) ? kKept : kUndecided;
+}
+
+// The warps go round and round the candidates, until all are settled. None waits for another.
+// Launch: any of kFollowThreads.
+// Needs: a report with room for `wanted` circles.
+KERNEL __launch_bounds__(kFollowThreads)
+    dropRepeats(RimCandidate* candidates, const u32* chains, FollowLimits limits,
+                const Direction* directions, u32 concentric, CircleTally* tally, u32 wanted,
+                Report* report) {
+    const u32 count = min(tally->candidates, limits.candidateRoom);
+    if (globalThread() / kWarp >= count) return;
+    auto fromFirstLane = [](auto get) {
+        return __shfl_sync(kAllLanes, laneIndex() == 0 ? u32(get()) : 0, 0);
+    };
+    while (fromFirstLane([&] { return *static_cast<volatile u32*>(&tally->settled); }) < count) {
+        RimCandidate& mine =
+            candidates[fromFirstLane([&] { return atomicAdd(&tally->tickets, 1); }) % count];
+        if (fromFirstLane([&] { return *static_cast<volatile u32*>(&mine.fate); }) != kUndecided)
+            continue;
+        const u32 fate = fateOf(mine, candidates, chains, limits, tally->sizeClasses,
+                                directions[laneIndex()], concentric);
+        if (laneIndex() != 0 || fate == kUndecided ||
+            atomicCAS(&mine.fate, kUndecided, fate) != kUndecided)
+            continue;
+        atomicAdd(&tally->settled, 1);
+        if (const u32 place = fate == kKept ? atomicAdd(&tally->kept, 1) : wanted; place < wanted) {
+            const Circle circle = {mine.ring.x * (1.0f / kPixel), mine.ring.y * (1.0f / kPixel),
+                                   mine.ring.radius * (1.0f / kPixel),
+                                   __popcll(mine.rays) * (1.0f / kRays)};
+            reinterpret_cast<RankedCircle*>(report + 1)[place] = {mine.key, circle};
+        }
     }
 }
 
 // The report's first two counts are the centres and the candidates, whether or not they had room.
-// Launch: 1 of 256.
-// Needs: a report with room for `wanted` circles.
-KERNEL reportCircles(const RimCandidate* ranked, const u32* fates, const CircleTally* tally,
-                     u32 candidateRoom, u32 wanted, Report* report) {
-    const u32 count = min(tally->candidates, candidateRoom);
-    const u32 share = (count + blockDim.x - 1) / blockDim.x;
-    const u32 from = threadIdx.x * share, to = min(from + share, count);
-    u32 kept = 0;
-    for (u32 i = from; i < to; i++) kept += fates[i] == kKept;
-    const Prefix prefix = blockPrefixSum(kept);
-    for (u32 i = from, place = prefix.before; i < to && place < wanted; i++) {
-        const Ring ring = ranked[i].outline.ring;
-        if (fates[i] == kKept)
-            reinterpret_cast<Circle*>(report + 1)[place++] = {
-                ring.x * (1.0f / kPixel), ring.y * (1.0f / kPixel), ring.radius * (1.0f / kPixel),
-                ranked[i].coverage};
-    }
-    if (threadIdx.x == 0) *report = {tally->centres, tally->candidates, prefix.total, 0};
+// Launch: 1 of 1.
+// Needs: the report that dropRepeats filled.
+KERNEL reportCircles(const CircleTally* tally, Report* report) {
+    *report = {tally->centres, tally->candidates, tally->kept, 0};
 }

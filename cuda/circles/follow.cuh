@@ -1,12 +1,10 @@
 // From each centre to its radii, and from each of those guesses down the pyramid to a candidate.
 #pragma once
 
-#include "centres.cuh"
-#include "rim.cuh"
+#include "blobs.cuh"
 
 constexpr int kFollowThreads = 128;
 constexpr int kLeastSectors = 11;  // of 32 that have an edge, for a radius to be tried
-constexpr int kLeastRadius = 9 * kPixel / 2;
 // The finest level with this share of the best coverage gives the result.
 constexpr float kFineShare = 0.7f;
 constexpr float kSharpStep = 0.35f;  // a step that bends less is as wide as several pixels
@@ -16,18 +14,6 @@ constexpr float kSmallRadius = 14, kOvalAllowance = 0.018f, kOvalCost = 10;
 // Over the radius: how far the blur draws a rim in.
 constexpr int kBlurShrinkage = 7 * kPixel * kPixel / 10;
 
-struct __align__(16) Outline {
-    Ring ring;  // in parts of kPixel of the image
-    i32 strength;
-};
-
-struct RimCandidate {
-    Outline outline;
-    u64 rays;
-    float coverage;
-    i32 edgeWidth;
-};
-
 // The coverage that a circle needs, by its radius in widths of its edge.
 DEVICE Exact neededCoverage(Exact size) {
     auto past = [&](float from, float to) {
@@ -36,36 +22,26 @@ DEVICE Exact neededCoverage(Exact size) {
     return Exact(0.9f) - past(5, 10) * 0.02f - past(10, 20) * 0.025f - past(20, 40) * 0.005f;
 }
 
-struct Pyramid {
-    const short2* gradients;
-    const PyramidLevel* levels;
-    Region region;
-
-    DEVICE Field field(int number) const {
-        const PyramidLevel level = levels[number];
-        return {gradients + level.firstPixel, level.width, level.height, number, region};
-    }
-};
-
 // Returns by how much the guess has more coverage than it needs, on its best level.
 DEVICE float follow(const Pyramid& pyramid, int number, Ring ring, int polarity,
-                    const Direction* directions, RimCandidate& found) {
+                    const Direction* directions, RimCandidate& found, float& fullest) {
     float margin = -1, roundMargin = -1, size = 0;
-    found.coverage = 0;
+    fullest = 0;
     for (; number >= 0; number--) {
         const Rim rim = fitRim(pyramid.field(number), ring, polarity, directions);
         if (rim.rays == 0 || rim.ring.radius < kLeastRadius) break;
         const Exact width = fmaxf((Exact(kSharpStep) / rim.sharpness).value, 1);
         const Exact here = Exact(rim.ring.radius) * (1.0f / kPixel) / width;
-        const Exact spare = rim.coverage - neededCoverage(here);
+        const Exact coverage = __popcll(rim.rays) * (1.0f / kRays);
+        const Exact spare = coverage + rim.credit - neededCoverage(here);
         const Exact oval = Exact(fmaxf((rim.ovalness - kOvalAllowance).value, 0)) * kOvalCost;
         margin = fmaxf(margin, spare.value), roundMargin = fmaxf(roundMargin, (spare - oval).value);
-        size = fmaxf(size, here.value), found.coverage = fmaxf(found.coverage, rim.coverage.value);
-        if (!(rim.coverage < Exact(found.coverage) * kFineShare)) {
+        size = fmaxf(size, here.value), fullest = fmaxf(fullest, coverage.value);
+        if (!(coverage < Exact(fullest) * kFineShare)) {
             const int scale = 1 << number;
             const int radius = rim.ring.radius + kBlurShrinkage / rim.ring.radius;
-            found.outline = {{rim.ring.x * scale, rim.ring.y * scale, radius * scale},
-                             rim.strength};
+            found.ring = {rim.ring.x * scale, rim.ring.y * scale, radius * scale};
+            found.strength = rim.strength, found.bulge = 0;
             found.rays = rim.rays, found.edgeWidth = (width * (kPixel * scale)).rounded();
         }
         ring = {2 * rim.ring.x, 2 * rim.ring.y, 2 * rim.ring.radius};
@@ -98,32 +74,25 @@ DEVICE u64 likelyRadii(const Field& field, Ring centre, int polarity, int low, D
     return likely;
 }
 
-// Keys sort by falling coverage, then by falling margin, and then by a number that no other guess
-// has: its centre's pixel in the pyramid, its octave, its polarity, and its radius in the octave.
-DEVICE u64 candidateKey(float coverage, float margin, u64 pixel, Centre centre, int step) {
-    const u64 merit = __float2int_rn(coverage * 1024) << 10 | __float2int_rn(margin * 1024);
-    const u64 guess = pixel << 9 | centre.octave << 7 | (centre.polarity < 0) << 6 | step;
-    return ~merit << 40 | guess;
-}
-
-// The host shares this struct.
-struct FollowLimits {
-    u32 room, candidateRoom;
-    i32 minRadius, maxRadius;
-};
-
 // A warp owns a centre.
 // Launch: any of kFollowThreads.
-// Needs: kRays directions; room for `candidateRoom` keys and candidates. The tally counts all.
-KERNEL __launch_bounds__(kFollowThreads, 4)
+// Needs: kRays directions; room for `candidateRoom` candidates; zeroed chains.
+KERNEL __launch_bounds__(kFollowThreads, 8)
     followGuesses(const Centre* centres, FollowLimits limits, const short2* gradients,
                   const PyramidLevel* levels, const u8* region, i64 regionPitch,
-                  const Direction* directions, CircleTally* tally, u64* keys,
+                  const Direction* directions, CircleTally* tally, u32* chains,
                   RimCandidate* candidates) {
-    const Pyramid pyramid = {gradients, levels, {region, regionPitch, 1}};
+    const Pyramid pyramid = {
+        gradients, levels, {region, regionPitch, levels[0].width, levels[0].height}};
     const u32 count = min(tally->centres, limits.room);
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
         const Centre centre = centres[i];
+        if (centre.octave == kBlobOctave) {
+            const RimCandidate blob = followBlob(pyramid, centre, directions);
+            if (blob.rays && laneIndex() == 0)
+                listCandidate(blob, limits, tally, chains, candidates);
+            continue;
+        }
         const int low = kFirstOctave << centre.octave;
         const Ring middle = {centre.x * kPixel, centre.y * kPixel, 0};
         u64 radii = likelyRadii(pyramid.field(centre.level), middle, centre.polarity, low,
@@ -131,18 +100,15 @@ KERNEL __launch_bounds__(kFollowThreads, 4)
         for (; radii; radii &= radii - 1) {
             const int step = __ffsll(radii) - 1;
             RimCandidate found;
+            float fullest;
             const float margin =
                 follow(pyramid, centre.level, {middle.x, middle.y, (low + step) * kPixel},
-                       centre.polarity, directions, found);
-            if (margin < 0 || found.outline.ring.radius < limits.minRadius ||
-                found.outline.ring.radius > limits.maxRadius || laneIndex() != 0)
-                continue;
-            const u64 pixel =
-                levels[centre.level].firstPixel + centre.y * levels[centre.level].width + centre.x;
-            if (const u32 place = atomicAdd(&tally->candidates, 1); place < limits.candidateRoom) {
-                keys[place] = candidateKey(found.coverage, margin, pixel, centre, step);
-                candidates[place] = found;
-            }
+                       centre.polarity, directions, found, fullest);
+            if (margin < 0 || laneIndex() != 0) continue;
+            const u64 merit = __float2int_rn(fullest * 1024) << 10 | __float2int_rn(margin * 1024);
+            found.key =
+                candidateKey(merit, centre.cell(levels), centre.octave, centre.polarity, step);
+            listCandidate(found, limits, tally, chains, candidates);
         }
     }
 }

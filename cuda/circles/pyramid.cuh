@@ -13,31 +13,36 @@ struct PyramidLevel {
 };
 
 struct CircleTally {
-    u32 centres, candidates, tickets;
+    u32 centres, candidates, tickets, settled, kept;
+    u32 sizeClasses;  // It has a bit for each that holds a candidate.
 };
 
 // A block owns 32 x 32 pixels of level `number`. It writes their gradients and edges, and their
 // part of the next level: every other pixel of the blur [1 4 6 4 1].
 // Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's size.
-// Needs: the image for level 0, or else null; a gray, a gradient and a crest for each pixel of the
+// Needs: the image for level 0, or else null; a colour, a gradient and a crest for each pixel of the
 // pyramid; a region, or null.
 KERNEL __launch_bounds__(kGradientThreads)
-    measureLevel(const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch,
-                 const PyramidLevel* levels, i32 number, i32 levelCount, u16* grays,
+    measureLevel(const u8* image, PictureShape shape, const u8* region, i64 regionPitch,
+                 const PyramidLevel* levels, i32 number, i32 levelCount, Colour* colours,
                  short2* gradients, Crest* crests) {
-    __shared__ GradientTile<7> tile;
+    __shared__ GradientTile<SoftFilter> tile;
     const PyramidLevel level = levels[number];
     const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
-    tile.measure(left, top, level.width, level.height, [&](int x, int y) {
-        return image ? Picture{image, pitch, channels, 1}.grayAt(x, y)
-                     : grays[level.firstPixel + y * level.width + x];
-    });
+    auto load = [&](auto colourAt) { tile.load(left, top, level.width, level.height, colourAt); };
+    if (image)
+        withPicture(image, shape,
+                    [&](auto picture) { load([&](int x, int y) { return picture.at(x, y, 1); }); });
+    else
+        load([&](int x, int y) { return colours[level.firstPixel + y * level.width + x]; });
+    tile.measure(shape.channels);
     const int x = left + laneIndex();
     for (int y = top + warpIndex(); y < min(top + kGradientSide, level.height) && x < level.width;
          y += kGradientThreads / kWarp) {
         const u32 at = level.firstPixel + y * level.width + x;
         const bool counts = isInner(x, y, level.width, level.height) &&
-                            Region{region, regionPitch, 1}.holds(x << number, y << number);
+                            Region{region, regionPitch, shape.width, shape.height}.holds(
+                                x << number, y << number, 1);
         gradients[at] = tile.gradients[tile.at(x - left, y - top)];
         crests[at] = counts ? crestAt(tile, x - left, y - top, kFaintestRim) : Crest{0};
     }
@@ -47,12 +52,21 @@ KERNEL __launch_bounds__(kGradientThreads)
                   "a thread for each pixel of the next level");
     const PyramidLevel next = levels[number + 1];
     const int column = threadIdx.x % (kGradientSide / 2), row = threadIdx.x / (kGradientSide / 2);
-    const int* middle =
-        tile.gray + (2 * row + tile.kReach + 1) * tile.kWide + 2 * column + tile.kReach + 1;
-    int smoothed[5];
+    if (left / 2 + column >= next.width || top / 2 + row >= next.height) return;
+    const Colour* middle =
+        tile.pixels + (2 * row + tile.kReach + 1) * tile.kWide + 2 * column + tile.kReach + 1;
+    auto blurred = [&](int plane) {
+        int values[5], smoothed[5];
 #pragma unroll
-    for (int i = 0; i < 5; i++) smoothed[i] = smooth5(middle + i - 2, tile.kWide);
-    if (left / 2 + column < next.width && top / 2 + row < next.height)
-        grays[next.firstPixel + (top / 2 + row) * next.width + left / 2 + column] =
-            (smooth5(smoothed + 2, 1) + 128) >> 8;
+        for (int i = 0; i < 5; i++) {
+#pragma unroll
+            for (int j = 0; j < 5; j++)
+                values[j] = middle[(j - 2) * tile.kWide + i - 2].plane(plane);
+            smoothed[i] = MediumFilter::smooth(values + 2);
+        }
+        return (MediumFilter::smooth(smoothed + 2) + 128) >> 8;
+    };
+    auto chroma = [&](int plane) { return shape.channels == 1 ? 0 : (blurred(plane) + 128) >> 8; };
+    colours[next.firstPixel + (top / 2 + row) * next.width + left / 2 + column] =
+        Colour::of(blurred(0), chroma(1), chroma(2));
 }

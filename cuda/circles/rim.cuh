@@ -11,11 +11,8 @@ constexpr int kLongestStep = 16 * kPixel;
 constexpr int kLeastBand = 102;
 constexpr int kBandOfRadius = 50;  // an edge is on the rim within 0.4 px and 2% of the radius
 constexpr int kLeastRun = 4;       // adjacent rays that count
-// Discs that touch hide each other's rims. So shorter runs count if they lie all round, with no
-// longer gap than this, and the disc is plain: halfway out, its gradient is under this share of its
-// rim's.
-constexpr int kLongestHidden = 9, kFewestRays = kRays / 4;
-constexpr float kPlainShare = 0.15f, kHiddenCredit = 0.6f;
+constexpr int kLeastRadius = 9 * kPixel / 2;
+constexpr int kFewestRays = kRays / 4;
 
 // The host shares this struct.
 struct Direction {
@@ -72,21 +69,32 @@ struct Field {
     // For a point that has a gradient.
     DEVICE bool counts(int2 point) const {
         return region.holds((point.x + kPixel / 2) >> 8 << number,
-                            (point.y + kPixel / 2) >> 8 << number);
+                            (point.y + kPixel / 2) >> 8 << number, 1);
     }
 };
 
-// Within 18 degrees of the ray.
-DEVICE bool facesAlong(int slope, int across) {
-    return slope > kFaintestRim && slope > 3 * across;
+struct Pyramid {
+    const short2* gradients;
+    const PyramidLevel* levels;
+    Region region;
+
+    DEVICE Field field(int number) const {
+        const PyramidLevel level = levels[number];
+        return {gradients + level.firstPixel, level.width, level.height, number, region};
+    }
+};
+
+// Returns true if a gradient is within 18 degrees of the ray, or for a blob within 45.
+DEVICE bool facesAlong(int slope, int across, bool isBlob = false) {
+    return slope > kFaintestRim && slope > (isBlob ? 1 : 3) * across;
 }
 
-// The strongest step on one ray. It must have fallen to three quarters 2 px away, which a ramp has
-// not.
+// The strongest step on one ray. But for a blob's, it must have fallen to three quarters 2 px away,
+// which a ramp has not.
 struct Step {
     int strength, offset, bend;  // all 0 for none
 
-    DEVICE static Step on(const Field& field, Ring ring, Direction ray, int polarity) {
+    DEVICE static Step on(const Field& field, Ring ring, Direction ray, int polarity, bool isBlob) {
         constexpr int kSamples = 2 * kRimReach + 5;
         int slopes[kSamples], across[kSamples];
         auto pointOf = [&](int i) {
@@ -101,8 +109,9 @@ struct Step {
 #pragma unroll
         for (int i = 2; i < kSamples - 2; i++) {
             const int slope = slopes[i], up = slope - slopes[i - 1], down = slope - slopes[i + 1];
-            if (slope > strength && isCrest(up, down) && facesAlong(slope, across[i]) &&
-                2 * (slopes[i - 2] + slopes[i + 2]) < 3 * slope && field.counts(pointOf(i)))
+            if (slope > strength && isCrest(up, down) && facesAlong(slope, across[i], isBlob) &&
+                (isBlob || 2 * (slopes[i - 2] + slopes[i + 2]) < 3 * slope) &&
+                field.counts(pointOf(i)))
                 strength = slope, place = i - kSamples / 2, rise = up, fall = down;
         }
         if (strength == 0) return {};
@@ -136,6 +145,23 @@ DEVICE Ring bestChange(int cos, int sin, const int (&weights)[2], const Step (&s
     return {bounded(x), bounded(y), bounded(outwards / n - meanC * x - meanS * y)};
 }
 
+// Returns how far a change moves a ring on a lane's first ray, or on the opposite one.
+DEVICE int pushOf(Ring change, int cos, int sin, bool isOpposite) {
+    const int shift = (change.x * cos + change.y * sin + 128) >> 8;
+    return change.radius + (isOpposite ? -shift : shift);
+}
+
+DEVICE int weightOf(int error, int band) {
+    const Exact ratio = Exact(2 * error) / band;
+    return (Exact(kFullWeight) / (ratio * ratio + 1)).rounded();
+}
+
+// Sums the lanes' values for those of their two rays that are in the set.
+DEVICE int sumOver(u64 rays, int first, int second) {
+    return warpSum((rays >> laneIndex() & 1 ? first : 0) +
+                   (rays >> (kWarp + laneIndex()) & 1 ? second : 0));
+}
+
 DEVICE u64 raysWhere(bool first, bool second) {
     return __ballot_sync(kAllLanes, first) | u64(__ballot_sync(kAllLanes, second)) << 32;
 }
@@ -159,7 +185,7 @@ DEVICE u64 inRuns(u64 rays) {
 struct Rim {
     Ring ring;
     u64 rays;
-    Exact coverage;
+    Exact credit;  // The coverage that it earns for the part of it that lies outside the picture.
     int strength;
     Exact sharpness;  // the bend of its steps over their strength
     Exact ovalness;   // how far it bulges as an ellipse, over its radius
@@ -172,21 +198,18 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
     int errors[2], band;
 #pragma unroll 1
     for (int round = 0; round < kFitRounds; round++) {
-        steps[0] = Step::on(field, ring, ray, polarity);
-        steps[1] = Step::on(field, ring, ray.opposite(), polarity);
+        steps[0] = Step::on(field, ring, ray, polarity, false);
+        steps[1] = Step::on(field, ring, ray.opposite(), polarity, false);
         band = kLeastBand + max(ring.radius, 0) / kBandOfRadius;
         int weights[] = {steps[0].strength ? kFullWeight : 0, steps[1].strength ? kFullWeight : 0};
         Ring change;
 #pragma unroll 1
         for (int pass = 0; pass < kReweightings; pass++) {
             change = bestChange(cos, sin, weights, steps);
-            const int shift = (change.x * cos + change.y * sin + 128) >> 8;
 #pragma unroll
             for (int i = 0; i < 2; i++) {
-                errors[i] = steps[i].offset - change.radius - (i ? -shift : shift);
-                const Exact ratio = Exact(2 * errors[i]) / band;
-                weights[i] =
-                    steps[i].strength ? (Exact(kFullWeight) / (ratio * ratio + 1)).rounded() : 0;
+                errors[i] = steps[i].offset - pushOf(change, cos, sin, i);
+                weights[i] = steps[i].strength ? weightOf(errors[i], band) : 0;
             }
         }
         ring = {ring.x + change.x, ring.y + change.y, ring.radius + change.radius};
@@ -194,28 +217,18 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
 
     const u64 near = raysWhere(steps[0].strength && abs(errors[0]) < band,
                                steps[1].strength && abs(errors[1]) < band);
-    auto sumOver = [&](u64 rays, int first, int second) {
-        return warpSum((rays >> laneIndex() & 1 ? first : 0) +
-                       (rays >> (kWarp + laneIndex()) & 1 ? second : 0));
-    };
-    auto insideAt = [&](Direction way) {
-        const int2 gradient = field.between(ring.pointAt(way, ring.radius >> 1));
-        return magnitudeOf(gradient.x, gradient.y);
-    };
-    const u64 pairs = inRuns<2>(near);
-    bool isHidden = __popcll(pairs) >= kFewestRays && inRuns<kLongestHidden + 1>(~pairs) == 0;
-    if (isHidden) {
-        const Exact inside =
-            Exact(warpSum(insideAt(ray) + insideAt(ray.opposite()))) * __popcll(pairs);
-        isHidden = inside < Exact(sumOver(pairs, steps[0].strength, steps[1].strength)) *
-                                (kPlainShare * kRays);
-    }
-
-    const u64 rays = isHidden ? pairs : inRuns<kLeastRun>(near);
+    const u64 rays = inRuns<kLeastRun>(near);
     const int count = __popcll(rays);
     const int strength = sumOver(rays, steps[0].strength, steps[1].strength);
     if (count < kFewestRays) return {};
-    const Exact share = Exact(count) * (1.0f / kRays);
+    auto isOutside = [&](Direction way) {
+        const int2 point = ring.pointAt(way, ring.radius);
+        const int x = point.x >> 8, y = point.y >> 8;
+        return min(x, y) < kRimReach || x >= field.width - kRimReach ||
+               y >= field.height - kRimReach;
+    };
+    const int outside = __popcll(raysWhere(isOutside(ray), isOutside(ray.opposite())));
+    const bool isCut = 8 * count >= 7 * (kRays - outside);
     const Exact bend = sumOver(rays, steps[0].bend, steps[1].bend);
     const Exact bulgeX =
         sumOver(rays, errors[0] * (doubled.cos / 64), errors[1] * (doubled.cos / 64));
@@ -223,7 +236,7 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
         sumOver(rays, errors[0] * (doubled.sin / 64), errors[1] * (doubled.sin / 64));
     return {ring,
             rays,
-            isHidden ? share + (Exact(1) - share) * kHiddenCredit : share,
+            isCut ? outside * (0.5f / kRays) : 0,
             strength / count,
             bend / strength,
             (bulgeX * bulgeX + bulgeY * bulgeY).root() / (Exact(ring.radius) * (128 * count))};

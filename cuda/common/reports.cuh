@@ -10,24 +10,24 @@ struct Line {
     float rho, theta;
     i32 votes;
     float x0, y0, x1, y1;
+};
 
-    // The angle of the normal to (dx, dy), from 0 up to pi, also once it is a float.
-    DEVICE static double thetaOf(double dx, double dy) {
-        double angle = atan2(dx, -dy);
-        if (angle < 0) angle += kPi;
-        return float(angle) < float(kPi) ? fabs(angle) : 0;
-    }
+// A line that has been measured. Its width is a stroke's, or 0 for a step.
+// The host shares this struct.
+struct Segment {
+    float rho, theta;
+    i32 votes;
+    float x0, y0, x1, y1, width;
 
-    // From (x, y), `length` long in the direction (dx, dy).
-    DEVICE static Line of(double x, double y, double dx, double dy, double length, int votes) {
-        const double theta = thetaOf(dx, dy);
-        return {float(x * cos(theta) + y * sin(theta)),
-                float(theta),
-                votes,
-                float(x),
-                float(y),
-                float(x + length * dx),
-                float(y + length * dy)};
+    DEVICE static Segment between(double x0, double y0, double x1, double y1, double width,
+                                  int votes) {
+        // Theta runs from 0 up to pi, also once it is a float.
+        double theta = atan2(x1 - x0, y0 - y1);
+        if (theta < 0) theta += kPi;
+        theta = float(theta) < float(kPi) ? fabs(theta) : 0;
+        const double rho = x0 * cos(theta) + y0 * sin(theta);
+        return {float(rho), float(theta), votes,     float(x0),
+                float(y0),  float(x1),    float(y1), float(width)};
     }
 };
 

@@ -12,6 +12,7 @@ constexpr int kTapReach = 3, kTaps = 2 * kTapReach + 1;
 struct Taps {
     u32 low, high;
 
+    Taps() = default;
     DEVICE constexpr Taps(int a, int b, int c, int d, int e, int f, int g)
         : low(u8(a) | u8(b) << 8 | u8(c) << 16 | u32(u8(d)) << 24),
           high(u8(e) | u8(f) << 8 | u8(g) << 16) {}
@@ -68,9 +69,11 @@ struct Slider {
     u32 fetched[kQuad];                        // a row ahead, so that the loads have time
     QuadGradients unfinished[kTaps - 1] = {};  // from the nearest row
 
-    // `next` will give row `top` first.
-    DEVICE Slider(const u8* gray, i64 pitch, int width, int height, int aperture, bool reflects,
-                  int top)
+    Slider() = default;
+
+    // `next` will give row `top` first. The pixels lie `stride` bytes apart.
+    DEVICE Slider(const u8* gray, i64 pitch, int stride, int width, int height, int aperture,
+                  bool reflects, int top)
         : gray(gray),
           pitch(pitch),
           height(height),
@@ -80,7 +83,7 @@ struct Slider {
           smoothing(smoothingTaps(aperture)) {
 #pragma unroll
         for (int i = 0; i < kQuad; i++)
-            columns[i] = withinBorder(sliderColumn() + i, width, reflects);
+            columns[i] = stride * withinBorder(sliderColumn() + i, width, reflects);
         fetch();
 #pragma unroll 1
         for (int i = 1; i < kTaps; i++) next();

@@ -47,14 +47,16 @@ DEVICE Range guessedRange(u32 kind, u32 size, double high, u32 bits) {
 
 struct Scale {
     double black, factor;
+    u32 top;  // This is what white becomes.
 
-    DEVICE explicit Scale(Range range)
+    DEVICE Scale(Range range, u32 top)
         : black(range.black),
-          factor(range.white == range.black ? 0 : 255 / (range.white - range.black)) {}
+          factor(range.white == range.black ? 0 : top / (range.white - range.black)),
+          top(top) {}
 
     // NaN gives 0.
-    DEVICE u32 toByte(double value) const {
+    DEVICE u32 of(double value) const {
         const double scaled = (value - black) * factor;
-        return scaled > 255 ? 255 : scaled > 0 ? u32(rint(scaled)) : 0;
+        return scaled > top ? top : scaled > 0 ? u32(rint(scaled)) : 0;
     }
 };

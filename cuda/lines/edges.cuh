@@ -1,173 +1,193 @@
-// The refined detector, from an image to thin, oriented, sub-pixel edges.
-// Here w and h are in working pixels: those of the image after shrinking.
+// From a picture to thin, oriented, sub-pixel edges, with a threshold that suits the picture.
+// In all the line kernels, w and h count working pixels: those of the picture after shrinking.
 #pragma once
 
-#include "../common/crests.cuh"
-#include "../common/percentiles.cuh"
-#include "../hough/peaks.cuh"
-#include "marks.cuh"
+#include "../common/edge.cuh"
+#include "../common/samples.cuh"
+#include "histogram.cuh"
 
-// Gradient magnitudes are in 1/128 of a gray level, and their histogram's bins 16 of those.
-constexpr int kMagnitudeBins = 2048, kFaintestEdge = 256;
-constexpr int kShrinkThreads = 128;
+constexpr int kFaintestEdge = 288;  // This is a ramp of 1.5 levels a pixel.
+constexpr int kGrainPercent =
+    4;  // In a grainy picture, the noise has this much of the edges' size.
+constexpr int kInkReach = 24, kShrinkRows = 4;
+// Edges are sorted by their direction into buckets of one degree.
+constexpr int kBucketDirections = 4, kBuckets = kDirections / kBucketDirections;
 
-// cos and sin of each direction times 2^14, and the direction of each slope from 0 to 1.
 // The host shares this struct.
-struct Tables {
-    i32 cos[kDirections], sin[kDirections], arctan[257];
+struct Working {
+    i32 factor, width, height;
+    i32 edgeGain;      // The threshold of the edges, in 256ths of the usual one.
+    i32 voterSpacing;  // Only the edges at these steps along their lines are counted as voters.
+    i32 planes;        // 1 for the luma alone, or 3.
 };
 
-struct EdgeTally : Tally {
-    u64 brightness;
-    u32 segments;
-    u32 magnitudes[kMagnitudeBins];
+struct EdgeTally {
+    u32 magnitudes[kLogBins], buckets[kBuckets];
+    u64 inkCubes;
+    i32 threshold;
+    u32 count;
+    u32 grain;  // The gradient of the noise, or 0 if that is slight beside the edges.
+
+    // Returns 1 if the rarer tone is light, and -1 if it is dark.
+    DEVICE int ink() const { return i64(inkCubes) > 0 ? 1 : -1; }
 };
 
-// atan2 by table, which makes it the same on the host.
-DEVICE int directionOf(int x, int y, const Tables* tables) {
+// A thread owns kShrinkRows working pixels of a column.
+// Launch: (w / 256, h / kShrinkRows) of 256.
+// Needs: wh colours out.
+KERNEL shrinkPicture(const u8* image, PictureShape shape, Working working, Colour* colours) {
+    const int x = globalThread(), top = blockIdx.y * kShrinkRows;
+    if (x >= working.width) return;
+    withPicture(image, shape, [&](auto picture) {
+        auto shrinkBy = [&](int factor) {
+            Colour column[kShrinkRows];
+#pragma unroll
+            for (int i = 0; i < kShrinkRows; i++) column[i] = picture.at(x, top + i, factor);
+#pragma unroll
+            for (int i = 0; i < kShrinkRows; i++)
+                if (top + i < working.height) colours[(top + i) * working.width + x] = column[i];
+        };
+        // A constant factor unrolls the loops.
+        working.factor == 1   ? shrinkBy(1)
+        : working.factor == 2 ? shrinkBy(2)
+                              : shrinkBy(working.factor);
+    });
+}
+
+// A thread measures the gradient at one sample, and how far its tone lies from those around. The
+// rarer tone lies further, so it sets the sign of the sum of their cubes.
+// Launch: samples / kSampleThreads of kSampleThreads.
+// Needs: a zeroed tally; a region of the picture's size, or null.
+KERNEL __launch_bounds__(kSampleThreads)
+    sampleGradients(const Colour* colours, Working working, PictureShape shape, const u8* region,
+                    i64 regionPitch, EdgeTally* tally) {
+    __shared__ LogHistogram histogram;
+    histogram.clear();
+    const int width = working.width, height = working.height;
+    const int x = sampleColumn(width), y = sampleRow(height);
+    auto colourAt = [&](int right, int down) {
+        return colours[clamp(y + down, 0, height - 1) * width + clamp(x + right, 0, width - 1)];
+    };
+    i64 excess = 0;
+    if (int(globalThread()) < width * height &&
+        Region{region, regionPitch, shape.width, shape.height}.holds(x, y, working.factor)) {
+        Colour around[5][5];
+#pragma unroll
+        for (int i = 0; i < 25; i++) around[i / 5][i % 5] = colourAt(i / 5 - 2, i % 5 - 2);
+#pragma unroll
+        for (int i = 0; i < 9; i++)
+            excess += around[2][2].luma() -
+                      colourAt((i / 3 - 1) * kInkReach, (i % 3 - 1) * kInkReach).luma();
+        StrongestGradient<SharpFilter> gradient;
+        for (int plane = 0; plane < working.planes; plane++) {
+            int smoothed[5], derived[5], column[5];
+#pragma unroll
+            for (int i = 0; i < 5; i++) {
+#pragma unroll
+                for (int j = 0; j < 5; j++) column[j] = around[i][j].plane(plane);
+                smoothed[i] = SharpFilter::smooth(column + 2),
+                derived[i] = SharpFilter::derive(column + 2);
+            }
+            gradient.add(plane, smoothed + 2, derived + 2);
+        }
+        histogram.add(magnitudeOf(gradient.best.x, gradient.best.y));
+    }
+    excess >>= 8;
+    const i64 cubes = warpSum(excess * excess * excess);
+    if (laneIndex() == 0) atomicAdd(&tally->inkCubes, u64(cubes));
+    histogram.addTo(tally->magnitudes);
+}
+
+// Returns atan2(y, x) in quarter degrees, by a polynomial that is right to 0.1 degrees.
+DEVICE int directionOf(int x, int y) {
     const u32 small = min(abs(x), abs(y)), large = max(abs(x), abs(y));
-    int angle = tables->arctan[(256 * small + large / 2) / max(large, 1u)];
+    const u32 slope = (256 * small + large / 2) / max(large, 1u);
+    int angle =
+        (slope * (180 * 256 + ((256 - slope) * (56 * 256 + 15 * slope) >> 8)) + 32768) >> 16;
     if (abs(y) > abs(x)) angle = kQuarterTurn - angle;
     if (x < 0) angle = kHalfTurn - angle;
     return y < 0 && angle ? kDirections - angle : angle;
 }
 
-// The sums of 16 columns' gray over `factor` rows. Pair i holds columns 2i and 2i + 1.
-template <int Channels>
-DEVICE Words<8> sumColumns(const u8* top, i64 pitch, int x, int columns, u32 factor) {
-    Words<8> pairs = {};
-    for (u32 row = 0; row < factor; row++) {
-        const Words<4> gray =
-            bt601().of(fetchWithinRow<Channels>(top + row * pitch, x, columns).pixels());
-#pragma unroll
-        for (int i = 0; i < 8; i++)
-            pairs.at[i] += __byte_perm(gray.at[i / 2], 0, i % 2 ? 0x4342 : 0x4140);
-    }
-    return pairs;
-}
-
-// A working pixel is the mean of `factor` squared pixels, in sixteenths of a level. A block owns a
-// piece of a row of them. Its threads sum down 16 columns each, and then across.
-// Launch: (w / (16 x floor(kShrinkThreads / factor)), h) of kShrinkThreads.
-// Needs: wh values out; a factor up to kShrinkThreads.
-KERNEL __launch_bounds__(kShrinkThreads)
-    shrinkToGray(const u8* __restrict__ image, i64 pitch, u32 channels, u32 factor, u16* gray,
-                 u32 width) {
-    __shared__ __align__(16) Words<8> sums[kShrinkThreads];
-    const u32 piece = kShrinkThreads / factor * kChunk;  // whole chunks keep the loads aligned
-    const u32 left = blockIdx.x * piece, count = min(piece, width - left);
-    const u8* top = image + blockIdx.y * factor * pitch;
-    const int x = left * factor + threadIdx.x * kChunk, columns = width * factor;
-    if (threadIdx.x * kChunk < count * factor)
-        sums[threadIdx.x] = channels == 1 ? sumColumns<1>(top, pitch, x, columns, factor)
-                                          : sumColumns<3>(top, pitch, x, columns, factor);
+// Sets the threshold above the noise, which the lower quartile measures, but well below the
+// strongest edges.
+// Launch: 1 of kGradientThreads.
+// Needs: what sampleGradients left.
+KERNEL __launch_bounds__(kGradientThreads) chooseEdgeThreshold(Working working, EdgeTally* tally) {
+    __shared__ int quartileBin, topBin;
+    const Percentiles<kLogBins, kGradientThreads> all(tally->magnitudes);
+    all.find(250, quartileBin), all.find(990, topBin);
     __syncthreads();
-    for (u32 i = threadIdx.x; i < count; i += kShrinkThreads) {
-        u32 total = 0;
-        for (u32 k = 0; k < factor; k++)
-            total += reinterpret_cast<const u16*>(sums)[i * factor + k];
-        gray[blockIdx.y * width + left + i] =
-            (16 * total + factor * factor / 2) / (factor * factor);
-    }
+    if (threadIdx.x != 0) return;
+    const int quartile = LogHistogram::leastOf(quartileBin), top = LogHistogram::leastOf(topBin);
+    const int usual = max(max(kFaintestEdge, 7 * top / 100), min(11 * quartile / 5, top / 3));
+    tally->threshold = max(usual * working.edgeGain >> 8, 16);
+    tally->grain = 100 * quartile > kGrainPercent * top ? quartile : 0;
 }
 
-// Finds the crests of the gradient's magnitude, however faint, and what a threshold is chosen by.
-// A block owns 32 x 32 pixels, and a lane a column of them. Pixels outside the region do not count.
-// Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads.
-// Needs: a zeroed tally; a map and magnitudes of wh; a region of the full size, or null.
-KERNEL __launch_bounds__(kGradientThreads)
-    findLineCrests(const u16* __restrict__ gray, i32 width, i32 height, const u8* region,
-                   i64 regionPitch, u32 factor, const Tables* tables, Edge* edgeMap,
-                   u16* magnitudes, EdgeTally* tally) {
-    __shared__ GradientTile<7> tile;
-    __shared__ u32 histogram[kMagnitudeBins];
-    const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
-    for (int i = threadIdx.x; i < kMagnitudeBins; i += kGradientThreads) histogram[i] = 0;
-    tile.measure(left, top, width, height, [&](int x, int y) { return gray[y * width + x]; });
+DEVICE bool isVoter(Edge edge, int x, int y, int spacing) {
+    return edge.bits && ((edge.alongX() ? y : x) & (spacing - 1)) == 0;
+}
 
-    u32 brightness = 0;
+// Places a crest at the top of the parabola through three magnitudes.
+DEVICE Edge edgeOf(const GradientTile<SharpFilter>& tile, int at) {
+    const short2 gradient = tile.gradients[at];
+    // Past the middle of a thin stroke the gradient turns round, and counts as negative.
+    auto dropTo = [&](int near) {
+        const bool hasTurned =
+            gradient.x * tile.gradients[near].x + gradient.y * tile.gradients[near].y < 0;
+        return tile.magnitudes[at] - (hasTurned ? -1 : 1) * tile.magnitudes[near];
+    };
+    const bool alongX = abs(gradient.x) >= abs(gradient.y);
+    const u32 rise = dropTo(at - (alongX ? 1 : tile.kSide)),
+              fall = dropTo(at + (alongX ? 1 : tile.kSide));
+    return Edge::of(directionOf(gradient.x, gradient.y), alongX,
+                    min(128 * rise / (rise + fall), 127u), tile.magnitudes[at]);
+}
+
+// Maps the crests of the gradient's magnitude, and counts the voters of each bucket. A block owns
+// 32 x 32 pixels, and a lane a column of them.
+// Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads.
+// Needs: what chooseEdgeThreshold left; wh edges out.
+KERNEL __launch_bounds__(kGradientThreads)
+    mapEdges(const Colour* __restrict__ colours, Working working, PictureShape shape,
+             const u8* region, i64 regionPitch, EdgeTally* tally, Edge* edges) {
+    __shared__ GradientTile<SharpFilter> tile;
+    __shared__ u32 buckets[kBuckets];
+    const int width = working.width, height = working.height;
+    const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
+    for (int i = threadIdx.x; i < kBuckets; i += kGradientThreads) buckets[i] = 0;
+    tile.load(left, top, width, height, [&](int x, int y) { return colours[y * width + x]; });
+    const int threshold = tally->threshold;
+    tile.measure(working.planes);
+
+    // Few pixels are crests, so they are gathered first.
+    __shared__ u16 crests[kGradientSide * kGradientSide];
+    u32 rows = 0;
     for (int row = warpIndex(); row < kGradientSide; row += kGradientThreads / kWarp) {
         const int x = left + laneIndex(), y = top + row, at = tile.at(laneIndex(), row);
         if (x >= width || y >= height) break;
-        const int magnitude = tile.magnitudes[at];
-        Edge edge = {0};
-        if (Region{region, regionPitch, factor}.holds(x, y)) {
-            atomicAdd(&histogram[magnitude >> 4], 1);
-            brightness += gray[y * width + x];
-            const Ridge across = tile.across(at);
-            if (isInner(x, y, width, height) && isCrest(across.rise, across.fall))
-                edge = Edge::of(crestPlace(across.rise, across.fall), across.alongX,
-                                directionOf(tile.gradients[at].x, tile.gradients[at].y, tables));
-        }
-        edgeMap[y * width + x] = edge, magnitudes[y * width + x] = magnitude;
+        const Slopes slopes = tile.across(at);
+        if (tile.magnitudes[at] >= threshold && isCrest(slopes.rise, slopes.fall) &&
+            Region{region, regionPitch, shape.width, shape.height}.holds(x, y, working.factor))
+            rows |= 1u << row;
+        else
+            edges[y * width + x] = {0};
     }
-    brightness = blockPrefixSum(brightness).total;
-    if (threadIdx.x == 0) atomicAdd(&tally->brightness, u64(brightness));
-    for (int i = threadIdx.x; i < kMagnitudeBins; i += kGradientThreads)
-        if (histogram[i]) atomicAdd(&tally->magnitudes[i], histogram[i]);
-}
-
-struct EdgeThreshold {
-    int level, floor, mean;
-
-    // Shade lowers an edge's contrast as much as the brightness of its lighter side.
-    DEVICE bool passes(int magnitude, int gray) const {
-        const int lighterSide = clamp(gray + (magnitude >> 4), mean / 4, mean);
-        return magnitude >= min(floor, level) && (magnitude + 1) * mean > level * lighterSide;
-    }
-};
-
-// The whole block reads the 25th and 99th percentiles off the histogram.
-DEVICE EdgeThreshold edgeThreshold(const EdgeTally* tally, int share) {
-    __shared__ int quartileBin, topBin;
-    const Percentiles<kMagnitudeBins, kGradientThreads> all(tally->magnitudes);
-    all.find(250, quartileBin), all.find(990, topBin);
+    const Prefix prefix = blockPrefixSum(__popc(rows));
+    for (u32 place = prefix.before; rows; rows &= rows - 1)
+        crests[place++] = (__ffs(rows) - 1) * kGradientSide + laneIndex();
+    if (threadIdx.x == 0) atomicAdd(&tally->count, prefix.total);
     __syncthreads();
-    const int quartile = 16 * quartileBin + 8, top = 16 * topBin + 8;
-    const int floor = max(kFaintestEdge, min(5 * quartile / 2, top / 2));
-    return {max(top, 5 * floor) * share >> 10, floor,
-            int(tally->brightness / max(all.prefix.total, 1u)) + 1};
-}
 
-// Takes the faint crests off the map, lists the others as (y << 16 | x, direction), and marks them.
-// A block owns 32 x 32 pixels, and a lane a column of them.
-// Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads.
-// Needs: room for wh edges; 2 x kSectors x 32 words of marks for each block, or null.
-KERNEL __launch_bounds__(kGradientThreads)
-    keepStrongEdges(const u16* gray, const u16* magnitudes, i32 width, i32 height, i32 share,
-                    EdgeTally* tally, Edge* edgeMap, uint2* edges, u32* marks) {
-    constexpr int kWarps = kGradientThreads / kWarp, kRowsEach = kGradientSide / kWarps;
-    __shared__ TileMarks tileMarks;
-    const int x = blockIdx.x * kGradientSide + laneIndex(), top = blockIdx.y * kGradientSide;
-    Edge crests[kRowsEach];
-    u32 magnitude[kRowsEach], level[kRowsEach];
-#pragma unroll
-    for (int k = 0; k < kRowsEach; k++) {
-        // The border holds no crest, so it can stand for what lies beyond it.
-        const int at =
-            min(top + int(warpIndex()) + k * kWarps, height - 1) * width + min(x, width - 1);
-        crests[k] = edgeMap[at], magnitude[k] = magnitudes[at], level[k] = gray[at];
+    for (u32 i = threadIdx.x; i < prefix.total; i += kGradientThreads) {
+        const int column = crests[i] % kGradientSide, row = crests[i] / kGradientSide;
+        const Edge edge = edgeOf(tile, tile.at(column, row));
+        edges[(top + row) * width + left + column] = edge;
+        if (isVoter(edge, left + column, top + row, working.voterSpacing))
+            atomicAdd(&buckets[edge.direction() / kBucketDirections], 1);
     }
-    tileMarks.clear();
-    const EdgeThreshold threshold = edgeThreshold(tally, share);
-
-    u32 kept = 0;
-#pragma unroll
-    for (int k = 0; k < kRowsEach; k++) {
-        const int row = warpIndex() + k * kWarps;
-        if (crests[k].bits == 0) continue;
-        if (threshold.passes(magnitude[k], level[k])) {
-            kept |= 1 << k;
-            if (marks) tileMarks.add(laneIndex(), row, crests[k].direction());
-        } else {
-            edgeMap[(top + row) * width + x] = {0};
-        }
-    }
-    u32 place = blockAppend(&tally->edges, __popc(kept));
-#pragma unroll
-    for (int k = 0; k < kRowsEach; k++)
-        if (kept >> k & 1)
-            edges[place++] =
-                make_uint2((top + warpIndex() + k * kWarps) << 16 | x, crests[k].direction());
-    if (marks) tileMarks.store(marks, width, height);
+    __syncthreads();
+    for (int i = threadIdx.x; i < kBuckets; i += kGradientThreads)
+        if (buckets[i]) atomicAdd(&tally->buckets[i], buckets[i]);
 }

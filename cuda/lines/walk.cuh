@@ -1,96 +1,115 @@
-// Reading the edges beside a line. It lies at v = (start + slope * t) / kOne, where t is its longer
-// axis. A step is one t.
+// Walking along a line. A walk takes one step for each column, or for each row if it is steep.
 #pragma once
 
-#include "edges.cuh"
+#include "../common/exact.cuh"
+#include "settings.cuh"
 
-constexpr int kOne = 1 << 20;
-constexpr int kEitherPolarity = 0, kNoHit = 1 << 29;
+constexpr int kAligned = 72;  // An edge runs along a walk if it is within 18 degrees of it.
 
+// At step centre + u, a track lies across at place + slope u + bow u^2, in parts of kPixel.
 struct Track {
-    i64 start;
-    int slope;
+    i32 centre;
+    Exact place, slope, bow;
+
+    DEVICE Exact exactlyAt(Exact u) const { return (bow * u + slope) * u + place; }
+    DEVICE int at(int step) const {
+        return clamp(exactlyAt(step - centre).rounded(), -(1 << 30), 1 << 30);
+    }
 };
 
-// The length of one step along the track.
-DEVICE double stretchOf(Track track) {
-    const double slope = double(track.slope) / kOne;
-    return sqrt(1 + slope * slope);
-}
+// The three pixels across a step that are nearest to a track.
+struct Near {
+    Edge edges[3];
+    int step, across;
 
-// Reads the edges beside one track.
-struct Walker {
-    const Edge* __restrict__ edgeMap;
-    const u32* __restrict__ allMarks;
-    const Tables* tables;
-    bool steep;
-    int length, breadth, strideT, strideV;
-    Track track;
-    int normal, firstMark;
+    DEVICE int row(int i) const { return ((across + kPixel / 2) >> 8) - 1 + i; }
+};
 
-    DEVICE void follow(Track next) {
-        track = next;
-        const int along = -(track.slope >> 6), across = kOne >> 6;
-        normal = steep ? directionOf(across, along, tables) : directionOf(along, across, tables);
-        firstMark = (2 * (normal / kSector % kSectors) + steep) * wordsOfOneWay(length, breadth);
+struct Hit {
+    Edge edge;  // It is 0 for a miss.
+    int pixel, row;
+    int across, away;  // They are in parts of kPixel: from the border, and from the track.
+    int turn;          // It is from the walk's direction, or from its opposite.
+    bool isReversed;
+
+    DEVICE explicit operator bool() const { return edge.bits; }
+};
+
+struct Walk {
+    i32 direction;
+    i32 stretch;  // The length of a step, in parts of kPixel.
+    i32 shrink;   // Its inverse, in parts of 65536.
+    i32 length, breadth, stepStride, rowStride;
+    u32 taken;  // An edge with this bit is not free.
+    bool isSteep;
+    bool lightIsAhead;  // An edge with the walk's direction is lighter in the later rows.
+
+    DEVICE int pixelAt(int step, int row) const { return step * stepStride + row * rowStride; }
+
+    DEVICE Edge edgeAt(const Edge* edges, int step, int row) const {
+        return u32(row) < u32(breadth) ? edges[pixelAt(step, row)] : Edge{0};
     }
 
-    DEVICE int centreAt(int t) const { return int((track.start + i64(track.slope) * t) >> 12); }
-
-    // The pixel `rows` beside the track, which must be in the image.
-    DEVICE Edge load(int t, int rows) const {
-        return edgeMap[t * strideT + (((centreAt(t) + kPixel / 2) >> 8) + rows) * strideV];
+    DEVICE Near near(const Edge* edges, const Track& track, int step) const {
+        Near found = {{}, step, track.at(step)};
+#pragma unroll
+        for (int i = 0; i < 3; i++) found.edges[i] = edgeAt(edges, step, found.row(i));
+        return found;
     }
 
-    // A bit for each of up to 32 rows, `from` to `to`, that has an edge of about this direction.
-    DEVICE u32 occupied(int t, int from, int to) const {
-        const int first = ((centreAt(t) + kPixel / 2) >> 8) + from;
-        auto word = [&](int number) {
-            return u32(number) < u32(breadth + 31) / 32 ? allMarks[firstMark + number * length + t]
-                                                        : 0;
-        };
-        return __funnelshift_r(word(first >> 5), word((first >> 5) + 1), first) &
-               ~0u >> (31 - (to - from));
-    }
-
-    // 1 or -1 for an edge that runs along the track, by which side is lighter; otherwise 0.
-    DEVICE int polarityOf(Edge edge) const {
-        const int apart = abs(edge.direction() - normal), turn = min(apart, kDirections - apart);
-        return turn <= kAligned ? 1 : turn >= kHalfTurn - kAligned ? -1 : 0;
-    }
-
-    DEVICE int distanceOf(Edge edge, int t, int rows) const {
-        const int centre = centreAt(t), v = ((centre + kPixel / 2) >> 8) + rows;
-        const int offset =
-            edge.alongX() == steep ? edge.offset() : -edge.offset() * track.slope >> 20;
-        return v * kPixel + offset - centre;
-    }
-
-    DEVICE static int reachOf(int band) { return (band + kPixel) >> 8; }
-
-    // False only where `probe` would find nothing. It takes no branch, so that loads can overlap.
-    DEVICE bool mayHit(int t, int reach) const {
-        const int first = clamp(((centreAt(t) + kPixel / 2) >> 8) - reach, 0, breadth - 1);
-        const u32 at = firstMark + (first >> 5) * length + t;
-        const u32 rows = __funnelshift_r(allMarks[at], allMarks[at + length], first);
-        return (rows << max(31 - 2 * reach, 0) != 0) | (reach > 15);
-    }
-
-    // The distance to the nearest edge within the band, or kNoHit.
-    DEVICE int probe(int t, int band, int polarity) const {
-        constexpr int kAtOnce = 32;
-        const int reach = reachOf(band);
-        int nearest = 2 * kNoHit + 1;
-        for (int from = -reach; from <= reach; from += kAtOnce) {
-            for (u32 rest = occupied(t, from, min(from + kAtOnce - 1, reach)); rest;
-                 rest &= rest - 1) {
-                const int rows = from + __ffs(rest) - 1;
-                const Edge edge = load(t, rows);
-                const int sign = polarityOf(edge), distance = distanceOf(edge, t, rows);
-                if (sign != 0 && sign != -polarity && abs(distance) <= band)
-                    nearest = min(nearest, 2 * abs(distance) + (distance > 0));
+    // Picks the nearest free edge that runs along the walk, within a band of the track.
+    DEVICE Hit pick(const Near& found, const Track& track, int band = kPixel,
+                    bool isSigned = false) const {
+        const auto& [near, step, across] = found;
+        const int slope = track.slope.rounded();
+        Hit best = {};
+        int least = (band * stretch >> 8) + 1;
+#pragma unroll
+        for (int i = 0; i < 3; i++) {
+            int turn = near[i].direction() - direction;
+            turn += turn < -kQuarterTurn       ? kDirections
+                    : turn >= 3 * kQuarterTurn ? -kDirections
+                                               : 0;
+            const bool isReversed = turn >= kQuarterTurn;
+            if (isReversed) turn -= kHalfTurn;
+            const int offset =
+                near[i].alongX() == isSteep ? near[i].offset() : -(slope * near[i].offset() >> 8);
+            const int row = found.row(i), away = row * kPixel + offset - across;
+            const bool isFree = near[i].bits && !(near[i].bits & taken);
+            if (isFree && abs(turn) <= kAligned && !(isReversed && isSigned) && abs(away) < least) {
+                best = {near[i], pixelAt(step, row), row, across + away, away, turn, isReversed};
+                least = abs(away);
             }
         }
-        return nearest & 1 ? nearest >> 1 : -(nearest >> 1);
+        return best;
     }
+
+    // Calls visit(near) for each step. The block shares them out, and each warp gets whole words of
+    // 32, so the steps at the ends may lie outside the range.
+    template <class Visit>
+    DEVICE void forEachStep(const Edge* edges, const Track& track, int first, int stop,
+                            Visit visit) const {
+        const int lane = laneIndex(), stride = blockDim.x;
+        if (first >= stop) return;
+        int word = first / 32 * 32 + threadIdx.x - lane;
+        Near next = near(edges, track, min(word + lane, stop - 1));
+        for (; word < stop; word += stride) {
+            // The next loads are under way while this step is looked at.
+            Near here = next;
+            next = near(edges, track, min(word + stride + lane, stop - 1));
+            here.step = word + lane;
+            if (here.step < first || here.step >= stop)
+                here.edges[0] = here.edges[1] = here.edges[2] = {0};
+            visit(here);
+        }
+    }
+
+    // Returns how far a hit lies from its track, at right angles to that.
+    DEVICE int distanceOf(int away) const { return abs(away) * shrink >> 16; }
 };
+
+// Returns about 256 exp(-misfit / 256).
+DEVICE int falloff(int misfit) {
+    const int left = max(768 - misfit, 0) / 3;
+    return left * left * left >> 16;
+}

@@ -31,15 +31,18 @@ struct SegmentTally {
 // Launch: samples / kSampleThreads of kSampleThreads, if mostFactor is above 1.
 // Needs: a zeroed tally.
 KERNEL __launch_bounds__(kSampleThreads)
-    measureSoftness(const u8* image, i64 pitch, u32 channels, i32 width, i32 height, i32 mostFactor,
-                    SegmentTally* tally) {
-    const Picture picture = {image, pitch, channels, 1};
-    const int x = sampleColumn(width), y = sampleRow(height), here = picture.grayAt(x, y);
+    measureSoftness(const u8* image, PictureShape shape, i32 mostFactor, SegmentTally* tally) {
+    auto levelAt = [&](int x, int y) {
+        int level;
+        withPicture(image, shape, [&](auto picture) { level = picture.at(x, y, 1).luma() >> 8; });
+        return level;
+    };
+    const int x = sampleColumn(shape.width), y = sampleRow(shape.height), here = levelAt(x, y);
     u64 mine = 0;  // lane d keeps the warp's sum for distance d
 #pragma unroll 2
     for (int distance = 1; distance <= 2 * (mostFactor - 1); distance++) {
-        const i64 across = (int(picture.grayAt(min(x + distance, width - 1), y)) - here) / 16;
-        const i64 down = (int(picture.grayAt(x, min(y + distance, height - 1))) - here) / 16;
+        const i64 across = levelAt(x + distance, y) - here;
+        const i64 down = levelAt(x, y + distance) - here;
         const u64 sum = warpSum(across * across * across * across + down * down * down * down);
         if (int(laneIndex()) == distance) mine = sum;
     }
@@ -52,23 +55,28 @@ KERNEL __launch_bounds__(kSampleThreads)
 // end.
 // Needs: a map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a region, or null.
 KERNEL __launch_bounds__(kGradientThreads)
-    findCrests(const u8* image, i64 pitch, u32 channels, const u8* region, i64 regionPitch,
-               i32 width, i32 height, i32 mostFactor, SegmentTally* tally, Crest* map, u32* bids,
-               u32* seeds) {
+    findCrests(const u8* image, PictureShape shape, const u8* region, i64 regionPitch,
+               i32 mostFactor, SegmentTally* tally, Crest* map, u32* bids, u32* seeds) {
     constexpr int kEach = kGradientSide * kGradientSide / kGradientThreads;
-    __shared__ GradientTile<5> tile;
-    const u32 factor = tally->factor(mostFactor);
+    __shared__ GradientTile<MediumFilter> tile;
+    const int factor = tally->factor(mostFactor);
     const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
-    width /= factor, height /= factor;
+    const int width = shape.width / factor, height = shape.height / factor;
     if (left >= width || top >= height) return;
-    const Picture picture = {image, pitch, channels, factor};
-    tile.measure(left, top, width, height, [&](int x, int y) { return picture.grayAt(x, y); });
+    withPicture(image, shape, [&](auto picture) {
+        auto loadBy = [&](int by) {
+            tile.load(left, top, width, height, [&](int x, int y) { return picture.at(x, y, by); });
+        };
+        factor == 1 ? loadBy(1) : loadBy(factor);
+    });
+    tile.measure(shape.channels);
 
     const int x = left + laneIndex(), firstY = top + kEach * warpIndex();
     u32 edges = 0, contrasts = 0, seeded = 0;
     for (int i = 0, y = firstY; i < kEach && x < width && y < height; i++, y++) {
         const bool counts =
-            isInner(x, y, width, height) && Region{region, regionPitch, factor}.holds(x, y);
+            isInner(x, y, width, height) &&
+            Region{region, regionPitch, shape.width, shape.height}.holds(x, y, factor);
         const Crest crest = counts ? crestAt(tile, x - left, y - top, kUnitSlope) : Crest{0};
         if (crest.bits) {
             edges++, contrasts += crest.contrast();

@@ -2,25 +2,28 @@
 #pragma once
 
 #include "../common/reports.cuh"
+#include "../common/width.cuh"
 #include "claim.cuh"
 
 // Two flanks this close are one stroke. The blur sets those of a 2 px stroke 2.65 px apart.
 constexpr int kThinStroke = 11 * kPixel / 4, kStrokeReach = 4;
+constexpr int kStrokeSamples = 2;
 
 // A warp owns a winner. Of a thin stroke's two flanks the weaker goes, and the stronger moves to
-// the middle. Each end gains half a step, and the pixel that the blur rounded off.
+// the middle and gets a width. Each end gains half a step, and the pixel that the blur rounded off.
 // Launch: any of kTrackThreads.
 // Needs: room for as many keys and lines as there are winners.
 KERNEL __launch_bounds__(kTrackThreads)
-    describeSegments(const Winner* winners, const u32* bids, Crest* map, i32 width, i32 height,
-                     i32 mostFactor, float minLength, SegmentTally* tally, u64* keys, Line* lines) {
-    const EdgePlane plane(map, tally, width, height, mostFactor);
+    describeSegments(const Winner* winners, const u32* bids, Crest* map, const u8* image,
+                     PictureShape shape, i32 mostFactor, float minLength, SegmentTally* tally,
+                     u64* keys, Segment* lines) {
+    const EdgePlane plane(map, tally, shape.width, shape.height, mostFactor);
     const u32 count = tally->accepted;
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
         const Trail trail = winners[i].trail;
         const Exact stretch = trail.stretch();
         const Probe probe(plane, trail, stretch, kThinStroke);
-        int outbid = 0, gaps = 0;
+        int outbid = 0, paired = 0, gaps = 0;
         for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp) {
             const Hit flank = probe.nearest<kStrokeReach>(
                 t, -trail.polarity, [](Crest crest) { return crest.takenBy(); });
@@ -28,16 +31,34 @@ KERNEL __launch_bounds__(kTrackThreads)
             const bool isStronger =
                 flank && (bids[flank.place] & kBidOfAnyRound) + (trail.polarity < 0) >
                              (trail.bid & kBidOfAnyRound);
-            outbid += isStronger, gaps += isStronger ? 0 : flank.distance;
+            outbid += isStronger, paired += flank && !isStronger,
+                gaps += isStronger ? 0 : flank.distance;
         }
-        outbid = warpSum(outbid), gaps = warpSum(gaps);
+        outbid = warpSum(outbid), paired = warpSum(paired), gaps = warpSum(gaps);
         const Exact length = (stretch * trail.steps() + 2) * plane.factor;
-        if (2 * outbid > trail.steps() || length < minLength || laneIndex() != 0) continue;
+        if (2 * outbid > trail.steps() || length < minLength) continue;
 
         const double slope = double(trail.slope) / kTrackOne;
         const double dt = 1.0 / stretch.value;
         const double dv = slope * dt;
         const double step = trail.first - 0.5 - dt, middle = 0.5 * gaps / (kPixel * trail.steps());
+        double width = 0;
+        if (2 * paired > trail.steps()) {
+            const double place =
+                trail.seedV() + double(trail.start) / kTrackOne + middle - slope * trail.seedT();
+            const double apart = abs(gaps) * dt / (kPixel * paired);
+            const FoundLine line = {place,
+                                    slope,
+                                    double(trail.seedT() + trail.first),
+                                    double(trail.seedT() + trail.last),
+                                    apart,
+                                    0,
+                                    0,
+                                    bool(trail.isSteep)};
+            width = apart * plane.factor *
+                    fmin(widthShare<kStrokeSamples>(image, shape, plane.factor, line), 1.0);
+        }
+        if (laneIndex() != 0) continue;
         const double t = (trail.seedT() + step + 0.5) * plane.factor - 0.5;
         const double v =
             (trail.seedV() + double(trail.start) / kTrackOne + middle + slope * step + 0.5) *
@@ -46,15 +67,16 @@ KERNEL __launch_bounds__(kTrackThreads)
         const u32 votes = (stretch * winners[i].hits * plane.factor).rounded();
         const u32 place = atomicAdd(&tally->found, 1);
         keys[place] = u64(~votes) << 32 | trail.seed;
-        lines[place] = trail.isSteep ? Line::of(v, t, dv, dt, length.value, votes)
-                                     : Line::of(t, v, dt, dv, length.value, votes);
+        const double lastT = t + length.value * dt, lastV = v + length.value * dv;
+        lines[place] = trail.isSteep ? Segment::between(v, t, lastV, lastT, width, votes)
+                                     : Segment::between(t, v, lastT, lastV, width, votes);
     }
 }
 
 // With more than `capacity` segments, it reports only how many there are.
 // Launch: any of 256.
 // Needs: a report with room for `wanted` lines.
-KERNEL rankSegments(const u64* keys, const Line* lines, const SegmentTally* tally, u32 capacity,
+KERNEL rankSegments(const u64* keys, const Segment* lines, const SegmentTally* tally, u32 capacity,
                     u32 wanted, Report* report) {
     if (globalThread() == 0) *report = {tally->edges, 0, tally->found, 0};
     if (tally->found <= capacity) reportInOrder(keys, lines, tally->found, wanted, report);

@@ -1,6 +1,7 @@
 """What the commands that find things in a picture share."""
 
 import math
+import sys
 from argparse import Namespace
 from typing import Any
 
@@ -13,6 +14,7 @@ from pyhough.pictures import ranges
 from pyhough.pictures.scaling import rule_of
 
 _FAINT_LEVELS = 48
+_TERMINAL_ROWS = 50
 pixels = ranged(float, 0, 10**6)
 
 
@@ -38,9 +40,14 @@ def counted(count: int, noun: str) -> str:
 
 
 def line_rows(lines: Lines) -> list[str]:
-    heading = "       rho    theta°   votes       x0       y0       x1       y1"
+    """Return a table of lines. On a terminal it shows the first ones, and counts the rest."""
+    shown = lines[:_TERMINAL_ROWS] if sys.stdout and sys.stdout.isatty() else lines
+    names = (lines.dtype.names or ())[3:]
+    heading = "       rho    theta°   votes" + "".join(f"{name:>9}" for name in names)
     rows = [heading] if len(lines) else []
-    for rho, theta, votes, *ends in lines.tolist():
+    for rho, theta, votes, *rest in shown.tolist():
         start = f"{rho:z10.2f}{math.degrees(theta):10.3f}{votes:8}"
-        rows.append(start + "".join(f"{end:z9.1f}" for end in ends))
+        rows.append(start + "".join(f"{value:z9.1f}" for value in rest))
+    if len(shown) < len(lines):
+        rows.append(f"  and {len(lines) - len(shown)} more, which --json or a pipe gets")
     return rows

@@ -84,7 +84,7 @@ def _value_range(text: str) -> ValueRange:
     if text == "auto":
         return "auto"
     try:
-        return checked_rule([float(part) for part in text.split(",")])[1:]
+        return checked_rule([float(part) for part in text.split(",")])[1:3]
     except ValueError:
         raise ArgumentTypeError(
             f"{text!r} is not auto, or two different numbers like 0,1023"

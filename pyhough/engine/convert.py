@@ -12,7 +12,7 @@ from pyhough.arrays.array import DeviceArray
 from pyhough.engine.grids import MOST_GRID_ROWS, blocks
 from pyhough.engine.queue import Queue
 from pyhough.kernels import libconvert
-from pyhough.kernels.common import ROWS_AT_ONCE, WARP, ImageLayout
+from pyhough.kernels.common import ROWS_AT_ONCE, WARP, ImageLayout, PictureShape
 from pyhough.pictures.ranges import Rule, keeps_its_bytes
 
 _THREADS = 256
@@ -50,8 +50,10 @@ def to_pixels(queue: Queue, images: DeviceArray, pixels: DeviceArray) -> None:
     )
 
 
-def _new_pixels(queue: Queue, images: DeviceArray) -> DeviceArray:
+def _new_pixels(queue: Queue, images: DeviceArray, is_deep: bool = False) -> DeviceArray:
     shape = images.shape if images.ndim == 3 else (*images.shape[:3], 3)
+    if is_deep:
+        return queue.scratch("image_16bit", shape, np.uint16)
     return queue.scratch("image_8bit", shape, np.uint8)
 
 
@@ -64,8 +66,18 @@ def as_pixels(queue: Queue, images: DeviceArray) -> DeviceArray:
     return pixels
 
 
+def as_picture(queue: Queue, image: DeviceArray) -> DeviceArray:
+    """Return one image as a detector reads it. 16-bit samples have been scaled for it already."""
+    return image if image.dtype == np.uint16 else as_pixels(queue, image[None])[0]
+
+
+def shape_of(picture: DeviceArray) -> PictureShape:
+    height, width, channels = (*picture.shape, 1)[:3]
+    return PictureShape(picture.strides[0], width, height, channels, picture.dtype.itemsize)
+
+
 def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[DeviceArray]:
-    """8-bit gray or RGB, by this rule. Views of one type share their range."""
+    """Return gray or RGB, by this rule. Views of one type share their range."""
     count, height = views[0].shape[:2]
     (columns, _, _), threads = _launch_shape(views[0])
     filling = blocks(queue.device.resident_blocks(threads), columns * count)
@@ -90,7 +102,7 @@ def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[Devic
         if keeps_its_bytes(view.dtype, rule):
             results.append(view)
             continue
-        results.append(_new_pixels(queue, view))
+        results.append(_new_pixels(queue, view, rule.is_deep))
         libconvert.scale_pixels(
             queue,
             *shape,
@@ -100,6 +112,7 @@ def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[Devic
             rule=rule.kind,
             black=rule.black,
             white=rule.white,
+            sample_bytes=results[-1].dtype.itemsize,
             pixels=results[-1],
         )
     return results

@@ -1,13 +1,16 @@
 """Queue: what a job's `enqueue` function is given."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device
 from pyhough.arrays.strided import Shape
+from pyhough.engine.grids import blocks
 from pyhough.kernels import Launcher
 
 Transform = Callable[[NDArray[Any]], NDArray[Any]]
@@ -38,3 +41,11 @@ class Queue(Launcher, Protocol):
 
     def stage(self, name: str, array: DeviceArray, transform: Transform | None = None) -> None:
         """Offer a buffer to the debugging tools, in the form that the reference gives."""
+
+
+def zeroed(queue: Queue, *sizes: int) -> list[DeviceArray]:
+    """Return buffers of so many zero bytes. They lie together, so that one memset clears them."""
+    starts = list(accumulate((16 * blocks(size, 16) for size in sizes), initial=0))
+    whole = queue.scratch("zeroed", starts[-1], np.uint8)
+    queue.zero(whole)
+    return [whole[start : start + size] for start, size in zip(starts, sizes, strict=False)]

@@ -119,14 +119,28 @@ static inline CUresult launch_peaksOfRgb(
 
 /* Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32. Needs: n x h x 2
    x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`. */
-static inline CUresult launch_sizedPeaks(
+static inline CUresult launch_sizedPeaksOfGray(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr gray, int64_t strideImage, int64_t pitch, int32_t width,
-    int32_t height, int32_t stripRows, int32_t aperture, uint32_t isL2, int32_t low,
-    int32_t high, /* const Thresholds* */ CUdeviceptr chosen,
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    int32_t width, int32_t height, int32_t stripRows, int32_t aperture, uint32_t isL2,
+    int32_t low, int32_t high, /* const Thresholds* */ CUdeviceptr chosen,
     /* u32* */ CUdeviceptr cells) {
     void* params[] = {
-        &gray, &strideImage, &pitch, &width, &height, &stripRows, &aperture, &isL2,
+        &image, &strideImage, &pitch, &width, &height, &stripRows, &aperture, &isL2,
+        &low, &high, &chosen, &cells};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32. Needs: n x h x 2
+   x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`. */
+static inline CUresult launch_sizedPeaksOfRgb(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr image, int64_t strideImage, int64_t pitch,
+    int32_t width, int32_t height, int32_t stripRows, int32_t aperture, uint32_t isL2,
+    int32_t low, int32_t high, /* const Thresholds* */ CUdeviceptr chosen,
+    /* u32* */ CUdeviceptr cells) {
+    void* params[] = {
+        &image, &strideImage, &pitch, &width, &height, &stripRows, &aperture, &isL2,
         &low, &high, &chosen, &cells};
     return pyhough_launch(function, launch, params);
 }

@@ -9,11 +9,9 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
-#define kChunk 16
 #define kDirections 1440
 #define kHalfTurn 720
 #define kQuarterTurn 360
-#define kBorder 2
 #define kPixel 256
 #define kGradientSide 32
 #define kGradientThreads 256
@@ -27,9 +25,9 @@
 #define kCentreTile 64
 #define kCentreRim 2
 #define kCentreInner 60
-#define kCentreThreads 512
-#define kPixelsAtOnce 2048
-#define kPi 3.1415926535897931
+#define kCentreThreads 448
+#define kOutside 16
+#define kBlobOctave 4
 #define kRays 64
 #define kRayBits 14
 #define kRimReach 2
@@ -40,33 +38,47 @@
 #define kLeastBand 102
 #define kBandOfRadius 50
 #define kLeastRun 4
-#define kLongestHidden 9
+#define kLeastRadius 1152
 #define kFewestRays 16
-#define kPlainShare 0.15000000596046448
-#define kHiddenCredit 0.60000002384185791
+#define kUndecided 0
+#define kDropped 1
+#define kKept 2
+#define kSmallestCellShift 14
+#define kFaintestSeed 384
+#define kSmallestBlob 3
+#define kLargestBlob 12
+#define kSureBlob 9
+#define kLastBlob 32
+#define kSoftBlur 4
+#define kWholeRays 56
+#define kPackedRays 20
+#define kLongestHidden 9
+#define kRingRays 48
+#define kOuterSamples 5
+#define kFaintestBlob 512
+#define kFaintestSpeck 2048
+#define kSpeckRadius 2048
+#define kBlobRank 52
+#define kPi 3.1415926535897931
 #define kFollowThreads 128
 #define kLeastSectors 11
-#define kLeastRadius 1152
 #define kFineShare 0.69999998807907104
 #define kSharpStep 0.34999999403953552
 #define kSmallRadius 14
 #define kOvalAllowance 0.017999999225139618
 #define kOvalCost 10
 #define kBlurShrinkage 45875
-#define kUndecided 0
-#define kDropped 1
-#define kKept 2
 #define kSameWidths 3
 #define kSameRimPercent 3
-#define kSameCentrePercent 15
-#define kCentreBytes 8
-#define kCircleTallyBytes 12
+#define kSameCentrePercent 35
+#define kCentreBytes 12
+#define kCircleTallyBytes 24
+#define kColourBytes 4
 #define kCrestBytes 4
 #define kDirectionBytes 8
-#define kOutlineBytes 16
 #define kPyramidLevelBytes 16
 #define kReportBytes 16
-#define kRimCandidateBytes 32
+#define kRimCandidateBytes 48
 
 typedef struct {
     int32_t width;
@@ -83,6 +95,7 @@ typedef struct {
 typedef struct {
     uint32_t room;
     uint32_t candidateRoom;
+    uint32_t chains;
     int32_t minRadius;
     int32_t maxRadius;
 } PyhoughFollowLimits;
@@ -94,19 +107,24 @@ typedef struct {
     float coverage;
 } PyhoughCircle;
 
+typedef struct {
+    uint64_t key;
+    PyhoughCircle circle;
+} PyhoughRankedCircle;
+
 /* Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's
-   size. Needs: the image for level 0, or else null; a gray, a gradient and a crest for
-   each pixel of the pyramid; a region, or null. */
+   size. Needs: the image for level 0, or else null; a colour, a gradient and a crest
+   for each pixel of the pyramid; a region, or null. */
 static inline CUresult launch_measureLevel(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
+    /* const u8* */ CUdeviceptr image, PyhoughPictureShape shape,
     /* const u8* */ CUdeviceptr region, int64_t regionPitch,
     /* const PyramidLevel* */ CUdeviceptr levels, int32_t number, int32_t levelCount,
-    /* u16* */ CUdeviceptr grays, /* short2* */ CUdeviceptr gradients,
+    /* Colour* */ CUdeviceptr colours, /* short2* */ CUdeviceptr gradients,
     /* Crest* */ CUdeviceptr crests) {
     void* params[] = {
-        &image, &pitch, &channels, &region, &regionPitch, &levels, &number, &levelCount,
-        &grays, &gradients, &crests};
+        &image, &shape, &region, &regionPitch, &levels, &number, &levelCount, &colours,
+        &gradients, &crests};
     return pyhough_launch(function, launch, params);
 }
 
@@ -123,54 +141,52 @@ static inline CUresult launch_voteForCentres(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom` keys
-   and candidates. The tally counts all. */
+/* Launch: (w / 60, h / 60, the levels less one) of 1024. Needs: room for `room` centres.
+   The tally counts those that do not fit, too. */
+static inline CUresult launch_seedBlobs(
+    CUfunction function, PyhoughLaunch launch,
+    /* const short2* */ CUdeviceptr gradients,
+    /* const PyramidLevel* */ CUdeviceptr levels, uint32_t room,
+    /* CircleTally* */ CUdeviceptr tally, /* Centre* */ CUdeviceptr centres) {
+    void* params[] = {
+        &gradients, &levels, &room, &tally, &centres};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom`
+   candidates; zeroed chains. */
 static inline CUresult launch_followGuesses(
     CUfunction function, PyhoughLaunch launch,
     /* const Centre* */ CUdeviceptr centres, PyhoughFollowLimits limits,
     /* const short2* */ CUdeviceptr gradients,
     /* const PyramidLevel* */ CUdeviceptr levels, /* const u8* */ CUdeviceptr region,
     int64_t regionPitch, /* const Direction* */ CUdeviceptr directions,
-    /* CircleTally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr keys,
+    /* CircleTally* */ CUdeviceptr tally, /* u32* */ CUdeviceptr chains,
     /* RimCandidate* */ CUdeviceptr candidates) {
     void* params[] = {
         &centres, &limits, &gradients, &levels, &region, &regionPitch, &directions,
-        &tally, &keys, &candidates};
+        &tally, &chains, &candidates};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any of 256. Needs: room for `candidateRoom` of each. */
-static inline CUresult launch_rankCandidates(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, /* const RimCandidate* */ CUdeviceptr candidates,
-    /* const CircleTally* */ CUdeviceptr tally, uint32_t candidateRoom,
-    /* RimCandidate* */ CUdeviceptr ranked, /* Outline* */ CUdeviceptr outlines,
-    /* u32* */ CUdeviceptr fates) {
-    void* params[] = {
-        &keys, &candidates, &tally, &candidateRoom, &ranked, &outlines, &fates};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: any of kFollowThreads. Needs: what rankCandidates left. */
+/* Launch: any of kFollowThreads. Needs: a report with room for `wanted` circles. */
 static inline CUresult launch_dropRepeats(
     CUfunction function, PyhoughLaunch launch,
-    /* const RimCandidate* */ CUdeviceptr ranked,
-    /* const Outline* */ CUdeviceptr outlines,
-    /* const Direction* */ CUdeviceptr directions, uint32_t candidateRoom,
-    uint32_t concentric, /* CircleTally* */ CUdeviceptr tally,
-    /* u32* */ CUdeviceptr fates) {
+    /* RimCandidate* */ CUdeviceptr candidates, /* const u32* */ CUdeviceptr chains,
+    PyhoughFollowLimits limits, /* const Direction* */ CUdeviceptr directions,
+    uint32_t concentric, /* CircleTally* */ CUdeviceptr tally, uint32_t wanted,
+    /* Report* */ CUdeviceptr report) {
     void* params[] = {
-        &ranked, &outlines, &directions, &candidateRoom, &concentric, &tally, &fates};
+        &candidates, &chains, &limits, &directions, &concentric, &tally, &wanted,
+        &report};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: 1 of 256. Needs: a report with room for `wanted` circles. */
+/* Launch: 1 of 1. Needs: the report that dropRepeats filled. */
 static inline CUresult launch_reportCircles(
     CUfunction function, PyhoughLaunch launch,
-    /* const RimCandidate* */ CUdeviceptr ranked, /* const u32* */ CUdeviceptr fates,
-    /* const CircleTally* */ CUdeviceptr tally, uint32_t candidateRoom, uint32_t wanted,
-    /* Report* */ CUdeviceptr report) {
+    /* const CircleTally* */ CUdeviceptr tally, /* Report* */ CUdeviceptr report) {
     void* params[] = {
-        &ranked, &fates, &tally, &candidateRoom, &wanted, &report};
+        &tally, &report};
     return pyhough_launch(function, launch, params);
 }

@@ -53,14 +53,14 @@ static inline CUresult launch_findExtremes(
 }
 
 /* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
-   null for kGivenRange with no alpha; nwh or 3nwh bytes out. */
+   null for kGivenRange with no alpha; nwh or 3nwh samples out. */
 static inline CUresult launch_scalePixels(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
     /* const Extremes* */ CUdeviceptr extremes, uint32_t rule, double black,
-    double white, /* u8* */ CUdeviceptr pixels) {
+    double white, uint32_t sampleBytes, /* u8* */ CUdeviceptr pixels) {
     void* params[] = {
-        &source, &image, &extremes, &rule, &black, &white, &pixels};
+        &source, &image, &extremes, &rule, &black, &white, &sampleBytes, &pixels};
     return pyhough_launch(function, launch, params);
 }
 

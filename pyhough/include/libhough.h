@@ -20,62 +20,9 @@
 #define kBandRows 32
 #define kBandAngles 30
 #define kBandThreads 256
-#define kDirections 1440
-#define kHalfTurn 720
-#define kQuarterTurn 360
-#define kBorder 2
-#define kPixel 256
-#define kGradientSide 32
-#define kGradientThreads 256
-#define kUnitSlope 128
-#define kUnit 127
-#define kAligned 48
-#define kSectors 8
-#define kSector 90
-#define kMagnitudeBins 2048
-#define kFaintestEdge 256
-#define kShrinkThreads 128
-#define kOne 1048576
-#define kEitherPolarity 0
-#define kNoHit 536870912
-#define kWindow 16
-#define kWindowHits 6
-#define kDashScore 6
-#define kBlurredSteps 2
-#define kAnyGap -1
-#define kFitThreads 128
-#define kMostHitWords 1024
-#define kRememberedSteps 2048
-#define kCandidates 1024
-#define kMostPieces 32
-#define kClaimCells 64
-#define kSurroundings 20
-#define kSearchBand 512
-#define kFitBand 320
-#define kLeastChance 0.01
-#define kMostChance 0.5
-#define kTightDistance 0.22
-#define kLeastTightness 0.40000000000000002
-#define kMostTightness 1.25
-#define kLeastSag 0.59999999999999998
-#define kClutteredShare 0.080000000000000002
-#define kMostClutter 1.5
-#define kClaimCosine 0.96126169593831889
-#define kVoteReach 32
-#define kPeakDirections 4
-#define kPeakRadii 2
-#define kMostVoteRows 16
-#define kNearVoteThreads 1024
-#define kScorePeakThreads 256
-#define kNearVoteBytes 17408
-#define kMostRadii 2048
 #define kAngleBytes 16
-#define kEdgeBytes 4
-#define kEdgeTallyBytes 24608
 #define kLineBytes 28
 #define kReportBytes 16
-#define kSegmentBytes 56
-#define kTablesBytes 12548
 #define kTallyBytes 16400
 
 typedef struct {
@@ -93,27 +40,6 @@ typedef struct {
     int32_t firstBin;
     int32_t unused;
 } PyhoughAngle;
-
-typedef struct {
-    int32_t cos[1440];
-    int32_t sin[1440];
-    int32_t arctan[257];
-} PyhoughTables;
-
-typedef struct {
-    int32_t width;
-    int32_t height;
-    int32_t factor;
-    int32_t radii;
-    int32_t rhoShift;
-    int32_t peakVotes;
-    int32_t minVotes;
-    int32_t minDashedVotes;
-    int32_t widestStroke;
-    double minLength;
-    double maxGap;
-    double significance;
-} PyhoughFitSettings;
 
 /* Launch: (w / 32, h / 32) of 32 x 32. Needs: 3wh bytes in, and wh out. */
 static inline CUresult launch_rgbToGray(
@@ -361,92 +287,5 @@ static inline CUresult launch_spreadAccumulator(
     /* u32* */ CUdeviceptr votes) {
     void* params[] = {
         &accumulator, &table, &angles, &span, &radii, &counts, &votes};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (w / (16 x floor(kShrinkThreads / factor)), h) of kShrinkThreads. Needs: wh
-   values out; a factor up to kShrinkThreads. */
-static inline CUresult launch_shrinkToGray(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
-    uint32_t factor, /* u16* */ CUdeviceptr gray, uint32_t width) {
-    void* params[] = {
-        &image, &pitch, &channels, &factor, &gray, &width};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: a zeroed
-   tally; a map and magnitudes of wh; a region of the full size, or null. */
-static inline CUresult launch_findLineCrests(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u16* */ CUdeviceptr gray, int32_t width, int32_t height,
-    /* const u8* */ CUdeviceptr region, int64_t regionPitch, uint32_t factor,
-    /* const Tables* */ CUdeviceptr tables, /* Edge* */ CUdeviceptr edgeMap,
-    /* u16* */ CUdeviceptr magnitudes, /* EdgeTally* */ CUdeviceptr tally) {
-    void* params[] = {
-        &gray, &width, &height, &region, &regionPitch, &factor, &tables, &edgeMap,
-        &magnitudes, &tally};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: room for wh
-   edges; 2 x kSectors x 32 words of marks for each block, or null. */
-static inline CUresult launch_keepStrongEdges(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u16* */ CUdeviceptr gray, /* const u16* */ CUdeviceptr magnitudes,
-    int32_t width, int32_t height, int32_t share, /* EdgeTally* */ CUdeviceptr tally,
-    /* Edge* */ CUdeviceptr edgeMap, /* uint2* */ CUdeviceptr edges,
-    /* u32* */ CUdeviceptr marks) {
-    void* params[] = {
-        &gray, &magnitudes, &width, &height, &share, &tally, &edgeMap, &edges, &marks};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
-   kMostPieces segments; marks with w + h words to spare. */
-static inline CUresult launch_fitPeaks(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr selected, /* EdgeTally* */ CUdeviceptr tally,
-    /* const Edge* */ CUdeviceptr edgeMap, /* const u32* */ CUdeviceptr marks,
-    /* const Tables* */ CUdeviceptr tables, PyhoughFitSettings settings,
-    /* Segment* */ CUdeviceptr segments) {
-    void* params[] = {
-        &selected, &tally, &edgeMap, &marks, &tables, &settings, &segments};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: 1 of kCandidates. Needs: a report with room for `maxLines` lines. */
-static inline CUresult launch_chooseLines(
-    CUfunction function, PyhoughLaunch launch,
-    /* const Segment* */ CUdeviceptr segments, /* const EdgeTally* */ CUdeviceptr tally,
-    int32_t factor, int32_t left, int32_t top, double minDistance, double minTheta,
-    double maxTheta, uint32_t maxLines, /* Report* */ CUdeviceptr report) {
-    void* params[] = {
-        &segments, &tally, &factor, &left, &top, &minDistance, &minTheta, &maxTheta,
-        &maxLines, &report};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: kDirections / rows of kNearVoteThreads; 4 x rows x radii shared. Needs: scores
-   of [kDirections][radii]; rows up to kMostVoteRows. */
-static inline CUresult launch_voteNearGradient(
-    CUfunction function, PyhoughLaunch launch,
-    /* const uint2* */ CUdeviceptr edges, /* const Tally* */ CUdeviceptr tally,
-    /* const Tables* */ CUdeviceptr tables, int32_t width, int32_t height,
-    int32_t rhoShift, int32_t radii, int32_t rows, /* u32* */ CUdeviceptr scores) {
-    void* params[] = {
-        &edges, &tally, &tables, &width, &height, &rhoShift, &radii, &rows, &scores};
-    return pyhough_launch(function, launch, params);
-}
-
-/* Launch: kDirections of kScorePeakThreads. Needs: radii up to kMostRadii; room for
-   kDirections x radii / 8 peaks. */
-static inline CUresult launch_findScorePeaks(
-    CUfunction function, PyhoughLaunch launch,
-    /* const u32* */ CUdeviceptr scores, int32_t radii, uint32_t threshold,
-    int32_t firstDirection, int32_t directions, /* Tally* */ CUdeviceptr tally,
-    /* u64* */ CUdeviceptr peaks) {
-    void* params[] = {
-        &scores, &radii, &threshold, &firstDirection, &directions, &tally, &peaks};
     return pyhough_launch(function, launch, params);
 }

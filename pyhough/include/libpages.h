@@ -9,20 +9,27 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
-#define kChunk 16
 #define kDirections 1440
 #define kHalfTurn 720
 #define kQuarterTurn 360
-#define kBorder 2
 #define kPixel 256
+#define kGradientSide 32
+#define kGradientThreads 256
 #define kPageTile 128
 #define kPageThreads 256
+#define kRimShare 40
+#define kFacing 90
+#define kRuleHops 5
+#define kHop 4
+#define kRuleBend 80
 #define kTileBins 192
 #define kCoarseAngles 360
 #define kFinePerCoarse 10
 #define kFineAngles 64
 #define kFineTurn 7200
-#define kRimShare 40
+#define kPeakReach 8
+#define kLeastRise 14571110400
+#define kRuleShift 2
 #define kCosineBits 18
 #define kRowsAtOnce 8
 #define kSampleThreads 256
@@ -35,8 +42,10 @@
 #define kThinStrokePixels 4
 #define kEdgeBytes 4
 #define kPageEdgeBytes 4
+#define kSkewEnergiesBytes 3392
 #define kSkewTablesBytes 31680
-#define kSkewTallyBytes 3392
+#define kSkewTallyBytes 5768
+#define kTileCountsBytes 8
 
 typedef struct {
     int32_t cosines[7200];
@@ -46,7 +55,7 @@ typedef struct {
 typedef struct {
     uint64_t coarse[360];
     uint64_t fine[64];
-} PyhoughSkewTally;
+} PyhoughSkewEnergies;
 
 typedef struct {
     int32_t outHeight;
@@ -59,45 +68,54 @@ typedef struct {
     int64_t yPerY;
 } PyhoughTurn;
 
-/* Launch: any of 256. Needs: keepStrongEdges's list, and its tally, which starts with the
-   length; 2 (w + h) zeroed words. */
+/* Launch: (w / kPageThreads, h / 32) of kPageThreads. Needs: 2 (w + h) zeroed words. */
 static inline CUresult launch_findOutermostEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* const uint2* */ CUdeviceptr edges, /* const u32* */ CUdeviceptr count,
-    int32_t width, int32_t height, /* u32* */ CUdeviceptr outermost) {
+    /* const Edge* */ CUdeviceptr edges, int32_t width, int32_t height,
+    /* u32* */ CUdeviceptr outermost) {
     void* params[] = {
-        &edges, &count, &width, &height, &outermost};
+        &edges, &width, &height, &outermost};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / kPageTile, h / kPageTile) of kPageThreads. Needs: room for kPageTile x
-   kPageTile edges, and a count, for each tile. */
+/* Launch: (w / kPageTile, h / 16) of kPageThreads. Needs: room for kPageTile x kPageTile
+   edges, and zeroed counts, for each tile. */
 static inline CUresult launch_listPageEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* const Edge* */ CUdeviceptr edgeMap, /* u32* */ CUdeviceptr outermost,
-    /* const SkewTables* */ CUdeviceptr tables, int32_t width, int32_t height,
-    /* PageEdge* */ CUdeviceptr lists, /* u32* */ CUdeviceptr counts) {
+    /* const Edge* */ CUdeviceptr edges, /* u32* */ CUdeviceptr outermost,
+    int32_t width, int32_t height, /* PageEdge* */ CUdeviceptr lists,
+    /* TileCounts* */ CUdeviceptr counts) {
     void* params[] = {
-        &edgeMap, &outermost, &tables, &width, &height, &lists, &counts};
+        &edges, &outermost, &width, &height, &lists, &counts};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: 1 of 32. Needs: the letters' energies. */
+static inline CUresult launch_judgeLetters(
+    CUfunction function, PyhoughLaunch launch,
+    /* SkewTally* */ CUdeviceptr tally, int32_t coarseReach) {
+    void* params[] = {
+        &tally, &coarseReach};
     return pyhough_launch(function, launch, params);
 }
 
 /* Launch: (w / kPageTile, h / kPageTile, kCoarseAngles / 32) of kPageThreads. Needs: a
-   zeroed tally. */
+   tally that started as zeros. */
 static inline CUresult launch_voteCoarsely(
     CUfunction function, PyhoughLaunch launch,
-    /* const PageEdge* */ CUdeviceptr lists, /* const u32* */ CUdeviceptr counts,
-    /* const SkewTables* */ CUdeviceptr tables, /* SkewTally* */ CUdeviceptr tally) {
+    /* const PageEdge* */ CUdeviceptr lists, /* const TileCounts* */ CUdeviceptr counts,
+    uint32_t withRuled, /* const SkewTables* */ CUdeviceptr tables,
+    /* SkewTally* */ CUdeviceptr tally) {
     void* params[] = {
-        &lists, &counts, &tables, &tally};
+        &lists, &counts, &withRuled, &tables, &tally};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / kPageTile, h / kPageTile, 2 x kFineAngles / 32) of kPageThreads. Needs:
-   zeroed page profiles of [kFineAngles / 32][2][bins][32]. */
+/* Launch: (w / kPageTile, h / kPageTile, kFineAngles / 32) of kPageThreads. Needs: zeroed
+   page profiles of [kFineAngles / 32][bins][32]. */
 static inline CUresult launch_voteFinely(
     CUfunction function, PyhoughLaunch launch,
-    /* const PageEdge* */ CUdeviceptr lists, /* const u32* */ CUdeviceptr counts,
+    /* const PageEdge* */ CUdeviceptr lists, /* const TileCounts* */ CUdeviceptr counts,
     /* const SkewTables* */ CUdeviceptr tables,
     /* const SkewTally* */ CUdeviceptr tally, int32_t coarseReach, int32_t bins,
     /* i32* */ CUdeviceptr pageProfiles) {
@@ -106,11 +124,11 @@ static inline CUresult launch_voteFinely(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: kFineAngles / 32 of 1024. Needs: a report of one SkewTally. */
+/* Launch: kFineAngles / 32 of 1024. Needs: a report of one SkewEnergies. */
 static inline CUresult launch_reportEnergies(
     CUfunction function, PyhoughLaunch launch,
     /* const SkewTally* */ CUdeviceptr tally, /* const i32* */ CUdeviceptr pageProfiles,
-    int32_t bins, /* SkewTally* */ CUdeviceptr report) {
+    int32_t bins, /* SkewEnergies* */ CUdeviceptr report) {
     void* params[] = {
         &tally, &pageProfiles, &bins, &report};
     return pyhough_launch(function, launch, params);

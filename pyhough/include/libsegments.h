@@ -9,11 +9,9 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
-#define kChunk 16
 #define kDirections 1440
 #define kHalfTurn 720
 #define kQuarterTurn 360
-#define kBorder 2
 #define kPixel 256
 #define kGradientSide 32
 #define kGradientThreads 256
@@ -46,9 +44,10 @@
 #define kPi 3.1415926535897931
 #define kThinStroke 704
 #define kStrokeReach 4
+#define kStrokeSamples 2
 #define kCrestBytes 4
-#define kLineBytes 28
 #define kReportBytes 16
+#define kSegmentBytes 32
 #define kSegmentTallyBytes 176
 #define kTrailBytes 24
 #define kWinnerBytes 28
@@ -57,10 +56,10 @@
    zeroed tally. */
 static inline CUresult launch_measureSoftness(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels, int32_t width,
-    int32_t height, int32_t mostFactor, /* SegmentTally* */ CUdeviceptr tally) {
+    /* const u8* */ CUdeviceptr image, PyhoughPictureShape shape, int32_t mostFactor,
+    /* SegmentTally* */ CUdeviceptr tally) {
     void* params[] = {
-        &image, &pitch, &channels, &width, &height, &mostFactor, &tally};
+        &image, &shape, &mostFactor, &tally};
     return pyhough_launch(function, launch, params);
 }
 
@@ -69,14 +68,12 @@ static inline CUresult launch_measureSoftness(
    region, or null. */
 static inline CUresult launch_findCrests(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr image, int64_t pitch, uint32_t channels,
-    /* const u8* */ CUdeviceptr region, int64_t regionPitch, int32_t width,
-    int32_t height, int32_t mostFactor, /* SegmentTally* */ CUdeviceptr tally,
-    /* Crest* */ CUdeviceptr map, /* u32* */ CUdeviceptr bids,
-    /* u32* */ CUdeviceptr seeds) {
+    /* const u8* */ CUdeviceptr image, PyhoughPictureShape shape,
+    /* const u8* */ CUdeviceptr region, int64_t regionPitch, int32_t mostFactor,
+    /* SegmentTally* */ CUdeviceptr tally, /* Crest* */ CUdeviceptr map,
+    /* u32* */ CUdeviceptr bids, /* u32* */ CUdeviceptr seeds) {
     void* params[] = {
-        &image, &pitch, &channels, &region, &regionPitch, &width, &height, &mostFactor,
-        &tally, &map, &bids, &seeds};
+        &image, &shape, &region, &regionPitch, &mostFactor, &tally, &map, &bids, &seeds};
     return pyhough_launch(function, launch, params);
 }
 
@@ -122,11 +119,12 @@ static inline CUresult launch_claimEdges(
 static inline CUresult launch_describeSegments(
     CUfunction function, PyhoughLaunch launch,
     /* const Winner* */ CUdeviceptr winners, /* const u32* */ CUdeviceptr bids,
-    /* Crest* */ CUdeviceptr map, int32_t width, int32_t height, int32_t mostFactor,
-    float minLength, /* SegmentTally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr keys,
-    /* Line* */ CUdeviceptr lines) {
+    /* Crest* */ CUdeviceptr map, /* const u8* */ CUdeviceptr image,
+    PyhoughPictureShape shape, int32_t mostFactor, float minLength,
+    /* SegmentTally* */ CUdeviceptr tally, /* u64* */ CUdeviceptr keys,
+    /* Segment* */ CUdeviceptr lines) {
     void* params[] = {
-        &winners, &bids, &map, &width, &height, &mostFactor, &minLength, &tally, &keys,
+        &winners, &bids, &map, &image, &shape, &mostFactor, &minLength, &tally, &keys,
         &lines};
     return pyhough_launch(function, launch, params);
 }
@@ -134,7 +132,7 @@ static inline CUresult launch_describeSegments(
 /* Launch: any of 256. Needs: a report with room for `wanted` lines. */
 static inline CUresult launch_rankSegments(
     CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, /* const Line* */ CUdeviceptr lines,
+    /* const u64* */ CUdeviceptr keys, /* const Segment* */ CUdeviceptr lines,
     /* const SegmentTally* */ CUdeviceptr tally, uint32_t capacity, uint32_t wanted,
     /* Report* */ CUdeviceptr report) {
     void* params[] = {

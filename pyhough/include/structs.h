@@ -4,6 +4,14 @@
 #include <stdint.h>
 
 typedef struct {
+    int64_t pitch;
+    int32_t width;
+    int32_t height;
+    int32_t channels;
+    int32_t sampleBytes;
+} PyhoughPictureShape;
+
+typedef struct {
     float rho;
     float theta;
     int32_t votes;
@@ -12,6 +20,17 @@ typedef struct {
     float x1;
     float y1;
 } PyhoughLine;
+
+typedef struct {
+    float rho;
+    float theta;
+    int32_t votes;
+    float x0;
+    float y0;
+    float x1;
+    float y1;
+    float width;
+} PyhoughSegment;
 
 typedef struct {
     uint32_t edges;

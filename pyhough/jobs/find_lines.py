@@ -1,7 +1,6 @@
 """`find_lines`, which chooses among three jobs: lines/, hough/ and classic/."""
 
 import math
-import warnings
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyhough.engine.execute import execute
 from pyhough.engine.request import DeviceChoice, Job, Report, Request
-from pyhough.errors import InputError, Notice
+from pyhough.errors import InputError
 from pyhough.jobs.classic import gpu as classic_gpu
 from pyhough.jobs.classic import reference as classic_reference
 from pyhough.jobs.classic.plan import ANGLE_STEP, RADIUS_STEP, Classic
@@ -33,7 +32,7 @@ METHODS = {
         ("image",),
         gpu.find_lines,
         reference.find_lines,
-        report=Report("lines", gpu.report_bytes, gpu.read_lines),
+        report=Report("lines", gpu.report_bytes, gpu.read_lines, gpu.find_many_lines),
     ),
     "standard": replace(hough.LINES, inputs=("image",)),
     "classic": Job(
@@ -44,9 +43,7 @@ METHODS = {
     ),
 }
 
-# From about this many on, lines hide each other, and the peaks that are fitted may not cover them
-# all. That the peaks ran out says nothing, as they do on most photos.
-_CROWD = 64
+_AGREEMENT = 1.0  # Lines agree on a skew if they lie within this many degrees of it.
 
 CannyChoice = tuple[float, float] | Literal["auto"] | None
 
@@ -78,7 +75,7 @@ def find_lines(
     method: str = "refined",
     edge_threshold: float = 0.2,
     votes: int | None = None,
-    max_lines: int | None = 50,
+    max_lines: int | None = None,
     min_theta: float = 0,
     max_theta: float = math.pi,
     min_length: float | None = None,
@@ -93,16 +90,17 @@ def find_lines(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Any:
-    """An image's few long lines, strongest first: rho, theta, votes, x0, y0, x1, y1.
+    """Find an image's long lines, strongest first: rho, theta, votes, x0, y0, x1, y1 and width.
 
     For every straight edge, short ones too, use `find_segments`. The result is (n,) records, in
-    pixels and radians. An option of None suits the image.
+    pixels and radians. The width is a stroke's, or 0 for a step; only "refined" has it. An option
+    of None suits the image.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     method: "refined" gives one sub-pixel segment for each real line. "standard" is `edges` and then
         `hough_lines`, and "classic" is the plain version to port.
     edge_threshold: 0 to 1. A higher one gives fewer edges.
-    votes, max_lines: a line needs more than `votes`, and the strongest `max_lines` are kept.
+    votes, max_lines: a line needs more than `votes`, and only the strongest `max_lines` are kept.
     min_theta, max_theta: the range of a line's normal, in radians. 0 is a vertical line.
     region: an (h, w) mask. Edges outside it do not count, and its own outline is no edge.
     min_length, min_distance: for "refined", the shortest line and the least gap between parallel
@@ -209,18 +207,6 @@ def _strong(found: Detection) -> Detection:
     return found._replace(records=found.records[is_strong])
 
 
-def _notice_crowds(found: list[Detection], plan: Plan) -> None:
-    counts = [len(each.records) for each in found]
-    crowded = [count for count in counts if _CROWD <= count < plan.max_lines]
-    if crowded:
-        warnings.warn(
-            f"{max(crowded)} lines were found, and among so many some may be missed; "
-            "the segments job and the standard method have no such limit",
-            Notice,
-            4,
-        )
-
-
 def detect(
     image: Any, options: LineOptions, device: DeviceChoice, stream: Any = None, batch: bool = False
 ) -> list[Detection]:
@@ -232,7 +218,8 @@ def detect(
         image = arguments.image(image, "image", batch, options.value_range)
     region = regions.checked(options.region, image, batch)
     settings = _settings(arguments.size_of(image, batch), options, region, stream)
-    rule = None if options.is_mask else detector_rule([image], options.value_range)
+    is_deep = options.method == "refined"
+    rule = None if options.is_mask else detector_rule([image], options.value_range, is_deep)
     inputs = regions.beside(image, region, batch)
     request = Request(
         job, inputs, (settings,), rule=rule, batch=batch, device=device, stream=stream
@@ -240,16 +227,14 @@ def detect(
     found = execute(request)
     if options.method == "standard" and options.votes is None:
         return [_strong(each) for each in found]
-    if isinstance(settings, Plan):
-        _notice_crowds(found, settings)
     return found
 
 
 def skew(lines: Lines) -> float:
-    """How far the picture is turned counter-clockwise as seen, in degrees; nan if unknown.
+    """Return how far the picture is turned counter-clockwise as seen, in degrees.
 
-    It is the median tilt of the lines within 45 degrees of horizontal. For a scanned page use
-    `page_skew`, which is far more reliable there, and `deskew`.
+    It is the median tilt of the lines within 45 degrees of horizontal, or nan unless most of them
+    lie within a degree of that. For a scanned page use `page_skew`, which is far more reliable.
 
     lines: the records that `find_lines` or `find_segments` gave.
 
@@ -259,8 +244,11 @@ def skew(lines: Lines) -> float:
     theta = arguments.records(lines, "lines", ("theta",))["theta"].astype(float)
     turns = 90 - np.degrees(theta) % 180
     turns = np.sort(turns[abs(turns) <= 45])
-    middle = turns[(len(turns) - 1) // 2 : len(turns) // 2 + 1]  # np.median is slow to import
-    return float(middle.mean()) if len(turns) else math.nan
+    if not len(turns):
+        return math.nan
+    # np.median is slow to import.
+    median = float(turns[(len(turns) - 1) // 2 : len(turns) // 2 + 1].mean())
+    return median if 2 * (abs(turns - median) <= _AGREEMENT).sum() > len(turns) else math.nan
 
 
 def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> NDArray[np.uint8]:

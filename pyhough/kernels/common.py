@@ -5,7 +5,6 @@ from typing import NamedTuple
 from pyhough.kernels import struct_type
 
 ALL_LANES = 4294967295
-BORDER = 2
 CHUNK = 16
 DIRECTIONS = 1440
 GRADIENT_SIDE = 32
@@ -34,9 +33,28 @@ UNIT = 127
 UNIT_SLOPE = 128
 WARP = 32
 
+PICTURE_SHAPE = struct_type(24, [
+    ("pitch", "q"), ("width", "i"), ("height", "i"), ("channels", "i"),
+    ("sample_bytes", "i"),
+])
+
+
+class PictureShape(NamedTuple):
+    pitch: int
+    width: int
+    height: int
+    channels: int
+    sample_bytes: int
+
+
 LINE = struct_type(28, [
     ("rho", "f"), ("theta", "f"), ("votes", "i"), ("x0", "f"), ("y0", "f"), ("x1", "f"),
     ("y1", "f"),
+])
+
+SEGMENT = struct_type(32, [
+    ("rho", "f"), ("theta", "f"), ("votes", "i"), ("x0", "f"), ("y0", "f"), ("x1", "f"),
+    ("y1", "f"), ("width", "f"),
 ])
 
 REPORT = struct_type(16, [

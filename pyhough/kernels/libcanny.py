@@ -52,9 +52,15 @@ EXPORTS = {
         "image strideImage pitch width height stripRows low high chosen cells",
         "P q q i i i i i P P",
     ),
-    "sizedPeaks": Export(
-        "libcanny", "sizedPeaks",
-        "gray strideImage pitch width height stripRows aperture isL2 low high chosen "
+    "sizedPeaksOfGray": Export(
+        "libcanny", "sizedPeaksOfGray",
+        "image strideImage pitch width height stripRows aperture isL2 low high chosen "
+        "cells",
+        "P q q i i i i I i i P P",
+    ),
+    "sizedPeaksOfRgb": Export(
+        "libcanny", "sizedPeaksOfRgb",
+        "image strideImage pitch width height stripRows aperture isL2 low high chosen "
         "cells",
         "P q q i i i i I i i P P",
     ),
@@ -141,15 +147,29 @@ def peaks_of_rgb(
     ])
 
 
-def sized_peaks(
+def sized_peaks_of_gray(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    gray: Pointer, stride_image: int, pitch: int, width: int, height: int,
+    image: Pointer, stride_image: int, pitch: int, width: int, height: int,
     strip_rows: int, aperture: int, is_l2: int, low: int, high: int, chosen: Pointer,
     cells: Pointer,
 ) -> None:
     """Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32. Needs: n x h x 2
     x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`."""
-    run.launch(EXPORTS["sizedPeaks"], grid, block, shared, [
-        gray, stride_image, pitch, width, height, strip_rows, aperture, is_l2, low,
+    run.launch(EXPORTS["sizedPeaksOfGray"], grid, block, shared, [
+        image, stride_image, pitch, width, height, strip_rows, aperture, is_l2, low,
+        high, chosen, cells,
+    ])
+
+
+def sized_peaks_of_rgb(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    image: Pointer, stride_image: int, pitch: int, width: int, height: int,
+    strip_rows: int, aperture: int, is_l2: int, low: int, high: int, chosen: Pointer,
+    cells: Pointer,
+) -> None:
+    """Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32. Needs: n x h x 2
+    x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`."""
+    run.launch(EXPORTS["sizedPeaksOfRgb"], grid, block, shared, [
+        image, stride_image, pitch, width, height, strip_rows, aperture, is_l2, low,
         high, chosen, cells,
     ])

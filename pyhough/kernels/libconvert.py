@@ -30,8 +30,8 @@ EXPORTS = {
     ),
     "scalePixels": Export(
         "libconvert", "scalePixels",
-        "source image extremes rule black white pixels",
-        "P 56s P I d d P",
+        "source image extremes rule black white sampleBytes pixels",
+        "P 56s P I d d I P",
     ),
     "toMask": Export(
         "libconvert", "toMask",
@@ -87,12 +87,13 @@ def find_extremes(
 def scale_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     source: Pointer, image: ImageLayout, extremes: Pointer, rule: int, black: float,
-    white: float, pixels: Pointer,
+    white: float, sample_bytes: int, pixels: Pointer,
 ) -> None:
     """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
-    null for kGivenRange with no alpha; nwh or 3nwh bytes out."""
+    null for kGivenRange with no alpha; nwh or 3nwh samples out."""
     run.launch(EXPORTS["scalePixels"], grid, block, shared, [
-        source, record(image, IMAGE_LAYOUT), extremes, rule, black, white, pixels,
+        source, record(image, IMAGE_LAYOUT), extremes, rule, black, white, sample_bytes,
+        pixels,
     ])
 
 

@@ -13,53 +13,9 @@ VOTE_THREADS = 1024
 BAND_ROWS = 32
 BAND_ANGLES = 30
 BAND_THREADS = 256
-ALIGNED = 48
-SECTORS = 8
-SECTOR = 90
-MAGNITUDE_BINS = 2048
-FAINTEST_EDGE = 256
-SHRINK_THREADS = 128
-ONE = 1048576
-EITHER_POLARITY = 0
-NO_HIT = 536870912
-WINDOW = 16
-WINDOW_HITS = 6
-DASH_SCORE = 6
-BLURRED_STEPS = 2
-ANY_GAP = -1
-FIT_THREADS = 128
-MOST_HIT_WORDS = 1024
-REMEMBERED_STEPS = 2048
-CANDIDATES = 1024
-MOST_PIECES = 32
-CLAIM_CELLS = 64
-SURROUNDINGS = 20
-SEARCH_BAND = 512
-FIT_BAND = 320
-LEAST_CHANCE = 0.01
-MOST_CHANCE = 0.5
-TIGHT_DISTANCE = 0.22
-LEAST_TIGHTNESS = 0.40000000000000002
-MOST_TIGHTNESS = 1.25
-LEAST_SAG = 0.59999999999999998
-CLUTTERED_SHARE = 0.080000000000000002
-MOST_CLUTTER = 1.5
-CLAIM_COSINE = 0.96126169593831889
-VOTE_REACH = 32
-PEAK_DIRECTIONS = 4
-PEAK_RADII = 2
-MOST_VOTE_ROWS = 16
-NEAR_VOTE_THREADS = 1024
-SCORE_PEAK_THREADS = 256
-NEAR_VOTE_BYTES = 17408
-MOST_RADII = 2048
 ANGLE_BYTES = 16
-EDGE_BYTES = 4
-EDGE_TALLY_BYTES = 24608
 LINE_BYTES = 28
 REPORT_BYTES = 16
-SEGMENT_BYTES = 56
-TABLES_BYTES = 12548
 TALLY_BYTES = 16400
 
 LINE_GRID = struct_type(24, [
@@ -80,33 +36,6 @@ class LineGrid(NamedTuple):
 ANGLE = struct_type(16, [
     ("cos", "f"), ("sin", "f"), ("first_bin", "i"), ("unused", "i"),
 ])
-
-TABLES = struct_type(12548, [
-    ("cos", "i", 1440), ("sin", "i", 1440), ("arctan", "i", 257),
-])
-
-FIT_SETTINGS = struct_type(64, [
-    ("width", "i"), ("height", "i"), ("factor", "i"), ("radii", "i"),
-    ("rho_shift", "i"), ("peak_votes", "i"), ("min_votes", "i"),
-    ("min_dashed_votes", "i"), ("widest_stroke", "i"), ("min_length", "d"),
-    ("max_gap", "d"), ("significance", "d"),
-])
-
-
-class FitSettings(NamedTuple):
-    width: int
-    height: int
-    factor: int
-    radii: int
-    rho_shift: int
-    peak_votes: int
-    min_votes: int
-    min_dashed_votes: int
-    widest_stroke: int
-    min_length: float
-    max_gap: float
-    significance: float
-
 
 EXPORTS = {
     "rgbToGray": Export(
@@ -213,41 +142,6 @@ EXPORTS = {
         "libhough", "spreadAccumulator",
         "accumulator table angles span radii counts votes",
         "P P I I I P P",
-    ),
-    "shrinkToGray": Export(
-        "libhough", "shrinkToGray",
-        "image pitch channels factor gray width",
-        "P q I I P I",
-    ),
-    "findLineCrests": Export(
-        "libhough", "findLineCrests",
-        "gray width height region regionPitch factor tables edgeMap magnitudes tally",
-        "P i i P q I P P P P",
-    ),
-    "keepStrongEdges": Export(
-        "libhough", "keepStrongEdges",
-        "gray magnitudes width height share tally edgeMap edges marks",
-        "P P i i i P P P P",
-    ),
-    "fitPeaks": Export(
-        "libhough", "fitPeaks",
-        "selected tally edgeMap marks tables settings segments",
-        "P P P P P 64s P",
-    ),
-    "chooseLines": Export(
-        "libhough", "chooseLines",
-        "segments tally factor left top minDistance minTheta maxTheta maxLines report",
-        "P P i i i d d d I P",
-    ),
-    "voteNearGradient": Export(
-        "libhough", "voteNearGradient",
-        "edges tally tables width height rhoShift radii rows scores",
-        "P P P i i i i i P",
-    ),
-    "findScorePeaks": Export(
-        "libhough", "findScorePeaks",
-        "scores radii threshold firstDirection directions tally peaks",
-        "P i I i i P P",
     ),
 }
 
@@ -496,90 +390,4 @@ def spread_accumulator(
     """Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]."""
     run.launch(EXPORTS["spreadAccumulator"], grid, block, shared, [
         accumulator, table, angles, span, radii, counts, votes,
-    ])
-
-
-def shrink_to_gray(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, channels: int, factor: int, gray: Pointer, width: int,
-) -> None:
-    """Launch: (w / (16 x floor(kShrinkThreads / factor)), h) of kShrinkThreads. Needs: wh
-    values out; a factor up to kShrinkThreads."""
-    run.launch(EXPORTS["shrinkToGray"], grid, block, shared, [
-        image, pitch, channels, factor, gray, width,
-    ])
-
-
-def find_line_crests(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    gray: Pointer, width: int, height: int, region: Pointer, region_pitch: int,
-    factor: int, tables: Pointer, edge_map: Pointer, magnitudes: Pointer, tally: Pointer,
-) -> None:
-    """Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: a zeroed
-    tally; a map and magnitudes of wh; a region of the full size, or null."""
-    run.launch(EXPORTS["findLineCrests"], grid, block, shared, [
-        gray, width, height, region, region_pitch, factor, tables, edge_map, magnitudes,
-        tally,
-    ])
-
-
-def keep_strong_edges(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    gray: Pointer, magnitudes: Pointer, width: int, height: int, share: int,
-    tally: Pointer, edge_map: Pointer, edges: Pointer, marks: Pointer,
-) -> None:
-    """Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: room for wh
-    edges; 2 x kSectors x 32 words of marks for each block, or null."""
-    run.launch(EXPORTS["keepStrongEdges"], grid, block, shared, [
-        gray, magnitudes, width, height, share, tally, edge_map, edges, marks,
-    ])
-
-
-def fit_peaks(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    selected: Pointer, tally: Pointer, edge_map: Pointer, marks: Pointer,
-    tables: Pointer, settings: FitSettings, segments: Pointer,
-) -> None:
-    """Launch: full, of kFitThreads, after selectPeaks. Needs: room for kCandidates x
-    kMostPieces segments; marks with w + h words to spare."""
-    run.launch(EXPORTS["fitPeaks"], grid, block, shared, [
-        selected, tally, edge_map, marks, tables, record(settings, FIT_SETTINGS),
-        segments,
-    ])
-
-
-def choose_lines(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    segments: Pointer, tally: Pointer, factor: int, left: int, top: int,
-    min_distance: float, min_theta: float, max_theta: float, max_lines: int,
-    report: Pointer,
-) -> None:
-    """Launch: 1 of kCandidates. Needs: a report with room for `maxLines` lines."""
-    run.launch(EXPORTS["chooseLines"], grid, block, shared, [
-        segments, tally, factor, left, top, min_distance, min_theta, max_theta,
-        max_lines, report,
-    ])
-
-
-def vote_near_gradient(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    edges: Pointer, tally: Pointer, tables: Pointer, width: int, height: int,
-    rho_shift: int, radii: int, rows: int, scores: Pointer,
-) -> None:
-    """Launch: kDirections / rows of kNearVoteThreads; 4 x rows x radii shared. Needs: scores
-    of [kDirections][radii]; rows up to kMostVoteRows."""
-    run.launch(EXPORTS["voteNearGradient"], grid, block, shared, [
-        edges, tally, tables, width, height, rho_shift, radii, rows, scores,
-    ])
-
-
-def find_score_peaks(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    scores: Pointer, radii: int, threshold: int, first_direction: int, directions: int,
-    tally: Pointer, peaks: Pointer,
-) -> None:
-    """Launch: kDirections of kScorePeakThreads. Needs: radii up to kMostRadii; room for
-    kDirections x radii / 8 peaks."""
-    run.launch(EXPORTS["findScorePeaks"], grid, block, shared, [
-        scores, radii, threshold, first_direction, directions, tally, peaks,
     ])

@@ -7,12 +7,19 @@ from pyhough.kernels.common import IMAGE_LAYOUT, ImageLayout
 
 PAGE_TILE = 128
 PAGE_THREADS = 256
+RIM_SHARE = 40
+FACING = 90
+RULE_HOPS = 5
+HOP = 4
+RULE_BEND = 80
 TILE_BINS = 192
 COARSE_ANGLES = 360
 FINE_PER_COARSE = 10
 FINE_ANGLES = 64
 FINE_TURN = 7200
-RIM_SHARE = 40
+PEAK_REACH = 8
+LEAST_RISE = 14571110400
+RULE_SHIFT = 2
 COSINE_BITS = 18
 PLACE_BITS = 32
 PHASE_BITS = 8
@@ -20,14 +27,16 @@ PAPER_PERCENTILE = 75
 THIN_STROKE_PIXELS = 4
 EDGE_BYTES = 4
 PAGE_EDGE_BYTES = 4
+SKEW_ENERGIES_BYTES = 3392
 SKEW_TABLES_BYTES = 31680
-SKEW_TALLY_BYTES = 3392
+SKEW_TALLY_BYTES = 5768
+TILE_COUNTS_BYTES = 8
 
 SKEW_TABLES = struct_type(31680, [
     ("cosines", "i", 7200), ("weights", "i", 720),
 ])
 
-SKEW_TALLY = struct_type(3392, [
+SKEW_ENERGIES = struct_type(3392, [
     ("coarse", "Q", 360), ("fine", "Q", 64),
 ])
 
@@ -51,18 +60,23 @@ class Turn(NamedTuple):
 EXPORTS = {
     "findOutermostEdges": Export(
         "libpages", "findOutermostEdges",
-        "edges count width height outermost",
-        "P P i i P",
+        "edges width height outermost",
+        "P i i P",
     ),
     "listPageEdges": Export(
         "libpages", "listPageEdges",
-        "edgeMap outermost tables width height lists counts",
-        "P P P i i P P",
+        "edges outermost width height lists counts",
+        "P P i i P P",
+    ),
+    "judgeLetters": Export(
+        "libpages", "judgeLetters",
+        "tally coarseReach",
+        "P i",
     ),
     "voteCoarsely": Export(
         "libpages", "voteCoarsely",
-        "lists counts tables tally",
-        "P P P P",
+        "lists counts withRuled tables tally",
+        "P P I P P",
     ),
     "voteFinely": Export(
         "libpages", "voteFinely",
@@ -89,35 +103,44 @@ EXPORTS = {
 
 def find_outermost_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    edges: Pointer, count: Pointer, width: int, height: int, outermost: Pointer,
+    edges: Pointer, width: int, height: int, outermost: Pointer,
 ) -> None:
-    """Launch: any of 256. Needs: keepStrongEdges's list, and its tally, which starts with the
-    length; 2 (w + h) zeroed words."""
+    """Launch: (w / kPageThreads, h / 32) of kPageThreads. Needs: 2 (w + h) zeroed words."""
     run.launch(EXPORTS["findOutermostEdges"], grid, block, shared, [
-        edges, count, width, height, outermost,
+        edges, width, height, outermost,
     ])
 
 
 def list_page_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    edge_map: Pointer, outermost: Pointer, tables: Pointer, width: int, height: int,
-    lists: Pointer, counts: Pointer,
+    edges: Pointer, outermost: Pointer, width: int, height: int, lists: Pointer,
+    counts: Pointer,
 ) -> None:
-    """Launch: (w / kPageTile, h / kPageTile) of kPageThreads. Needs: room for kPageTile x
-    kPageTile edges, and a count, for each tile."""
+    """Launch: (w / kPageTile, h / 16) of kPageThreads. Needs: room for kPageTile x kPageTile
+    edges, and zeroed counts, for each tile."""
     run.launch(EXPORTS["listPageEdges"], grid, block, shared, [
-        edge_map, outermost, tables, width, height, lists, counts,
+        edges, outermost, width, height, lists, counts,
+    ])
+
+
+def judge_letters(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    tally: Pointer, coarse_reach: int,
+) -> None:
+    """Launch: 1 of 32. Needs: the letters' energies."""
+    run.launch(EXPORTS["judgeLetters"], grid, block, shared, [
+        tally, coarse_reach,
     ])
 
 
 def vote_coarsely(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    lists: Pointer, counts: Pointer, tables: Pointer, tally: Pointer,
+    lists: Pointer, counts: Pointer, with_ruled: int, tables: Pointer, tally: Pointer,
 ) -> None:
     """Launch: (w / kPageTile, h / kPageTile, kCoarseAngles / 32) of kPageThreads. Needs: a
-    zeroed tally."""
+    tally that started as zeros."""
     run.launch(EXPORTS["voteCoarsely"], grid, block, shared, [
-        lists, counts, tables, tally,
+        lists, counts, with_ruled, tables, tally,
     ])
 
 
@@ -126,8 +149,8 @@ def vote_finely(
     lists: Pointer, counts: Pointer, tables: Pointer, tally: Pointer, coarse_reach: int,
     bins: int, page_profiles: Pointer,
 ) -> None:
-    """Launch: (w / kPageTile, h / kPageTile, 2 x kFineAngles / 32) of kPageThreads. Needs:
-    zeroed page profiles of [kFineAngles / 32][2][bins][32]."""
+    """Launch: (w / kPageTile, h / kPageTile, kFineAngles / 32) of kPageThreads. Needs: zeroed
+    page profiles of [kFineAngles / 32][bins][32]."""
     run.launch(EXPORTS["voteFinely"], grid, block, shared, [
         lists, counts, tables, tally, coarse_reach, bins, page_profiles,
     ])
@@ -137,7 +160,7 @@ def report_energies(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     tally: Pointer, page_profiles: Pointer, bins: int, report: Pointer,
 ) -> None:
-    """Launch: kFineAngles / 32 of 1024. Needs: a report of one SkewTally."""
+    """Launch: kFineAngles / 32 of 1024. Needs: a report of one SkewEnergies."""
     run.launch(EXPORTS["reportEnergies"], grid, block, shared, [
         tally, page_profiles, bins, report,
     ])

@@ -1,6 +1,7 @@
 """libsegments's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record
+from pyhough.kernels.common import PICTURE_SHAPE, PictureShape
 
 MOST_SHRINK = 8
 SOFT_HALVES = 11
@@ -24,9 +25,10 @@ SPENT_SEED = 2147483648
 BID_OF_ANY_ROUND = 536870911
 THIN_STROKE = 704
 STROKE_REACH = 4
+STROKE_SAMPLES = 2
 CREST_BYTES = 4
-LINE_BYTES = 28
 REPORT_BYTES = 16
+SEGMENT_BYTES = 32
 SEGMENT_TALLY_BYTES = 176
 TRAIL_BYTES = 24
 WINNER_BYTES = 28
@@ -34,14 +36,13 @@ WINNER_BYTES = 28
 EXPORTS = {
     "measureSoftness": Export(
         "libsegments", "measureSoftness",
-        "image pitch channels width height mostFactor tally",
-        "P q I i i i P",
+        "image shape mostFactor tally",
+        "P 24s i P",
     ),
     "findCrests": Export(
         "libsegments", "findCrests",
-        "image pitch channels region regionPitch width height mostFactor tally map bids "
-        "seeds",
-        "P q I P q i i i P P P P",
+        "image shape region regionPitch mostFactor tally map bids seeds",
+        "P 24s P q i P P P P",
     ),
     "wakeSeeds": Export(
         "libsegments", "wakeSeeds",
@@ -60,8 +61,8 @@ EXPORTS = {
     ),
     "describeSegments": Export(
         "libsegments", "describeSegments",
-        "winners bids map width height mostFactor minLength tally keys lines",
-        "P P P i i i f P P P",
+        "winners bids map image shape mostFactor minLength tally keys lines",
+        "P P P P 24s i f P P P",
     ),
     "rankSegments": Export(
         "libsegments", "rankSegments",
@@ -73,27 +74,25 @@ EXPORTS = {
 
 def measure_softness(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, channels: int, width: int, height: int,
-    most_factor: int, tally: Pointer,
+    image: Pointer, shape: PictureShape, most_factor: int, tally: Pointer,
 ) -> None:
     """Launch: samples / kSampleThreads of kSampleThreads, if mostFactor is above 1. Needs: a
     zeroed tally."""
     run.launch(EXPORTS["measureSoftness"], grid, block, shared, [
-        image, pitch, channels, width, height, most_factor, tally,
+        image, record(shape, PICTURE_SHAPE), most_factor, tally,
     ])
 
 
 def find_crests(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    image: Pointer, pitch: int, channels: int, region: Pointer, region_pitch: int,
-    width: int, height: int, most_factor: int, tally: Pointer, map: Pointer,
-    bids: Pointer, seeds: Pointer,
+    image: Pointer, shape: PictureShape, region: Pointer, region_pitch: int,
+    most_factor: int, tally: Pointer, map: Pointer, bids: Pointer, seeds: Pointer,
 ) -> None:
     """Launch: (w / 32, h / 32) of kGradientThreads, for the full size; blocks past the working
     size end. Needs: a map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a
     region, or null."""
     run.launch(EXPORTS["findCrests"], grid, block, shared, [
-        image, pitch, channels, region, region_pitch, width, height, most_factor, tally,
+        image, record(shape, PICTURE_SHAPE), region, region_pitch, most_factor, tally,
         map, bids, seeds,
     ])
 
@@ -136,13 +135,14 @@ def claim_edges(
 
 def describe_segments(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    winners: Pointer, bids: Pointer, map: Pointer, width: int, height: int,
+    winners: Pointer, bids: Pointer, map: Pointer, image: Pointer, shape: PictureShape,
     most_factor: int, min_length: float, tally: Pointer, keys: Pointer, lines: Pointer,
 ) -> None:
     """Launch: any of kTrackThreads. Needs: room for as many keys and lines as there are
     winners."""
     run.launch(EXPORTS["describeSegments"], grid, block, shared, [
-        winners, bids, map, width, height, most_factor, min_length, tally, keys, lines,
+        winners, bids, map, image, record(shape, PICTURE_SHAPE), most_factor,
+        min_length, tally, keys, lines,
     ])
 
 

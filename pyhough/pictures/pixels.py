@@ -23,13 +23,21 @@ def eight_bits(image: NDArray[Any]) -> NDArray[np.uint8]:
     return image
 
 
+def over_white(image: NDArray[Any], white: int) -> NDArray[Any]:
+    """Lay RGBA over white. Alpha goes up to 255."""
+    alpha = image[..., 3:].astype(np.uint32)
+    return ((image[..., :3] * alpha + white * (255 - alpha) + 127) // 255).astype(image.dtype)
+
+
 def as_pixels(image: NDArray[Any]) -> NDArray[np.uint8]:
     """8-bit gray or RGB, with alpha laid over white."""
     image = eight_bits(image)
-    if image.ndim == 3 and image.shape[2] == 4:
-        alpha = image[..., 3:].astype(np.uint16)
-        return ((image[..., :3] * alpha + 255 * (255 - alpha) + 127) // 255).astype(np.uint8)
-    return image
+    return over_white(image, 255) if image.shape[2:] == (4,) else image
+
+
+def as_picture(image: NDArray[Any]) -> NDArray[Any]:
+    """Return gray or RGB for a detector. 16-bit samples have been scaled for it already."""
+    return image if image.dtype == np.uint16 else as_pixels(image)
 
 
 def as_gray(image: NDArray[Any], weights: str = "bt601") -> NDArray[np.uint8]:

@@ -17,7 +17,7 @@ from pyhough.kernels.libconvert import (
     MOST_UNIT_FLOAT,
     OWN_EXTREMES,
 )
-from pyhough.pictures.pixels import as_pixels
+from pyhough.pictures.pixels import as_pixels, over_white
 
 ValueRange = tuple[float, float] | Literal["auto"] | None
 Range = tuple[float, float]
@@ -28,6 +28,8 @@ class Rule(NamedTuple):
     kind: int
     black: float = 0
     white: float = 0
+    is_deep: bool = False
+    """The result has 16 bits, in 256ths of a level, unless the picture keeps its bytes."""
 
 
 GUESS = Rule(GUESSED_RANGE)
@@ -94,34 +96,37 @@ def _colour_range(views: Sequence[NDArray[Any]], rule: Rule) -> Range:
         return low, high
     for values in colours:
         bits |= int(np.bitwise_or.reduce(values, None)) if values.dtype == np.uint16 else 0
-    return guessed_range(views[0].dtype, high, bits)
+    black, white = guessed_range(views[0].dtype, high, bits)
+    return (0, white - black) if rule.is_deep else (black, white)
 
 
-def _to_bytes(values: NDArray[Any], black: float, white: float, out: NDArray[np.uint8]) -> None:
-    factor = 0 if white == black else 255 / (white - black)
+def _scale(values: NDArray[Any], black: float, white: float, most: int, out: NDArray[Any]) -> None:
+    factor = 0 if white == black else most / (white - black)
     rows = max(1, _BAND_PIXELS // values.shape[1])
     for top in range(0, len(values), rows):  # in bands, since doubles take eight times the room
         with np.errstate(all="ignore"):
             scaled = (values[top : top + rows].astype(float) - black) * factor
-        out[top : top + rows] = np.rint(np.fmin(np.fmax(scaled, 0), 255))
+        out[top : top + rows] = np.rint(np.fmin(np.fmax(scaled, 0), most))
 
 
 def keeps_its_bytes(dtype: np.dtype[Any], rule: Rule) -> bool:
     return rule.kind == GUESSED_RANGE and dtype.itemsize == 1
 
 
-def scaled(views: Sequence[NDArray[Any]], rule: Rule) -> list[NDArray[np.uint8]]:
-    """8-bit gray or RGB. Views of one type share their range, so that they stay comparable."""
+def scaled(views: Sequence[NDArray[Any]], rule: Rule) -> list[NDArray[Any]]:
+    """Return gray or RGB. Views of one type share their range, so that they stay comparable."""
     results = []
     for view in views:
         if keeps_its_bytes(view.dtype, rule):
             results.append(as_pixels(view))
             continue
         alike = [other for other in views if other.dtype == view.dtype]
-        pixels = np.empty(view.shape, np.uint8)
-        _to_bytes(colours_of(view), *_colour_range(alike, rule), colours_of(pixels))
+        pixels = np.empty(view.shape, np.uint16 if rule.is_deep else np.uint8)
+        white = 255 * 256 if rule.is_deep else 255
+        _scale(colours_of(view), *_colour_range(alike, rule), white, colours_of(pixels))
         if view.shape[2:] == (4,):
             _, high = extremes([other[..., 3] for other in alike if other.shape[2:] == (4,)])
-            _to_bytes(view[..., 3], *guessed_range(view.dtype, high), pixels[..., 3])
-        results.append(as_pixels(pixels))
+            _scale(view[..., 3], *guessed_range(view.dtype, high), 255, pixels[..., 3])
+            pixels = over_white(pixels, white)
+        results.append(pixels)
     return results

@@ -25,11 +25,13 @@ def as_seen(image: Any, value_range: ValueRange) -> NDArray[np.uint8]:
     return ranges.scaled([host], rule_of(value_range))[0]
 
 
-def detector_rule(images: Sequence[Array], value_range: ValueRange) -> Rule | None:
+def detector_rule(
+    images: Sequence[Array], value_range: ValueRange, is_deep: bool = False
+) -> Rule | None:
     """A detector looks at what a picture shows, so a range that is not given is guessed."""
     if value_range is None and images[0].dtype.itemsize == images[-1].dtype.itemsize == 1:
         return None
-    return rule_of(value_range)
+    return rule_of(value_range)._replace(is_deep=is_deep)
 
 
 def filter_rule(image: Array, value_range: ValueRange, batch: bool) -> Rule | None:

@@ -21,10 +21,11 @@ cv2.ipp.setUseIPP(False)  # IPP breaks ties in its own way
 
 
 def opencv(image, low, high, size=3, l2=False):
-    gray = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
     if size != "scharr":
-        return cv2.Canny(gray, low, high, apertureSize=size, L2gradient=l2)
-    both = (cv2.Scharr(gray, cv2.CV_16S, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (1, 0))
+        return cv2.Canny(image, low, high, apertureSize=size, L2gradient=l2)
+    both = (
+        cv2.Scharr(image, cv2.CV_16S, x, 1 - x, borderType=cv2.BORDER_REPLICATE) for x in (1, 0)
+    )
     return cv2.Canny(*both, low, high, L2gradient=l2)
 
 

@@ -96,22 +96,80 @@ def test_a_region_keeps_its_own_circles_and_adds_none():
     )
 
 
-def test_discs_that_touch():
-    shape = 150, 190
-    places = [(24 + 40 * (i + j % 2 / 2), 24 + 34.64 * j) for j in range(4) for i in range(4)]
-    image = cv2.GaussianBlur(
-        paper(np.max([disc(shape, *place, 20) for place in places], 0), 2), (0, 0), 0.8
+def assert_one_each(found, places, radius, tolerance):
+    x, y = np.transpose(places)
+    apart = np.hypot(found["x"][:, None] - x, found["y"][:, None] - y)
+    assert len(found) == len(places) and apart.min(0).max() < tolerance
+    np.testing.assert_allclose(found["radius"], radius, atol=tolerance)
+
+
+@pytest.mark.parametrize("radius", [8, 12, 20])
+def test_discs_that_touch_on_all_sides(radius, device):
+    shape = 9 * radius, 11 * radius
+    places = radius * np.array(
+        [(1.7 + 2 * i + j % 2, 1.7 + 3**0.5 * j) for i, j in np.ndindex(4, 4)]
     )
-    assert len(find(image)) == 16
+    inked = np.minimum(sum(disc(shape, *place, radius) for place in places), 1)
+    image = cv2.GaussianBlur(paper(inked, 2), (0, 0), 0.6)
+    assert_one_each(pyhough.find_circles(image, device=device), places, radius, 1)
 
 
-def test_no_circles_in_texture_noise_or_ovals(photo, rng):
-    ovals = np.full((60, 200), 230, np.uint8)
-    for x in range(15, 200, 24):
-        cv2.ellipse(
-            ovals, (16 * x, 16 * 30), (16 * 6, 16 * 6 + 11), 0, 0, 360, 20, -1, cv2.LINE_AA, 4
-        )
-    for image in (photo("gravel.png")[:200, :200], rng.random((100, 100)), np.ones((1, 1)), ovals):
+def ovals(radius, ratio, thickness=-1):
+    image = np.full((3 * radius, 9 * radius), 220, np.uint8)
+    places = [(radius * (1.5 + 3 * i), 1.5 * radius) for i in range(3)]
+    for number, place in enumerate(places):
+        axes = 16 * radius, round(16 * radius * ratio)
+        centre = [round(16 * at) for at in place]
+        cv2.ellipse(image, centre, axes, 50 * number, 0, 360, 20, thickness, cv2.LINE_AA, 4)
+    return image, places
+
+
+@pytest.mark.parametrize(("radius", "ratio"), [(10, 0.85), (18, 0.8), (40, 0.8)])
+def test_a_slightly_oval_cell_counts_once(radius, ratio, device):
+    image, places = ovals(radius, ratio)
+    found = pyhough.find_circles(image, device=device)
+    assert_one_each(found, places, radius * ratio**0.5 + 0.5, 0.6)
+    assert_array_equal(found, find(image))
+
+
+@pytest.mark.parametrize("sigma", [3, 5, 9])
+def test_soft_spots(sigma, rng, device):
+    y, x = np.mgrid[: 8 * sigma, : 16 * sigma]
+    places = [(4.2 * sigma, 3.9 * sigma), (11.5 * sigma, 4.1 * sigma)]
+    spots = sum(np.exp(-((x - u) ** 2 + (y - v) ** 2) / (2 * sigma**2)) for u, v in places)
+    image = np.uint8(30 + 150 * spots + rng.normal(0, 3, x.shape))
+    assert_one_each(pyhough.find_circles(image, device=device), places, 1.3 * sigma, 0.15 * sigma)
+
+
+@pytest.mark.parametrize("centre", [(50, -8), (106, 45), (50, 99)])
+def test_an_arc_whose_centre_is_outside(centre, device):
+    found = pyhough.find_circles(paper(disc((90, 100), *centre, 36)), device=device)
+    assert_one_each(found, [centre], 36, 0.3)
+
+
+def test_a_ball_on_a_colour_of_the_same_brightness(device):
+    inside = disc((70, 90), 45, 33, 20)[..., None]
+    image = np.uint8(np.rint(inside * (255, 0, 0) + (1 - inside) * (0, 130, 0)))
+    assert_one_each(pyhough.find_circles(image, device=device), [(45, 33)], 20, 0.2)
+
+
+def test_an_enlarged_photo_has_the_same_count(photo):
+    part = photo("coins.png")[90:230, 120:310]
+    enlarged = cv2.resize(part, None, fx=3, fy=3, interpolation=cv2.INTER_CUBIC)
+    assert len(find(enlarged, concentric=False)) == len(find(part, concentric=False)) == 6
+
+
+def test_no_circles_in_texture_noise_squares_or_loops_of_print(photo, rng):
+    y, x = np.mgrid[:100, :100] // 20
+    clouds = cv2.GaussianBlur(rng.normal(0.5, 1, (200, 200)), (0, 0), 4)
+    others = ovals(9, 0.8, 2)[0], ovals(20, 0.6)[0], paper((x + y) % 2), paper(x % 2 * (y % 2))
+    for image in (
+        photo("gravel.png")[:200, :200],
+        rng.random((100, 100)),
+        np.ones((1, 1)),
+        clouds,
+        *others,
+    ):
         assert len(find(image)) == 0
 
 

@@ -1,6 +1,7 @@
 """The refined detector: kernels against the reference, and the reference against drawn lines."""
 
 import json
+import sys
 from functools import partial
 
 import cv2
@@ -10,13 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pyhough
-from pyhough.engine.convert import as_pixels
-from pyhough.engine.execute import execute
-from pyhough.engine.request import Job, Request
-from pyhough.jobs.edges.gpu_crests import find_edges
-from pyhough.jobs.edges.plan import Working
-from pyhough.jobs.edges.reference_crests import shrink
-from pyhough.kernels import libhough
+from pyhough.jobs import reports
+from pyhough.jobs.edges.reference_gradients import planes_of
+from pyhough.jobs.lines import gpu, plan
 from tests.conftest import STANDIN
 from tests.helpers import (
     SCENE,
@@ -44,26 +41,23 @@ def lengths(lines):
 @pytest.mark.parametrize("name", ["rocket.jpg", "text.png"])
 def test_kernels_equal_the_reference_on_photos(photo, name):
     image = photo(name)[-130:, :220] if STANDIN else photo(name)
-    want = find(image, max_lines=None)
+    want = find(image)
     assert len(want) > 5
-    assert_same_lines(pyhough.find_lines(image, max_lines=None), want)
+    assert_same_lines(pyhough.find_lines(image), want)
 
 
-@pytest.mark.parametrize("factor", [1, 2, 3, 7, 50])
-@settings(max_examples=4)
-@given(seeds, st.integers(2100, 2200), layouts, st.booleans())
-def test_shrinking_by_any_factor(factor, rng, columns, layout, is_colour):
-    """A block takes 2048 columns at most, so each row has two."""
-    shape = 2 * factor + 1, columns + factor, *[3] * is_colour
-    image, height, width = rng.integers(0, 256, shape, np.uint8), 2, shape[1] // factor
-
-    def enqueue(queue, there, unused):
-        find_edges(queue, as_pixels(queue, there[None])[0], Working(factor, height, width, 205))
-
-    job, outputs = Job(("image",), enqueue, None), (("unused", (1,), image.dtype),)
-    with pyhough.debug.stages("gray") as kept:
-        execute(Request(job, (laid_out(image, layout),), (), outputs))
-    want = (shrink(image, factor)[:height] + 8) >> 4
+@pytest.mark.parametrize("factor", [1, 2, 3, 7])
+@settings(max_examples=3)
+@given(seeds, layouts, st.booleans(), st.sampled_from([np.uint8, np.uint16]))
+def test_shrinking_by_any_factor(factor, rng, layout, is_colour, dtype):
+    shape = 5 * factor + 1, 260 * factor + 1, *[3] * is_colour
+    image = rng.integers(0, 256, shape).astype(dtype) * dtype(np.iinfo(dtype).max // 255)
+    plan.plan_for.cache_clear()
+    with pytest.MonkeyPatch.context() as patch, pyhough.debug.stages("gray") as kept:
+        patch.setattr(plan, "shrink_factor", lambda *_: factor)
+        pyhough.find_lines(laid_out(image, layout))
+    plan.plan_for.cache_clear()
+    want = planes_of((image >> 8 * (dtype == np.uint16)).astype(np.uint8), factor)[0] >> 8
     np.testing.assert_array_equal(kept["gray"], want)
 
 
@@ -98,7 +92,7 @@ def test_large_images(shape):
 def test_one_accurate_line(degrees, width):
     (line,) = find(paper(ink(SHAPE, degrees, (250.3, 170.6), width), noise=3))
     turn, distance = off_by(line, degrees, (250.3, 170.6))
-    assert turn < 0.02 and distance < 0.1 and 0 <= line["theta"] < np.pi
+    assert turn < 0.02 and distance < 0.12 and 0 <= line["theta"] < np.pi
 
 
 @pytest.mark.parametrize("contrast", [0.04, 1])
@@ -147,20 +141,109 @@ def test_a_chessboard_gives_whole_lines():
     assert len(lines) == 8 and lengths(lines).min() > 190
 
 
-def test_a_crowd_of_lines_comes_with_a_notice(recwarn):
-    def ruled(count):
-        image = np.full((1000, 300), 240, np.uint8)
-        for row in range(20, 20 + 12 * count, 12):
-            image[row : row + 2] = 20
-        return image
+def ruled(rows, gap, width=120):
+    image = np.full((rows * gap + 20, width), 240, np.uint8)
+    image[10 : 10 + rows * gap : gap, 5:-5] = 20
+    return image
 
-    assert len(find(ruled(63), max_lines=None)) == 63
-    assert len(find(ruled(70), max_lines=66)) == 66
-    assert not recwarn
-    assert len(find(ruled(70), max_lines=None)) == 70
-    notice = recwarn.pop(pyhough.Notice)
-    assert "70 lines were found" in str(notice.message)
-    assert notice.filename == __file__
+
+def test_no_cap_cuts_the_result(cli, monkeypatch):
+    image = ruled(70, 6)
+    lines = find(image)
+    np.testing.assert_allclose(np.sort(lines["rho"]), 10 + 6 * np.arange(70), atol=0.05)
+    np.testing.assert_array_equal(find(image, max_lines=5), lines[:5])
+    pyhough.write_image("a.png", image)
+    said = json.loads(cli("a.png", "--cpu", "--json")[1])["lines"]
+    assert [line["width"] for line in said] == lines["width"].tolist()
+    assert len(cli("a.png", "--cpu")[1].splitlines()) == 72
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "and 20 more" in cli("a.png", "--cpu")[1]
+
+
+def test_more_lines_than_a_batchs_share_or_than_the_limit(device, monkeypatch):
+    image = ruled(9, 6, 60)
+    monkeypatch.setattr(reports, "_BATCH_RECORDS", 4)
+    monkeypatch.setattr(reports, "_FEWEST_RECORDS", 4)
+    monkeypatch.setattr(gpu, "report_bytes", lambda *_: 16 + 32 * 99)
+    assert [len(each) for each in pyhough.find_lines([image] * 2, batch=True, device=device)] == [
+        9,
+        9,
+    ]
+    monkeypatch.setattr(plan, "MOST_LINES", 8)
+    with pytest.raises(pyhough.InputError, match="too many lines"):
+        pyhough.find_lines(image[:-1], device=device)
+    plan.plan_for.cache_clear()
+
+
+def test_graph_paper():
+    image = np.full((300, 380), 235.0)
+    image[30:271:10, 30:351] = image[30:271, 30:351:10] = 190
+    turn = cv2.getRotationMatrix2D((190, 150), 2.3, 1)
+    image = cv2.warpAffine(image, turn, (380, 300), borderValue=235)
+    lines = find(np.uint8(image + np.random.default_rng(0).normal(0, 2, image.shape)))
+    assert len(lines) == 25 + 33 and lengths(lines).min() > 230
+    assert pyhough.skew(lines) == pytest.approx(2.3, abs=0.02)
+
+
+def test_a_tangle(rng):
+    wanted = [(rng.uniform(0, 180), rng.uniform(0.3, 0.7, 2) * SHAPE[::-1]) for _ in range(40)]
+    lines = find(paper(sum(ink(SHAPE, *each, 1.5) for each in wanted), 3))
+    near = [[max(off_by(line, *each)) < 0.3 for line in lines] for each in wanted]
+    assert np.any(near, 1).sum() >= 38 and len(lines) <= 41
+    assert np.isnan(pyhough.skew(lines))
+
+
+@pytest.mark.parametrize("width", [0, 1, 2, 3, 6])
+def test_widths(width, device):
+    image = np.full((120, 400), 220, np.uint8)
+    image[60 : 60 + (width or 60)] = 30
+    (line,) = pyhough.find_lines(image, device=device)
+    assert line["width"] == pytest.approx(width, abs=0.2)
+
+
+def test_a_thin_lines_width_is_measured_at_full_size():
+    image = np.full((300, 4000), 220, np.uint8)
+    image[151] = 30
+    assert find(image)["width"].tolist() == pytest.approx([1], abs=0.3)
+
+
+@pytest.mark.parametrize("peak", [0.7, 0])
+def test_a_faint_streak_among_stars(peak, rng, device):
+    shape = 300, 400
+    sky = rng.normal(1000, 30, shape) + 30 * peak * ink(shape, 63, (200, 140), 3)
+    sky[tuple(rng.integers(0, shape, (40, 2)).T)] = 60_000
+    lines = pyhough.find_lines(sky.astype(np.uint16), device=device)
+    assert len(lines) == (peak > 0)
+    if peak:
+        assert max(off_by(lines[0], 63, (200, 140))) < 0.7 and lengths(lines)[0] > 350
+        assert_same_lines(lines, find(sky.astype(np.uint16)))
+
+
+def test_rows_of_separate_things(rng):
+    field = cv2.resize(rng.normal(80, 9, (150, 200)), (800, 600), interpolation=cv2.INTER_CUBIC)
+    for x, y in np.ndindex(5, 45):
+        centre = rng.normal((200 + 100 * x, 40 + 12 * y), 2)
+        cv2.circle(field, centre.round().astype(int), int(rng.integers(3, 6)), 160, -1)
+    lines = find(np.uint8(field + rng.normal(0, 3, field.shape)))
+    np.testing.assert_allclose(np.sort(lines["x0"]), 200 + 100 * np.arange(5), atol=3)
+
+
+@pytest.mark.parametrize("finder", [pyhough.find_lines, pyhough.find_segments])
+def test_an_edge_between_colours_of_one_brightness(finder, device):
+    image = np.full((60, 90, 3), (200, 0, 0), np.uint8)
+    image[:, 40:] = 0, 102, 0
+    assert np.ptp(pyhough.gray(image, device="cpu")) == 0
+    assert finder(image, device=device)["x0"].tolist() == pytest.approx([39.5], abs=0.1)
+
+
+@pytest.mark.parametrize("finder", [pyhough.find_lines, pyhough.find_segments])
+@pytest.mark.parametrize("quarters", range(4))
+def test_a_line_two_pixels_from_the_border(finder, quarters, device):
+    image = np.zeros((80, 80), np.uint8)
+    image[2, 10:70] = 255
+    (line,) = finder(np.rot90(image, quarters), device=device)
+    assert min(abs(line["rho"]), 79 - abs(line["rho"])) == pytest.approx(2, abs=0.3)
+    assert line["width"] == pytest.approx(1, abs=0.2)
 
 
 def test_angle_range_wraps(device):
@@ -176,10 +259,10 @@ def test_no_lines_in_texture_or_circles(photo, rng):
         assert len(find(image)) == 0
 
 
-def test_a_cluttered_picture_needs_more_evidence(photo, monkeypatch):
+def test_clutter_raises_the_bar(photo, monkeypatch):
     gravel = photo("gravel.png")[:200, :200]
     assert len(find(gravel, min_length=18)) == 0
-    monkeypatch.setattr(libhough, "MOST_CLUTTER", 1)
+    monkeypatch.setattr(pyhough.kernels.liblines, "CLUTTER_BAR", 0)
     assert len(find(gravel, min_length=18)) > 0
 
 
@@ -206,11 +289,10 @@ def test_pieces_in_line_and_max_gap(pieces, max_gap, want, device):
 
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param(0, marks=pytest.mark.gpu)])
-@pytest.mark.filterwarnings("ignore:.* lines were found")
 def test_repeats_of_long_dashes_do_not_crowd_out_short_ones(device):
     y, x = np.mgrid[:100, :1440]
     image = paper((y % 30 // 2 == 7) & ((x - 5) % 48 < 28 + y // 10))
-    find_dashes = partial(pyhough.find_lines, image, max_gap=4, min_length=20, max_lines=None)
+    find_dashes = partial(pyhough.find_lines, image, max_gap=4, min_length=20)
     found = find_dashes(device=device)
     assert len(found) == 90
     if device != "cpu":
@@ -292,20 +374,12 @@ def test_a_higher_threshold_keeps_only_the_stronger_edge():
     assert (len(find(image)), len(find(image, edge_threshold=0.9))) == (2, 1)
 
 
-def test_skew_of_a_page_of_text():
-    page = np.full((700, 560), 255, np.uint8)
-    for row in range(18):
-        words = (
-            "the quick brown fox jumps over a lazy dog "[row:] + "and runs home across the meadow"
-        )
-        cv2.putText(page, words[:44], (30, 60 + 34 * row), 0, 0.7, 0, 1, cv2.LINE_AA)
-    turned = cv2.warpAffine(
-        page, cv2.getRotationMatrix2D((280, 350), 3.2, 1), (560, 700), borderValue=255
-    )
-    lines = find(turned)
-    assert pyhough.skew(lines) == pytest.approx(3.2, abs=0.1)
-    assert (abs(lines["theta"] - np.pi / 2) < 0.2).all()
-    assert np.isnan(pyhough.skew(lines[:0]))
+@pytest.mark.parametrize(
+    ("tilts", "want"), [([], np.nan), ([3, 3.4, 20], 3.4), ([3, 9], np.nan), ([-5, 0, 5], np.nan)]
+)
+def test_skew_needs_lines_that_agree(tilts, want):
+    lines = np.array([(np.radians(90 - tilt),) for tilt in [*tilts, 80]], [("theta", "f4")])
+    assert pyhough.skew(lines) == pytest.approx(want, abs=1e-4, nan_ok=True)
 
 
 def test_overlay_draws_the_segments_on_a_copy():

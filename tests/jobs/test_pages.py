@@ -155,3 +155,30 @@ def test_each_page_of_a_batch_has_its_own_angle(layout):
 def test_bad_arguments(options, message):
     with pytest.raises(pyhough.InputError, match=message):
         deskew(np.zeros((3, 3, 3), np.uint8), **options)
+
+
+def test_streaks_and_hatching_do_not_outvote_the_text(device):
+    page = np.vstack([typed_page(170, 420, 2), np.full((230, 420), 245, np.uint8)])
+    page[:, 100::110] = 60
+    for x in range(-300, 420, 12):
+        cv2.line(page[190:380], (x, 0), (x + 330, 190), 20, 1, cv2.LINE_AA)
+    found = pyhough.page_skew(page, device=device)
+    assert found == pytest.approx(2, abs=0.15) and found == pyhough.page_skew(page, device="cpu")
+
+
+def test_a_sheared_scan_gives_the_angle_of_its_rows():
+    page = typed_page(600, 500, 0)
+    page[:, 30::110] = 0
+    sheared = cv2.warpAffine(
+        page, np.array([[1, 0.015, 0], [0, 1, 0]]), (500, 600), borderValue=245
+    )
+    assert pyhough.page_skew(sheared, device="cpu") == pytest.approx(0, abs=0.05)
+
+
+def test_rules_decide_where_there_is_no_text(device):
+    form = np.full((300, 300), 245, np.uint8)
+    form[50:251:40, 50:251] = form[50:251, 50:251:50] = 0
+    turned = cv2.warpAffine(
+        form, cv2.getRotationMatrix2D((150, 150), 3, 1), (300, 300), borderValue=245
+    )
+    assert pyhough.page_skew(turned, device=device) == pytest.approx(3, abs=0.1)

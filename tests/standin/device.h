@@ -73,6 +73,11 @@ template <class A, class B> std::common_type_t<A, B> min(A a, B b) { using T = s
 template <class A, class B> std::common_type_t<A, B> max(A a, B b) { using T = std::common_type_t<A, B>; return std::max<T>(a, b); }
 
 inline void __syncthreads() { standin::blockBarrier(); }
+inline int __syncthreads_or(int vote) {
+    static int any;
+    any = 0, __syncthreads(), any |= vote, __syncthreads();
+    return std::exchange(vote, any), __syncthreads(), vote;
+}
 inline void __syncwarp() { standin::warpExchange(0); }
 template <class T> T __shfl_sync(unsigned, T value, unsigned from) {
     return standin::bitsAs<T>(standin::warpExchange(standin::bitsAs<uint64_t>(value))[from % 32]);
@@ -98,6 +103,7 @@ template <class T> T __reduce_max_sync(unsigned, T);
 
 // One fiber runs at a time, so plain arithmetic is atomic.
 template <class T, class V> T atomicAdd(T* at, V value) { return std::exchange(*at, *at + T(value)); }
+template <class T> T atomicExch(T* at, T value) { return std::exchange(*at, value); }
 template <class T> T atomicOr(T* at, T value) { return std::exchange(*at, *at | value); }
 template <class T, class V> T atomicMin(T* at, V value) { return std::exchange(*at, std::min(*at, T(value))); }
 template <class T> T atomicCAS(T* at, T expected, T value) { return std::exchange(*at, *at == expected ? value : *at); }

@@ -41,7 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--mask", action="store_true", help="the input is an edge mask already")
     add("--votes", type=ranged(int, 0), metavar="N", help="a line needs more votes than this")
-    add("--max-lines", type=ranged(int, 1), default=50, metavar="N", help="default 50")
+    add("--max-lines", type=ranged(int, 1), metavar="N", help="keep only the strongest")
     add("--min-theta", type=degrees, default=0, metavar="DEG", help="0 is a vertical line")
     add("--max-theta", type=degrees, default=180, metavar="DEG", help="90 is a horizontal one")
     add("--min-length", type=pixels, metavar="PX", help="the shortest line (refined)")
@@ -75,7 +75,7 @@ def _why_none(found: Detection, image: Any, options: Namespace) -> str:
             advice += f" or {knob}"
         if options.max_theta - options.min_theta < 180:
             advice += ", or a wider angle range"
-    return f"no line: {found.edges} edges, and the best cell has {found.best_votes} votes; {advice}"
+    return f"no line: {found.edges} edges, and the best has {found.best_votes} votes; {advice}"
 
 
 def _table(lines: Lines, turn: float) -> str:

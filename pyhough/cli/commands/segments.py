@@ -12,7 +12,6 @@ from pyhough.jobs.find_lines import draw_lines
 from pyhough.jobs.segments.api import find_segments
 
 _STAGES = "edge", "segments"
-_MOST_ROWS = 20
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -44,9 +43,7 @@ def _work(image: Any, device: Any, options: Namespace) -> Result:
         value_range=options.value_range,
         device=device,
     )
-    rows = [detectors.counted(len(found), "segment"), *detectors.line_rows(found[:_MOST_ROWS])]
-    if len(found) > _MOST_ROWS:
-        rows.append(f"  and {len(found) - _MOST_ROWS} more, which --json gives")
+    rows = [detectors.counted(len(found), "segment"), *detectors.line_rows(found)]
     return Result(
         image.shape,
         {"segments": detectors.as_json(found)} if options.json else {},

@@ -50,6 +50,7 @@ def find_circles(
     """The circles of an image, best first: (n,) records of x, y, radius and coverage.
 
     The first three are in pixels. Coverage is the share of the rim that has an edge, from 0 to 1.
+    A thing that is a little oval gives its mean radius, and a soft spot that at half its height.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     min_radius, max_radius: limits in pixels, which also save time. Radii start at 5.
@@ -69,7 +70,7 @@ def find_circles(
     radii = _checked_radii(min_radius, max_radius)
     plan = plan_for(height, width, radii, arguments.flag(concentric, "concentric"), most)
     inputs = regions.beside(image, regions.checked(region, image, batch), batch)
-    rule = detector_rule([image], value_range)
+    rule = detector_rule([image], value_range, is_deep=True)
     request = Request(
         _CIRCLES, inputs, (plan,), rule=rule, batch=batch, device=device, stream=stream
     )

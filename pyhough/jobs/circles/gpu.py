@@ -5,23 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.convert import RegionArguments, as_pixels, region_arguments
+from pyhough.engine.convert import RegionArguments, as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
 from pyhough.engine.lane import Lane
-from pyhough.engine.queue import Queue
+from pyhough.engine.queue import Queue, zeroed
 from pyhough.jobs import reports
 from pyhough.jobs.circles.plan import DIRECTIONS, Plan
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libcircles
 from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS
-from pyhough.kernels.libcircles import CIRCLE, FOLLOW_THREADS, RIM_CANDIDATE_BYTES
+from pyhough.kernels.libcircles import FOLLOW_THREADS, RANKED_CIRCLE, RIM_CANDIDATE_BYTES
 
-_THREADS = 256
 _PIXELS_FOR_A_BLOCK = 1024
 _FOLLOW_WAVES = 8  # guesses differ in their cost, and small shares even that out
 # Ten times what photos need. An image with more is done again, with as much room as it takes.
 _PIXELS_FOR_A_CENTRE, _PIXELS_FOR_A_CANDIDATE, _SPARE_ROOM = 8, 64, 256
-_REPORT = reports.Layout(CIRCLE, most_ranked=65536)
+_REPORT = reports.Layout(RANKED_CIRCLE, most_ranked=65536)
 
 
 class _Room(NamedTuple):
@@ -45,9 +44,8 @@ def _build_pyramid(
     queue: Queue, image: DeviceArray, plan: Plan, levels: DeviceArray, region: RegionArguments
 ) -> tuple[DeviceArray, DeviceArray]:
     """All the levels' gradients and edges."""
-    grays = queue.scratch("grays", plan.pixels, np.uint16)
-    gradients, crests = (
-        queue.scratch(name, plan.pixels, np.uint32) for name in ("gradients", "crests")
+    colours, gradients, crests = (
+        queue.scratch(name, plan.pixels, np.uint32) for name in ("colours", "gradients", "crests")
     )
     for number, (width, height, *_) in enumerate(plan.levels.tolist()):
         libcircles.measure_level(
@@ -55,13 +53,12 @@ def _build_pyramid(
             (blocks(width, GRADIENT_SIDE), blocks(height, GRADIENT_SIDE)),
             GRADIENT_THREADS,
             image=None if number else image,
-            pitch=image.strides[0],
-            channels=image.strides[1],
+            shape=shape_of(image),
             **region,
             levels=levels,
             number=number,
             level_count=len(levels),
-            grays=grays,
+            colours=colours,
             gradients=gradients,
             crests=crests,
         )
@@ -80,12 +77,18 @@ def _search(
 ) -> None:
     levels = queue.table("levels", plan.levels)
     directions = queue.table("directions", DIRECTIONS)
-    tally = queue.scratch("tally", libcircles.CIRCLE_TALLY_BYTES, np.uint8)
-    queue.zero(tally)
+    tally, chains = zeroed(queue, libcircles.CIRCLE_TALLY_BYTES, 4 * room.candidates)
     where = region_arguments(queue, region)
-    gradients, crests = _build_pyramid(queue, as_pixels(queue, image[None])[0], plan, levels, where)
+    gradients, crests = _build_pyramid(queue, as_picture(queue, image), plan, levels, where)
 
     centres = queue.scratch("centres", (room.centres, libcircles.CENTRE_BYTES), np.uint8)
+    # The seeds of blobs come first in the list, since they take longest to follow.
+    if len(levels) > 1:
+        height, width = image.shape[:2]
+        libcircles.seed_blobs(
+            queue, (blocks(width, 60), blocks(height, 60), len(levels) - 1), 1024,
+            gradients=gradients, levels=levels, room=room.centres, tally=tally, centres=centres,
+        )  # fmt: skip
     libcircles.vote_for_centres(
         queue,
         (plan.tiles, libcircles.OCTAVES),
@@ -100,69 +103,28 @@ def _search(
         centres=centres,
     )
 
-    keys = queue.scratch("keys", room.candidates, np.uint64)
-    candidates, ranked = (
-        queue.scratch(name, (room.candidates, RIM_CANDIDATE_BYTES), np.uint8)
-        for name in ("candidates", "ranked")
-    )
+    candidates = queue.scratch("candidates", (room.candidates, RIM_CANDIDATE_BYTES), np.uint8)
+    limits = libcircles.FollowLimits(*room, len(chains) // 4, plan.min_radius, plan.max_radius)
     libcircles.follow_guesses(
-        queue,
-        *_grid(queue, plan, FOLLOW_THREADS, _FOLLOW_WAVES),
-        centres=centres,
-        limits=libcircles.FollowLimits(
-            room=room.centres,
-            candidate_room=room.candidates,
-            min_radius=plan.min_radius,
-            max_radius=plan.max_radius,
-        ),
-        gradients=gradients,
-        levels=levels,
-        **where,
-        directions=directions,
-        tally=tally,
-        keys=keys,
-        candidates=candidates,
-    )
-
-    outlines = queue.scratch("outlines", (room.candidates, libcircles.OUTLINE_BYTES), np.uint8)
-    fates = queue.scratch("fates", room.candidates, np.uint32)
-    libcircles.rank_candidates(
-        queue,
-        *_grid(queue, plan, _THREADS),
-        keys=keys,
-        candidates=candidates,
-        tally=tally,
-        candidate_room=room.candidates,
-        ranked=ranked,
-        outlines=outlines,
-        fates=fates,
-    )
+        queue, *_grid(queue, plan, FOLLOW_THREADS, _FOLLOW_WAVES),
+        centres=centres, limits=limits, gradients=gradients, levels=levels, **where,
+        directions=directions, tally=tally, chains=chains, candidates=candidates,
+    )  # fmt: skip
     libcircles.drop_repeats(
-        queue,
-        *_grid(queue, plan, FOLLOW_THREADS),
-        ranked=ranked,
-        outlines=outlines,
-        directions=directions,
-        candidate_room=room.candidates,
-        concentric=plan.concentric,
-        tally=tally,
-        fates=fates,
-    )
-    libcircles.report_circles(
-        queue,
-        1,
-        _THREADS,
-        ranked=ranked,
-        fates=fates,
-        tally=tally,
-        candidate_room=room.candidates,
-        wanted=_REPORT.room(len(report)),
-        report=report,
-    )
+        queue, *_grid(queue, plan, FOLLOW_THREADS),
+        candidates=candidates, chains=chains, limits=limits, directions=directions,
+        concentric=plan.concentric, tally=tally, wanted=_REPORT.room(len(report)), report=report,
+    )  # fmt: skip
+    libcircles.report_circles(queue, 1, 1, tally=tally, report=report)
+
+
+def _in_order(found: Detection, plan: Plan) -> Detection:
+    order = np.argsort(found.records["key"])[: plan.max_circles]
+    return Detection(found.records["circle"][order], 0, 0)
 
 
 def report_bytes(images: int, plan: Plan) -> int:
-    return _REPORT.size(images, plan.max_circles)
+    return _REPORT.size(images, None)
 
 
 def find_circles(
@@ -183,8 +145,10 @@ def _room_for(report: memoryview, room: _Room) -> _Room:
 def read_circles(content: memoryview, images: int, plan: Plan) -> list[Detection | None]:
     room, size = _usual_room(plan), len(content) // images
     return [
-        found if _room_for(content[size * number :], room) == room else None
-        for number, found in enumerate(_REPORT.read(content, images, plan.max_circles))
+        _in_order(found, plan)
+        if found and _room_for(content[size * number :], room) == room
+        else None
+        for number, found in enumerate(_REPORT.read(content, images, None))
     ]
 
 
@@ -196,11 +160,11 @@ def find_many_circles(
     while True:
         layout = _REPORT._replace(most_ranked=room.candidates)
         report = run.scratch(
-            "report", reports.HEADER.size + room.candidates * CIRCLE.itemsize, np.uint8
+            "report", reports.HEADER.size + room.candidates * RANKED_CIRCLE.itemsize, np.uint8
         )
         _search(run, image, plan, region, room, report)
         content = run.download(report).data
-        needed, found = _room_for(content, room), layout.read(content, 1, plan.max_circles)[0]
+        needed, found = _room_for(content, room), layout.read(content, 1, None)[0]
         if needed == room and found:
-            return found
+            return _in_order(found, plan)
         room = needed

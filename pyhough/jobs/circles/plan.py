@@ -2,21 +2,33 @@
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from pyhough.engine.grids import blocks
 from pyhough.kernels.common import PIXEL
-from pyhough.kernels.libcircles import CENTRE_INNER, FIRST_OCTAVE, PYRAMID_LEVEL, RAY_BITS, RAYS
+from pyhough.kernels.libcircles import (
+    CENTRE_INNER,
+    FIRST_OCTAVE,
+    OUTSIDE,
+    PYRAMID_LEVEL,
+    RAY_BITS,
+    RAYS,
+)
 
 SMALLEST_RADIUS = 5
-_SMALLEST_SIDE = 16  # of a level
+_SMALLEST_SIDE = 7  # of a level
 _GUESS_SLACK = 1.3  # a fit may change a guess's radius by this factor
 _ANY_RADIUS = 2**22
 
 _turns = np.arange(RAYS // 2) * (2 * np.pi / RAYS)
 _half = np.rint(np.stack([np.cos(_turns), np.sin(_turns)], 1) * 2**RAY_BITS).astype(np.int32)
 DIRECTIONS = np.concatenate([_half, -_half])
+
+
+def _tiles(side: int) -> int:
+    return blocks(side + 2 * OUTSIDE, CENTRE_INNER)
 
 
 class Plan:
@@ -39,13 +51,21 @@ class Plan:
         levels: list[tuple[int, int, int, int]] = []
         self.pixels = self.tiles = 0
         while not levels or (
-            min(height, width) >= _SMALLEST_SIDE and FIRST_OCTAVE << len(levels) <= self.most_guess
+            min(height, width) >= _SMALLEST_SIDE
+            and FIRST_OCTAVE << len(levels) <= 2 * self.most_guess
         ):
             levels.append((width, height, self.pixels, self.tiles))
             self.pixels += height * width
-            self.tiles += blocks(height, CENTRE_INNER) * blocks(width, CENTRE_INNER)
+            self.tiles += _tiles(height) * _tiles(width)
             height, width = blocks(height, 2), blocks(width, 2)
         self.levels = np.array(levels, PYRAMID_LEVEL)
+
+    def cell_at(self, number: int, x: Any, y: Any) -> Any:
+        """Number the places that a centre may have, over the whole pyramid."""
+        width, _, _, first_tile = self.levels[number].tolist()
+        return (
+            (first_tile * CENTRE_INNER + (y + OUTSIDE) * _tiles(width)) * CENTRE_INNER + x + OUTSIDE
+        )
 
 
 plan_for = lru_cache(maxsize=16)(Plan)

@@ -9,42 +9,36 @@ from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.jobs.circles.plan import Plan
-from pyhough.jobs.circles.reference_rim import COS, SIN, Field, fit_rims, points_at, slopes_of
-from pyhough.jobs.edges.reference import filtered, gradients_of_plane
-from pyhough.jobs.edges.reference_crests import Edges, Values, f4, rounded, shrink
+from pyhough.jobs.circles.reference_blobs import find_blobs
+from pyhough.jobs.circles.reference_repeats import without_repeats
+from pyhough.jobs.circles.reference_rim import CANDIDATE, Field, fit_rims, points_at, slopes_of
+from pyhough.jobs.edges.plan import SOFT
+from pyhough.jobs.edges.reference import filtered
+from pyhough.jobs.edges.reference_crests import Crests, f4, rounded
+from pyhough.jobs.edges.reference_gradients import Values, planes_of, strongest_gradients
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import PIXEL, UNIT
 from pyhough.kernels.libcircles import CIRCLE
-from pyhough.pictures.pixels import as_mask
+from pyhough.pictures.pixels import as_mask, as_picture
 
 _AT_ONCE = 256  # guesses, which keeps their samples in the cache
-_CANDIDATE = np.dtype(
-    [
-        ("ring", "i8", 3),
-        ("strength", "i8"),
-        ("rays", "?", k.RAYS),
-        ("coverage", "f4"),
-        ("edge_width", "i8"),
-        ("key", "i8"),
-    ]
-)
 
 
 def _pyramid(image: Values, plan: Plan, region: Values | None) -> list[Field]:
-    gray, fields, blur = shrink(image, 1), [], (1, 4, 6, 4, 1)
-    counts = np.ones(gray.shape, bool) if region is None else as_mask(region)
+    planes, fields, blur = planes_of(as_picture(image)), [], (1, 4, 6, 4, 1)
+    counts = np.ones(image.shape[:2], bool) if region is None else as_mask(region)
     for _ in plan.levels:
-        gx, gy = ((part + 64) >> 7 for part in gradients_of_plane(gray, 7))
-        fields.append(Field(gx, gy, np.ascontiguousarray(counts)))
-        gray = filtered(np.pad(gray, 2, "edge"), blur, blur)[::2, ::2] + 128 >> 8
+        fields.append(Field(*strongest_gradients(planes, SOFT), np.ascontiguousarray(counts)))
+        planes = [filtered(np.pad(p, 2, "edge"), blur, blur)[::2, ::2] + 128 >> 8 for p in planes]
+        planes[1:] = [chroma + 128 >> 8 << 8 for chroma in planes[1:]]
         counts = counts[::2, ::2]
     return fields
 
 
-def _centres(edges: Edges, low: int, polarity: int) -> tuple[Values, ...]:
+def _centres(edges: Crests, low: int, polarity: int) -> tuple[Values, ...]:
     """The rows and columns of the peaks of an octave's votes."""
-    (height, width), pad = edges.numbers.shape, 2 * low + 2
+    (height, width), pad = edges.numbers.shape, 2 * low + 3 + k.OUTSIDE
     pitch, per_unit = width + 2 * pad, -polarity * (64 * PIXEL // UNIT)
     x = 64 * ((edges.x + pad) * PIXEL + PIXEL // 2 + edges.offset * edges.along_x)[1:]
     y = 64 * ((edges.y + pad) * PIXEL + PIXEL // 2 + edges.offset * ~edges.along_x)[1:]
@@ -57,22 +51,23 @@ def _centres(edges: Edges, low: int, polarity: int) -> tuple[Values, ...]:
         np.add.at(
             votes.ravel(), row * pitch + column, np.int32((k.VOTE_SCALE + radius // 2) // radius)
         )
-    smoothed = filtered(votes[pad - 2 : 2 - pad, pad - 2 : 2 - pad], (1, 2, 1), (1, 2, 1))
+    inner = slice(2 * low + 1, -2 * low - 1)
+    smoothed = filtered(votes[inner, inner], (1, 2, 1), (1, 2, 1))
     rows, columns = np.nonzero(smoothed[1:-1, 1:-1] >= k.LEAST_CENTRE_VOTES)
     around = [smoothed[rows + down, columns + right] for down, right in np.ndindex(3, 3)]
     is_peak = around[4] == np.max(around, 0)
-    return rows[is_peak], columns[is_peak]
+    return rows[is_peak] - k.OUTSIDE, columns[is_peak] - k.OUTSIDE
 
 
 def _likely_radii(field: Field, centres: Values, polarity: Values, low: int) -> tuple[Values, ...]:
     """Which centre, and which radius from `low`: those at which the sectors with an edge peak."""
     sectors = slice(None, None, 2)
     points = points_at(centres, np.arange(low - 3, 2 * low + 4) * PIXEL, sectors)
-    slope, faces = slopes_of(
+    slope, across = slopes_of(
         field.nearest(field.gx, *points), field.nearest(field.gy, *points), polarity, sectors
     )
     edge = (
-        faces[..., 1:-1]
+        (slope > np.maximum(k.FAINTEST_RIM, 3 * across))[..., 1:-1]
         & (slope[..., 1:-1] > slope[..., :-2])
         & (slope[..., 1:-1] >= slope[..., 2:])
     )
@@ -85,10 +80,9 @@ def _likely_radii(field: Field, centres: Values, polarity: Values, low: int) -> 
 
 def _guesses(field: Field, number: int, plan: Plan) -> Iterator[Values]:
     """Rows of a ring, its polarity, and a number that no other guess has."""
-    edges = Edges(field.gx, field.gy, k.FAINTEST_RIM, field.counts)
+    edges = Crests(field.gx, field.gy, k.FAINTEST_RIM, field.counts)
     if number == 0:
         observe.stage("edge", lambda: (edges.numbers > 0) * np.uint8(255))
-    width, _, first_pixel, _ = plan.levels[number].tolist()
     for octave, polarity in product(range(k.OCTAVES), (1, -1)):
         low = k.FIRST_OCTAVE << octave
         if 2 * low << number < plan.least_guess or low << number > plan.most_guess:
@@ -97,7 +91,7 @@ def _guesses(field: Field, number: int, plan: Plan) -> Iterator[Values]:
         for some in np.array_split(centres, len(centres) // _AT_ONCE + 1):
             which, step = _likely_radii(field, some * PIXEL, np.full(len(some), polarity), low)
             x, y = some[which].T
-            origin = (first_pixel + y * width + x) << 9 | octave << 7 | (polarity < 0) << 6 | step
+            origin = plan.cell_at(number, x, y) << 9 | octave << 7 | (polarity < 0) << 6 | step
             yield np.stack(
                 [x * PIXEL, y * PIXEL, (low + step) * PIXEL, np.full_like(x, polarity), origin], 1
             )
@@ -111,26 +105,27 @@ def _needed_coverage(size: Values) -> Values:
 
 def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
     """From the last of these levels to the first. It gives those that have enough coverage."""
-    found = np.zeros(len(guesses), _CANDIDATE)
+    found = np.zeros(len(guesses), CANDIDATE)
     going = np.arange(len(guesses))
     rings = guesses[:, :3]
-    margin, round_margin, size = (np.full(len(guesses), start, f4) for start in (-1, -1, 0))
+    margin, round_margin, size, fullest = (np.full(len(going), at, f4) for at in (-1, -1, 0, 0))
     for number, field in reversed(list(enumerate(fields))):
         rims = fit_rims(field, rings, guesses[going, 3])
         holds = (rims.rays.sum(1) >= k.FEWEST_RAYS) & (rims.rings[:, 2] >= k.LEAST_RADIUS)
-        rings, rays, coverage, strength, sharpness, ovalness = (part[holds] for part in rims)
+        rings, rays, credit, strength, sharpness, ovalness = (part[holds] for part in rims)
         going, width = going[holds], np.maximum(f4(k.SHARP_STEP) / sharpness, 1)
         here = rings[:, 2].astype(f4) / PIXEL / width
-        spare = coverage - _needed_coverage(here)
+        coverage = rays.sum(1).astype(f4) / k.RAYS
+        spare = coverage + credit - _needed_coverage(here)
         oval = np.maximum(ovalness - f4(k.OVAL_ALLOWANCE), 0)
         for best, now in (
             (margin, spare),
             (round_margin, spare - oval * k.OVAL_COST),
             (size, here),
-            (found["coverage"], coverage),
+            (fullest, coverage),
         ):
             best[going] = np.maximum(best[going], now)
-        is_fine = coverage >= found["coverage"][going] * f4(k.FINE_SHARE)
+        is_fine = coverage >= fullest[going] * f4(k.FINE_SHARE)
         unshrunk = np.c_[rings[:, :2], rings[:, 2] + k.BLUR_SHRINKAGE // rings[:, 2]]
         results = {
             "ring": unshrunk << number,
@@ -142,31 +137,9 @@ def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
             found[name][going[is_fine]] = values[is_fine]
         rings = 2 * rings
     margin = np.where(size < k.SMALL_RADIUS, round_margin, margin)
-    merit = rounded(found["coverage"] * 1024) << 10 | rounded(margin * 1024)
+    merit = rounded(fullest * 1024) << 10 | rounded(margin * 1024)
     found["key"] = ~merit.astype(np.int64) << 40 | guesses[:, 4]
     return found[margin >= 0]
-
-
-def _stands(mine: Any, kept: NDArray[np.void], concentric: bool) -> bool:
-    """Whether over half its rim is its own."""
-    ring, theirs = mine["ring"], kept["ring"]
-    least = k.SAME_WIDTHS * mine["edge_width"]
-    hundredth = np.minimum(ring[2], theirs[:, 2]) // 100
-    reach = least + k.SAME_RIM_PERCENT * hundredth << (2 * mine["strength"] < kept["strength"])
-    apart = (theirs[:, 0] - ring[0]) ** 2 + (theirs[:, 1] - ring[1]) ** 2
-    if not concentric and (apart < (least + k.SAME_CENTRE_PERCENT * hundredth) ** 2).any():
-        return False
-    near = apart < (ring[2] + theirs[:, 2] + reach + 2) ** 2
-    (their_x, their_y, radius), reach = theirs[near].T, reach[near]
-    x, y = (
-        part[0] - centre
-        for part, centre in zip(points_at(ring[None], ring[2]), (their_x, their_y), strict=True)
-    )
-    meets = (x * x + y * y > np.maximum(radius - reach, 0) ** 2) & (
-        x * x + y * y < (radius + reach) ** 2
-    )
-    meets &= x * COS[:, None] + y * SIN[:, None] > 0  # rims that bend apart are not one
-    return bool(2 * (mine["rays"] & ~meets.any(1)).sum() > mine["rays"].sum())
 
 
 def find_circles(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None = None) -> Detection:
@@ -177,12 +150,12 @@ def find_circles(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None = 
             _follow(fields[: number + 1], some)
             for some in np.array_split(guesses, len(guesses) // _AT_ONCE + 1)
         ]
+        if number:
+            parts += find_blobs(fields[: number + 1], plan)
     candidates = np.concatenate(parts)
     radii = candidates["ring"][:, 2]
-    candidates = candidates[(radii >= plan.min_radius) & (radii <= plan.max_radius)]
-    kept, count = np.empty_like(candidates), 0
-    for candidate in candidates[np.argsort(candidates["key"])]:
-        if count != plan.max_circles and _stands(candidate, kept[:count], plan.concentric):
-            kept[count], count = candidate, count + 1
-    columns = *(kept["ring"][:count].T / PIXEL), kept["coverage"][:count]
+    kept = without_repeats(
+        candidates[(radii >= plan.min_radius) & (radii <= plan.max_radius)], plan
+    )
+    columns = *(kept["ring"].T / PIXEL), kept["rays"].mean(1)
     return Detection(np.asarray(np.rec.fromarrays(columns, dtype=CIRCLE), CIRCLE), 0, 0)

@@ -8,13 +8,27 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyhough.jobs.circles.plan import DIRECTIONS
-from pyhough.jobs.edges.reference_crests import Values, f4, magnitude_of, rounded
+from pyhough.jobs.edges.reference_crests import f4, rounded
+from pyhough.jobs.edges.reference_gradients import Values
 from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import PIXEL
 
 COS, SIN = DIRECTIONS.T
-_SHORT_COS, _SHORT_SIN = (np.trunc(part / 64).astype(np.int32) for part in (COS, SIN))
+SHORT_COS, SHORT_SIN = (np.trunc(part / 64).astype(np.int32) for part in (COS, SIN))
+DOUBLED = 2 * np.arange(k.RAYS) % k.RAYS
 _SAMPLES = np.arange(-k.RIM_REACH - 2, k.RIM_REACH + 3)
+
+
+CANDIDATE = np.dtype(
+    [
+        ("ring", "i8", 3),
+        ("strength", "i8"),
+        ("bulge", "i8"),
+        ("rays", "?", k.RAYS),
+        ("edge_width", "i8"),
+        ("key", "i8"),
+    ]
+)
 
 
 def points_at(rings: Values, distance: Any, rays: Any = slice(None)) -> tuple[Values, Values]:
@@ -31,10 +45,10 @@ def points_at(rings: Values, distance: Any, rays: Any = slice(None)) -> tuple[Va
 def slopes_of(
     gx: Values, gy: Values, polarity: Values, rays: Any = slice(None)
 ) -> tuple[Values, Values]:
-    """Along each ray; and whether the gradient is within 18 degrees of it."""
+    """Return the gradient along each ray, and its size across it."""
     cos, sin = COS[rays, None], SIN[rays, None]
     slope = polarity[:, None, None] * (gx * cos + gy * sin >> k.RAY_BITS)
-    return slope, (slope > k.FAINTEST_RIM) & (slope > 3 * (abs(gx * sin - gy * cos) >> k.RAY_BITS))
+    return slope, abs(gx * sin - gy * cos) >> k.RAY_BITS
 
 
 class Field(NamedTuple):
@@ -68,7 +82,7 @@ class Field(NamedTuple):
         return of(self.gx), of(self.gy)
 
 
-class _Steps(NamedTuple):
+class Steps(NamedTuple):
     """The strongest on each ray. All are 0 for none."""
 
     strength: Values
@@ -76,9 +90,10 @@ class _Steps(NamedTuple):
     bend: Values
 
 
-def _steps(field: Field, rings: Values, polarity: Values) -> _Steps:
-    x, y = points_at(rings, rings[:, 2, None, None] + _SAMPLES * PIXEL)
-    slopes, faces = slopes_of(*field.between(x, y), polarity)
+def steps_at(field: Field, rings: Values, radii: Values, polarity: Values, is_blob: bool) -> Steps:
+    x, y = points_at(rings, radii[..., None] + _SAMPLES * PIXEL)
+    slopes, across = slopes_of(*field.between(x, y), polarity)
+    faces = slopes > np.maximum(k.FAINTEST_RIM, (1 if is_blob else 3) * across)
     far_in, before, slope, after, far_out = (
         slopes[..., i : i + len(_SAMPLES) - 4] for i in range(5)
     )
@@ -87,7 +102,7 @@ def _steps(field: Field, rings: Values, polarity: Values) -> _Steps:
         faces[..., 2:-2]
         & (slope > before)
         & (slope >= after)
-        & (2 * (far_in + far_out) < 3 * slope)
+        & (is_blob | (2 * (far_in + far_out) < 3 * slope))
     )
     is_step &= field.nearest(field.counts, x[..., 2:-2], y[..., 2:-2])
     best = (slope * is_step).argmax(2, keepdims=True)
@@ -97,16 +112,16 @@ def _steps(field: Field, rings: Values, polarity: Values) -> _Steps:
     )
     place = (PIXEL * rise + (rise + fall) // 2) // np.maximum(rise + fall, 1)
     offset = (best[..., 0] - k.RIM_REACH) * PIXEL + place - PIXEL // 2
-    return _Steps(strength, offset * (strength > 0), rise + fall)
+    return Steps(strength, offset * (strength > 0), rise + fall)
 
 
-def _best_change(weights: Values, offsets: Values) -> Values:
+def best_change(weights: Values, offsets: Values) -> Values:
     """Of each ring, by weighted least squares."""
 
     def total(part: Values, bits: int = 0) -> Values:
         return (weights * part).sum(1).astype(f4) * f4(2.0**-bits)
 
-    cos, sin, ridge = _SHORT_COS, _SHORT_SIN, f4(k.FULL_WEIGHT / 100)
+    cos, sin, ridge = SHORT_COS, SHORT_SIN, f4(k.FULL_WEIGHT / 100)
     n = total(np.ones_like(cos)) + ridge
     outwards = total(offsets)
     c = total(cos, 8)
@@ -124,15 +139,27 @@ def _best_change(weights: Values, offsets: Values) -> Values:
     return rounded(change.clip(-k.LONGEST_STEP, k.LONGEST_STEP))
 
 
-def _in_runs(rays: Values, length: int) -> Values:
+def in_runs(rays: Values, length: int) -> Values:
     ends = np.all([np.roll(rays, by, 1) for by in range(length)], 0)
     return np.any([np.roll(ends, -by, 1) for by in range(length)], 0)
+
+
+def errors_after(change: Values, offsets: Values) -> Values:
+    half = k.RAYS // 2
+    shift = change[:, :1] * SHORT_COS[:half] + change[:, 1:2] * SHORT_SIN[:half] + 128 >> 8
+    return offsets - change[:, 2:] - np.hstack([shift, -shift])
+
+
+def weights_of(errors: Values, band: Values) -> Values:
+    ratio = (2 * errors).astype(f4) / band.astype(f4)
+    return rounded(k.FULL_WEIGHT / (ratio * ratio + 1))
 
 
 class Rims(NamedTuple):
     rings: Values
     rays: Values
-    coverage: Values
+    credit: Values
+    """The coverage that it earns for the part of it that lies outside the picture."""
     strength: Values
     sharpness: Values
     """The bend of its steps over their strength."""
@@ -140,44 +167,29 @@ class Rims(NamedTuple):
     """How far it bulges as an ellipse, over its radius."""
 
 
-def _is_hidden(field: Field, rings: Values, pairs: Values, strength: Values) -> Values:
-    """Discs that touch hide each other's rims, and leave short runs all round a plain inside."""
-    inside = magnitude_of(*field.between(*points_at(rings, rings[:, 2, None, None] >> 1))).sum(
-        (1, 2)
-    )
-    count, rim = pairs.sum(1), (strength * pairs).sum(1).astype(f4)
-    is_plain = inside.astype(f4) * count.astype(f4) < rim * (f4(k.PLAIN_SHARE) * k.RAYS)
-    return is_plain & (count >= k.FEWEST_RAYS) & ~_in_runs(~pairs, k.LONGEST_HIDDEN + 1).any(1)
-
-
 def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
-    half = k.RAYS // 2
     for _round in range(k.FIT_ROUNDS):
-        steps = _steps(field, rings, polarity)
+        steps = steps_at(field, rings, rings[:, 2:], polarity, is_blob=False)
         band = k.LEAST_BAND + np.maximum(rings[:, 2:], 0) // k.BAND_OF_RADIUS
         weights = k.FULL_WEIGHT * (steps.strength > 0)
         for _ in range(k.REWEIGHTINGS):
-            change = _best_change(weights, steps.offset)
-            shift = (
-                change[:, :1] * _SHORT_COS[:half] + change[:, 1:2] * _SHORT_SIN[:half] + 128 >> 8
-            )
-            errors = steps.offset - change[:, 2:] - np.hstack([shift, -shift])
-            ratio = (2 * errors).astype(f4) / band.astype(f4)
-            weights = rounded(k.FULL_WEIGHT / (ratio * ratio + 1)) * (steps.strength > 0)
+            change = best_change(weights, steps.offset)
+            errors = errors_after(change, steps.offset)
+            weights = weights_of(errors, band) * (steps.strength > 0)
         rings = rings + change
 
-    near = (steps.strength > 0) & (abs(errors) < band)
-    pairs = _in_runs(near, 2)
-    is_hidden = _is_hidden(field, rings, pairs, steps.strength)
-    rays = np.where(is_hidden[:, None], pairs, _in_runs(near, k.LEAST_RUN))
-    count, doubled = np.maximum(rays.sum(1), 1), 2 * np.arange(k.RAYS) % k.RAYS
-    parts = steps.strength, steps.bend, errors * _SHORT_COS[doubled], errors * _SHORT_SIN[doubled]
+    rays = in_runs((steps.strength > 0) & (abs(errors) < band), k.LEAST_RUN)
+    count = np.maximum(rays.sum(1), 1)
+    x, y = (part >> 8 for part in points_at(rings, rings[:, 2, None, None]))
+    (height, width), rim = field.gx.shape, k.RIM_REACH
+    outside = ((x < rim) | (y < rim) | (x >= width - rim) | (y >= height - rim)).sum((1, 2))
+    is_cut = 8 * count >= 7 * (k.RAYS - outside)
+    parts = steps.strength, steps.bend, errors * SHORT_COS[DOUBLED], errors * SHORT_SIN[DOUBLED]
     strength, bend, bulge_x, bulge_y = ((part * rays).sum(1).astype(f4) for part in parts)
-    share = count.astype(f4) / k.RAYS
     return Rims(
         rings,
         rays,
-        np.where(is_hidden, share + (1 - share) * f4(k.HIDDEN_CREDIT), share),
+        (is_cut * outside).astype(f4) / (2 * k.RAYS),
         strength.astype(np.int64) // count,
         bend / np.maximum(strength, 1),
         np.sqrt(bulge_x * bulge_x + bulge_y * bulge_y)

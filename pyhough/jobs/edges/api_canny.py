@@ -50,9 +50,9 @@ def canny(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Thin edges, as an (h, w) uint8 mask of 0 and 255. It equals `cv2.Canny` of the image's gray.
+    """Thin edges, as an (h, w) uint8 mask of 0 and 255. It equals `cv2.Canny`.
 
-    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
+    image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA. Each pixel goes by its strongest channel.
     low, high: an edge's strength passes `low` all along it, and `high` somewhere. With size 3, a
         step of one gray level has a strength of 4. With neither, both are chosen for each image;
         with one, `high` is 2.5 times `low`.

@@ -9,7 +9,7 @@ from pyhough.arrays.array import DeviceArray
 from pyhough.engine.convert import as_pixels
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue
-from pyhough.jobs.edges.gpu import SLIDER_ROWS, as_gray, strip_rows
+from pyhough.jobs.edges.gpu import SLIDER_ROWS, strip_rows
 from pyhough.jobs.edges.plan import Canny
 from pyhough.kernels import libcanny
 from pyhough.kernels.common import SAMPLE_THREADS, SLIDER_COLUMNS, STRIP_COLUMNS, WARP
@@ -77,16 +77,16 @@ def _find_peaks(
             cells=cells,
         )
     else:
-        gray = as_gray(queue, images)
         columns = blocks(32 * row_words, SLIDER_COLUMNS)
         rows = strip_rows(queue, count * columns, height, SLIDER_ROWS)
-        libcanny.sized_peaks(
+        sized = libcanny.sized_peaks_of_gray if images.ndim == 3 else libcanny.sized_peaks_of_rgb
+        sized(
             queue,
             (columns, blocks(height, rows), count),
             WARP,
-            gray=gray,
-            stride_image=gray.strides[0],
-            pitch=gray.strides[1],
+            image=images,
+            stride_image=images.strides[0],
+            pitch=images.strides[1],
             width=width,
             height=height,
             strip_rows=rows,

@@ -1,12 +1,10 @@
 """The settings and tables of the Sobel operator, of Canny and of the crests."""
 
 import math
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
-import numpy as np
-
-from pyhough.kernels import libhough
-from pyhough.kernels.common import DIRECTIONS, SCHARR
+from pyhough.engine.grids import blocks
+from pyhough.kernels.common import SCHARR
 from pyhough.kernels.libcanny import MOST_L2_THRESHOLD
 
 Size = int | Literal["scharr"]
@@ -20,11 +18,17 @@ TAPS: dict[int, tuple[tuple[int, ...], tuple[int, ...]]] = {
     SCHARR: ((-1, 0, 1), (3, 10, 3)),
 }
 
-_turn = np.arange(DIRECTIONS) * (2 * np.pi / DIRECTIONS)
-COS = np.rint(np.cos(_turn) * 2**14).astype(np.int32)
-SIN = np.rint(np.sin(_turn) * 2**14).astype(np.int32)
-ARCTAN = np.rint(np.arctan(np.arange(257) / 256) * (DIRECTIONS / (2 * np.pi))).astype(np.int32)
-TABLES = np.array([(COS, SIN, ARCTAN)], libhough.TABLES)
+
+class Filter(NamedTuple):
+    """A detector's gradient filter. cuda/common/gradients.cuh has the same three."""
+
+    slope: tuple[int, ...]
+    smoothing: tuple[int, ...]
+    shift: int
+
+
+SHARP = Filter((-1, -4, 0, 4, 1), TAPS[5][1], 8)
+MEDIUM, SOFT = Filter(*TAPS[5], 8), Filter(*TAPS[7], 11)
 
 _SMALLEST_SIDE = 128  # shrinking stops here, so that a strip keeps its detail
 _PAST_ANY_STRENGTH = 2**31 - 1
@@ -46,12 +50,18 @@ class Canny(NamedTuple):
 
 
 class Working(NamedTuple):
-    """The shrunk image, and the share of 1024 that sets the threshold of its edges."""
+    """The shrunk picture in which lines and pages find their edges."""
 
     factor: int
     height: int
     width: int
-    edge_share: int
+    edge_gain: int
+    """The threshold of its edges, in 256ths of the usual one."""
+    sees_colour: bool
+
+    @classmethod
+    def of(cls, height: int, width: int, factor: int, edge_gain: int, sees_colour: bool) -> Self:
+        return cls(factor, blocks(height, factor), blocks(width, factor), edge_gain, sees_colour)
 
 
 def shrink_factor(height: int, width: int, working_diagonal: int) -> int:

@@ -7,19 +7,21 @@ from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.jobs.edges.plan import TAPS, Canny
-from pyhough.jobs.edges.reference import sized_gradients
+from pyhough.jobs.edges.reference import gradients_of_plane
 from pyhough.kernels import libcanny as k
 from pyhough.pictures import samples
+from pyhough.pictures.pixels import as_pixels
 
 Integers = NDArray[Any]
 Mask = NDArray[np.bool_]
 
 
 def _choose(gx: Integers, gy: Integers, canny: Canny) -> tuple[int, int]:
-    height, width = gx.shape
+    height, width = gx.shape[:2]
     at = samples.places(height, width, samples.count(height, width))
     x, y = gx[at].astype(np.int64), gy[at].astype(np.int64)
     strengths = np.sqrt(x * x + y * y).astype(np.int64) if canny.is_l2 else abs(x) + abs(y)
+    strengths = strengths.max(1)
     slope, smoothing = TAPS[canny.aperture]
     step_gain = sum(map(abs, slope)) // 2 * sum(smoothing)
     below = 1000 * np.bincount(4 * strengths // step_gain).cumsum()
@@ -75,11 +77,14 @@ def _strong_groups(candidates: Mask, strong: Mask) -> Mask:
 
 
 def edges(image: NDArray[Any], canny: Canny) -> Any:
-    gx, gy = (part.astype(np.int32) for part in sized_gradients(image, canny.aperture, False))
+    planes = np.moveaxis(np.atleast_3d(as_pixels(image)), 2, 0).astype(np.int32)
+    gx, gy = np.stack([gradients_of_plane(plane, canny.aperture) for plane in planes], 3)
     low, high = canny.thresholds or _choose(gx, gy, canny)
     if canny.aperture == 7:
         gx, gy = (np.rint(part / np.float32(16)).astype(np.int32) for part in (gx, gy))
     strengths = gx * gx + gy * gy if canny.is_l2 else abs(gx) + abs(gy)
+    best = strengths.argmax(2, keepdims=True)
+    gx, gy, strengths = (np.take_along_axis(part, best, 2)[..., 0] for part in (gx, gy, strengths))
     candidates = _peaks(gx, gy, strengths) & (strengths > canny.limit(low))
     strong = candidates & (strengths > canny.limit(high))
     observe.stage("candidates", lambda: candidates * np.uint8(127) + strong * np.uint8(128))

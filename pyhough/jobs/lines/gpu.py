@@ -1,93 +1,158 @@
-"""The refined detector: eight launches from pixels to lines, with one wait."""
+"""The refined detector on the GPU: edges, two rounds of flanks, strokes, and faint lines."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.convert import as_pixels
+from pyhough.engine.convert import RegionArguments, as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
-from pyhough.engine.queue import Queue
-from pyhough.jobs.edges.gpu_crests import find_edges
-from pyhough.jobs.lines.plan import Plan
+from pyhough.engine.lane import Lane
+from pyhough.engine.queue import Queue, zeroed
+from pyhough.jobs import reports
+from pyhough.jobs.edges.gpu_edge_map import map_edges
+from pyhough.jobs.lines.plan import Plan, chosen, too_many_lines
 from pyhough.jobs.records import Detection
-from pyhough.jobs.reports import Layout
-from pyhough.kernels import libhough
-from pyhough.kernels.common import DIRECTIONS, GRADIENT_SIDE, LINE
-from pyhough.kernels.libhough import CANDIDATES, FIT_THREADS, SECTORS
+from pyhough.kernels import liblines as k
+from pyhough.kernels.common import DIRECTIONS, SEGMENT, WARP
 
-_REPORT = Layout(LINE, CANDIDATES)
+_THREADS = 256
+_PIXELS_FOR_A_BLOCK, _MOST_BLOCKS = 512, 4096  # A busy photo has a peak for every two such blocks.
+_REPORT = reports.Layout(SEGMENT, k.MOST_LINES)
 
 
-def _find_peaks(
-    queue: Queue, edges: DeviceArray, plan: Plan, tables: DeviceArray, tally: DeviceArray
-) -> DeviceArray:
-    """The keys of the strongest peaks."""
-    scores = queue.scratch("accumulator", (DIRECTIONS, plan.radii), np.int32)
-    fitting = (queue.device.shared_per_block - libhough.NEAR_VOTE_BYTES) // (4 * plan.radii)
-    rows = min(libhough.MOST_VOTE_ROWS, fitting, blocks(DIRECTIONS, queue.device.multiprocessors))
-    libhough.vote_near_gradient(
+class _Sums(NamedTuple):
+    tally: DeviceArray
+    clutter: DeviceArray
+    fruitful: DeviceArray
+    hidden: DeviceArray
+
+
+def _new_sums(queue: Queue, plan: Plan) -> _Sums:
+    cells = ((plan.height >> k.CLUTTER_SHIFT) + 3) * ((plan.width >> k.CLUTTER_SHIFT) + 3)
+    sizes = 4 * cells, DIRECTIONS * plan.radii // 8, plan.small_height * plan.small_width + 1
+    return _Sums(*zeroed(queue, k.LINE_TALLY_BYTES, *sizes))
+
+
+def _grid(plan: Plan, items_each: int = 1) -> int:
+    """Return enough blocks for the usual number of peaks or flanks. They stride over any more."""
+    usual = min(blocks(plan.height * plan.width, _PIXELS_FOR_A_BLOCK), _MOST_BLOCKS)
+    return blocks(usual, items_each)
+
+
+def _find_flanks(
+    queue: Queue, edges: DeviceArray, plan: Plan, sums: _Sums
+) -> tuple[DeviceArray, DeviceArray]:
+    """Return the flanks, and their supports, in which they have been gathered into strokes."""
+    settings, tally, pixels = plan.settings, sums.tally, edges.size
+    voters, leftovers, claims = (
+        queue.scratch(name, pixels, np.uint64) for name in ("voters", "leftovers", "claims")
+    )
+    backed = queue.scratch("backed", pixels, np.uint32)
+    peaks = queue.scratch("peaks", blocks(pixels, plan.fewest_backers), np.uint32)
+    flanks = queue.scratch("flanks", (plan.flank_room, k.FLANK_BYTES), np.uint8)
+    supports = queue.scratch("supports", (plan.flank_room, k.SUPPORT_BYTES), np.uint8)
+    vote_threads = min(WARP * (1 + blocks(plan.radii, WARP)), k.PEAK_THREADS)
+    walk_bytes = k.WALK_BYTES_PER_WORD * blocks(max(edges.shape), 32)
+    scores = None
+    if queue.wants("accumulator"):
+        scores = queue.scratch("accumulator", (DIRECTIONS, plan.radii), np.int32)
+        queue.zero(scores)
+
+    tiles = blocks(plan.width, k.LIST_WIDTH), blocks(plan.height, k.LIST_HEIGHT)
+    k.list_voters(
+        queue, tiles, k.PEAK_THREADS,
+        edges=edges, settings=settings, tally=tally, voters=voters, claims=claims,
+    )  # fmt: skip
+    for number in range(k.VOTE_ROUNDS):
+        if number:
+            k.list_leftovers(
+                queue, _grid(plan, 4), _THREADS,
+                voters=voters, backed=backed, fruitful=sums.fruitful, edges=edges,
+                settings=settings, tally=tally, leftovers=leftovers,
+            )  # fmt: skip
+            voters, scores = leftovers, None
+        k.vote_near_gradient(
+            queue, k.BUCKETS, vote_threads,
+            voters=voters, settings=settings, tally=tally, round=number, scores=scores,
+        )  # fmt: skip
+        if scores is not None:
+            queue.stage("accumulator", scores)
+        k.find_backed_cells(
+            queue, k.BUCKETS, vote_threads,
+            voters=voters, settings=settings, tally=tally, round=number, backed=backed, peaks=peaks,
+        )  # fmt: skip
+        k.fit_flanks(
+            queue, _grid(plan, 4**number), k.FLANK_THREADS, shared=walk_bytes,
+            peaks=peaks, edges=edges, settings=settings, tally=tally, round=number, claims=claims,
+            fruitful=sums.fruitful, flanks=flanks,
+        )  # fmt: skip
+        k.settle_claims(
+            queue, _grid(plan), k.FLANK_THREADS,
+            flanks=flanks, edges=edges, settings=settings, tally=tally, round=number, claims=claims,
+            supports=supports,
+        )  # fmt: skip
+
+    k.sum_clutter(
+        queue, (blocks(plan.width, _THREADS), blocks(plan.height, 1 << k.CLUTTER_SHIFT)), _THREADS,
+        edges=edges, settings=settings, clutter=sums.clutter,
+    )  # fmt: skip
+    k.pair_flanks(
+        queue, _grid(plan, 4), k.FLANK_THREADS,
+        flanks=flanks, supports=supports, edges=edges, claims=claims, clutter=sums.clutter,
+        settings=settings, tally=tally,
+    )  # fmt: skip
+    k.gather_strokes(
         queue,
-        blocks(DIRECTIONS, rows),
-        libhough.NEAR_VOTE_THREADS,
-        shared=4 * rows * plan.radii,
-        edges=edges,
+        _grid(plan, 64),
+        k.FLANK_THREADS,
+        flanks=flanks,
+        supports=supports,
+        settings=settings,
         tally=tally,
-        tables=tables,
-        width=plan.width,
-        height=plan.height,
-        rho_shift=plan.rho_shift,
-        radii=plan.radii,
-        rows=rows,
-        scores=scores,
     )
-    queue.stage("accumulator", scores)
+    return flanks, supports
 
-    found = queue.scratch("peaks", (1, scores.size // 8), np.uint64)
-    libhough.find_score_peaks(
+
+def _sum_ridges(
+    queue: Queue,
+    picture: DeviceArray,
+    colours: DeviceArray,
+    region: RegionArguments,
+    plan: Plan,
+    sums: _Sums,
+    lines: DeviceArray,
+) -> None:
+    """Add the faint lines. The kernels decide on the GPU whether the picture could have any."""
+    settings, tally, shape = plan.settings, sums.tally, shape_of(picture)
+    height, width = plan.small_height, plan.small_width
+    tiles = blocks(width, k.RIDGE_SIDE), blocks(height, k.RIDGE_SIDE)
+    slopes = 2 * plan.slope_steps + 1, 2
+    ridges = queue.scratch("ridges", (height, width), np.int32)
+    evened = queue.scratch("evened", 2 * height * width, np.int16)
+    scores = queue.scratch("scores", (*slopes, width + height + 2), np.int16)
+    k.find_ridges(
         queue,
-        DIRECTIONS,
-        libhough.SCORE_PEAK_THREADS,
-        scores=scores,
-        radii=plan.radii,
-        threshold=plan.peak_votes,
-        first_direction=plan.first_direction,
-        directions=plan.direction_count,
+        tiles,
+        k.RIDGE_THREADS,
+        colours=colours,
+        settings=settings,
         tally=tally,
-        peaks=found,
+        ridges=ridges,
     )
-
-    selected = queue.scratch("selected", found.shape, np.uint64)
-    libhough.select_peaks(
-        queue,
-        max(1, queue.device.multiprocessors // 2),
-        libhough.SELECT_THREADS,
-        peaks=found,
-        room=found.size,
-        tally=tally,
-        wanted=CANDIDATES,
-        selected=selected,
+    k.even_ridges(
+        queue, tiles, k.RIDGE_THREADS,
+        ridges=ridges, hidden=sums.hidden, shape=shape, **region, settings=settings, tally=tally,
+        evened=evened,
+    )  # fmt: skip
+    k.sum_along_lines(
+        queue, slopes, k.SUM_THREADS, evened=evened, settings=settings, tally=tally, scores=scores
     )
-    return selected
-
-
-def _fit_settings(plan: Plan) -> libhough.FitSettings:
-    return libhough.FitSettings(
-        width=plan.width,
-        height=plan.height,
-        factor=plan.factor,
-        radii=plan.radii,
-        rho_shift=plan.rho_shift,
-        peak_votes=plan.peak_votes,
-        min_votes=plan.min_votes,
-        min_dashed_votes=plan.min_dashed_votes,
-        widest_stroke=plan.widest_stroke,
-        min_length=plan.min_length,
-        max_gap=plan.max_gap,
-        significance=plan.significance,
-    )
-
-
-def report_bytes(images: int, plan: Plan) -> int:
-    return libhough.REPORT_BYTES + plan.max_lines * libhough.LINE_BYTES
+    k.follow_ridges(
+        queue, slopes, k.FAINT_THREADS,
+        evened=evened, scores=scores, image=picture, shape=shape, settings=settings, tally=tally,
+        lines=lines,
+    )  # fmt: skip
 
 
 def find_lines(
@@ -99,47 +164,52 @@ def find_lines(
 ) -> None:
     if region is not None:
         image, region = image[plan.window], region[plan.window]
-    pixels = as_pixels(queue, image[None])[0]
-    tiles = blocks(plan.width, GRADIENT_SIDE) * blocks(plan.height, GRADIENT_SIDE)
-    words = 2 * SECTORS * tiles * GRADIENT_SIDE + plan.width + plan.height
-    marks = queue.scratch("marks", words, np.uint32)
-    edge_map, edges, tables, tally = find_edges(queue, pixels, plan.working, region, marks)
-    selected = _find_peaks(queue, edges, plan, tables, tally)
+    picture, where = as_picture(queue, image), region_arguments(queue, region)
+    sums = _new_sums(queue, plan)
+    settings, tally = plan.settings, sums.tally
 
-    segments = queue.scratch(
-        "segments", (CANDIDATES * libhough.MOST_PIECES, libhough.SEGMENT_BYTES), np.uint8
-    )
-    libhough.fit_peaks(
-        queue,
-        min(2 * CANDIDATES, blocks(edges.size, FIT_THREADS)),
-        FIT_THREADS,
-        selected=selected,
-        tally=tally,
-        edge_map=edge_map,
-        marks=marks,
-        tables=tables,
-        settings=_fit_settings(plan),
-        segments=segments,
-    )
-    libhough.choose_lines(
-        queue,
-        1,
-        CANDIDATES,
-        segments=segments,
-        tally=tally,
-        factor=plan.factor,
-        left=plan.window[1].start,
-        top=plan.window[0].start,
-        min_distance=plan.min_distance,
-        min_theta=plan.min_theta,
-        max_theta=plan.max_theta,
-        max_lines=plan.max_lines,
-        report=report,
-    )
+    colours, edges = map_edges(queue, picture, plan.working, where, tally, plan.voter_spacing)
+    flanks, supports = _find_flanks(queue, edges, plan, sums)
+    lines = queue.scratch("lines", (plan.line_room, k.FOUND_LINE_BYTES), np.uint8)
+    k.judge_strokes(
+        queue, _grid(plan, 4), k.FLANK_THREADS,
+        flanks=flanks, supports=supports, image=picture, shape=shape_of(picture),
+        settings=settings, tally=tally, lines=lines, hidden=sums.hidden,
+    )  # fmt: skip
+    if plan.seeks_faint:
+        _sum_ridges(queue, picture, colours, where, plan, sums, lines)
+
+    keys = queue.scratch("keys", plan.line_room, np.uint64)
+    segments = queue.scratch("segments", plan.line_room, SEGMENT)
+    k.describe_found_lines(
+        queue, _grid(plan, 256), _THREADS,
+        lines=lines, settings=settings, tally=tally, keys=keys, segments=segments,
+    )  # fmt: skip
+    k.report_lines(
+        queue, _grid(plan, 16), _THREADS,
+        keys=keys, segments=segments, settings=settings, tally=tally,
+        wanted=_REPORT.room(len(report)), report=report,
+    )  # fmt: skip
+
+
+def report_bytes(images: int, plan: Plan) -> int:
+    return _REPORT.size(images, plan.line_room)
 
 
 def read_lines(content: memoryview, images: int, plan: Plan) -> list[Detection | None]:
     return [
-        found and Detection(found.records, found.edges, found.best_votes // 2 * plan.factor)
-        for found in _REPORT.read(content, images, plan.max_lines)
+        found and chosen(found.records, found.edges, plan)
+        for found in _REPORT.read(content, images, None)
     ]
+
+
+def find_many_lines(
+    run: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+) -> Detection:
+    """Search an image again that had more lines than its share of a batch's report."""
+    report = run.scratch("report", report_bytes(1, plan), np.uint8)
+    find_lines(run, image, plan, report, region)
+    (found,) = read_lines(run.download(report).data, 1, plan)
+    if found is None:
+        raise too_many_lines()
+    return found

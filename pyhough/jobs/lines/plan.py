@@ -1,4 +1,4 @@
-"""The refined detector's settings, as they follow from an image's size.
+"""The refined detector's settings, and its last steps, which are on the host.
 
 Lengths are in working pixels: those of the image after shrinking. The constants that the kernels
 use are in cuda/lines, and docs/jobs/lines.md gives the method.
@@ -6,32 +6,43 @@ use are in cuda/lines, and docs/jobs/lines.md gives the method.
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from pyhough.engine.grids import blocks
+from pyhough.errors import InputError
 from pyhough.jobs.edges.plan import Working, shrink_factor
-from pyhough.jobs.records import reachable_angles
-from pyhough.kernels.common import DIRECTIONS, HALF_TURN
-from pyhough.kernels.libhough import ANY_GAP, CANDIDATES, MOST_RADII, SURROUNDINGS, WINDOW_HITS
+from pyhough.jobs.records import Detection, Lines, in_angle_range, reachable_angles
+from pyhough.kernels.liblines import (
+    ANY_GAP,
+    COVER_REACH,
+    COVERED_SHARE,
+    LONGEST_WALK,
+    MOST_LINES,
+    MOST_RADII,
+    SMALL_DIAGONAL,
+    WINDOW_HITS,
+    LineSettings,
+)
 
-_WORKING_DIAGONAL = 1600  # a larger photo's edges are soft and noisy pixel by pixel
-_BLUR_WIDTH = 4  # the blur merges lines that are closer
-_LONGEST_RHO_ROW = MOST_RADII - 48  # a row also has empty cells at both ends
+_WORKING_DIAGONAL = 2300  # A larger photo's edges are soft and noisy pixel by pixel.
+_SHORTEST_FAINT, _NARROWEST = 48, 16  # These are in pixels of the faint search's small copy.
+_PIXELS_FOR_A_FLANK, _MOST_FLANKS = 32, 1 << 20
+_BLUR_WIDTH = 4  # The blur merges lines that are closer.
+_USUAL_THRESHOLD = 0.2
 
-# The shortest line by default: the largest of a length, a share of the shorter side, and a share
+# By default the shortest line is the largest of a length, a share of the shorter side, and a share
 # of the diagonal. In a tiny image the length gives way to a share of the diagonal.
 _SHORT_LENGTH, _SHORT_OF_SIDE, _SHORT_OF_DIAGONAL, _TINY_DIAGONALS = 20.0, 0.08, 0.04, 5
-_SUPPORT = 0.6  # the share of the shortest line's steps that must have an edge
-_DASHED_SUPPORT = 3  # a dashed line needs this many times the votes, as clutter also looks dashed
-_PEAK_SUPPORT, _FEWEST_PEAK_VOTES = 0.35, 4  # lower, since a line's votes spread over cells
+_SPARSE_LENGTH = 70
+_SUPPORT = 0.6  # A line with `votes` alone is taken to be this solid.
 
-# Minus the logarithm of the odds at which chance counts as ruled out. Lines under the full length
-# cannot reach it, so it falls with the shortest line, down to that of the floor length.
-_SIGNIFICANCE, _FULL_SIGNIFICANCE_LENGTH, _FLOOR_SIGNIFICANCE_LENGTH = 100.0, 36, 12
+_THIN_STROKE, _WIDE_STROKE, _STROKE_OF_DIAGONAL = 6, 24, 0.015
+_REGION_MARGIN = 8  # With this around a region's bounds, its edges see all that they need.
 
-_THIN_STROKE, _STROKE_OF_DIAGONAL = 6.0, 0.015  # two flanks this close are one stroke
-_LEAST_DISTANCE, _DISTANCE_OF_DIAGONAL = 3.0, 0.005  # parallel lines this close are one
-_PER_DEGREE = DIRECTIONS // 360
-_REGION_MARGIN = 8  # around a region's bounds, so that its edges see all the pixels that they need
+Bounds = tuple[int, int, int, int]
+"""The top, bottom, left and right of a part of an image, as for slices."""
 
 
 class Demands(NamedTuple):
@@ -47,10 +58,6 @@ class Demands(NamedTuple):
     max_gap: float | None
 
 
-Bounds = tuple[int, int, int, int]
-"""The top, bottom, left and right of a part of an image, as for slices."""
-
-
 def with_margin(bounds: Bounds, height: int, width: int) -> Bounds:
     top, bottom, left, right = bounds
     margin = _REGION_MARGIN * shrink_factor(bottom - top, right - left, _WORKING_DIAGONAL)
@@ -63,68 +70,110 @@ def with_margin(bounds: Bounds, height: int, width: int) -> Bounds:
 
 
 class Plan:
-    """For the `window` of an image: all of it, or the part around a region."""
+    """The settings for the `window` of an image: all of it, or the part around a region."""
 
     def __init__(self, bounds: Bounds, demands: Demands) -> None:
         top, bottom, left, right = bounds
         self.window = slice(top, bottom), slice(left, right)
-        image_height, image_width = bottom - top, right - left
-        factor = shrink_factor(image_height, image_width, _WORKING_DIAGONAL)
+        factor = shrink_factor(bottom - top, right - left, _WORKING_DIAGONAL)
         if demands.min_distance is not None:
             factor = min(factor, int(demands.min_distance / _BLUR_WIDTH))
-        self.factor = factor = max(1, factor)
-        self.height, self.width = image_height // factor, image_width // factor
+        self.factor = factor = max(factor, blocks(max(bottom - top, right - left), LONGEST_WALK))
+        # At 0.9, only an edge that is nearly as strong as the strongest ones is left.
+        gain = round(256 * (demands.edge_threshold / _USUAL_THRESHOLD) ** 1.7)
+        self.working = Working.of(bottom - top, right - left, factor, gain, sees_colour=True)
+        self.height, self.width = self.working.height, self.working.width
         diagonal = math.hypot(self.height, self.width)
 
         # The accumulator's rho step is 2^rho_shift, and its origin the image's centre.
-        self.rho_shift = max(0, math.ceil(math.log2(diagonal / _LONGEST_RHO_ROW)))
-        self.radii = (int(diagonal) >> self.rho_shift) // 4 * 4 + 12
+        self.rho_shift = max(0, math.ceil(math.log2(diagonal / (MOST_RADII - 16))))
+        self.radii = (int(diagonal) >> self.rho_shift) + 12
 
-        self.working = Working(
-            factor, self.height, self.width, round(demands.edge_threshold * 1024)
-        )
-        self.max_gap = ANY_GAP if demands.max_gap is None else demands.max_gap / factor
-        self.max_lines = min(demands.max_lines or CANDIDATES, CANDIDATES)
+        self.flank_room = min(self.height * self.width // _PIXELS_FOR_A_FLANK + 1024, _MOST_FLANKS)
+        self.max_gap = ANY_GAP if demands.max_gap is None else int(demands.max_gap / factor)
+        self.max_lines, self.min_distance = demands.max_lines, demands.min_distance
+        self.min_theta, self.max_theta = reachable_angles(demands.min_theta, demands.max_theta)
+        widest = min(max(_THIN_STROKE, _STROKE_OF_DIAGONAL * diagonal), _WIDE_STROKE)
+        if demands.min_distance is not None:
+            widest = min(widest, max(_BLUR_WIDTH, demands.min_distance / factor))
+        self.widest_stroke = round(widest)
         self._plan_support(diagonal, demands)
-        self._plan_spacing(diagonal, demands)
-        self._plan_angles(demands)
+        self._plan_faint_search()
+        self.left, self.top, self.line_room = left, top, min(self.flank_room, MOST_LINES)
+        self.settings = LineSettings(*(getattr(self, name) for name in LineSettings._fields))
 
     def _plan_support(self, diagonal: float, demands: Demands) -> None:
-        factor, votes, min_length = self.factor, demands.votes, demands.min_length
-        shortest = max(
+        usual = max(
             min(_SHORT_LENGTH, diagonal / _TINY_DIAGONALS),
             _SHORT_OF_SIDE * min(self.height, self.width),
             _SHORT_OF_DIAGONAL * diagonal,
+            WINDOW_HITS,
         )
-        self.min_length = shortest if min_length is None else max(min_length / factor, WINDOW_HITS)
-        self.min_votes = round(_SUPPORT * self.min_length * factor) if votes is None else votes
-        is_told = votes is not None or demands.max_gap is not None
-        self.min_dashed_votes = self.min_votes if is_told else _DASHED_SUPPORT * self.min_votes
-        supported = min(self.min_length, self.min_votes / factor / _SUPPORT)
-        self.peak_votes = max(_FEWEST_PEAK_VOTES, int(_PEAK_SUPPORT * supported))
+        self.min_length = usual
+        if demands.min_length is not None:
+            self.min_length = max(demands.min_length / self.factor, WINDOW_HITS)
+        self.min_votes = demands.votes or 0
 
         # Whoever asks for short or weak lines gets them, though chance could explain them.
-        asked = shortest
-        if min_length is not None or votes is not None:
-            asked = max(self.min_length if min_length is not None else 0, (votes or 0) / factor)
-        reachable = max(shortest, _FLOOR_SIGNIFICANCE_LENGTH) / _FULL_SIGNIFICANCE_LENGTH
-        self.significance = _SIGNIFICANCE * min(1.0, asked / shortest) * min(1.0, reachable)
+        self.telling_length = min(usual, self.min_length)
+        if demands.votes is not None:
+            asked = max(demands.votes / self.factor / _SUPPORT, WINDOW_HITS)
+            self.telling_length = min(self.telling_length, asked)
+        # Where only long lines count, every other edge along them is enough to find them.
+        self.voter_spacing = 2 if self.telling_length >= _SPARSE_LENGTH else 1
+        self.fewest_backers = max(5, math.ceil(self.telling_length / self.voter_spacing / 4))
+        self.fewest_hits = max(WINDOW_HITS, math.ceil(self.telling_length / 3))
 
-    def _plan_spacing(self, diagonal: float, demands: Demands) -> None:
-        stroke = max(_THIN_STROKE, _STROKE_OF_DIAGONAL * diagonal)
-        self.widest_stroke = round(min(stroke, SURROUNDINGS - 2))
-        self.min_distance = max(_LEAST_DISTANCE, _DISTANCE_OF_DIAGONAL * diagonal)
-        if demands.min_distance is not None:
-            self.min_distance = max(1.0, demands.min_distance / self.factor)
-            self.widest_stroke = min(self.widest_stroke, max(_BLUR_WIDTH, int(self.min_distance)))
-
-    def _plan_angles(self, demands: Demands) -> None:
-        """Peaks are sought a degree beyond the range, since the fit may turn a line that far."""
-        self.min_theta, self.max_theta = reachable_angles(demands.min_theta, demands.max_theta)
-        first = math.degrees(self.min_theta) * _PER_DEGREE - _PER_DEGREE
-        within = int(math.degrees(self.max_theta - self.min_theta) * _PER_DEGREE)
-        self.first_direction = math.floor(first) % HALF_TURN
-        self.direction_count = min(HALF_TURN, within + 2 * (_PER_DEGREE + 1))
+    def _plan_faint_search(self) -> None:
+        self.small_factor = math.ceil(math.hypot(self.height, self.width) / SMALL_DIAGONAL)
+        self.small_height = self.height // self.small_factor
+        self.small_width = self.width // self.small_factor
+        diagonal = math.hypot(self.small_height, self.small_width)
+        self.shortest_faint = max(_SHORTEST_FAINT, int(diagonal) // 5)
+        self.seeks_faint = (
+            diagonal >= _SHORTEST_FAINT and min(self.small_height, self.small_width) >= _NARROWEST
+        )
+        self.slope_steps = max(self.small_height, self.small_width) // 4
+        """How many slopes lie between level and 45 degrees."""
 
 
 plan_for = lru_cache(maxsize=16)(Plan)
+
+
+def too_many_lines() -> InputError:
+    return InputError(
+        f"the picture has too many lines to fit, and the most is {MOST_LINES}; "
+        "ask for longer ones, or search a region"
+    )
+
+
+def is_covered(line: Any, others: Lines, factor: int, least_reach: float = 0) -> bool:
+    """Say whether most of a line lies within one of the others."""
+    x0, y0, x1, y1, width = (
+        others[name].astype(float) for name in ("x0", "y0", "x1", "y1", "width")
+    )
+    my_x, my_y = (np.array([[line[axis + "0"]], [line[axis + "1"]]], float) for axis in "xy")
+    length = np.hypot(x1 - x0, y1 - y0)
+    dx, dy, x, y = (x1 - x0) / length, (y1 - y0) / length, my_x - x0, my_y - y0
+    along, across = x * dx + y * dy, y * dx - x * dy
+    shared = along.clip(0, length)
+    is_long = abs(shared[1] - shared[0]) > COVERED_SHARE * np.hypot(np.ptp(my_x), np.ptp(my_y))
+    with np.errstate(all="ignore"):
+        away = across[0] + (shared - along[0]) * (across[1] - across[0]) / (along[1] - along[0])
+    reach = np.maximum(np.maximum(width, line["width"]) / 2 + COVER_REACH * factor, least_reach)
+    return bool((is_long & (abs(away) < reach).all(0)).any())
+
+
+def chosen(lines: Lines, edges: int, plan: Plan) -> Detection:
+    """Keep the lines that the caller has asked for. One that another covers has no votes."""
+    best_votes = int(lines["votes"][0]) if len(lines) else 0
+    lines = lines[lines["votes"] > plan.min_votes]
+    if plan.max_theta - plan.min_theta < math.pi:
+        lines = lines[in_angle_range(lines["theta"].astype(float), plan.min_theta, plan.max_theta)]
+    if plan.min_distance is not None:
+        count = 0
+        for line in lines:
+            if not is_covered(line, lines[:count], plan.factor, plan.min_distance):
+                lines[count], count = line, count + 1
+        lines = lines[:count]
+    return Detection(lines[: plan.max_lines], edges, best_votes)

@@ -3,25 +3,24 @@
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.convert import as_pixels, layout_of
+from pyhough.engine.convert import as_pixels, layout_of, region_arguments
 from pyhough.engine.grids import blocks
-from pyhough.engine.queue import Queue
-from pyhough.jobs.edges.gpu_crests import Edges, find_edges
+from pyhough.engine.queue import Queue, zeroed
+from pyhough.jobs.edges.gpu_edge_map import map_edges
 from pyhough.jobs.pages.plan import TABLES, Plan, as_table, judged
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libpages
 from pyhough.kernels.common import SAMPLE_THREADS, WARP
+from pyhough.kernels.liblines import EDGE_TALLY_BYTES
 from pyhough.kernels.libpages import (
     COARSE_ANGLES,
     FINE_ANGLES,
     PAGE_THREADS,
     PAGE_TILE,
-    SKEW_TALLY_BYTES,
     Turn,
 )
 
-_THREADS, _TURN_BLOCK = 256, (32, 4)
-_PIXELS_FOR_A_THREAD = 8  # of which one may be an edge
+_TURN_BLOCK = 32, 4
 
 
 def turn(
@@ -45,96 +44,58 @@ def turn(
     )
 
 
-def _list_edges(
-    queue: Queue, edges: Edges, tables: DeviceArray, outermost: DeviceArray
-) -> tuple[DeviceArray, DeviceArray]:
-    """Each tile's list, and their lengths."""
-    height, width = edges.map.shape
-    grid = min(
-        blocks(height * width, _PIXELS_FOR_A_THREAD * _THREADS),
-        queue.device.resident_blocks(_THREADS),
-    )
-    libpages.find_outermost_edges(
-        queue,
-        grid,
-        _THREADS,
-        edges=edges.list,
-        count=edges.tally,
-        width=width,
-        height=height,
-        outermost=outermost,
-    )
-    tiles = blocks(width, PAGE_TILE), blocks(height, PAGE_TILE)
-    lists = queue.scratch("lists", (*tiles, PAGE_TILE**2), np.uint32)
-    counts = queue.scratch("counts", tiles, np.uint32)
-    libpages.list_page_edges(
-        queue,
-        tiles,
-        PAGE_THREADS,
-        edge_map=edges.map,
-        outermost=outermost,
-        tables=tables,
-        width=width,
-        height=height,
-        lists=lists,
-        counts=counts,
-    )
-    return lists, counts
-
-
 def measure(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -> None:
     pixels = as_pixels(queue, image[None])[0]
     if plan.squaring:
         squared = queue.scratch("squared", (*plan.squaring[:2], *pixels.shape[2:]), np.uint8)
         turn(queue, pixels, plan.squaring, None, squared)
         pixels = squared
-    edges = find_edges(queue, pixels, plan.working)
+    height, width, reach = plan.working.height, plan.working.width, plan.coarse_reach
+    tiles = blocks(width, PAGE_TILE), blocks(height, PAGE_TILE)
     tables = queue.table("tables", TABLES)
-
-    # One fill clears all three.
-    sizes = SKEW_TALLY_BYTES // 4, 2 * plan.bins * FINE_ANGLES, 2 * sum(edges.map.shape)
-    sums = queue.scratch("sums", sum(sizes), np.int32)
-    queue.zero(sums)
-    tally, profiles, outermost = sums[: sizes[0]], sums[sizes[0] : -sizes[2]], sums[-sizes[2] :]
-
-    lists, counts = _list_edges(queue, edges, tables, outermost)
-    libpages.vote_coarsely(
+    edge_tally, tally, counts, outermost, profiles = zeroed(
         queue,
-        (*counts.shape, blocks(COARSE_ANGLES, WARP)),
-        PAGE_THREADS,
-        lists=lists,
-        counts=counts,
-        tables=tables,
-        tally=tally,
+        EDGE_TALLY_BYTES,
+        libpages.SKEW_TALLY_BYTES,
+        libpages.TILE_COUNTS_BYTES * tiles[0] * tiles[1],
+        4 * 2 * (width + height),
+        4 * plan.bins * FINE_ANGLES,
     )
-    queue.stage("energy", tally, lambda words: words.view(np.int64)[:COARSE_ANGLES])
+
+    _, edges = map_edges(queue, pixels, plan.working, region_arguments(queue, None), edge_tally)
+    libpages.find_outermost_edges(
+        queue, (blocks(width, PAGE_THREADS), blocks(height, WARP)), PAGE_THREADS,
+        edges=edges, width=width, height=height, outermost=outermost,
+    )  # fmt: skip
+    lists = queue.scratch("lists", (*tiles, PAGE_TILE**2), np.uint32)
+    libpages.list_page_edges(
+        queue, (tiles[0], blocks(height, 16)), PAGE_THREADS,
+        edges=edges, outermost=outermost, width=width, height=height, lists=lists, counts=counts,
+    )  # fmt: skip
+
+    for with_ruled in False, True:
+        libpages.vote_coarsely(
+            queue, (*tiles, blocks(COARSE_ANGLES, WARP)), PAGE_THREADS,
+            lists=lists, counts=counts, with_ruled=with_ruled, tables=tables, tally=tally,
+        )  # fmt: skip
+        if not with_ruled:
+            queue.stage("energy", tally, lambda content: content.view(np.int64)[:COARSE_ANGLES])
+            libpages.judge_letters(queue, 1, WARP, tally=tally, coarse_reach=reach)
     libpages.vote_finely(
-        queue,
-        (*counts.shape, 2 * FINE_ANGLES // WARP),
-        PAGE_THREADS,
-        lists=lists,
-        counts=counts,
-        tables=tables,
-        tally=tally,
-        coarse_reach=plan.coarse_reach,
-        bins=plan.bins,
+        queue, (*tiles, FINE_ANGLES // WARP), PAGE_THREADS,
+        lists=lists, counts=counts, tables=tables, tally=tally, coarse_reach=reach, bins=plan.bins,
         page_profiles=profiles,
-    )
+    )  # fmt: skip
     libpages.report_energies(
-        queue,
-        FINE_ANGLES // WARP,
-        1024,
-        tally=tally,
-        page_profiles=profiles,
-        bins=plan.bins,
-        report=report,
-    )
+        queue, FINE_ANGLES // WARP, 1024,
+        tally=tally, page_profiles=profiles, bins=plan.bins, report=report,
+    )  # fmt: skip
 
 
 def report_bytes(images: int, plan: Plan) -> int:
-    return SKEW_TALLY_BYTES
+    return libpages.SKEW_ENERGIES.itemsize
 
 
 def read_skew(content: memoryview, images: int, plan: Plan) -> list[Detection]:
-    energies = np.frombuffer(content, libpages.SKEW_TALLY)
+    energies = np.frombuffer(content, libpages.SKEW_ENERGIES)
     return [judged(each["coarse"].view("i8"), each["fine"].view("i8"), plan) for each in energies]

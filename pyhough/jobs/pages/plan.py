@@ -15,6 +15,8 @@ from pyhough.kernels.libpages import (
     FINE_ANGLES,
     FINE_PER_COARSE,
     FINE_TURN,
+    LEAST_RISE,
+    PEAK_REACH,
     PLACE_BITS,
     SKEW_TABLES,
     TILE_BINS,
@@ -24,12 +26,11 @@ from pyhough.pictures.limits import check_image_size
 
 SKEW = np.dtype([("skew", "f8"), ("confidence", "f8")])
 LEAST_CONFIDENCE = 1.4  # noise and textures reach 1.2
-_WORKING_DIAGONAL, _EDGE_SHARE = 3200, 205
+_WORKING_DIAGONAL, _EDGE_GAIN = 3200, 512
 _FACING_COSINE, _FULL_WEIGHT = 0.7, 256  # an edge votes if it is within about 45 degrees
-_PEAK_REACH = 8  # in coarse steps; a line across a tile has lost its energy by then
-# A peak must stand out by the energy of a line of 40 px: after [1 2 1], 6 times its votes squared.
-_LEAST_RISE = 6 * (40 * 16 * _FULL_WEIGHT * (1 - _FACING_COSINE)) ** 2
 _RIGHT_ANGLE = COARSE_ANGLES // 2
+_NEAR_COARSE = np.arange(-4, 5)
+_NEAR_FINE = (np.arange(FINE_ANGLES) - FINE_ANGLES // 2) / FINE_PER_COARSE
 
 COSINES = np.rint(np.cos(np.arange(FINE_TURN) * (2 * np.pi / FINE_TURN)) * 2**COSINE_BITS).astype(
     np.int32
@@ -90,7 +91,7 @@ def plan_for(height: int, width: int, max_angle: float, tallness: float) -> Plan
         squaring = _about_the_middle((height, width), size, [[1 / across, 0], [0, 1 / down]])
         height, width = size
     factor = shrink_factor(height, width, _WORKING_DIAGONAL)
-    working = Working(factor, height // factor, width // factor, _EDGE_SHARE)
+    working = Working.of(height, width, factor, _EDGE_GAIN, sees_colour=False)
     bins = 2 * (math.ceil(math.hypot(working.height, working.width)) + TILE_BINS)
     return Plan(squaring, working, max_angle, math.ceil(max_angle * _RIGHT_ANGLE / 90), bins)
 
@@ -106,15 +107,35 @@ def best_coarse_angle(coarse: NDArray[Any], plan: Plan) -> int:
     return int(angles[coarse[angles].argmax()])
 
 
+def _rise(coarse: NDArray[Any], best: int) -> int:
+    """Return how far an angle's energy stands above that of the angles 4 degrees away."""
+    beside = int(coarse[best - PEAK_REACH]) + int(coarse[(best + PEAK_REACH) % COARSE_ANGLES])
+    return int(coarse[best]) - beside // 2
+
+
+def letters_decide(coarse: NDArray[Any], plan: Plan) -> bool:
+    """Say whether the letters alone have a clear peak, so that rules need not count."""
+    mean = int(coarse.sum()) // COARSE_ANGLES
+    return _rise(coarse, best_coarse_angle(coarse, plan)) > max(3 * mean // 5, 2 * LEAST_RISE)
+
+
+def _best_fine_angle(coarse: NDArray[Any], best: int, fine: NDArray[Any]) -> int:
+    """Choose among the fine peaks with the help of the tiles.
+
+    Columns whose rows are out of step line up at a wrong angle, but only over the whole page.
+    """
+    near = coarse.take(best + _NEAR_COARSE, mode="wrap")
+    heights = np.interp(_NEAR_FINE, _NEAR_COARSE, near) * fine
+    heights[1:] *= fine[1:] > fine[:-1]
+    heights[:-1] *= fine[:-1] >= fine[1:]
+    return int(heights.argmax())
+
+
 def judged(coarse: NDArray[Any], fine: NDArray[Any], plan: Plan) -> Detection:
-    """The skew, from the energies of the angles. It is nan unless they have one sharp peak."""
-    best, top = best_coarse_angle(coarse, plan), int(fine.argmax())
-    beside = (
-        int(coarse[best - _PEAK_REACH]) + int(coarse[(best + _PEAK_REACH) % COARSE_ANGLES])
-    ) / 2
-    rise = int(coarse[best]) - beside
-    usual = int(np.sort(coarse)[COARSE_ANGLES // 2])
-    confidence = 1 + max(rise, 0) / max(usual, _LEAST_RISE / (LEAST_CONFIDENCE - 1))
+    """Return the skew, from the angles' energies. It is nan unless they have one sharp peak."""
+    best = best_coarse_angle(coarse, plan)
+    top, usual = _best_fine_angle(coarse, best, fine), int(np.sort(coarse)[COARSE_ANGLES // 2])
+    confidence = 1 + max(_rise(coarse, best), 0) / max(usual, LEAST_RISE / (LEAST_CONFIDENCE - 1))
     skew = math.nan
     if confidence >= LEAST_CONFIDENCE and 0 < top < FINE_ANGLES - 1:
         before, peak, after = fine[top - 1 : top + 2].tolist()

@@ -30,11 +30,11 @@ def find_segments(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Any:
-    """Every straight edge of a photo or an edge mask: rho, theta, votes, x0, y0, x1, y1.
+    """Find every straight edge of a photo or a mask: rho, theta, votes, x0, y0, x1, y1 and width.
 
     It stands in for LSD and `cv2.HoughLinesP`. The result is (n,) records, in pixels and radians.
     Votes are the pixels of a segment's length that have an edge, and the most come first. A 1 or 2
-    px stroke gives its middle, a wider one its sides.
+    px stroke gives its middle and its width. A wider one gives its sides, whose width is 0.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     min_length: in pixels. None keeps all that chance cannot explain, from about 11 px.
@@ -53,7 +53,7 @@ def find_segments(
     most = None if max_segments is None else arguments.integer(max_segments, "max_segments", 1)
     plan = plan_for(height, width, arguments.length(min_length, "min_length"), most)
     inputs = regions.beside(image, regions.checked(region, image, batch), batch)
-    rule = detector_rule([image], value_range)
+    rule = detector_rule([image], value_range, is_deep=True)
     request = Request(
         _SEGMENTS, inputs, (plan,), rule=rule, batch=batch, device=device, stream=stream
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.convert import as_pixels, region_arguments
+from pyhough.engine.convert import as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
 from pyhough.engine.lane import Lane
 from pyhough.engine.queue import Queue
@@ -13,13 +13,13 @@ from pyhough.jobs import reports
 from pyhough.jobs.records import Detection
 from pyhough.jobs.segments.plan import ROUNDS, Plan, sharp_factor
 from pyhough.kernels import libsegments
-from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS, LINE, SAMPLE_THREADS
+from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS, SAMPLE_THREADS, SEGMENT
 from pyhough.kernels.libsegments import SEED_SPACING, TRACK_THREADS
 from pyhough.pictures import samples
 
 _THREADS = 256
 _SEEDS_FOR_A_BLOCK = 128  # of those that there is room for, most of which are never there
-_REPORT = reports.Layout(LINE, most_ranked=65536)
+_REPORT = reports.Layout(SEGMENT, most_ranked=65536)
 
 
 class _Plane(TypedDict):
@@ -50,17 +50,13 @@ def _find_edges(
 ) -> DeviceArray:
     """It gives the seeds."""
     height, width = image.shape[:2]
-    pitch, channels = image.strides[:2]
     if plane["most_factor"] > 1:
         libsegments.measure_softness(
             queue,
             blocks(samples.count(height, width), SAMPLE_THREADS),
             SAMPLE_THREADS,
             image=image,
-            pitch=pitch,
-            channels=channels,
-            width=width,
-            height=height,
+            shape=shape_of(image),
             most_factor=plane["most_factor"],
             tally=plane["tally"],
         )
@@ -71,10 +67,11 @@ def _find_edges(
         (blocks(width, GRADIENT_SIDE), blocks(height, GRADIENT_SIDE)),
         GRADIENT_THREADS,
         image=image,
-        pitch=pitch,
-        channels=channels,
+        shape=shape_of(image),
         **region_arguments(queue, region),
-        **plane,
+        most_factor=plane["most_factor"],
+        tally=plane["tally"],
+        map=plane["map"],
         bids=bids,
         seeds=seeds,
     )
@@ -101,7 +98,8 @@ def _search(queue: Queue, image: DeviceArray, plan: Plan, region: DeviceArray | 
     plane = _Plane(
         map=edge_map, width=width, height=height, most_factor=plan.most_factor, tally=tally
     )
-    seeds = _find_edges(queue, as_pixels(queue, image[None])[0], region, plane, bids)
+    picture = as_picture(queue, image)
+    seeds = _find_edges(queue, picture, region, plane, bids)
     _stage_edges(queue, plane)
 
     awake = queue.scratch("awake", len(seeds), np.uint32)
@@ -142,13 +140,17 @@ def _search(queue: Queue, image: DeviceArray, plan: Plan, region: DeviceArray | 
         )
 
     keys = queue.scratch("keys", len(seeds), np.uint64)
-    lines = queue.scratch("lines", len(seeds), LINE)
+    lines = queue.scratch("lines", len(seeds), SEGMENT)
     libsegments.describe_segments(
         queue,
         *warps,
         winners=winners,
         bids=bids,
-        **plane,
+        map=edge_map,
+        image=picture,
+        shape=shape_of(picture),
+        most_factor=plan.most_factor,
+        tally=tally,
         min_length=plan.min_length,
         keys=keys,
         lines=lines,

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.jobs.edges.reference_crests import Edges, Values, f4, rounded
+from pyhough.jobs.edges.reference_crests import Crests, f4, rounded
+from pyhough.jobs.edges.reference_gradients import Values
+from pyhough.jobs.edges.reference_width import Found, width_share
 from pyhough.jobs.records import Detection, Lines
 from pyhough.jobs.segments.plan import ROUNDS, Plan
 from pyhough.jobs.segments.reference_tracks import (
@@ -17,7 +19,8 @@ from pyhough.jobs.segments.reference_tracks import (
     working_factor,
 )
 from pyhough.kernels import libsegments as k
-from pyhough.kernels.common import LINE, PIXEL, UNIT_SLOPE
+from pyhough.kernels.common import PIXEL, SEGMENT, UNIT_SLOPE
+from pyhough.pictures.pixels import as_picture
 
 _STEPS_AT_ONCE = 1 << 17  # which bounds the memory, and keeps the arrays in the cache
 
@@ -43,7 +46,7 @@ def _has_merit(tracks: Tracks, contrasts: Values, squares: Values, least_merit: 
     return squared * squared > scatter * scatter * scatter
 
 
-def _claim(edges: Edges, tracks: Tracks, is_free: Values, bids: Values, plan: Plan) -> Tracks:
+def _claim(edges: Crests, tracks: Tracks, is_free: Values, bids: Values, plan: Plan) -> Tracks:
     """Those that win most of their edges take them all. It gives the winners that have merit."""
     pieces, winners = [], []
     bids[is_free] = 0
@@ -72,7 +75,13 @@ def _claim(edges: Edges, tracks: Tracks, is_free: Values, bids: Values, plan: Pl
 
 
 def _describe(
-    edges: Edges, tracks: Tracks, is_taken: Values, bids: Values, factor: int, plan: Plan
+    image: Values,
+    edges: Crests,
+    tracks: Tracks,
+    is_taken: Values,
+    bids: Values,
+    factor: int,
+    plan: Plan,
 ) -> tuple[Lines, Values]:
     """The segments and their seeds. Of a thin stroke's flanks, the stronger moves to the middle."""
     track, t = tracks.each_step()
@@ -80,7 +89,9 @@ def _describe(
     facing_back.polarity *= -1
     flank, gap = nearest(edges, facing_back, t, is_taken, k.THIN_STROKE, k.STROKE_REACH)
     is_stronger = (flank > 0) & (bids[flank] + (facing_back.polarity > 0) > facing_back.bid)
-    outbid, gaps = _sums(track, tracks, is_stronger, gap * ~is_stronger)
+    outbid, paired, gaps = _sums(
+        track, tracks, is_stronger, (flank > 0) & ~is_stronger, gap * ~is_stronger
+    )
 
     # Each end gains half a step, and the pixel that the blur rounded off.
     stretch, steps, is_steep = tracks.stretch(), tracks.steps(), tracks.is_steep
@@ -88,8 +99,14 @@ def _describe(
     slope, dt = tracks.slope / k.TRACK_ONE, 1 / stretch.astype(float)
     step = tracks.first - 0.5 - dt
     u = (tracks.seed_t + step + 0.5) * factor - 0.5
-    v = tracks.seed_v + tracks.start / k.TRACK_ONE + 0.5 * gaps / (PIXEL * steps) + slope * step
-    v = (v + 0.5) * factor - 0.5
+    middle = tracks.seed_v + tracks.start / k.TRACK_ONE + 0.5 * gaps / (PIXEL * steps)
+    v = (middle + slope * step + 0.5) * factor - 0.5
+    kept, widths = (2 * outbid <= steps) & (length >= f4(plan.min_length)), np.zeros(len(v))
+    for i in np.flatnonzero(kept & (2 * paired > steps)):
+        seed, apart = int(tracks.seed_t[i]), abs(gaps[i]) * dt[i] / (PIXEL * paired[i])
+        ends = seed + int(tracks.first[i]), seed + int(tracks.last[i])
+        line = Found(is_steep[i], middle[i] - slope[i] * seed, slope[i], *ends, apart, 0, 0)
+        widths[i] = apart * factor * min(width_share(image, factor, line, k.STROKE_SAMPLES), 1)
     x, y, dx, dy = np.where(is_steep, [v, u, slope * dt, dt], [u, v, dt, slope * dt])
     theta = np.arctan2(dx, -dy) % np.pi
     theta[theta.astype(f4) >= f4(np.pi)] = 0
@@ -102,15 +119,16 @@ def _describe(
         y,
         x + length * dx,
         y + length * dy,
+        widths,
     )
     seeds = np.where(
         is_steep, tracks.seed_t << 16 | tracks.seed_v, tracks.seed_v << 16 | tracks.seed_t
     )
-    kept = (2 * outbid <= steps) & (length >= f4(plan.min_length))
-    return np.asarray(np.rec.fromarrays(columns, dtype=LINE), LINE)[kept], seeds[kept]
+    return np.asarray(np.rec.fromarrays(columns, dtype=SEGMENT), SEGMENT)[kept], seeds[kept]
 
 
 def find_segments(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None = None) -> Detection:
+    image = as_picture(image)
     factor = working_factor(image, plan.most_factor)
     edges = find_edges(image, factor, region)
     is_free, bids = edges.x > 0, np.zeros_like(edges.x)
@@ -131,7 +149,7 @@ def find_segments(image: NDArray[Any], plan: Plan, region: NDArray[Any] | None =
         )
         winners.append(_claim(edges, tracks[support >= least_support], is_free, bids, plan))
     pieces = _in_pieces(Tracks.joined(winners))
-    described = [_describe(edges, piece, ~is_free, bids, factor, plan) for piece in pieces]
+    described = [_describe(image, edges, piece, ~is_free, bids, factor, plan) for piece in pieces]
     lines, seeds = (np.concatenate(part) for part in zip(*described, strict=True))
     return Detection(
         lines[np.lexsort((seeds, -lines["votes"]))][: plan.max_segments], len(bids) - 1, 0

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from pyhough import observe
-from pyhough.jobs.edges.reference import gradients_of_plane
-from pyhough.jobs.edges.reference_crests import Edges, Values, f4, held_by, rounded, shrink
+from pyhough.jobs.edges.plan import MEDIUM
+from pyhough.jobs.edges.reference_crests import Crests, f4, rounded
+from pyhough.jobs.edges.reference_gradients import Values, held_by, planes_of, strongest_gradients
 from pyhough.jobs.segments.plan import sharp_factor
 from pyhough.kernels import libsegments as k
 from pyhough.kernels.common import PIXEL, UNIT, UNIT_SLOPE
 from pyhough.pictures import samples
-from pyhough.pictures.pixels import as_gray
 
 
 def working_factor(image: Values, most_factor: int) -> int:
@@ -27,7 +27,7 @@ def working_factor(image: Values, most_factor: int) -> int:
 
     def gray_at(y: Values, x: Values) -> Values:
         pixels = image[None, np.minimum(y, height - 1), np.minimum(x, width - 1)]
-        return as_gray(pixels).astype(np.int64)
+        return planes_of(pixels)[0].astype(np.int64) >> 8
 
     for distance in range(2 * most_factor - 1):
         others = np.array([gray_at(y, x + distance), gray_at(y + distance, x)])
@@ -35,10 +35,10 @@ def working_factor(image: Values, most_factor: int) -> int:
     return sharp_factor(differences, most_factor)
 
 
-def find_edges(image: Values, factor: int, region: Values | None) -> Edges:
-    # An aperture of 5 is the blur [1 2 1] and then Sobel.
-    gx, gy = ((part + 8) >> 4 for part in gradients_of_plane(shrink(image, factor), 5))
-    edges = Edges(gx, gy, UNIT_SLOPE, held_by(region, factor, gx.shape))
+def find_edges(image: Values, factor: int, region: Values | None) -> Crests:
+    whole = image[: len(image) // factor * factor, : image.shape[1] // factor * factor]
+    gx, gy = strongest_gradients(planes_of(whole, factor), MEDIUM)
+    edges = Crests(gx, gy, UNIT_SLOPE, held_by(region, factor, gx.shape))
     observe.stage("edge", lambda: (edges.numbers > 0) * np.uint8(255))
     return edges
 
@@ -85,13 +85,13 @@ class Hits(NamedTuple):
     """From the track along v, in parts of PIXEL."""
 
 
-def _along_and_across(edges: Edges, edge: Values, is_steep: Values) -> tuple[Values, Values]:
+def _along_and_across(edges: Crests, edge: Values, is_steep: Values) -> tuple[Values, Values]:
     x, y = edges.unit_x[edge], edges.unit_y[edge]
     return np.where(is_steep, y, x), np.where(is_steep, x, y)
 
 
 def nearest(
-    edges: Edges, tracks: Tracks, t: Values, counts: Values, band: int = PIXEL, reach: int = 1
+    edges: Crests, tracks: Tracks, t: Values, counts: Values, band: int = PIXEL, reach: int = 1
 ) -> Hits:
     """At each step, the nearest aligned edge that counts, among 2 * reach + 1 pixels."""
     is_steep, slope, stretch = tracks.is_steep, tracks.slope, tracks.stretch()
@@ -115,7 +115,7 @@ def nearest(
     return best
 
 
-def _seeded(edges: Edges, seeds: Values) -> Tracks:
+def _seeded(edges: Crests, seeds: Values) -> Tracks:
     is_steep, x, y = edges.along_x[seeds], edges.x[seeds], edges.y[seeds]
     along, across = _along_and_across(edges, seeds, is_steep)
     return Tracks(
@@ -144,7 +144,7 @@ def _advance(is_hit: Values) -> tuple[Values, Values]:
     return steps, (steps > 0) & ~broken[..., -1]
 
 
-def grown(edges: Edges, seeds: Values, is_free: Values) -> Tracks:
+def grown(edges: Crests, seeds: Values, is_free: Values) -> Tracks:
     """Each looks past both its ends, takes what it finds, and refits, until neither goes on."""
     tracks = _seeded(edges, seeds)
     growing = np.arange(len(seeds))
