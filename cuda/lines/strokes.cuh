@@ -112,9 +112,11 @@ DEVICE int strongerPartner(const Flank* flanks, const Support* supports, int num
     if (mine.side == 0) return -1;
     const Pairing theirs = supports[mine.partner].pairing;
     auto rank = [&](int i) { return flanks[i].bid << 16 | flanks[i].first; };
-    const bool agrees =
-        theirs.side == mine.side &&
-        max(mine.width, theirs.width) < 2 * min(mine.width, theirs.width) + 2 * kPixel;
+    bool agrees = theirs.side == mine.side &&
+                  max(mine.width, theirs.width) < 2 * min(mine.width, theirs.width) + 2 * kPixel;
+    // A dashed flank has few rays, and may have missed a partner of about its own size.
+    if (theirs.side == 0)
+        agrees = 3 * supports[number].moments.n > 2 * supports[mine.partner].moments.n;
     return agrees && rank(mine.partner) > rank(number) ? mine.partner : -1;
 }
 

@@ -77,6 +77,8 @@ def _root(number: int, flanks: list[Flank], pairings: list[_Pairing]) -> tuple[i
         theirs = pairings[mine.partner]
         narrow, wide = sorted([mine.width, theirs.width])
         agrees = theirs.side == mine.side and wide < 2 * narrow + 2 * PIXEL
+        if not theirs.side:
+            agrees = 3 * len(flanks[number].hits.step) > 2 * len(flanks[mine.partner].hits.step)
         if not (agrees and _rank(flanks[mine.partner]) > _rank(flanks[number])):
             break
         number, side = mine.partner, 1 - side
