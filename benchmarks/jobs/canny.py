@@ -24,7 +24,7 @@ def winding(transposed):
     return image.T.copy() if transposed else image
 
 
-def canny(image, thresholds=(50, 150), size=3, l2=False):
+def canny(image, thresholds=(50, 150), size=3, l2=False, with_npp=True):
     ours = partial(
         pyhough.canny, size=size, l2=l2, **dict(zip(("low", "high"), thresholds, strict=False))
     )
@@ -37,7 +37,7 @@ def canny(image, thresholds=(50, 150), size=3, l2=False):
     cv2.ipp.setUseIPP(False)  # for the check alone: it breaks ties in its own way
     want = opencv() if opencv else ours(image, device="cpu")
     cv2.ipp.setUseIPP(uses_ipp)
-    npp = peers.npp_canny if (thresholds, size, l2) == ((50, 150), 3, False) else None
+    npp = peers.npp_canny if with_npp and (thresholds, size, l2) == ((50, 150), 3, False) else None
     row = checked_filter(ours, image, want, opencv, npp, None, ragged=False)
     return row._replace(remark=f"{np.count_nonzero(want):,} edges")
 
@@ -46,6 +46,7 @@ def rows(path, folder):
     return {
         "canny 4K": lambda: canny(workloads.gray(path, "4K")),
         "canny 8192²": lambda: canny(workloads.gray(path, "8192²")),
+        "canny 4K colour": lambda: canny(workloads.photo(path, "4K"), with_npp=False),
         "canny 4K noise": lambda: canny(noise()),
         "canny 4K winding across": lambda: canny(winding(False)),
         "canny 4K winding down": lambda: canny(winding(True)),

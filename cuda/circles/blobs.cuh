@@ -12,16 +12,15 @@ constexpr int kFaintestSeed = 384;
 constexpr int kSmallestBlob = 3,
               kLargestBlob = 12;  // These are the first radii that are tried, in pixels.
 // A sharp blob is judged from the first radius on, and followed to finer levels up to the second.
-constexpr int kSureBlob = 9, kLastBlob = 32;
+constexpr int kSureBlob = 9, kLastBlob = 16;
 constexpr int kSoftBlur =
     4;  // The square of an edge's width, in pixels, is this much if it is soft.
-// A whole blob has this many rays on its rim, and one among others the second, with no longer gap
-// than the third.
-constexpr int kWholeRays = 56, kPackedRays = 20, kLongestHidden = 9;
+// A whole blob has this many rays on its rim, and one among others the second.
+constexpr int kWholeRays = 56, kPackedRays = 20;
 // A loop in print is a hole in a stroke, whose far side shows on this many rays.
 constexpr int kRingRays = 48, kOuterSamples = 5;
-// Its rim needs this gradient. A speck of dust in an enlarged photo is small, and needs more.
-constexpr int kFaintestBlob = 512, kFaintestSpeck = 2048, kSpeckRadius = 8 * kPixel;
+// A speck of dust in an enlarged photo looks like a small blob, so that needs a stronger rim.
+constexpr int kFaintestSpeck = 2048, kSpeckRadius = 8 * kPixel;
 constexpr int kBlobRank = 52;  // A true circle with more rays than this ranks above any blob.
 
 // Returns the least outward gradient on eight points around a pixel, and the least inward one.
@@ -79,8 +78,8 @@ struct Blob {
         return (of.x * (doubled.cos / 64) + of.y * (doubled.sin / 64)) >> 8;
     }
 
-    // Starts at the radius where the rays' slopes are steepest, all told. Returns false if even
-    // that is faint.
+    // Starts at the radius where the rays' slopes are steepest, all told. Returns false if the rim
+    // there is faint.
     DEVICE bool begin(const Field& field) {
         int steepest = -(1 << 30);
 #pragma unroll 5
@@ -219,7 +218,7 @@ DEVICE RimCandidate followBlob(const Pyramid& pyramid, Centre seed, const Direct
 #pragma unroll 1
         for (int round = 0; round < 2; round++) blob.refit(field);
         const int radius = blob.ring.radius;
-        if (radius <= 11 * kPixel / 4 || radius >= 2 * kLastBlob * kPixel ||
+        if (radius <= 11 * kPixel / 4 || radius >= 3 * kLastBlob * kPixel ||
             inRuns<kRays / 4>(~blob.raysOnRim()))
             break;
         // While it is small and sharp, our own blur may be what makes it look round.
@@ -237,4 +236,22 @@ DEVICE RimCandidate followBlob(const Pyramid& pyramid, Centre seed, const Direct
     best.key = candidateKey(min(rays, kBlobRank) * (1024 / kRays) << 10 | rays,
                             seed.cell(pyramid.levels), 0, seed.polarity, 63);
     return best;
+}
+
+// A warp owns a seed.
+// Launch: any of kFollowThreads.
+// Needs: kRays directions; room for `candidateRoom` candidates; zeroed chains.
+KERNEL __launch_bounds__(kFollowThreads, 8)
+    followBlobs(const Centre* centres, FollowLimits limits, const short2* gradients,
+                const PyramidLevel* levels, const u8* region, i64 regionPitch,
+                const Direction* directions, CircleTally* tally, u32* chains,
+                RimCandidate* candidates) {
+    const Pyramid pyramid = {
+        gradients, levels, {region, regionPitch, levels[0].width, levels[0].height}};
+    const u32 count = min(tally->centres, limits.room);
+    for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
+        if (centres[i].octave != kBlobOctave) continue;
+        const RimCandidate blob = followBlob(pyramid, centres[i], directions);
+        if (blob.rays && laneIndex() == 0) listCandidate(blob, limits, tally, chains, candidates);
+    }
 }

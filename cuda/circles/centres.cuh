@@ -14,6 +14,7 @@ constexpr int kCentreTile = 64, kCentreRim = 2, kCentreInner = kCentreTile - 2 *
 constexpr int kCentreThreads = 448;
 constexpr int kOutside =
     16;  // A centre may lie this many of its level's pixels outside the picture.
+constexpr int kSmallestVoting = 16;    // A level with a shorter side only seeds blobs.
 constexpr int kBlobOctave = kOctaves;  // This marks a centre that is the seed of a blob.
 
 DEVICE int tilesAcross(const PyramidLevel& level) {
@@ -104,6 +105,7 @@ KERNEL __launch_bounds__(kCentreThreads, 4)
     const PyramidLevel level = levels[number];
     const int octave = kOctaves - 1 - blockIdx.y;  // The slowest blocks start first.
     const int low = kFirstOctave << octave, reach = 2 * low + 1;
+    if (number > 0 && min(level.width, level.height) < kSmallestVoting) return;
     if (2 * low << number < leastRadius || low << number > mostRadius) return;
 
     const int across = tilesAcross(level);

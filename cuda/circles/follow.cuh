@@ -1,9 +1,8 @@
 // From each centre to its radii, and from each of those guesses down the pyramid to a candidate.
 #pragma once
 
-#include "blobs.cuh"
+#include "candidates.cuh"
 
-constexpr int kFollowThreads = 128;
 constexpr int kLeastSectors = 11;  // of 32 that have an edge, for a radius to be tried
 // The finest level with this share of the best coverage gives the result.
 constexpr float kFineShare = 0.7f;
@@ -32,8 +31,8 @@ DEVICE float follow(const Pyramid& pyramid, int number, Ring ring, int polarity,
         if (rim.rays == 0 || rim.ring.radius < kLeastRadius) break;
         const Exact width = fmaxf((Exact(kSharpStep) / rim.sharpness).value, 1);
         const Exact here = Exact(rim.ring.radius) * (1.0f / kPixel) / width;
-        const Exact coverage = __popcll(rim.rays) * (1.0f / kRays);
-        const Exact spare = coverage + rim.credit - neededCoverage(here);
+        const Exact coverage = rim.credit + __popcll(rim.rays) * (1.0f / kRays);
+        const Exact spare = coverage - neededCoverage(here);
         const Exact oval = Exact(fmaxf((rim.ovalness - kOvalAllowance).value, 0)) * kOvalCost;
         margin = fmaxf(margin, spare.value), roundMargin = fmaxf(roundMargin, (spare - oval).value);
         size = fmaxf(size, here.value), fullest = fmaxf(fullest, coverage.value);
@@ -87,12 +86,7 @@ KERNEL __launch_bounds__(kFollowThreads, 8)
     const u32 count = min(tally->centres, limits.room);
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
         const Centre centre = centres[i];
-        if (centre.octave == kBlobOctave) {
-            const RimCandidate blob = followBlob(pyramid, centre, directions);
-            if (blob.rays && laneIndex() == 0)
-                listCandidate(blob, limits, tally, chains, candidates);
-            continue;
-        }
+        if (centre.octave == kBlobOctave) continue;
         const int low = kFirstOctave << centre.octave;
         const Ring middle = {centre.x * kPixel, centre.y * kPixel, 0};
         u64 radii = likelyRadii(pyramid.field(centre.level), middle, centre.polarity, low,

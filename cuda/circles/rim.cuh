@@ -13,6 +13,8 @@ constexpr int kBandOfRadius = 50;  // an edge is on the rim within 0.4 px and 2%
 constexpr int kLeastRun = 4;       // adjacent rays that count
 constexpr int kLeastRadius = 9 * kPixel / 2;
 constexpr int kFewestRays = kRays / 4;
+// A rim that is broken or oval needs this gradient, and may have gaps of this many rays.
+constexpr int kFaintestBlob = 512, kLongestHidden = 9;
 
 // The host shares this struct.
 struct Direction {
@@ -185,7 +187,8 @@ DEVICE u64 inRuns(u64 rays) {
 struct Rim {
     Ring ring;
     u64 rays;
-    Exact credit;  // The coverage that it earns for the part of it that lies outside the picture.
+    Exact
+        credit;  // The coverage that it earns for its breaks, or for the part outside the picture.
     int strength;
     Exact sharpness;  // the bend of its steps over their strength
     Exact ovalness;   // how far it bulges as an ellipse, over its radius
@@ -217,7 +220,19 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
 
     const u64 near = raysWhere(steps[0].strength && abs(errors[0]) < band,
                                steps[1].strength && abs(errors[1]) < band);
-    const u64 rays = inRuns<kLeastRun>(near);
+    // Short runs count if they lie all round a plain inside, as on a worn coin.
+    const u64 pairs = inRuns<2>(near);
+    bool isBroken = __popcll(pairs) >= kFewestRays && inRuns<kLongestHidden + 1>(~pairs) == 0;
+    if (isBroken) {
+        auto halfwayOn = [&](Direction way) {
+            const int2 gradient = field.between(ring.pointAt(way, ring.radius >> 1));
+            return magnitudeOf(gradient.x, gradient.y);
+        };
+        const int inside = warpSum(halfwayOn(ray) + halfwayOn(ray.opposite()));
+        isBroken = sumOver(pairs, steps[0].strength, steps[1].strength) / __popcll(pairs) >=
+                   max(inside / 10, kFaintestBlob);
+    }
+    const u64 rays = isBroken ? pairs : inRuns<kLeastRun>(near);
     const int count = __popcll(rays);
     const int strength = sumOver(rays, steps[0].strength, steps[1].strength);
     if (count < kFewestRays) return {};
@@ -236,7 +251,7 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
         sumOver(rays, errors[0] * (doubled.sin / 64), errors[1] * (doubled.sin / 64));
     return {ring,
             rays,
-            isCut ? outside * (0.5f / kRays) : 0,
+            (isBroken ? 5 * (kRays - count) : 4 * isCut * outside) * (0.125f / kRays),
             strength / count,
             bend / strength,
             (bulgeX * bulgeX + bulgeY * bulgeY).root() / (Exact(ring.radius) * (128 * count))};

@@ -12,6 +12,11 @@ constexpr int kSolidGain = 3, kDashedGain = 12;
 // A dashed line has two or more gaps of this length, and none over this percentage of its own.
 constexpr int kDashGap = 8, kWidestGap = 35;
 
+// Returns a bit for each of the 32 steps from this one on that lies from `first` up to `stop`.
+DEVICE u32 stepsWithin(int step, int first, int stop) {
+    return u32(~0ull << clamp(first - step, 0, 32) & ~(~0ull << clamp(stop - step, 0, 32)));
+}
+
 // The hits of the steps from `first` up to `stop`.
 struct Hits {
     const u32* words;
@@ -19,12 +24,9 @@ struct Hits {
 
     // Returns the 32 bits from this step on, which is -32 or more.
     DEVICE u32 from(int step) const {
-        auto word = [&](int i) {
-            if (32 * i + 32 <= first || 32 * i >= stop) return 0u;
-            return words[i] & kAllLanes << max(first - 32 * i, 0) &
-                   kAllLanes >> max(32 * i + 32 - stop, 0);
-        };
-        return __funnelshift_r(word(step >> 5), word((step >> 5) + 1), step);
+        auto word = [&](int i) { return words[clamp(i, first / 32, (stop - 1) / 32)]; };
+        return __funnelshift_r(word(step >> 5), word((step >> 5) + 1), step) &
+               stepsWithin(step, first, stop);
     }
 
     // Returns those of the two bytes from this step on that count.

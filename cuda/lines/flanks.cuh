@@ -55,9 +55,10 @@ struct Correction {
           centre(extent.first + length / 2),
           scale((128 << 16) / (length / 2 + 1)) {}
 
-    DEVICE void add(int step, int away) {
-        const int w = ((step - centre) * scale + 32768) >> 16, q = (w * w + 64) >> 7;
-        sums[kN] += 1, sums[kW] += w, sums[kQ] += q, sums[kA] += away;
+    // It has no branch, so that the work on several steps overlaps.
+    DEVICE void add(bool counts, int step, int away) {
+        const int w = counts ? ((step - centre) * scale + 32768) >> 16 : 0, q = (w * w + 64) >> 7;
+        sums[kN] += counts, sums[kW] += w, sums[kQ] += q, sums[kA] += counts ? away : 0;
         sums[kWW] += w * w, sums[kWQ] += w * q, sums[kQQ] += q * q;
         sums[kWA] += w * away, sums[kQA] += q * away;
     }
@@ -88,17 +89,17 @@ DEVICE bool refit(Flank& flank, const Hits& hits, const signed char* aways, int 
     const Extent extent = extentOf(hits, settings.maxGap);
     if (extent.hits < settings.fewestHits) return false;
     Correction correction(extent);
+    // A line that crosses at a shallow angle would drag a fit to all the hits along.
+    const int tight = pass == 0 ? 127 : flank.walk.stretch / 8;
     int tightness = 0;
     for (int from = (extent.first & -8) + 8 * laneIndex(); from < extent.stop; from += 8 * kWarp) {
-        const u32 dense = hits.denseFrom(from);
+        const u32 dense = hits.denseFrom(from) & stepsWithin(from, extent.first, extent.stop);
 #pragma unroll
-        for (int step = from; step < from + 8; step++) {
-            if (!(dense >> (step - from) & 1) || step < extent.first || step >= extent.stop)
-                continue;
-            const int away = aways[step], distance = flank.walk.distanceOf(4 * away);
-            // A line that crosses at a shallow angle would drag a fit to all the hits along.
-            if (pass == 0 || abs(away) <= flank.walk.stretch / 8) correction.add(step, away);
-            if (pass == kPasses - 1) tightness += falloff(distance * distance >> 7);
+        for (int i = 0; i < 8; i++) {
+            const int away = aways[from + i], distance = flank.walk.distanceOf(4 * away);
+            const bool isHit = dense >> i & 1;
+            correction.add(isHit && abs(away) <= tight, from + i, away);
+            tightness += isHit ? falloff(distance * distance >> 7) : 0;
         }
     }
     for (int& sum : correction.sums) sum = warpSum(sum);
@@ -174,7 +175,7 @@ DEVICE Flank roughFlank(u32 cell, int round, const LineSettings& settings) {
 // bids for its edges.
 // Launch: any of kFlankThreads, with kWalkBytesPerWord of shared memory for each 32 steps of the longer side.
 // Needs: room for flankRoom flanks, though the tally counts all; a zeroed bit for each cell.
-KERNEL __launch_bounds__(kFlankThreads, 10)
+KERNEL __launch_bounds__(kFlankThreads, 8)
     fitFlanks(const u32* peaks, const Edge* __restrict__ edges, LineSettings settings,
               LineTally* tally, i32 round, u64* claims, u32* fruitful, Flank* flanks) {
     __shared__ Flank rough, flank;

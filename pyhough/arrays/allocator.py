@@ -9,6 +9,7 @@ import os
 import threading
 from collections import defaultdict, deque
 from collections.abc import Callable
+from operator import attrgetter
 
 from pyhough import observe
 from pyhough.arrays.timelines import Timeline
@@ -243,7 +244,7 @@ class Allocator:
 
     def held_bytes(self) -> int:
         with self._lock:
-            dropped = sum(block.size for block in self.dropped.copy())
+            dropped = sum(map(attrgetter("size"), self.dropped.copy()))
             return self.allocated - self._waiting_bytes - dropped
 
     def free_bytes(self) -> int:

@@ -74,9 +74,16 @@ class PinnedPool:
         with self._lock:
             self._take_back()
             self._shrink(0)
-            while self._idle_chunks:
-                self._in_chunks -= len(self._idle_chunks[-1])
-                _unpin(self._idle_chunks.pop())
+            self._drop_chunks()
+
+    def _drop_chunks(self) -> None:
+        while self._idle_chunks:
+            self._in_chunks -= len(self._idle_chunks[-1])
+            _unpin(self._idle_chunks.pop())
+
+    def _take_idle(self, size: int) -> Bytes | None:
+        fitting = [i for i, idle in enumerate(self._idle) if len(idle) == size]
+        return self._idle.pop(fitting[-1]) if fitting else None
 
     def _shrink(self, limit: int) -> None:
         while self._idle and self._in_results + sum(map(len, self._idle)) > limit:
@@ -99,15 +106,14 @@ class PinnedPool:
             if is_result and self._in_results + rounded > limit:
                 self._shrink(limit)
                 return np.empty(shape, dtype), False
-            fitting = [i for i, idle in enumerate(self._idle) if len(idle) == rounded]
-            used = self._idle.pop(fitting[-1]) if fitting else None
+            used = self._take_idle(rounded)
             self._shrink(limit - rounded * is_result)
             lent = _new_pinned(rounded) if used is None else used
             if lent is None:
                 return np.empty(shape, dtype), False
             self._in_results += rounded * is_result
             lease = _Lease(self, lent, size, is_result)
-        return np.asarray(lease).view(dtype).reshape(shape), bool(fitting)
+        return np.asarray(lease).view(dtype).reshape(shape), used is not None
 
     def take_chunk(self) -> Bytes:
         """Return CHUNK_BYTES of memory, pinned unless the limit or the system forbids it."""

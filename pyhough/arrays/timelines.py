@@ -3,6 +3,7 @@
 import threading
 from collections import deque
 from collections.abc import Sequence
+from itertools import filterfalse, product
 from weakref import WeakValueDictionary
 
 from pyhough.driver import streams
@@ -55,11 +56,10 @@ class Timelines:
 
     def order(self, earlier: Sequence[int], later: Sequence[int]) -> None:
         """Make the `later` streams wait for the `earlier` ones."""
-        with self._lock:
-            for first in earlier:
+        for first, second in product(earlier, later):
+            with self._lock:
                 self._link.mark(first)
-                for second in later:
-                    self._link.precede(second)
+                self._link.precede(second)
 
     def advance(self, timeline: Timeline, stream: int) -> None:
         """Extend a timeline to all that its stream has been given."""
@@ -67,15 +67,18 @@ class Timelines:
             timeline.end.mark(stream)
             if timeline not in self.unjoined:
                 if len(self.unjoined) >= MOST_TRACKED:
-                    self.unjoined = {other for other in self.unjoined if not other.is_done()}
+                    self.unjoined = set(filterfalse(Timeline.is_done, self.unjoined))
                 self.unjoined.add(timeline)
 
     def join(self) -> None:
         """Make the legacy stream wait for every timeline."""
         with self._lock:
-            for timeline in self.unjoined:
-                timeline.precede(LEGACY)
-            self.unjoined.clear()
+            self._join()
+
+    def _join(self) -> None:
+        for timeline in self.unjoined:
+            timeline.precede(LEGACY)
+        self.unjoined.clear()
 
     def borrow(self, owners: Sequence[object], stream: int) -> None:
         """Keep another library's arrays alive until this stream has used them."""
@@ -85,8 +88,10 @@ class Timelines:
             self.borrowed.append((done, owners))
 
     def return_borrowed(self) -> None:
-        with self._lock:
-            while self.borrowed and self.borrowed[0][0].is_done():
+        while self.borrowed:
+            with self._lock:
+                if not (self.borrowed and self.borrowed[0][0].is_done()):
+                    return
                 self._spare_events.append(self.borrowed.popleft()[0])
 
     def trim(self) -> None:

@@ -56,8 +56,7 @@ def _posted_at_end_of(graph: Any) -> ctypes.c_void_p:
 
 
 def forget_dead_graphs() -> None:
-    with _lock:
-        for capture, (semaphore, _) in list(_kept.items()):
-            if _libc().sem_trywait(semaphore) == 0:
-                del _kept[capture]
-                _libc().free(semaphore)
+    for capture in list(_kept):
+        with _lock:
+            if capture in _kept and _libc().sem_trywait(_kept[capture][0]) == 0:
+                _libc().free(_kept.pop(capture)[0])

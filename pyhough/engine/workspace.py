@@ -6,6 +6,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from functools import partial
+from itertools import chain
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -126,18 +127,27 @@ def acquire(device: Device, order: Order, on_own_stream: bool) -> Workspace:
         wanted = None if on_own_stream else order.timeline
         if idle and (idle[-1].timeline is wanted or (len(idle) == 1 and not idle[0].timeline)):
             return idle.pop()
-        for timeline in (wanted, None):
-            for workspace in reversed(idle):
-                if workspace.timeline is timeline:
-                    idle.remove(workspace)
-                    return workspace
-        for workspace in reversed(idle):
-            # The legacy stream waits for every timeline. No other may wait for another's work.
-            follows = not order.alone and not on_own_stream
-            if follows or (workspace.timeline and workspace.timeline.is_done()):
-                idle.remove(workspace)
-                return workspace
-    return Workspace(device)
+        return _take_suitable(idle, wanted, not order.alone and not on_own_stream) or Workspace(
+            device
+        )
+
+
+def _take_suitable(
+    idle: list[Workspace], wanted: Timeline | None, follows_all: bool
+) -> Workspace | None:
+    suitable = (
+        (kept for kept in reversed(idle) if kept.timeline is wanted),
+        (kept for kept in reversed(idle) if kept.timeline is None),
+        # The legacy stream waits for every timeline. No other may wait for another's work.
+        (
+            kept
+            for kept in reversed(idle)
+            if follows_all or (kept.timeline and kept.timeline.is_done())
+        ),
+    )
+    if workspace := next(chain(*suitable), None):
+        idle.remove(workspace)
+    return workspace
 
 
 def release(workspace: Workspace, has_grown: bool) -> None:
@@ -150,9 +160,12 @@ def release(workspace: Workspace, has_grown: bool) -> None:
 
 def _shrink(device: Device, limit: int) -> None:
     with _lock:
-        idle = _idle.get(device, [])
-        while idle and (sum(kept.size for kept in idle) > limit or len(idle) > MOST_WORKSPACES):
-            idle.pop(0).destroy()
+        _destroy_oldest(_idle.get(device, []), limit)
+
+
+def _destroy_oldest(idle: list[Workspace], limit: int) -> None:
+    while idle and (sum(kept.size for kept in idle) > limit or len(idle) > MOST_WORKSPACES):
+        idle.pop(0).destroy()
 
 
 def release_memory() -> None:

@@ -27,6 +27,7 @@
 #define kCentreInner 60
 #define kCentreThreads 448
 #define kOutside 16
+#define kSmallestVoting 16
 #define kBlobOctave 4
 #define kRays 64
 #define kRayBits 14
@@ -40,6 +41,9 @@
 #define kLeastRun 4
 #define kLeastRadius 1152
 #define kFewestRays 16
+#define kFaintestBlob 512
+#define kLongestHidden 9
+#define kFollowThreads 128
 #define kUndecided 0
 #define kDropped 1
 #define kKept 2
@@ -48,19 +52,16 @@
 #define kSmallestBlob 3
 #define kLargestBlob 12
 #define kSureBlob 9
-#define kLastBlob 32
+#define kLastBlob 16
 #define kSoftBlur 4
 #define kWholeRays 56
 #define kPackedRays 20
-#define kLongestHidden 9
 #define kRingRays 48
 #define kOuterSamples 5
-#define kFaintestBlob 512
 #define kFaintestSpeck 2048
 #define kSpeckRadius 2048
 #define kBlobRank 52
 #define kPi 3.1415926535897931
-#define kFollowThreads 128
 #define kLeastSectors 11
 #define kFineShare 0.69999998807907104
 #define kSharpStep 0.34999999403953552
@@ -150,6 +151,22 @@ static inline CUresult launch_seedBlobs(
     /* CircleTally* */ CUdeviceptr tally, /* Centre* */ CUdeviceptr centres) {
     void* params[] = {
         &gradients, &levels, &room, &tally, &centres};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom`
+   candidates; zeroed chains. */
+static inline CUresult launch_followBlobs(
+    CUfunction function, PyhoughLaunch launch,
+    /* const Centre* */ CUdeviceptr centres, PyhoughFollowLimits limits,
+    /* const short2* */ CUdeviceptr gradients,
+    /* const PyramidLevel* */ CUdeviceptr levels, /* const u8* */ CUdeviceptr region,
+    int64_t regionPitch, /* const Direction* */ CUdeviceptr directions,
+    /* CircleTally* */ CUdeviceptr tally, /* u32* */ CUdeviceptr chains,
+    /* RimCandidate* */ CUdeviceptr candidates) {
+    void* params[] = {
+        &centres, &limits, &gradients, &levels, &region, &regionPitch, &directions,
+        &tally, &chains, &candidates};
     return pyhough_launch(function, launch, params);
 }
 

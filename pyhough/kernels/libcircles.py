@@ -15,6 +15,7 @@ CENTRE_RIM = 2
 CENTRE_INNER = 60
 CENTRE_THREADS = 448
 OUTSIDE = 16
+SMALLEST_VOTING = 16
 BLOB_OCTAVE = 4
 RAYS = 64
 RAY_BITS = 14
@@ -28,6 +29,9 @@ BAND_OF_RADIUS = 50
 LEAST_RUN = 4
 LEAST_RADIUS = 1152
 FEWEST_RAYS = 16
+FAINTEST_BLOB = 512
+LONGEST_HIDDEN = 9
+FOLLOW_THREADS = 128
 UNDECIDED = 0
 DROPPED = 1
 KEPT = 2
@@ -36,18 +40,15 @@ FAINTEST_SEED = 384
 SMALLEST_BLOB = 3
 LARGEST_BLOB = 12
 SURE_BLOB = 9
-LAST_BLOB = 32
+LAST_BLOB = 16
 SOFT_BLUR = 4
 WHOLE_RAYS = 56
 PACKED_RAYS = 20
-LONGEST_HIDDEN = 9
 RING_RAYS = 48
 OUTER_SAMPLES = 5
-FAINTEST_BLOB = 512
 FAINTEST_SPECK = 2048
 SPECK_RADIUS = 2048
 BLOB_RANK = 52
-FOLLOW_THREADS = 128
 LEAST_SECTORS = 11
 FINE_SHARE = 0.69999998807907104
 SHARP_STEP = 0.34999999403953552
@@ -113,6 +114,12 @@ EXPORTS = {
         "gradients levels room tally centres",
         "P P I P P",
     ),
+    "followBlobs": Export(
+        "libcircles", "followBlobs",
+        "centres limits gradients levels region regionPitch directions tally chains "
+        "candidates",
+        "P 20s P P P q P P P P",
+    ),
     "followGuesses": Export(
         "libcircles", "followGuesses",
         "centres limits gradients levels region regionPitch directions tally chains "
@@ -167,6 +174,20 @@ def seed_blobs(
     The tally counts those that do not fit, too."""
     run.launch(EXPORTS["seedBlobs"], grid, block, shared, [
         gradients, levels, room, tally, centres,
+    ])
+
+
+def follow_blobs(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    centres: Pointer, limits: FollowLimits, gradients: Pointer, levels: Pointer,
+    region: Pointer, region_pitch: int, directions: Pointer, tally: Pointer,
+    chains: Pointer, candidates: Pointer,
+) -> None:
+    """Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom`
+    candidates; zeroed chains."""
+    run.launch(EXPORTS["followBlobs"], grid, block, shared, [
+        centres, record(limits, FOLLOW_LIMITS), gradients, levels, region, region_pitch,
+        directions, tally, chains, candidates,
     ])
 
 

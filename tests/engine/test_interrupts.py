@@ -1,5 +1,6 @@
 """Ctrl-C at every line of a call, and signals to a command."""
 
+import ast
 import contextlib
 import contextvars
 import itertools
@@ -118,6 +119,18 @@ def test_no_interrupt_spoils_a_later_call(name, again_after, watched_pins):
     other = threading.Thread(target=after_a_release, args=[second], daemon=True)
     other.start(), other.join(20)
     assert not other.is_alive(), "a lock is still held"
+
+
+def test_no_loop_or_try_stands_directly_under_a_lock():
+    """Python does not guard their jumps, so an interrupt there would leave the lock held."""
+    unguarded = ast.For, ast.While, ast.Try, ast.comprehension
+    assert not [
+        (path.name, block.lineno)
+        for path in ROOT.glob("pyhough/**/*.py")
+        for block in ast.walk(ast.parse(path.read_text()))
+        if isinstance(block, ast.With) and ast.unparse(block.items[0]).endswith("_lock")
+        if any(isinstance(part, unguarded) for part in ast.walk(block))
+    ]
 
 
 def test_later_work_follows_an_interrupted_launch():

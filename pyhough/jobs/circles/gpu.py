@@ -1,4 +1,4 @@
-"""Circles: a launch for each level of the pyramid and five more, with one wait."""
+"""Circles: a launch for each level of the pyramid and six more, with one wait."""
 
 from typing import NamedTuple
 
@@ -82,7 +82,6 @@ def _search(
     gradients, crests = _build_pyramid(queue, as_picture(queue, image), plan, levels, where)
 
     centres = queue.scratch("centres", (room.centres, libcircles.CENTRE_BYTES), np.uint8)
-    # The seeds of blobs come first in the list, since they take longest to follow.
     if len(levels) > 1:
         height, width = image.shape[:2]
         libcircles.seed_blobs(
@@ -105,11 +104,12 @@ def _search(
 
     candidates = queue.scratch("candidates", (room.candidates, RIM_CANDIDATE_BYTES), np.uint8)
     limits = libcircles.FollowLimits(*room, len(chains) // 4, plan.min_radius, plan.max_radius)
-    libcircles.follow_guesses(
-        queue, *_grid(queue, plan, FOLLOW_THREADS, _FOLLOW_WAVES),
-        centres=centres, limits=limits, gradients=gradients, levels=levels, **where,
-        directions=directions, tally=tally, chains=chains, candidates=candidates,
-    )  # fmt: skip
+    for follow in libcircles.follow_blobs, libcircles.follow_guesses:
+        follow(
+            queue, *_grid(queue, plan, FOLLOW_THREADS, _FOLLOW_WAVES),
+            centres=centres, limits=limits, gradients=gradients, levels=levels, **where,
+            directions=directions, tally=tally, chains=chains, candidates=candidates,
+        )  # fmt: skip
     libcircles.drop_repeats(
         queue, *_grid(queue, plan, FOLLOW_THREADS),
         candidates=candidates, chains=chains, limits=limits, directions=directions,

@@ -83,6 +83,8 @@ def _guesses(field: Field, number: int, plan: Plan) -> Iterator[Values]:
     edges = Crests(field.gx, field.gy, k.FAINTEST_RIM, field.counts)
     if number == 0:
         observe.stage("edge", lambda: (edges.numbers > 0) * np.uint8(255))
+    if number and min(field.gx.shape) < k.SMALLEST_VOTING:
+        return
     for octave, polarity in product(range(k.OCTAVES), (1, -1)):
         low = k.FIRST_OCTAVE << octave
         if 2 * low << number < plan.least_guess or low << number > plan.most_guess:
@@ -115,8 +117,8 @@ def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
         rings, rays, credit, strength, sharpness, ovalness = (part[holds] for part in rims)
         going, width = going[holds], np.maximum(f4(k.SHARP_STEP) / sharpness, 1)
         here = rings[:, 2].astype(f4) / PIXEL / width
-        coverage = rays.sum(1).astype(f4) / k.RAYS
-        spare = coverage + credit - _needed_coverage(here)
+        coverage = rays.sum(1).astype(f4) / k.RAYS + credit
+        spare = coverage - _needed_coverage(here)
         oval = np.maximum(ovalness - f4(k.OVAL_ALLOWANCE), 0)
         for best, now in (
             (margin, spare),

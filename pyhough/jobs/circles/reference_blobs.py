@@ -125,7 +125,7 @@ def _followed(fields: list[Field], rings: Values, polarity: Values) -> NDArray[n
         fits = _fitted(field, rings, bulges, polarity[going], 2)
         radius = fits.rings[:, 2]
         candidates, is_blob = _judged(field, fits, polarity[going], number)
-        holds = (radius > 11 * PIXEL // 4) & (radius < k.LAST_BLOB * 2 * PIXEL)
+        holds = (radius > 11 * PIXEL // 4) & (radius < 3 * k.LAST_BLOB * PIXEL)
         holds &= ~rim.in_runs(~candidates["rays"], k.RAYS // 4).any(1)
         # While it is small and sharp, our own blur may be what makes it look round.
         may_go_on = holds & (fits.blur < k.SOFT_BLUR) & (number > 0)

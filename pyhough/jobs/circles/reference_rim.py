@@ -9,7 +9,7 @@ import numpy as np
 
 from pyhough.jobs.circles.plan import DIRECTIONS
 from pyhough.jobs.edges.reference_crests import f4, rounded
-from pyhough.jobs.edges.reference_gradients import Values
+from pyhough.jobs.edges.reference_gradients import Values, magnitude_of
 from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import PIXEL
 
@@ -159,12 +159,21 @@ class Rims(NamedTuple):
     rings: Values
     rays: Values
     credit: Values
-    """The coverage that it earns for the part of it that lies outside the picture."""
+    """The coverage that it earns for its breaks, or for the part outside the picture."""
     strength: Values
     sharpness: Values
     """The bend of its steps over their strength."""
     ovalness: Values
     """How far it bulges as an ellipse, over its radius."""
+
+
+def _is_broken(field: Field, rings: Values, pairs: Values, strength: Values) -> Values:
+    """Say which rims show in short runs all round a plain inside, as a worn coin's does."""
+    halfway = points_at(rings, rings[:, 2, None, None] >> 1)
+    inside = magnitude_of(*field.between(*halfway)).sum((1, 2))
+    count, rim = pairs.sum(1), (strength * pairs).sum(1)
+    is_clear = rim // np.maximum(count, 1) >= np.maximum(inside // 10, k.FAINTEST_BLOB)
+    return is_clear & (count >= k.FEWEST_RAYS) & ~in_runs(~pairs, k.LONGEST_HIDDEN + 1).any(1)
 
 
 def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
@@ -178,7 +187,10 @@ def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
             weights = weights_of(errors, band) * (steps.strength > 0)
         rings = rings + change
 
-    rays = in_runs((steps.strength > 0) & (abs(errors) < band), k.LEAST_RUN)
+    near = (steps.strength > 0) & (abs(errors) < band)
+    pairs = in_runs(near, 2)
+    is_broken = _is_broken(field, rings, pairs, steps.strength)
+    rays = np.where(is_broken[:, None], pairs, in_runs(near, k.LEAST_RUN))
     count = np.maximum(rays.sum(1), 1)
     x, y = (part >> 8 for part in points_at(rings, rings[:, 2, None, None]))
     (height, width), rim = field.gx.shape, k.RIM_REACH
@@ -189,7 +201,7 @@ def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
     return Rims(
         rings,
         rays,
-        (is_cut * outside).astype(f4) / (2 * k.RAYS),
+        np.where(is_broken, 5 * (k.RAYS - count), 4 * is_cut * outside).astype(f4) / (8 * k.RAYS),
         strength.astype(np.int64) // count,
         bend / np.maximum(strength, 1),
         np.sqrt(bulge_x * bulge_x + bulge_y * bulge_y)

@@ -121,7 +121,7 @@ class Plan:
             self.telling_length = min(self.telling_length, asked)
         # Where only long lines count, every other edge along them is enough to find them.
         self.voter_spacing = 2 if self.telling_length >= _SPARSE_LENGTH else 1
-        self.fewest_backers = max(5, math.ceil(self.telling_length / self.voter_spacing / 4))
+        self.fewest_backers = max(5, math.ceil(0.3 * self.telling_length / self.voter_spacing))
         self.fewest_hits = max(WINDOW_HITS, math.ceil(self.telling_length / 3))
 
     def _plan_faint_search(self) -> None:
