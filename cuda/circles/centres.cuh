@@ -14,7 +14,9 @@ constexpr int kCentreTile = 64, kCentreRim = 2, kCentreInner = kCentreTile - 2 *
 constexpr int kCentreThreads = 448;
 constexpr int kOutside =
     16;  // A centre may lie this many of its level's pixels outside the picture.
-constexpr int kSmallestVoting = 16;    // A level with a shorter side only seeds blobs.
+constexpr int kSmallestVoting = 16;  // A level with a shorter side only seeds blobs.
+constexpr int kSparseRadius =
+    16;  // From here on, every other edge along a rim votes, with twice the weight.
 constexpr int kBlobOctave = kOctaves;  // This marks a centre that is the seed of a blob.
 
 DEVICE int tilesAcross(const PyramidLevel& level) {
@@ -108,6 +110,7 @@ KERNEL __launch_bounds__(kCentreThreads, 4)
     if (number > 0 && min(level.width, level.height) < kSmallestVoting) return;
     if (2 * low << number < leastRadius || low << number > mostRadius) return;
 
+    const bool isSparse = low >= kSparseRadius;
     const int across = tilesAcross(level);
     const int tile = blockIdx.x - level.firstTile;
     const int left = tile % across * kCentreInner - kCentreRim - kOutside;
@@ -120,7 +123,8 @@ KERNEL __launch_bounds__(kCentreThreads, 4)
     for (int i = threadIdx.x; i < 2 * kCentreTile * kCentreTile; i += kCentreThreads)
         (&votes[0][0][0])[i] = 0;
     if (int(threadIdx.x) <= low)
-        weights[low + threadIdx.x] = (kVoteScale + (low + threadIdx.x) / 2) / (low + threadIdx.x);
+        weights[low + threadIdx.x] = (kVoteScale + (low + threadIdx.x) / 2) / (low + threadIdx.x)
+                                     << isSparse;
     __syncthreads();
 
     WarpQueue edges = {queues[warpIndex()][0], 0}, rays = {queues[warpIndex()][1], 0};
@@ -154,7 +158,9 @@ KERNEL __launch_bounds__(kCentreThreads, 4)
     // The next two loads are under way while this one is queued.
     Voting here = edgeAt(threadIdx.x), next = edgeAt(threadIdx.x + kCentreThreads);
     for (int pixel = threadIdx.x; pixel - int(laneIndex()) < pixels; pixel += kCentreThreads) {
-        edges.push(here.crest.bits, here);
+        edges.push(
+            here.crest.bits && !(isSparse && (here.crest.alongX() ? here.row : here.column) % 2),
+            here);
         here = next, next = edgeAt(pixel + 2 * kCentreThreads);
         if (edges.count >= int(kWarp)) aimEdges();
     }

@@ -13,7 +13,7 @@ constexpr int kWalkBytesPerWord = 92;  // This is two Findings of 36 bytes, and 
 constexpr int kSearchBand =
     3 * kPixel / 2;  // A peak is rough. Later fits take edges within a pixel.
 constexpr int kNearBorder = 8;
-constexpr int kShortFlank = 3;  // A flank is short if it has under this many times the fewest hits.
+constexpr int kShortFlank = 2;  // A flank is short if it has under this many times the fewest hits.
 constexpr int kPasses = 3,
               kGrowth = 96;  // A flank looks this far past its ends, or its own length.
 

@@ -28,6 +28,7 @@
 #define kCentreThreads 448
 #define kOutside 16
 #define kSmallestVoting 16
+#define kSparseRadius 16
 #define kBlobOctave 4
 #define kRays 64
 #define kRayBits 14

@@ -49,7 +49,7 @@
 #define kWalkBytesPerWord 92
 #define kSearchBand 384
 #define kNearBorder 8
-#define kShortFlank 3
+#define kShortFlank 2
 #define kPasses 3
 #define kGrowth 96
 #define kOwned 9223372036854775808

@@ -40,16 +40,22 @@ def _centres(edges: Crests, low: int, polarity: int) -> tuple[Values, ...]:
     """The rows and columns of the peaks of an octave's votes."""
     (height, width), pad = edges.numbers.shape, 2 * low + 3 + k.OUTSIDE
     pitch, per_unit = width + 2 * pad, -polarity * (64 * PIXEL // UNIT)
-    x = 64 * ((edges.x + pad) * PIXEL + PIXEL // 2 + edges.offset * edges.along_x)[1:]
-    y = 64 * ((edges.y + pad) * PIXEL + PIXEL // 2 + edges.offset * ~edges.along_x)[1:]
+    spacing = 2 if low >= k.SPARSE_RADIUS else 1
+    (voters,) = np.nonzero(
+        (edges.x > 0) & (np.where(edges.along_x, edges.y, edges.x) % spacing == 0)
+    )
+    x = 64 * ((edges.x + pad) * PIXEL + PIXEL // 2 + edges.offset * edges.along_x)[voters]
+    y = 64 * ((edges.y + pad) * PIXEL + PIXEL // 2 + edges.offset * ~edges.along_x)[voters]
     votes = np.zeros((height + 2 * pad, pitch), np.int32)
     for radius in range(low, 2 * low + 1):
         row, column = (
-            start + radius * per_unit * unit[1:] >> 14
+            start + radius * per_unit * unit[voters] >> 14
             for start, unit in ((y, edges.unit_y), (x, edges.unit_x))
         )
         np.add.at(
-            votes.ravel(), row * pitch + column, np.int32((k.VOTE_SCALE + radius // 2) // radius)
+            votes.ravel(),
+            row * pitch + column,
+            np.int32((k.VOTE_SCALE + radius // 2) // radius * spacing),
         )
     inner = slice(2 * low + 1, -2 * low - 1)
     smoothed = filtered(votes[inner, inner], (1, 2, 1), (1, 2, 1))

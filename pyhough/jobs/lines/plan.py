@@ -122,7 +122,7 @@ class Plan:
         # Where only long lines count, every other edge along them is enough to find them.
         self.voter_spacing = 2 if self.telling_length >= _SPARSE_LENGTH else 1
         self.fewest_backers = max(5, math.ceil(0.3 * self.telling_length / self.voter_spacing))
-        self.fewest_hits = max(WINDOW_HITS, math.ceil(self.telling_length / 3))
+        self.fewest_hits = max(WINDOW_HITS, math.ceil(0.45 * self.telling_length))
 
     def _plan_faint_search(self) -> None:
         self.small_factor = math.ceil(math.hypot(self.height, self.width) / SMALL_DIAGONAL)
