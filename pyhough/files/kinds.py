@@ -12,8 +12,14 @@ SUFFIXES = (".png", ".npy", *PILLOW_FORMATS)
 EXACT_SUFFIXES = (".npy", ".tif", ".tiff", ".pfm")
 READ_SUFFIXES = (*SUFFIXES, ".jfif", ".jpe", ".mpo", ".gif", ".jp2", ".avif", ".tga", ".btf")
 WRITTEN_VIDEO_SUFFIXES = ".mp4", ".mov", ".mkv", ".avi", ".webm"
+BARE_STREAMS = {
+    ".mjpeg": "mjpeg", ".mjpg": "mjpeg", ".h264": "h264", ".264": "h264", ".h265": "hevc",
+    ".265": "hevc", ".hevc": "hevc",
+}  # fmt: skip
+"""A camera's stream has no container, so its suffix names its format."""
 VIDEO_SUFFIXES = (
     *WRITTEN_VIDEO_SUFFIXES,
+    *BARE_STREAMS,
     *[".m4v", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".flv", ".ogv", ".3gp", ".y4m"],
 )
 

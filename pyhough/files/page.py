@@ -41,10 +41,12 @@ class Page(NamedTuple):
     """Of a frame, in seconds."""
     rate: Any = None
     """A video's frames a second."""
+    is_lost: bool = False
+    """This frame was spoiled by damage, and only keeps its place in the count."""
 
 
 class CutShortError(InputError):
-    """A video ends before its header says. The frames so far are sound."""
+    """A video has lost some frames, or ends before its header says. Those given are sound."""
 
 
 def palette_disguise(palette: NDArray[Any], used: NDArray[Any]) -> str | None:

@@ -135,15 +135,16 @@ def read_image(path: FilePath, *, stored: bool = False) -> NDArray[Any]:
 def read_pages(path: FilePath, *, stored: bool = False) -> Iterator[NDArray[Any]]:
     """Each page or frame of a file in turn, as `read_image` gives it.
 
-    path: an image, a stack or a video, which needs PyAV. A truncated video gives the frames that it
-        has, and then a Notice.
+    path: an image, a stack or a video, which needs PyAV. A damaged video gives the frames that are
+        sound, and then a Notice.
     stored: as in `read_image`.
     """
 
     def arrays(pages: Iterator[Page]) -> Iterator[NDArray[Any]]:
         try:
             for page in pages:
-                yield _packed(page.read().values)
+                if not page.is_lost:
+                    yield _packed(page.read().values)
         except CutShortError as error:
             warnings.warn(str(error), Notice, 2)
 

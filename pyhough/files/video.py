@@ -1,9 +1,7 @@
-"""Video, through PyAV."""
+"""Reading video as a player shows it, through PyAV."""
 
 from collections import deque
 from collections.abc import Iterator
-from contextlib import ExitStack
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -12,20 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.errors import InputError
-from pyhough.files.atomic import abandon, replacing
-from pyhough.files.kinds import UnusableError
+from pyhough.files.kinds import BARE_STREAMS, UnusableError
 from pyhough.files.page import CutShortError, Page, Picture
 from pyhough.pictures.limits import check_image_size
-from pyhough.pictures.pixels import as_pixels
 
-_CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska", ".avi": "avi", ".webm": "webm"}
-_USUAL_RATE = 25
-_TICK = Fraction(1, 90000)
-_BT601 = 5  # AVCOL_SPC_BT470BG. With no tag, players guess the matrix from the size.
+USUAL_RATE = 25
 _SLACK_SECONDS = 0.15
+_MOST_LOST = 10_000  # A longer jump in time is no loss, but a seam between recordings.
 
 
-def _pyav(path: Path) -> Any:
+def pyav(path: Path) -> Any:
     try:
         import av
     except ModuleNotFoundError:
@@ -33,152 +27,137 @@ def _pyav(path: Path) -> Any:
     return av
 
 
-def _read(path: Path, frame: Any) -> Picture:
-    check_image_size(path, frame.height, frame.width)
-    is_gray = frame.format.name.startswith("gray")
+def open_container(path: Path, file: BinaryIO) -> Any:
+    av = pyav(path)
+    # A playlist in disguise is not to make it open anything else.
+    options = {"protocol_whitelist": "none"}
+    try:
+        return av.open(file, "r", BARE_STREAMS.get(path.suffix.lower()), container_options=options)
+    except av.FFmpegError:
+        raise UnusableError("it is no video, or so truncated that its index is missing") from None
+
+
+def is_lossless(path: Path) -> bool:
+    """Say whether a video's codec never loses detail. A file that cannot be read has no codec."""
+    try:
+        with path.open("rb") as file, open_container(path, file) as container:
+            codec = container.streams.best("video").codec_context.codec
+            return bool(codec.lossless and not codec.lossy)
+    except (OSError, InputError, UnusableError, AttributeError):
+        return False
+
+
+def _as_shown(values: NDArray[Any], frame: Any) -> NDArray[Any]:
+    """Turn and mirror a frame by its display matrix, to the nearest quarter turn."""
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return values
+    (x_of_x, y_of_x), (x_of_y, y_of_y) = np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2]
+    if abs(y_of_x) > abs(x_of_x):
+        values, x_of_x, y_of_y = values.swapaxes(0, 1), x_of_y, y_of_x
+    return values[:: -1 if y_of_y < 0 else 1, :: -1 if x_of_x < 0 else 1]
+
+
+def _read(path: Path, frame: Any, pixel_width: Any) -> Picture:
+    # Pixels become square by stretching their longer side, which loses nothing.
+    width = round(frame.width * max(pixel_width, 1))
+    height = round(frame.height / min(pixel_width, 1))
+    check_image_size(path, height, width)
     is_deep = frame.format.components[0].bits > 8
-    values = frame.to_ndarray(format="rgb24" if not is_gray else "gray16le" if is_deep else "gray")
-    return Picture(np.rot90(values, round(frame.rotation / 90)))
+    if frame.format.name.startswith("gray"):
+        form = "gray16le" if is_deep else "gray"
+    else:
+        form = "rgb48le" if is_deep else "rgb24"
+    return Picture(_as_shown(frame.to_ndarray(width=width, height=height, format=form), frame))
 
 
-class _Demuxed:
-    """The video's packets, and whether the file had as many as its header says."""
+class _Decoding:
+    """A video's frames, with None where the decoder has failed."""
 
-    def __init__(self, container: Any, stream: Any) -> None:
-        self.container, self.stream = container, stream
-        self.packets, self.end, self.is_corrupt = 0, 0.0, False
-        self.stamps: deque[int | None] = deque(maxlen=256)
+    def __init__(self, path: Path, container: Any) -> None:
+        self._error = pyav(path).FFmpegError
+        self.container, self.stream = container, container.streams.best("video")
+        self.stream.codec_context.thread_type = "AUTO"
+        self.rate = self.stream.average_rate or self.stream.guessed_rate or USUAL_RATE
+        self._packets, self._end, self._is_cut = 0, 0.0, False
+        self._stamps: deque[int | None] = deque(maxlen=256)
         """The decoding times of the packets whose frames have not come out yet."""
 
+    def _whole_packets(self) -> Iterator[Any]:
+        """Pass on even the doubtful packets, for the decoder to judge, unless one is the last."""
+        doubtful: list[Any] = []
+        try:
+            for packet in self.container.demux():
+                if packet.pts is not None:
+                    end = (packet.pts + (packet.duration or 0)) * packet.time_base
+                    self._end = max(self._end, end)
+                if packet.stream is self.stream and packet.size:
+                    yield from doubtful
+                    doubtful = [packet] if packet.is_corrupt else []
+                    if not doubtful:
+                        yield packet
+        except self._error:
+            self._is_cut = True
+        self._is_cut |= bool(doubtful)
+        yield None  # This draws out the frames that the decoder still holds.
+
     def __iter__(self) -> Iterator[Any]:
-        for packet in self.container.demux():
-            if packet.pts is not None:
-                self.end = max(self.end, (packet.pts + (packet.duration or 0)) * packet.time_base)
-            if packet.stream is self.stream and packet.size:
-                self.is_corrupt = packet.is_corrupt
-                if self.is_corrupt:
-                    return
-                self.packets += 1
-                self.stamps.append(packet.dts)
-                yield packet
+        for packet in self._whole_packets():
+            if packet is not None:
+                self._packets += 1
+                self._stamps.append(packet.dts)
+            try:
+                yield from self.stream.decode(packet)
+            except self._error:
+                yield None
+
+    def time_of(self, frame: Any) -> Any:
+        # AVI records only the decoding times.
+        is_avi = self.container.format.name == "avi" and self._stamps
+        stamp = self._stamps.popleft() if is_avi else frame.pts
+        return None if stamp is None else stamp * self.stream.time_base
 
     def is_short(self) -> bool:
-        if self.is_corrupt:
-            return True
-        if self.stream.frames and self.packets >= self.stream.frames:
-            return False
-        rate = self.stream.average_rate or _USUAL_RATE
-        stated = max((self.container.duration or 0) / 1e6, self.stream.frames / rate)
-        return self.end < stated - (
-            0.5 / rate if self.stream.frames else max(_SLACK_SECONDS, 1.5 / rate)
-        )
+        """Say whether the file had fewer packets than its header says."""
+        frames = self.stream.frames
+        if self._is_cut or (frames and self._packets >= frames):
+            return self._is_cut
+        stated = max((self.container.duration or 0) / 1e6, frames / self.rate)
+        slack = 0.5 / self.rate if frames else max(_SLACK_SECONDS, 1.5 / self.rate)
+        return bool(self._end < stated - slack)
 
 
 def pages(path: Path, file: BinaryIO) -> Iterator[Page]:
-    av = _pyav(path)
-    try:  # a playlist in disguise is not to make it open anything else
-        container = av.open(file, container_options={"protocol_whitelist": "none"})
-    except av.FFmpegError:
-        raise UnusableError("it is no video, or so truncated that its index is missing") from None
-    with container:
+    """Give each frame. Damage spoils those up to the next key frame, which are marked as lost."""
+    with open_container(path, file) as container:
         if not container.streams.video:
             raise UnusableError("it has sound or text, and no pictures")
-        stream = container.streams.best("video")
-        stream.codec_context.thread_type = "AUTO"
-        packets = _Demuxed(container, stream)
-        count = 0
-        start = None
-        is_broken = False
-        rate = stream.average_rate or stream.guessed_rate or _USUAL_RATE
+        frames = _Decoding(path, container)
+        rate, pixel_width = frames.rate, frames.stream.sample_aspect_ratio or 1
+        count, lost, is_spoiled = 0, 0, False
+        time: Any = 0
+        origin = None
+        for frame in frames:
+            stamp = frame and frames.time_of(frame)
+            is_sound = frame is not None and not frame.is_corrupt
+            if not is_sound or (is_spoiled and not frame.key_frame):
+                is_spoiled = True
+                continue
+            expected = time + 1 / rate if count else 0
+            # Where two recordings are joined, the clock may start again.
+            if stamp is not None and (origin is None or stamp - origin < time):
+                origin = stamp - expected
+            time = expected if stamp is None else stamp - origin
+            # The lost frames keep their numbers, so that two views stay in step.
+            missing = round((time - expected) * rate) if is_spoiled else 0
+            for _ in range(missing if missing < _MOST_LOST else 0):
+                yield Page(partial(_read, path, frame, pixel_width), float(time), rate, True)
+            lost += max(missing, is_spoiled)
+            yield Page(partial(_read, path, frame, pixel_width), float(time), rate)
+            count, is_spoiled = count + 1, False
 
-        def frames() -> Iterator[Any]:
-            nonlocal is_broken
-            try:
-                for packet in packets:
-                    yield from stream.decode(packet)
-            except av.FFmpegError:
-                is_broken = True
-            try:
-                yield from stream.decode(None)  # those that the decoder still holds
-            except av.FFmpegError:
-                is_broken = True
-
-        for frame in frames():
-            stamp = frame.pts
-            if container.format.name == "avi" and packets.stamps:  # it records only those
-                stamp = packets.stamps.popleft()
-            time = count / rate if stamp is None else stamp * stream.time_base
-            start = time if start is None else start
-            yield Page(partial(_read, path, frame), float(time - start), rate)
-            count += 1
         if count == 0:
             raise UnusableError("it has no frame that can be decoded")
-        if is_broken or packets.is_short():
-            raise CutShortError(
-                f"{path} is truncated or damaged; its first {count} frames were read"
-            )
-
-
-def as_frame(path: Path, picture: NDArray[Any]) -> Any:
-    """In the encoder's form, whose sides are even. Any thread may do this."""
-    pixels = as_pixels(picture)
-    height, width = pixels.shape[:2]
-    if height % 2 or width % 2:
-        pixels = np.pad(pixels, [(0, height % 2), (0, width % 2), (0, 0)][: pixels.ndim], "edge")
-    kind = "gray" if pixels.ndim == 2 else "rgb24"
-    frame = _pyav(path).VideoFrame.from_ndarray(np.ascontiguousarray(pixels), kind)
-    return frame.reformat(format="yuv420p", dst_color_range="MPEG")
-
-
-class VideoWriter:
-    """H.264, or VP9 in WebM. The file appears at `close`, if it got a frame."""
-
-    def __init__(self, path: Path) -> None:
-        self.path, self._stack = path, ExitStack()
-        self._stream: Any = None
-        self._last = -1
-
-    def _open(self, frame: Any, rate: Any) -> None:
-        suffix, av = self.path.suffix.lower(), _pyav(self.path)
-        file = self._stack.enter_context(replacing(self.path))
-        container = self._stack.enter_context(av.open(file, "w", _CONTAINERS[suffix]))
-        codec, options = "libx264", {"crf": "18", "preset": "veryfast"}
-        if suffix == ".webm":
-            codec, options = "libvpx-vp9", {"crf": "24", "b": "0", "deadline": "realtime"}
-        rate = Fraction(rate or _USUAL_RATE).limit_denominator(1001)
-        stream = self._stream = container.add_stream(codec, rate, options)
-        encoder = stream.codec_context
-        encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, "yuv420p"
-        self._tick = 1 / rate if suffix == ".avi" else _TICK  # AVI has a slot for every tick
-        self._period = 1 / rate
-        encoder.time_base, encoder.colorspace = self._tick, _BT601
-
-    def add(self, frame: Any, time: float | None, rate: Any) -> None:
-        """A frame from `as_frame`. With no time, it follows the last one."""
-        try:
-            if self._stream is None:
-                self._open(frame, rate)
-            stream = self._stream
-            encoder = stream.codec_context
-            if (frame.width, frame.height) != (encoder.width, encoder.height):
-                raise InputError(f"cannot write {self.path}: the pictures differ in size")
-            if time is None:
-                time = 0 if self._last < 0 else self._last * self._tick + self._period
-            frame.pts = self._last = max(self._last + 1, round(time / self._tick))
-            frame.time_base = self._tick
-            stream.container.mux(stream.encode(frame))
-        except InputError:
-            raise
-        except (OSError, ValueError, _pyav(self.path).FFmpegError) as error:
-            raise InputError(f"cannot write {self.path}: {error}") from None
-
-    def close(self) -> None:
-        try:
-            with self._stack:
-                if self._stream is not None:
-                    self._stream.container.mux(self._stream.encode())
-        except _pyav(self.path).FFmpegError as error:
-            raise InputError(f"cannot write {self.path}: {error}") from None
-
-    def abandon(self) -> None:
-        abandon(self._stack)
+        if is_spoiled or frames.is_short():
+            raise CutShortError(f"{path} is truncated or damaged; {count} frames were read")
+        if lost:
+            raise CutShortError(f"{path} is damaged; {count} frames were read, and {lost} lost")

@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from pyhough import console, debug
 from pyhough.errors import CudaError, Error, InputError
-from pyhough.files import gpu_jpeg, video
+from pyhough.files import gpu_jpeg
 from pyhough.files.atomic import write_atomically
 from pyhough.files.kinds import is_video
 from pyhough.files.page import Reading
+from pyhough.files.video_writing import as_frame
 from pyhough.files.volumes import write_volume
 from pyhough.files.writing import write_image
 from pyhough.folders import memory
@@ -119,7 +120,7 @@ def _perform(command: Command, options: Namespace, item: Item, turnstile: Turnst
     if draw and output:  # last, so that its presence means that all is done
         values = draw(output.suffix.lower())
         if is_video(output):
-            frame = video.as_frame(output, np.asarray(values))
+            frame = as_frame(output, np.asarray(values), item.task.is_lossless)
         elif item.task.is_book and item.page_part:
             frame = values
         elif command.volumes:
@@ -174,7 +175,7 @@ def process(
     is_watched: bool,
 ) -> int:
     """Do every task, and return the exit status. A run that a tool watches stays on this thread."""
-    report, tasks = Report(options.json), plan.tasks
+    report, tasks = Report(options.json, has_every_page=not options.pages), plan.tasks
     for failure in plan.failures:
         report.fail(failure)
     how = Reading(options.stored_values, any_shape=command.any_shape, with_scan=command.rewrites)

@@ -115,7 +115,8 @@ class Items:
                 time, rate = pages[0].time, pages[0].rate
                 place = {"page": number} if time is None else {"frame": number - 1}
                 this = item._replace(time=time, rate=rate, **place)  # type: ignore[arg-type]
-                is_wanted = not wanted or number in wanted
+                is_lost = any(page.is_lost for page in pages)
+                is_wanted = not is_lost and (not wanted or number in wanted)
                 if task.only_file and number > 1 and not (wanted or task.holds_pages):
                     raise InputError(
                         f"{task.source} has several pages, and {task.only_file} holds one"

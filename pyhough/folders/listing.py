@@ -1,6 +1,7 @@
 """The files that a command's inputs stand for, and an account of those that it passes over."""
 
 import os
+import re
 from argparse import Namespace
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -29,6 +30,12 @@ class Source(NamedTuple):
     is_named: bool = False
     partners: tuple[Path, ...] = ()
     """Further views of the same scene."""
+
+
+def _as_counted(name: str) -> tuple[list[str | int], str]:
+    """Return a key by which 2.png comes before 10.png."""
+    parts = re.split("([0-9]+)", name)
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)], name
 
 
 def first_names(paths: list[Path]) -> str:
@@ -60,7 +67,9 @@ class Listing:
         while waiting:
             subfolder = waiting.pop()
             try:
-                entries = sorted(os.scandir(root / subfolder), key=lambda entry: entry.name)
+                entries = sorted(
+                    os.scandir(root / subfolder), key=lambda entry: _as_counted(entry.name)
+                )
             except OSError as error:
                 if subfolder == Path():
                     raise InputError(f"cannot list {root}: {error.strerror}") from None
@@ -98,7 +107,7 @@ class Listing:
             return images
         if not images + videos:
             raise InputError("; ".join([f"{root} holds no images", *self.notices()]))
-        return sorted(images + videos)
+        return sorted(images + videos, key=lambda source: list(map(_as_counted, source.path.parts)))
 
     def _without_outputs(self, found: list[Source], tags: Collection[str]) -> list[Source]:
         suspects = {

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyhough.errors import InputError, UsageError
+from pyhough.files import video
 from pyhough.files.kinds import READ_SUFFIXES, SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_tiff, is_video
+from pyhough.files.video_writing import LOSSLESS_SUFFIXES
 from pyhough.folders import names
 from pyhough.folders.listing import EARLIER, Listing, Source, first_names
 from pyhough.folders.pairs import paired
@@ -29,6 +31,8 @@ class Task(NamedTuple):
     partners: tuple[Path, ...]
     is_book: bool = False
     """Its pages go into one TIFF."""
+    is_lossless: bool = False
+    """It is a film that is rewritten with no loss."""
 
     @property
     def views(self) -> tuple[Path, ...]:
@@ -206,12 +210,16 @@ def plan(
         assigned[subfolder] = iter(names.assign(paths, blocked, has_pages or rewrites))
     tasks = []
     for path, subfolder, _, partners in sources:
-        suffix = options.format or (
-            ".mp4" if is_video(path) else _own_suffix(path) if rewrites else ".png"
-        )
+        is_lossless = rewrites and is_video(path) and path.is_file() and video.is_lossless(path)
+        usual = _own_suffix(path) if rewrites else ".png"
+        if is_video(path):
+            usual = ".mkv" if is_lossless else ".mp4"
+        suffix = options.format or usual
         stem = folder / subfolder / next(assigned[subfolder])
         task = Task(path, stem, f".{tag}{suffix}", file, subfolder, partners)
-        tasks.append(task._replace(is_book=rewrites and is_tiff(task.picture())))
+        is_lossless &= task.picture().suffix.lower() in LOSSLESS_SUFFIXES
+        is_book = rewrites and is_tiff(task.picture())
+        tasks.append(task._replace(is_book=is_book, is_lossless=is_lossless))
     _check_named_outputs(tasks, tag, stages, options)
     return Plan(
         tasks,

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pyhough import console
 from pyhough.errors import Error
-from pyhough.files.video import VideoWriter
+from pyhough.files.video_writing import VideoWriter
 from pyhough.folders.items import Item
 from pyhough.folders.paths import Task
 
@@ -37,8 +37,8 @@ class Outcome(NamedTuple):
 
 
 class Report:
-    def __init__(self, as_json: bool) -> None:
-        self._as_json = as_json
+    def __init__(self, as_json: bool, has_every_page: bool) -> None:
+        self._as_json, self._has_every_page = as_json, has_every_page
         self.done = self.failed = 0
         self._left: dict[Path, None] = {}
         self._task: Task | None = None
@@ -77,7 +77,9 @@ class Report:
                 self._writer = self._writer or BookWriter(item.task.picture())
                 self._writer.add(frame)
             else:
-                self._writer = self._writer or VideoWriter(item.task.picture())
+                self._writer = self._writer or VideoWriter(
+                    item.task.picture(), item.task.source, self._has_every_page
+                )
                 self._writer.add(frame, item.time, item.rate)
         except Error as error:
             self._give_up_writing()

@@ -4,12 +4,13 @@ import io
 import json
 import sys
 import threading
+from fractions import Fraction
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import pyhough
@@ -139,6 +140,111 @@ def test_a_truncated_video_keeps_its_frames_and_says_so(cli, name):
         assert len(list(read_pages("b.mp4"))) == out.count("\n")
         with pytest.warns(Notice, match="truncated"):
             assert len(list(read_pages(name))) == out.count("\n")
+
+
+def film(name, frames, codec="libx264", form="yuv420p", prepare=None, sound=None):
+    av = pytest.importorskip("av")
+    with av.open(name, "w") as file:
+        height, width = frames[0].shape[:2]
+        stream = file.add_stream(codec, 25, {"g": "5"}, width=width, height=height, pix_fmt=form)
+        if prepare:
+            prepare(stream)
+        if sound:
+            track = file.add_stream(sound, 16_000, layout="mono")
+            for number in range(len(frames)):
+                wave = np.sin(np.arange(640, dtype="f4") / 5)[None] / 2
+                samples = av.AudioFrame.from_ndarray(wave, "fltp", "mono")
+                samples.sample_rate, samples.pts = 16_000, 640 * number
+                file.mux(track.encode(samples))
+            file.mux(track.encode())
+        for number, values in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(values, "rgb48le" if values.ndim == 3 else "gray")
+            frame.pts = number
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+    return av
+
+
+def sliding(count):
+    scene = np.random.default_rng(0).integers(0, 256, (96, 128 + count), np.uint8)
+    return [scene[:, x : x + 128].copy() for x in range(count)]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, -90])
+@pytest.mark.parametrize("is_mirrored", [False, True])
+def test_frames_are_turned_mirrored_and_stretched(cli, degrees, is_mirrored):
+    def prepare(stream):
+        if not hasattr(stream, "set_display_rotation"):
+            pytest.skip("this PyAV cannot write a display matrix")
+        stream.set_display_rotation(degrees, hflip=is_mirrored)
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+
+    frame = np.zeros((32, 48), np.uint8)
+    frame[:8, :16] = 255
+    film("a.mp4", [frame], prepare=prepare)
+    want = np.rot90(frame.repeat(2, 1), degrees // 90)[:, :: -1 if is_mirrored else 1]
+    assert_array_equal(read_image("a.mp4")[..., 0] > 127, want > 127)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "form"), [("a.mjpeg", "mjpeg", "yuvj420p"), ("a.h264", "libx264", "yuv420p")]
+)
+def test_a_bare_stream_gives_every_frame(cli, name, codec, form):
+    film(name, sliding(7), codec, form)
+    status, out, _ = cli("count", name, "--json", "--cpu")
+    assert status == 0
+    assert_allclose([row["time"] for row in records(out)], np.arange(7) / 25, atol=1e-3)
+
+
+@pytest.mark.parametrize("share", np.arange(0.2, 0.75, 0.04).round(2).tolist())
+def test_a_lost_packet_costs_only_the_frames_that_it_spoils(cli, share):
+    film("a.ts", sliding(30))
+    whole, content = list(read_pages("a.ts")), Path("a.ts").read_bytes()
+    inner = [at for at in range(0, len(content), 188) if content[at + 1 : at + 3] == b"\x01\x00"]
+    lost = inner[int(share * len(inner))]
+    Path("b.ts").write_bytes(content[:lost] + content[lost + 188 :])
+    with pytest.warns(Notice, match="damaged"):
+        frames = list(read_pages("b.ts"))
+    status, out, _ = cli("count", "b.ts", "--json", "--cpu")
+    assert status == 1 and 25 <= len(frames) < 30
+    assert_array_equal(frames, [whole[row["frame"]] for row in records(out)])
+
+
+def test_two_recordings_joined_end_to_end(cli):
+    av = film("a.ts", sliding(10), sound="aac")
+    Path("b.ts").write_bytes(2 * Path("a.ts").read_bytes())
+    out = cli("sobel", "b.ts", "--json", "--cpu", "-o", "c.mkv")[1]
+    assert_allclose([row["time"] for row in records(out)], np.arange(20) / 25, atol=1e-3)
+    with av.open("c.mkv") as file:
+        assert sum(each.samples for each in file.decode(audio=0)) >= 2 * 6400
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".webm"])
+@pytest.mark.parametrize(("source", "codec"), [("a.mp4", "aac"), ("a.mkv", "pcm_s16le")])
+@pytest.mark.parametrize(("pages", "seconds"), [((), 1), (("--pages", "6-15"), 0.4)])
+def test_the_sound_stays(cli, suffix, source, codec, pages, seconds):
+    av = film(source, [np.zeros((16, 16), np.uint8)] * 25, sound=codec)
+    assert cli("sobel", source, "--cpu", "-o", f"b{suffix}", *pages)[0] == 0
+    with av.open(f"b{suffix}") as file:
+        heard = sum(each.samples / each.sample_rate for each in file.decode(audio=0))
+    assert heard == pytest.approx(seconds, abs=0.14)
+
+
+def test_a_straightened_film_keeps_its_depth_and_loses_nothing(cli, rng):
+    frame = rng.integers(0, 65536, (33, 47, 3), np.uint16)
+    film("a.mkv", [frame] * 2, "ffv1", "gbrp16le")
+    assert (
+        cli("deskew", "a.mkv", "--cpu")[0] == cli("deskew", "a.mkv", "--cpu", "-o", "b.mp4")[0] == 0
+    )
+    assert_array_equal(list(read_pages("a.deskew.mkv")), [frame] * 2)
+    assert next(read_pages("b.mp4")).dtype == np.uint16
+
+
+def test_numbered_files_come_in_the_order_that_people_count_them(cli):
+    names = ["1.png", "02.png", "2.png", "10.png", "a9.png", "a10.png"]
+    for name in names:
+        pyhough.write_image(name, SCENE)
+    assert [Path(row["file"]).name for row in records(cli("count", ".", "--json")[1])] == names
 
 
 def test_frames_wait_in_bounded_numbers(cli, monkeypatch):

@@ -162,7 +162,7 @@ def test_an_enlarged_photo_has_the_same_count(photo):
 def test_no_circles_in_texture_noise_squares_or_loops_of_print(photo, rng):
     y, x = np.mgrid[:100, :100] // 20
     clouds = cv2.GaussianBlur(rng.normal(0.5, 1, (200, 200)), (0, 0), 4)
-    others = ovals(9, 0.8, 2)[0], ovals(20, 0.6)[0], paper((x + y) % 2), paper(x % 2 * (y % 2))
+    others = ovals(14, 0.8, 4)[0], ovals(20, 0.6)[0], paper((x + y) % 2), paper(x % 2 * (y % 2))
     for image in (
         photo("gravel.png")[:200, :200],
         rng.random((100, 100)),
