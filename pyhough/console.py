@@ -5,15 +5,16 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Collection, Iterable
+from contextlib import AbstractContextManager
 from typing import Any, TextIO, TypeVar
+
+from pyhough.per_thread import PerThread
 
 T = TypeVar("T")
 
 _bar: Any = None
-_notices: ContextVar[list[str] | None] = ContextVar("notices", default=None)
+_notices = PerThread[list[str] | None](None)
 
 
 def prepare() -> None:
@@ -69,14 +70,9 @@ def notice(text: str) -> None:
     tell(text) if collected is None else collected.append(text)
 
 
-@contextmanager
-def collected_notices() -> Iterator[list[str]]:
-    collected: list[str] = []
-    token = _notices.set(collected)
-    try:
-        yield collected
-    finally:
-        _notices.reset(token)
+def collected_notices() -> AbstractContextManager[Any]:
+    """Give a list that takes this thread's notices."""
+    return _notices.holding([])
 
 
 def show_table(rows: list[list[str]], left: Collection[int]) -> None:

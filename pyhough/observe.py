@@ -1,12 +1,13 @@
 """The one hook through which the debugging tools see a run."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
+
+from pyhough.per_thread import PerThread
 
 Results = dict[str, NDArray[Any]]
 
@@ -69,26 +70,19 @@ class Observer:
         """The caller gets this DeviceArray, with no copy by the driver."""
 
 
-_observers: ContextVar[tuple[Observer, ...]] = ContextVar("observers", default=())
+_observers = PerThread[tuple[Observer, ...]](())
 observers = _observers.get
-_shows_stages = ContextVar("shows_stages", default=True)
+_shows_stages = PerThread(True)
 
 
-@contextmanager
-def only(*watching: Observer) -> Iterator[None]:
+def only(*watching: Observer) -> AbstractContextManager[object]:
     """Replace the calling thread's observers; with no argument, hide from them."""
-    token = _observers.set(watching)
-    try:
-        yield
-    finally:
-        _observers.reset(token)
+    return _observers.holding(watching)
 
 
-@contextmanager
-def watch(observer: Observer) -> Iterator[None]:
+def watch(observer: Observer) -> AbstractContextManager[object]:
     """Add an observer to the calling thread."""
-    with only(*observers(), observer):
-        yield
+    return only(*observers(), observer)
 
 
 def mode() -> Mode:
@@ -105,14 +99,9 @@ def announce(event: Callable[[Observer], None]) -> None:
                 event(observer)
 
 
-@contextmanager
-def hiding_stages(hides: bool = True) -> Iterator[None]:
+def hiding_stages(hides: bool = True) -> AbstractContextManager[object]:
     """Offer no stage in this block. Inside a batch, it would be that of some one image."""
-    token = _shows_stages.set(_shows_stages.get() and not hides)
-    try:
-        yield
-    finally:
-        _shows_stages.reset(token)
+    return _shows_stages.holding(_shows_stages.get() and not hides)
 
 
 def wanted(name: str) -> bool:

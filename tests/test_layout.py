@@ -9,8 +9,9 @@ import pytest
 from tests.helpers import ROOT
 
 # Each may import only those before it.
-LAYERS = "errors version paths observe console kernels toolchain driver arrays pictures engine"
-LAYERS = f"{LAYERS} jobs files debug runner folders cli public __init__ __main__".split()
+LAYERS = "errors version paths per_thread observe console kernels toolchain driver arrays"
+LAYERS = f"{LAYERS} pictures engine jobs files debug runner folders cli public __init__ __main__"
+LAYERS = LAYERS.split()
 FORBIDDEN = "cupy", "torch", "jax", "numba", "cuda.bindings.nvrtc", "cuda.bindings.runtime"
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path

@@ -17,7 +17,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 import pyhough
-from pyhough import DeviceArray
+from pyhough import DeviceArray, observe
 from pyhough.arrays import copies, pinned
 from pyhough.driver import memory
 from pyhough.engine import pieces
@@ -119,6 +119,24 @@ def test_no_interrupt_spoils_a_later_call(name, again_after, watched_pins):
     other = threading.Thread(target=after_a_release, args=[second], daemon=True)
     other.start(), other.join(20)
     assert not other.is_alive(), "a lock is still held"
+
+
+def test_a_destructor_that_is_observed_sets_no_context_variable():
+    """The garbage collector may run it while NumPy sets one, which corrupts Python 3.11."""
+    seen = []
+    with observe.watch(observe.Observer()):
+        observe.announce(lambda _: seen.append(dict(contextvars.copy_context())))
+        assert seen == [dict(contextvars.copy_context())]
+
+
+def test_a_block_that_ends_late_brings_no_observer_back():
+    with observe.watch(observe.Observer()):
+        unfinished = observe.only()
+        unfinished.__enter__()
+    with observe.watch(second := observe.Observer()), observe.watch(third := observe.Observer()):
+        del unfinished
+        assert observe.observers() == (second, third)
+    assert observe.observers() == ()
 
 
 def test_no_loop_or_try_stands_directly_under_a_lock():
