@@ -1,24 +1,17 @@
 // Brings arrays of any type and strides into the packed forms that the tuned kernels use, and back.
 // A thread owns a pixel, blockIdx.y is its row, and blockIdx.z its image. Strides are in bytes.
-#include <cuda_fp16.h>
-
 #include "common/elements.cuh"
 #include "common/layout.cuh"
-#include "convert/ranges.cuh"
+#include "convert/guess.cuh"
+#include "convert/missing.cuh"
 
 DEVICE u64 rowOfStack() {
     return u64(blockIdx.z) * gridDim.y + blockIdx.y;
 }
 
-// `kind` is NumPy's letter for the type: b, u or f.
-DEVICE u32 eightBits(const u8* element, u32 kind, u32 size) {
-    if (kind == 'b') return *element ? 255 : 0;
-    if (kind == 'u')
-        return size == 1 ? *element : (*reinterpret_cast<const u16*>(element) + 128) / 257;
-    const double value = size == 2   ? __half2float(*reinterpret_cast<const __half*>(element))
-                         : size == 4 ? *reinterpret_cast<const float*>(element)
-                                     : *reinterpret_cast<const double*>(element);
-    return u32(rint(fmin(fmax(value, 0.0), 1.0) * 255));
+// `kind` is NumPy's letter for the type: b or u.
+DEVICE u32 eightBits(const u8* element, u32 kind) {
+    return kind == 'b' && *element ? 255 : *element;
 }
 
 DEVICE u32 overWhite(u32 value, u32 alpha, u32 white = 255) {
@@ -27,17 +20,16 @@ DEVICE u32 overWhite(u32 value, u32 alpha, u32 white = 255) {
 
 // Writes gray for one channel, and RGB for three or four. Alpha is laid over white.
 // Launch: (w / 256, h, n) of 256.
-// Needs: elements aligned to their size; nwh or 3nwh bytes out.
+// Needs: bytes or bools; nwh or 3nwh bytes out.
 KERNEL toPixels(const u8* source, ImageLayout image, u8* pixels) {
     const u32 width = image.width;
     const u32 x = globalThread(), y = blockIdx.y, colours = min(image.channels, 3u);
     if (x >= width) return;
     const u8* pixel = image.pixel(source, blockIdx.z, x, y);
-    const u32 alpha = image.channels == 4
-                          ? eightBits(pixel + 3 * image.strideChannel, image.kind, image.size)
-                          : 255;
+    const u32 alpha =
+        image.channels == 4 ? eightBits(pixel + 3 * image.strideChannel, image.kind) : 255;
     for (u32 c = 0; c < colours; c++) {
-        const u32 value = eightBits(pixel + c * image.strideChannel, image.kind, image.size);
+        const u32 value = eightBits(pixel + c * image.strideChannel, image.kind);
         pixels[(rowOfStack() * width + x) * colours + c] = overWhite(value, alpha);
     }
 }
@@ -53,14 +45,14 @@ KERNEL keepWithin(const u8* mask, i64 strideImage, i64 pitch, const u8* region, 
     kept[rowOfStack() * width + x] = inside ? mask[blockIdx.z * strideImage + y * pitch + x] : 0;
 }
 
-// Adds each image's values to its Extremes. Here and below, a thread strides down a column.
+// Adds each image's values to its Survey. Here and below, a thread strides down a column.
 // Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
-// Needs: elements aligned to their size; n Extremes, zeroed or from another view of the scene.
-KERNEL findExtremes(const u8* source, ImageLayout image, Extremes* extremes) {
+// Needs: elements aligned to their size; n Surveys, zeroed or from another view of the scene.
+KERNEL findExtremes(const u8* source, ImageLayout image, Survey* surveys) {
     const u32 width = image.width, height = image.height;
     const u32 x = globalThread();
     double low = INFINITY, high = -INFINITY, alphaHigh = -INFINITY;
-    u32 bits = 0;
+    bool hasMissing = false;
     const u8* top = image.pixel(source, blockIdx.z, x, 0);
     for (u32 y = blockIdx.y * kRowsAtOnce; y < height && x < width; y += gridDim.y * kRowsAtOnce) {
         for (u32 c = 0; c < image.channels; c++) {
@@ -68,44 +60,41 @@ KERNEL findExtremes(const u8* source, ImageLayout image, Extremes* extremes) {
                                 image.size);
 #pragma unroll
             for (const double value : column.at) {
+                hasMissing |= isnan(value);
                 if (!isfinite(value)) continue;
                 if (c == 3) {
                     alphaHigh = value > alphaHigh ? value : alphaHigh;
                 } else {
                     low = value < low ? value : low, high = value > high ? value : high;
-                    if (image.kind == 'u' && image.size == 2) bits |= u32(value);
                 }
             }
         }
     }
     auto warpKey = [](double most) { return warpMax(isfinite(most) ? orderedKey(most) : 0); };
-    const Extremes ofWarp = {warpKey(-low), warpKey(high), warpKey(alphaHigh), 0};
-    for (u32 by = 1; by < kWarp; by *= 2) bits |= __shfl_xor_sync(kAllLanes, bits, by);
+    const u64 lowKey = warpKey(-low), highKey = warpKey(high), alphaKey = warpKey(alphaHigh);
+    hasMissing = __ballot_sync(kAllLanes, hasMissing);
     if (laneIndex() != 0) return;
-    Extremes& all = extremes[blockIdx.z];
-    atomicMax(&all.negatedLow, ofWarp.negatedLow);
-    atomicMax(&all.high, ofWarp.high);
-    if (ofWarp.alphaHigh) atomicMax(&all.alphaHigh, ofWarp.alphaHigh);
-    if (bits) atomicOr(&all.bits, u64(bits));
+    Survey& survey = surveys[blockIdx.z];
+    atomicMax(&survey.negatedLow, lowKey);
+    atomicMax(&survey.high, highKey);
+    if (alphaKey) atomicMax(&survey.alphaHigh, alphaKey);
+    if (hasMissing) atomicMax(&survey.hasMissing, u64(1));
 }
 
-// toPixels for any type and range. Alpha's own range is always guessed. Samples of two bytes
-// keep 256ths of a level.
+// Does what toPixels does, for any type and range. Alpha goes up to its own usual white. Samples of
+// two bytes keep 256ths of a level.
 // Launch: (w / 256, up to h / kRowsAtOnce, n) of 256.
-// Needs: what findExtremes found, or null for kGivenRange with no alpha; nwh or 3nwh samples out.
-KERNEL scalePixels(const u8* source, ImageLayout image, const Extremes* extremes, u32 rule,
-                   double black, double white, u32 sampleBytes, u8* pixels) {
+// Needs: n Surveys, or null for kGivenRange with no alpha; nwh or 3nwh samples out.
+KERNEL scalePixels(const u8* source, ImageLayout image, const Survey* surveys, u32 rule,
+                   Range given, u32 sampleBytes, u8* pixels) {
     const u32 width = image.width, height = image.height;
     const u32 x = globalThread(), colours = min(image.channels, 3u);
     if (x >= width) return;
-    const Extremes found = extremes ? extremes[blockIdx.z] : Extremes{};
-    Range range = {black, white};
-    if (rule == kGuessedRange)
-        range = guessedRange(image.kind, image.size, valueOfKey(found.high), found.bits);
+    const Survey found = surveys ? surveys[blockIdx.z] : Survey{};
+    Range range = rule == kGuessedRange ? found.guessed : given;
     if (rule == kOwnExtremes) range = {-valueOfKey(found.negatedLow), valueOfKey(found.high)};
-    if (rule == kGuessedRange && sampleBytes == 2) range = {0, range.white - range.black};
-    const Scale colour(range, sampleBytes == 2 ? 255 * 256 : 255),
-        opacity(guessedRange(image.kind, image.size, valueOfKey(found.alphaHigh), 0), 255);
+    const Scale colour(range, sampleBytes == 2 ? 255 * 256 : 255);
+    const Scale opacity({0, alphaWhite(image.kind, valueOfKey(found.alphaHigh))}, 255);
     const u8* top = image.pixel(source, blockIdx.z, x, 0);
     u8* out = pixels + (u64(blockIdx.z) * height * width + x) * colours * sampleBytes;
     for (u32 y = blockIdx.y * kRowsAtOnce; y < height; y += gridDim.y * kRowsAtOnce) {
@@ -124,7 +113,7 @@ KERNEL scalePixels(const u8* source, ImageLayout image, const Extremes* extremes
                 if (y + i >= height) break;
                 const u32 at = (y + i) * width * colours + c;
                 u32 value = colour.of(column.at[i]);
-                if (image.channels == 4) value = overWhite(value, alpha[i], colour.top);
+                if (image.channels == 4) value = overWhite(value, alpha[i], u32(colour.top));
                 if (sampleBytes == 2)
                     reinterpret_cast<u16*>(out)[at] = value;
                 else

@@ -1,6 +1,8 @@
 // Gray conversion and the Sobel filters. Images are 8-bit gray or RGB, at any address and
 // pitch. blockIdx.z is the image of a batch. Inputs lie `strideImage` bytes apart, and outputs are
 // packed.
+#include "common/column.cuh"
+#include "common/layout.cuh"
 #include "common/strips.cuh"
 #include "common/taps.cuh"
 
@@ -175,4 +177,30 @@ KERNEL __launch_bounds__(kWarp)
             storeQuad(reinterpret_cast<i16*>(outY) + at, g.y, width - x);
         }
     }
+}
+
+// Writes hypot(gx, gy) / 4 of the luma in the picture's own units, for any type. A thread owns a
+// pixel. Beside a NaN the result is NaN.
+// Launch: (w / 128, h, n) of 128.
+// Needs: elements aligned to their size; nwh floats out.
+KERNEL exactMagnitude(const u8* source, ImageLayout image, float* magnitude) {
+    const int x = globalThread(), y = blockIdx.y;
+    if (x >= image.width) return;
+    double at[3][3];
+#pragma unroll
+    for (int i = 0; i < 9; i++) {
+        const u8* pixel = image.pixel(source, blockIdx.z, clamp(x + i % 3 - 1, 0, image.width - 1),
+                                      clamp(y + i / 3 - 1, 0, image.height - 1));
+        auto part = [&](u32 channel, double weight) {
+            const u8* element = pixel + channel * image.strideChannel;
+            return __dmul_rn(elementAt(element, image.kind, image.size), weight / 32768);
+        };
+        at[i / 3][i % 3] =
+            image.channels == 1 ? part(0, 32768) : part(0, 9798) + part(1, 19235) + part(2, 3735);
+    }
+    const double gx = (at[0][2] - at[0][0]) + 2 * (at[1][2] - at[1][0]) + (at[2][2] - at[2][0]);
+    const double gy = (at[2][0] - at[0][0]) + 2 * (at[2][1] - at[0][1]) + (at[2][2] - at[0][2]);
+    const double strength = sqrt(__dmul_rn(gx, gx) + __dmul_rn(gy, gy)) / 4;
+    magnitude[(u64(blockIdx.z) * image.height + y) * image.width + x] =
+        float(isnan(at[1][1]) ? at[1][1] : strength);
 }

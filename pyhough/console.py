@@ -3,7 +3,6 @@
 import io
 import json
 import os
-import re
 import sys
 from collections.abc import Callable, Collection, Iterable
 from contextlib import AbstractContextManager
@@ -39,12 +38,6 @@ def show_json(value: object) -> None:
     show(json.dumps(value, allow_nan=False))
 
 
-def _in_flags(text: str) -> str:
-    """The library's advice, as one would type it here."""
-    text = re.sub(r"value_range=\((\w+), (\w+)\)", r"--value-range \1,\2", text)
-    return text.replace("value_range='auto'", "--value-range auto")
-
-
 def tell(text: str) -> None:
     """A notice or an error, as one line on stderr."""
     tell_lines(" ".join(text.splitlines()))
@@ -52,7 +45,7 @@ def tell(text: str) -> None:
 
 def tell_lines(text: str) -> None:
     """The same, for a message whose further lines are a list, or a compiler's."""
-    pass_on("pyhough: " + _in_flags(text))
+    pass_on("pyhough: " + text)
 
 
 def pass_on(log: str) -> None:

@@ -24,6 +24,13 @@ DEVICE double toDouble(__half value) {
     return __half2float(value);
 }
 
+DEVICE double elementAt(const u8* at, u32 kind, u32 size) {
+    double value;
+    withType(kind, size,
+             [&](auto zero) { value = toDouble(*reinterpret_cast<const decltype(zero)*>(at)); });
+    return kind == 'b' && value ? 1 : value;
+}
+
 constexpr u32 kRowsAtOnce = 8;
 
 // A thread's elements of several rows, loaded together. Rows past the last repeat it.

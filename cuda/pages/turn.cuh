@@ -6,19 +6,11 @@
 #include "../common/samples.cuh"
 
 constexpr int kPlaceBits = 32, kPhaseBits = 8;  // of a place's fraction, and those that count
-// Light enough to miss the ink, and not so light as to miss dark paper.
-constexpr int kPaperPercentile = 75;
 // In one bit, the rarer value is a thin stroke if it has this few of the 16 pixels around a place.
 constexpr int kThinStrokePixels = 4;
 
-DEVICE double elementAt(const u8* at, u32 kind, u32 size) {
-    double value;
-    withType(kind, size,
-             [&](auto zero) { value = toDouble(*reinterpret_cast<const decltype(zero)*>(at)); });
-    return kind == 'b' && value ? 1 : value;
-}
-
-// The paper's colour is that of one sample, picked by its brightness. A thread owns a sample.
+// The paper's colour is that of the sample of median brightness, since paper covers most of a page,
+// in a negative too. A thread owns a sample.
 // Launch: 1 of kSampleThreads.
 // Needs: a double out for each channel.
 KERNEL __launch_bounds__(kSampleThreads)
@@ -34,7 +26,7 @@ KERNEL __launch_bounds__(kSampleThreads)
     u32 darker = 0;
     for (u32 i = 0; i < kSampleThreads; i++)
         darker += brightness[i] < mine || (brightness[i] == mine && i < threadIdx.x);
-    if (darker != kSampleThreads * kPaperPercentile / 100) return;
+    if (darker != kSampleThreads / 2) return;
     for (u32 c = 0; c < image.channels; c++)
         paper[c] = elementAt(pixel + c * image.strideChannel, image.kind, image.size);
 }

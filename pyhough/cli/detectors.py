@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pyhough.cli.options import ranged
 from pyhough.jobs.records import Lines
 from pyhough.pictures import ranges
-from pyhough.pictures.scaling import rule_of
+from pyhough.pictures.guessing import finite_extremes
 
 _FAINT_LEVELS = 48
 _TERMINAL_ROWS = 50
@@ -22,10 +22,10 @@ def contrast_advice(image: Any, options: Namespace) -> str | None:
     """No threshold helps a picture that has few gray levels."""
     if not isinstance(image, np.ndarray):
         return None
-    low, high = ranges.extremes([ranges.colours_of(image)])
+    low, high = finite_extremes(ranges.colours_of(image)) or (0, 0)
     if low == high:
         return "the picture is blank"
-    (scaled,) = ranges.scaled([image], rule_of(options.value_range))
+    (scaled,) = ranges.scaled([image], ranges.checked_rule(options.value_range))
     if np.ptp(scaled) < _FAINT_LEVELS and options.value_range != "auto":
         return f"its values, {low:g} to {high:g}, make a faint picture; try --value-range auto"
     return None

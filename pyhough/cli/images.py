@@ -36,6 +36,7 @@ def process(command: Command, options: Namespace, also_read: Sequence[Path] = ()
         command.partner,
         [extra.tag for extra in command.extras],
         command.rewrites,
+        bool(command.volumes),
     )
     inputs = [*(path for task in plan.tasks for path in task.views), *also_read]
     for extra in command.extras:

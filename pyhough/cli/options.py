@@ -84,7 +84,7 @@ def _value_range(text: str) -> ValueRange:
     if text == "auto":
         return "auto"
     try:
-        return checked_rule([float(part) for part in text.split(",")])[1:3]
+        return checked_rule([float(part) for part in text.split(",")]).given[:2]
     except ValueError:
         raise ArgumentTypeError(
             f"{text!r} is not auto, or two different numbers like 0,1023"
@@ -117,8 +117,8 @@ def add_image_options(
         return name
 
     add = parser.add_argument_group("reading").add_argument
-    usual_pages, usual_format = ("all", "the input's") if rewrites else ("the first page", "png")
-    add("--pages", type=Pages, metavar="all|LIST", help=f"like 1,3-5; by default {usual_pages}")
+    usual_format = "the input's" if rewrites else "png; for a stack, tif"
+    add("--pages", type=Pages, metavar="all|LIST", help="like 1,3-5; by default all")
     add(
         "--value-range",
         type=_value_range,

@@ -30,7 +30,7 @@ class Region:
 
     def read(self) -> None:
         if self.file:
-            self._mask = as_mask(read_image(self.file))
+            self._mask = as_mask(read_image(self.file, mask=True))
             if not self._mask.any():
                 raise InputError(f"the region {self.file} is all black, and white marks the inside")
 

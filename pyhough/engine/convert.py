@@ -13,6 +13,7 @@ from pyhough.engine.grids import MOST_GRID_ROWS, blocks
 from pyhough.engine.queue import Queue
 from pyhough.kernels import libconvert
 from pyhough.kernels.common import ROWS_AT_ONCE, WARP, ImageLayout, PictureShape
+from pyhough.pictures.missing import level_shapes
 from pyhough.pictures.ranges import Rule, keeps_its_bytes
 
 _THREADS = 256
@@ -76,6 +77,31 @@ def shape_of(picture: DeviceArray) -> PictureShape:
     return PictureShape(picture.strides[0], width, height, channels, picture.dtype.itemsize)
 
 
+def _survey(queue: Queue, views: Sequence[DeviceArray], rule: Rule, shape: Any) -> DeviceArray:
+    """Find what views of one type have in common: their extremes, and the range to guess."""
+    surveys = queue.scratch("surveys", (len(views[0]), libconvert.SURVEY_BYTES), np.uint8)
+    queue.zero(surveys)
+    for view in views:
+        libconvert.find_extremes(queue, *shape, source=view, image=layout_of(view), surveys=surveys)
+    if rule.kind == libconvert.GUESSED_RANGE:
+        libconvert.guess_range(
+            queue, (1, 1, len(surveys)), libconvert.RANGE_SAMPLES,
+            source=views[0], image=layout_of(views[0]), surveys=surveys,
+        )  # fmt: skip
+    return surveys
+
+
+def _fill_missing(queue: Queue, count: int, shape: Any, **picture: Any) -> None:
+    levels = level_shapes(picture["image"].height, picture["image"].width)
+    size, tile = sum(height * width for height, width in levels), libconvert.KNOWN_TILE
+    cells = queue.scratch("known_cells", (count, size, libconvert.KNOWN_CELL_BYTES), np.uint8)
+    picture |= {"cells": cells, "cell_count": size, "top_level": len(levels)}
+    for done in range(0, len(levels), libconvert.LEVELS_AT_ONCE):
+        grid = blocks(levels[done][1], tile), blocks(levels[done][0], tile), count
+        libconvert.average_known(queue, grid, (tile, tile), first_level=done + 1, **picture)
+    libconvert.fill_missing(queue, *shape, **picture)
+
+
 def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[DeviceArray]:
     """Return gray or RGB, by this rule. Views of one type share their range."""
     count, height = views[0].shape[:2]
@@ -84,37 +110,28 @@ def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[Devic
     rows = min(blocks(height, ROWS_AT_ONCE), filling)
     shape = (columns, rows, count), threads
 
-    extremes: dict[np.dtype[Any], DeviceArray] = {}
-    for view in views:
-        needs_none = rule.kind == libconvert.GIVEN_RANGE and view.shape[3:] != (4,)
-        if not (needs_none or keeps_its_bytes(view.dtype, rule)):
-            if view.dtype not in extremes:
-                size = count, libconvert.EXTREMES_BYTES
-                extremes[view.dtype] = queue.scratch("extremes", size, np.uint8)
-                queue.zero(extremes[view.dtype])
-            found = extremes[view.dtype]
-            libconvert.find_extremes(
-                queue, *shape, source=view, image=layout_of(view), extremes=found
-            )
-
+    surveys: dict[np.dtype[Any], DeviceArray] = {}
     results = []
     for view in views:
         if keeps_its_bytes(view.dtype, rule):
             results.append(view)
             continue
+        is_float, has_alpha = view.dtype.kind == "f", view.shape[3:] == (4,)
+        needs_survey = rule.kind != libconvert.GIVEN_RANGE or is_float or has_alpha
+        if needs_survey and view.dtype not in surveys:
+            alike = [other for other in views if other.dtype == view.dtype]
+            surveys[view.dtype] = _survey(queue, alike, rule, shape)
         results.append(_new_pixels(queue, view, rule.is_deep))
-        libconvert.scale_pixels(
-            queue,
-            *shape,
-            source=view,
-            image=layout_of(view),
-            extremes=extremes.get(view.dtype),
-            rule=rule.kind,
-            black=rule.black,
-            white=rule.white,
-            sample_bytes=results[-1].dtype.itemsize,
-            pixels=results[-1],
-        )
+        picture: dict[str, Any] = {
+            "source": view,
+            "image": layout_of(view),
+            "surveys": surveys.get(view.dtype),
+            "sample_bytes": results[-1].dtype.itemsize,
+            "pixels": results[-1],
+        }
+        libconvert.scale_pixels(queue, *shape, rule=rule.kind, given=rule.given, **picture)
+        if is_float:
+            _fill_missing(queue, count, shape, **picture)
     return results
 
 

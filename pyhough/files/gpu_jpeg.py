@@ -1,7 +1,6 @@
 """Decoding JPEGs on a GPU, in batches, through nvImageCodec."""
 
 import ctypes
-import io
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -16,14 +15,13 @@ from pyhough.arrays.streams import Stream
 from pyhough.driver.streams import LEGACY
 from pyhough.errors import InputError
 from pyhough.files import kinds
-from pyhough.files.pillow_files import open_jpeg
-from pyhough.pictures.limits import check_image_size
-from pyhough.pictures.pillow_images import orientation_of, upright
+from pyhough.files.jpeg import header_of
+from pyhough.pictures.pillow_images import orientation_of
+from pyhough.pictures.rasters import upright
 
 LARGEST_BATCH = 32
 BATCHES_AT_ONCE = 2  # the host prepares one while the GPU decodes another
 _BATCH_SHARE = 1 / 32  # of the GPU's memory. Several batches are alive at a time.
-_END_OF_IMAGE = b"\xff\xd9"
 
 
 class _Jpeg(NamedTuple):
@@ -43,11 +41,9 @@ def _suitable(path: Path) -> _Jpeg | None:
             if os.pread(file.fileno(), len(kinds.JPEG), 0) != kinds.JPEG:
                 return None
             content = file.readall()
-        picture: Any = open_jpeg(io.BytesIO(content))
-        check_image_size(path, picture.height, picture.width)
+        picture = header_of(path, content)
         is_rgb = picture.info.get("adobe_transform") == 0 or picture.layer[0][0] == ord("R")
-        is_known = picture.mode == "L" or (picture.mode == "RGB" and not is_rgb)
-        if is_known and content[-1024:].rstrip(b"\0").endswith(_END_OF_IMAGE):
+        if picture.mode == "L" or (picture.mode == "RGB" and not is_rgb):
             size = 3 * picture.width * picture.height
             return _Jpeg(content, size, picture.mode == "L", orientation_of(picture))
     return None

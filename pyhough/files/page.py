@@ -7,49 +7,77 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.errors import InputError
+from pyhough.files.stacks import ONE_PAGE, Stack
+from pyhough.pictures.rasters import TRANSPOSING, Raster, Samples, look_of
 
-ODD_PALETTE = "its palette is not black for index 0 alone"
-MIN_IS_WHITE = "it stores white as 0"
+Dpi = tuple[float, float]
 
 
 class Reading(NamedTuple):
-    stored: bool = False
-    """Palette indices and raw samples, in place of the look."""
+    take: Callable[[Raster], Samples] = look_of
+    """Or `mask_of`, or `stored_values_of`."""
     any_shape: bool = False
-    """Of a .npy file."""
+    """A .npy file need not be an image."""
     shape_advice: str = ""
-    """For a .npy file that is no image."""
+    """This ends the error for a .npy file that is no image."""
     with_scan: bool = False
-    """Each picture comes with its `Scan`."""
+    """Each picture comes with its `Scan`, and with all the channels of its page."""
+    by_volume: bool = False
+    """The slices of each volume come one after another, whatever their order in the file."""
     empty: Callable[[tuple[int, ...]], NDArray[np.uint8]] = lambda shape: np.empty(shape, np.uint8)
-    """Memory to decode into."""
+    """This gives memory to decode into."""
+
+
+class Scan(NamedTuple):
+    """A page as its file stores it, so that a changed one can be written in the same form."""
+
+    raster: Raster
+    encode: Callable[[Samples], Any]
+    """Given samples like the raster's, this returns a file's bytes, or a TIFF's `CodedPage`."""
+    dpi: Dpi | None = None
+    """It goes along the samples' own rows and columns."""
+    profile: bytes | None = None
+    original: Any = None
+    """A TIFF page's `CodedPage` as it was, where coding it anew would lose detail."""
+    is_tiff: bool = False
+
+    @property
+    def upright_dpi(self) -> Dpi | None:
+        is_turned = self.raster.orientation in TRANSPOSING
+        return (self.dpi[1], self.dpi[0]) if self.dpi and is_turned else self.dpi
 
 
 class Picture(NamedTuple):
     values: Any
     """An array of any strides, on the host or a GPU."""
-    disguise: str | None = None
-    """Why, as a mask, its look is not its stored values."""
-    scan: Any = None
+    scan: Scan | None = None
 
 
 class Page(NamedTuple):
     """A page or a frame. It can be read until the next one is asked for."""
 
     read: Callable[[], Picture]
+    stack: Stack = ONE_PAGE
+    places: tuple[int, ...] = (0,)
+    """Its index in the stack. A volume has one for each slice."""
     time: float | None = None
-    """Of a frame, in seconds."""
+    """A frame's time, in seconds."""
     rate: Any = None
     """A video's frames a second."""
     is_lost: bool = False
     """This frame was spoiled by damage, and only keeps its place in the count."""
+
+    @property
+    def is_alone(self) -> bool:
+        """Whether the file holds nothing else."""
+        return self.stack.is_whole_file and self.stack.size == len(self.places)
 
 
 class CutShortError(InputError):
     """A video has lost some frames, or ends before its header says. Those given are sound."""
 
 
-def palette_disguise(palette: NDArray[Any], used: NDArray[Any]) -> str | None:
-    """`palette` is (n, 3), and `used` lists indices."""
-    used = used[used < len(palette)]
-    return ODD_PALETTE if (palette[used].any(1) != (used != 0)).any() else None
+def sound_dpi(pair: Any) -> Dpi | None:
+    """Files give 0, or 0 / 0, where they know no resolution."""
+    is_sound = pair and all(0 < float(each) < np.inf for each in pair)
+    return (float(pair[0]), float(pair[1])) if is_sound else None

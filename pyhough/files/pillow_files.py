@@ -1,7 +1,6 @@
-"""The formats that Pillow decodes."""
+"""The formats that Pillow codes: BMP, GIF, WebP, AVIF, PBM, PFM and others."""
 
-import math
-import re
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from itertools import count
@@ -10,127 +9,85 @@ from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, JpegImagePlugin, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
-from pyhough.files import kinds, scans
+from pyhough.files import avif
 from pyhough.files.kinds import UnusableError
-from pyhough.files.page import Page, Picture, Reading, palette_disguise
+from pyhough.files.page import Page, Picture, Reading, Scan, sound_dpi
+from pyhough.files.stacks import SEQUENCE
 from pyhough.pictures.limits import check_image_size
-from pyhough.pictures.pillow_images import look_of, orientation_of, upright
+from pyhough.pictures.pillow_images import orientation_of, palette_of, raster_of
+from pyhough.pictures.rasters import Raster, Samples, look_of, nearest_indices
 
-_PNG_DEPTH_AT = 24
-
-
-def open_jpeg(file: BinaryIO) -> Image.Image:
-    """Its first picture: a phone's further ones are previews and depth maps, not pages."""
-    try:
-        return JpegImagePlugin.JpegImageFile(file)
-    except SyntaxError as error:  # which is how Pillow refuses a header
-        if "-bit layers" in str(error):
-            raise UnusableError("it is a JPEG of more than 8 bits") from None
-        raise UnusableError("it is damaged or truncated") from None
+LOSSY_QUALITY = 92
+_NOTES = "dpi", "icc_profile", "exif", "xmp", "transparency", "comment"
 
 
-def _decode_photo(picture: Any, file: BinaryIO, how: Reading) -> NDArray[np.uint8]:
-    """Straight into an array. np.array(picture) holds the GIL, which slows a batch to a third."""
-    values = how.empty((picture.height, picture.width, 4))
-    canvas = Image.frombuffer("RGBX", picture.size, values, "raw", "RGBX", 0, 1)
-    file.seek(0)
-    try:
-        canvas.frombytes(file.read(), "jpeg", *picture.tile[0].args)
-    except ValueError as error:
-        raise UnusableError(
-            "the file is truncated" if "enough" in str(error) else "it is damaged"
-        ) from None
-    return values[..., :3]
+def encode(
+    samples: Samples, kind: str, options: dict[str, Any], mode: str = "", palette: Any = None
+) -> bytes:
+    """`kind` is Pillow's name for the format, and `options` are those of its `save`."""
+    picture = Image.fromarray(samples[..., 0] if samples.shape[2:] == (1,) else samples)
+    if mode == "CMYK":
+        picture = Image.frombytes(mode, picture.size, picture.tobytes())
+    if palette is not None:
+        picture.putpalette(palette[:, :3].tobytes())
+    with tempfile.NamedTemporaryFile() as file:  # Pillow frees the GIL only for a real file.
+        picture.save(file, kind, **options)
+        file.write(b"\0")  # It misses a last write that a full disk cut short, but this then fails.
+        file.seek(0)
+        return file.read()[:-1]
 
 
-def _stored_top(picture: Any, head: bytes) -> int | None:
-    """The highest sample that the file could hold, where Pillow scales it to its own."""
-    if picture.mode == "1":
-        return 1
-    if picture.format == "PNG" and picture.mode != "P":
-        return 2 ** head[_PNG_DEPTH_AT] - 1
-    if picture.format == "PPM" and picture.tile[0].codec_name != "raw":
-        return picture.tile[0].args[-1]
-    return None
-
-
-def stored_values(picture: Image.Image, top: int | None, *, inverted: bool) -> NDArray[Any]:
-    if picture.mode in ("P", "PA"):
-        return np.array(picture.getchannel(0))
-    picture.info.pop("transparency", None)
-    values = look_of(picture)
-    if top is None:
-        return values
-    white = np.iinfo(values.dtype).max
-    values = values if top == white else np.rint(values * (top / white)).astype(values.dtype)
-    return top - values if inverted else values
-
-
-def disguise_of(picture: Image.Image) -> str | None:
-    if picture.mode not in ("P", "PA"):
-        return None
-    palette = np.reshape(picture.getpalette() or [], (-1, 3))
-    return palette_disguise(palette, np.flatnonzero(picture.histogram()[:256]))
-
-
-def _deep_colour(picture: Any, file: BinaryIO, top: int, how: Reading) -> NDArray[Any]:
-    """Decode 16-bit colour, which Pillow cuts to 8 bits."""
-    if picture.format == "PPM":
-        file.seek(picture.tile[0].offset)
-        shape, content = (picture.height, picture.width, 3), file.read()
-        if picture.tile[0].codec_name == "ppm":
-            samples = np.frombuffer(content, ">u2", math.prod(shape))
-        else:
-            samples = np.array(re.sub(rb"#.*", b"", content).split()[: math.prod(shape)], np.uint16)
-        scale = 1 if how.stored else 65535 / top
-        return np.rint(np.minimum(samples, top) * scale).astype(np.uint16).reshape(shape)
-    from imagecodecs import png_decode  # here, since its import slows every start
-
-    file.seek(0)
-    values = png_decode(file.read())
-    if how.stored and picture.mode == "RGB":  # a colour key is no sample
-        return values[..., :3]
-    return values[..., [0, 0, 0, 1]] if values.shape[2] == 2 else values
-
-
-def _samples(picture: Any, file: BinaryIO, head: bytes, top: int | None, how: Reading) -> Any:
-    key = picture.info.get("transparency")
-    if picture.format == "JPEG" and picture.mode == "RGB" and not how.with_scan:
-        return _decode_photo(picture, file, how)
-    if top and top > 255 and picture.mode in ("RGB", "RGBA"):
-        return _deep_colour(picture, file, top, how)
-    if how.stored:
-        return stored_values(picture, top, inverted=(picture.format, picture.mode) == ("PPM", "1"))
-    if picture.mode == "L" and top and key is not None:  # Pillow scales the pixels, not the key
-        picture.load()
-        picture.info["transparency"] = key * 255 // top if key <= top else key
-    return look_of(picture)
+def _with_palette(raster: Raster, palette: NDArray[np.uint8]) -> Raster:
+    """Pillow gives a GIF's later pages as colours. Restore their indices, if they have any."""
+    colours = look_of(raster)[..., : palette.shape[1]]
+    if colours.shape[2] < palette.shape[1]:
+        return raster
+    indices = nearest_indices(colours, palette).astype(np.uint8)
+    is_exact = np.array_equal(palette[indices], colours) and raster.samples.shape == colours.shape
+    return Raster(indices[..., None], palette=palette) if is_exact else raster
 
 
 def _read(
-    path: Path, picture: Any, file: BinaryIO, head: bytes, top: int | None, how: Reading
+    path: Path, file: BinaryIO, picture: Any, head: bytes, palette: Any, how: Reading
 ) -> Picture:
     check_image_size(path, picture.height, picture.width)
-    values = _samples(picture, file, head, top, how)
-    disguise = None if how.stored else disguise_of(picture)
-    scan = scans.of_picture(picture, file, head, top) if how.with_scan else None
-    return Picture(upright(values, orientation_of(picture)), disguise, scan)
+    if picture.format == "AVIF" and (bits := avif.depth_of(head)) > 8:
+        scan = avif.scan_of(file, bits, picture.tell(), orientation_of(picture))
+        return Picture(how.take(scan.raster), scan)
+    raster = raster_of(picture)
+    if palette is not None and how.take is not look_of and picture.mode in ("RGB", "RGBA"):
+        raster = _with_palette(raster, palette)
+    options = {name: picture.info[name] for name in _NOTES if name in picture.info}
+    if picture.format in ("WEBP", "AVIF"):
+        options |= {"lossless": b"VP8L" in head, "quality": LOSSY_QUALITY}
+    write = partial(encode, kind=picture.format, options=options, palette=raster.palette)
+    scan = Scan(raster, write, sound_dpi(options.get("dpi")), options.get("icc_profile"))
+    if picture.format == "PPM" and picture.mode == "1":  # A PBM stores black as 1.
+        raster = Raster(~raster.samples, is_inverted=True)
+    return Picture(how.take(raster), scan)
 
 
-def pages(path: Path, file: BinaryIO, head: bytes, how: Reading) -> Iterator[Page]:
+def pages(path: Path, file: BinaryIO, how: Reading) -> Iterator[Page]:
+    file.seek(0)
+    head = file.read(1 << 16)
     try:
-        picture = open_jpeg(file) if head.startswith(kinds.JPEG) else Image.open(file)
+        picture = Image.open(file)
     except UnidentifiedImageError:
-        raise kinds.why_unidentified(head) from None
-    page = Page(partial(_read, path, picture, file, head, _stored_top(picture, head), how))
-    yield page
-    if picture.format == "PSD":  # whose further frames are layers
+        start = ascii(head[:16])[1:]
+        raise UnusableError(f"it is in no known image format, and starts with {start}") from None
+    except Image.DecompressionBombError as error:
+        raise UnusableError(f"{error} Raise PIL.Image.MAX_IMAGE_PIXELS to read it.") from None
+    # A Photoshop file's further frames are its layers.
+    if picture.format == "PSD" or not getattr(picture, "is_animated", False):
+        yield Page(partial(_read, path, file, picture, head, None, how))
         return
-    for number in count(1):
+    check_image_size(path, picture.height, picture.width)
+    palette = palette_of(picture) if picture.mode == "P" else None
+    for number in count():
         try:
             picture.seek(number)
         except EOFError:
             return
-        yield page
+        yield Page(partial(_read, path, file, picture, head, palette, how), SEQUENCE, (number,))

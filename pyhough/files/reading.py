@@ -1,7 +1,6 @@
 """Reading a file's pages as arrays."""
 
 import io
-import re
 import warnings
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -11,39 +10,31 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from pyhough.errors import Error, InputError, Notice, OutOfMemoryError
-from pyhough.files import kinds, pillow_files, video
+from pyhough.files import jpeg, jpeg2000, kinds, netpbm, nifti, pillow_files, png_files, video
 from pyhough.files.page import CutShortError, Page, Picture, Reading
 from pyhough.paths import FilePath, checked_path
 from pyhough.pictures.arguments import flag
-from pyhough.pictures.drawing import packed_rgb
 from pyhough.pictures.limits import check_image_size
+from pyhough.pictures.rasters import look_of, mask_of, stored_values_of
 
-# As NumPy and Pillow's decoders put it.
-_ENDS_EARLY = re.compile(
-    "mmap length|file is trunc|Truncated|not enough image|Reached EOF|only got"
-)
-_IS_BROKEN = re.compile("could not create decoder|broken data stream")
+_TIFF_SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
 
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
+    """Turn whatever goes wrong in this block into an error that names the file and the cause."""
     try:
         yield
     except (Error, Notice):
         raise
     except MemoryError:
         raise OutOfMemoryError(f"cannot read {path}: out of host memory") from None
-    except Exception as error:  # a damaged file can make a decoder raise nearly anything
-        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        if _ENDS_EARLY.search(cause):
-            cause = "the file is truncated"
-        elif _IS_BROKEN.search(cause):
-            cause = "it is damaged or truncated"
-        elif isinstance(error, Image.DecompressionBombError):
-            cause += " Raise PIL.Image.MAX_IMAGE_PIXELS to read it."
+    except kinds.UnusableError as error:
+        raise InputError(f"cannot read {path}: {error}") from None
+    except Exception as error:  # A damaged file can make a decoder raise nearly anything.
+        cause = getattr(error, "strerror", None) or f"it is damaged or truncated ({error})"
         raise InputError(f"cannot read {path}: {cause}") from None
 
 
@@ -69,23 +60,27 @@ def _from_npy(path: Path, how: Reading) -> Picture:
 
 
 def _pages(path: Path, how: Reading) -> Iterator[Page]:
-    if path.suffix.lower() == ".npy":
+    if kinds.suffix_of(path) == ".npy":
         yield Page(partial(_from_npy, path, how))
         return
     with path.open("rb") as opened:
         file: Any = opened if opened.seekable() else io.BytesIO(opened.read())
-        head = file.read(kinds.HEAD_BYTES)
+        head = file.read(8)
         file.seek(0)
-        if head and kinds.is_video(path):
+        if not head:
+            raise kinds.UnusableError("the file is empty")
+        if kinds.is_video(path):
             yield from video.pages(path, file)
-            return
-        kinds.refuse_other_kinds(head)
-        if head.startswith(kinds.TIFF):
-            from pyhough.files import tiff  # here, since tifffile's import slows every start
+        elif kinds.is_nifti(path):
+            yield from nifti.pages(path)
+        elif head.startswith(_TIFF_SIGNATURES):
+            from pyhough.files import tiff  # Importing tifffile would slow every start.
 
             yield from tiff.pages(path, file, how)
         else:
-            yield from pillow_files.pages(path, file, head, how)
+            readers: Any = png_files, jpeg, netpbm, jpeg2000
+            known = (reader for reader in readers if head.startswith(reader.SIGNATURES))
+            yield from next(known, pillow_files).pages(path, file, how)
 
 
 def _read(path: Path, page: Page) -> Picture:
@@ -100,44 +95,46 @@ def open_pages(path: Path, how: Reading) -> Generator[Page, None, None]:
             yield page._replace(read=partial(_read, path, page))
 
 
-def first_page(path: Path, how: Reading, advice: str) -> Picture:
-    """With a Notice, which ends in `advice`, if there are more."""
+def first_page(path: Path, how: Reading) -> Picture:
+    """Read a file's first page, with a Notice if there are more."""
     with closing(open_pages(path, how)) as pages:
-        picture = next(pages).read()
-        try:
-            if next(pages, None):
-                warnings.warn(
-                    f"{path} has several pages; only the first was used{advice}", Notice, 3
-                )
-        except InputError as error:
-            warnings.warn(f"{error}; the first page was used", Notice, 3)
-    return picture
+        page = next(pages)
+        if not page.is_alone:
+            message = f"{path} has several pages; only the first was used, and read_pages gives all"
+            warnings.warn(message, Notice, 3)
+        return page.read()
 
 
 def _packed(values: NDArray[Any]) -> NDArray[Any]:
-    if values.dtype == np.uint8 and values.shape[2:] == (3,) and not values.flags.c_contiguous:
-        return packed_rgb(values)
     return np.require(values, requirements=["C", "W"])
 
 
-def read_image(path: FilePath, *, stored: bool = False) -> NDArray[Any]:
+def reading_of(stored: bool, mask: bool) -> Reading:
+    stored, mask = flag(stored, "stored"), flag(mask, "mask")
+    return Reading(stored_values_of if stored else mask_of if mask else look_of)
+
+
+def read_image(path: FilePath, *, stored: bool = False, mask: bool = False) -> NDArray[Any]:
     """An image as it looks: (h, w) gray, (h, w, 3) RGB or (h, w, 4) RGBA, turned upright.
 
-    It is uint8, except that wide gray, signed and float samples, and .npy files, keep their type.
+    Samples of up to 8 bits come as uint8, and those of up to 16 as uint16. Signed, float and wider
+    samples, and .npy files, keep their type.
 
     path: an image, of which the first page is read, or a .npy file.
     stored: give palette indices and raw samples in place of the look, at their full depth.
+    mask: give a mask or labels as their author meant them, with 0 for the background.
     """
-    how = Reading(stored=flag(stored, "stored"))
-    return _packed(first_page(checked_path(path), how, "; read_pages gives all").values)
+    return _packed(first_page(checked_path(path), reading_of(stored, mask)).values)
 
 
-def read_pages(path: FilePath, *, stored: bool = False) -> Iterator[NDArray[Any]]:
-    """Each page or frame of a file in turn, as `read_image` gives it.
+def read_pages(
+    path: FilePath, *, stored: bool = False, mask: bool = False
+) -> Iterator[NDArray[Any]]:
+    """Each page, channel or frame of a file in turn, as `read_image` gives it.
 
     path: an image, a stack or a video, which needs PyAV. A damaged video gives the frames that are
         sound, and then a Notice.
-    stored: as in `read_image`.
+    stored, mask: as in `read_image`.
     """
 
     def arrays(pages: Iterator[Page]) -> Iterator[NDArray[Any]]:
@@ -148,7 +145,7 @@ def read_pages(path: FilePath, *, stored: bool = False) -> Iterator[NDArray[Any]
         except CutShortError as error:
             warnings.warn(str(error), Notice, 2)
 
-    return arrays(open_pages(checked_path(path), Reading(stored=flag(stored, "stored"))))
+    return arrays(open_pages(checked_path(path), reading_of(stored, mask)))
 
 
 def read_array(path: Path) -> NDArray[Any]:

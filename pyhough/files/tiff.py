@@ -1,246 +1,233 @@
-"""TIFF. tifffile reads the headers, and each page's header picks its decoder.
+"""Reading TIFF, through tifffile. A channel that is no colour counts as a page of its own."""
 
-Pillow takes compressed pictures of up to 8 bits, faxes and JPEGs among them. tifffile takes the
-rest: signed, float and wide samples, planes, extra samples and volumes.
-"""
-
-import copy
-import io
-import struct
-import warnings
-from collections.abc import Iterator
-from contextlib import ExitStack
-from functools import cache, partial
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
+import imagecodecs
 import numpy as np
 import tifffile
-from numpy.typing import NDArray
 from PIL import Image
-from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, SAMPLEFORMAT
+from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from pyhough.errors import Notice
-from pyhough.files import tiff_scans
+from pyhough.files import tiff_pages
 from pyhough.files.kinds import UnusableError
-from pyhough.files.page import MIN_IS_WHITE, Page, Picture, Reading, palette_disguise
-from pyhough.files.pillow_files import disguise_of, stored_values
+from pyhough.files.page import Page, Picture, Reading
+from pyhough.files.stacks import SEQUENCE, Stack
+from pyhough.files.tiff_stacks import Description
 from pyhough.pictures.limits import check_image_size
-from pyhough.pictures.pillow_images import full_scale, look_of, upright, with_alpha
+from pyhough.pictures.rasters import GRAY, INKS, RGB, Raster, Samples, mask_of
 
 _COLOURS = {
-    PHOTOMETRIC.MINISWHITE: 1,
-    PHOTOMETRIC.MINISBLACK: 1,
-    PHOTOMETRIC.RGB: 3,
-    PHOTOMETRIC.PALETTE: 1,
-    PHOTOMETRIC.MASK: 1,
-    PHOTOMETRIC.SEPARATED: 4,
+    PHOTOMETRIC.MINISWHITE: GRAY,
+    PHOTOMETRIC.MINISBLACK: GRAY,
+    PHOTOMETRIC.PALETTE: GRAY,
+    PHOTOMETRIC.MASK: GRAY,
+    PHOTOMETRIC.RGB: RGB,
+    PHOTOMETRIC.YCBCR: RGB,
+    PHOTOMETRIC.CIELAB: RGB,
+    PHOTOMETRIC.SEPARATED: INKS,
 }
-_CAMERA_RAW = PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW
-_PILLOWS_ALONE = (
-    COMPRESSION.CCITTRLE,
-    COMPRESSION.CCITTFAX3,
-    COMPRESSION.CCITTFAX4,
-    COMPRESSION.OJPEG,
-)
-_COMMON_CODINGS = (
-    COMPRESSION.LZW,
-    COMPRESSION.ADOBE_DEFLATE,
-    COMPRESSION.PACKBITS,
-    COMPRESSION.DEFLATE,
-)
-_COMPLEX = SAMPLEFORMAT.COMPLEXINT, SAMPLEFORMAT.COMPLEXIEEEFP
+_ALPHAS = EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA
+_SMALLEST_HEADER_BYTES = 54
+_RAW = "it is a camera's raw file; develop it first"
 
 
-def _is_ordinary(page: Any) -> bool:
-    if page.compression in (*_PILLOWS_ALONE, COMPRESSION.JPEG) or page.photometric in (
-        PHOTOMETRIC.YCBCR,
-        PHOTOMETRIC.CIELAB,
-    ):
-        return page.bitspersample in (1, 8) and (page.samplesperpixel in (1, 3, 4))
-    return (
-        page.compression in _COMMON_CODINGS
-        and page.sampleformat == SAMPLEFORMAT.UINT
-        and page.bitspersample in (1, 2, 4, 8)
-        and page.samplesperpixel == _COLOURS.get(page.photometric)
-        and page.photometric != PHOTOMETRIC.MASK
-        and (page.planarconfig, page.imagedepth, page.fillorder) == (1, 1, 1)
-        and (page.bitspersample == 8 or page.samplesperpixel == 1)
-    )
+class _Plane(NamedTuple):
+    """Where one picture lies in the file."""
+
+    page: Any
+    channels: tuple[int, ...]
+    depth: int = 0
+    """The slice, where a page is a volume."""
+    repeat: int = 0
+    """The count of pictures before this one, where one header stands for a whole stack."""
 
 
-def _by_pillow(page: Any, picture: Image.Image, how: Reading) -> Picture:
-    """Pillow turns a TIFF upright itself."""
-    picture.seek(page.index)
-    is_inverted = page.photometric == PHOTOMETRIC.MINISWHITE
-    if how.stored:
-        found = Picture(stored_values(picture, 2**page.bitspersample - 1, inverted=is_inverted))
+def _alpha_of(key: Any) -> int | None:
+    colours = _COLOURS.get(key.photometric, GRAY)
+    kinds = key.extrasamples or (_ALPHAS[1:] if colours == RGB else ())
+    found = [colours + number for number, kind in enumerate(kinds) if kind in _ALPHAS]
+    return found[0] if found and found[0] < key.samplesperpixel else None
+
+
+def _planes_of(page: Any, key: Any, how: Reading, repeat: int = 0) -> list[_Plane]:
+    """`key` is the header that holds the page's form, which a stack's pages may share."""
+    every, alpha = range(key.samplesperpixel), _alpha_of(key)
+    first = *every[: _COLOURS.get(key.photometric, GRAY)], *([] if alpha is None else [alpha])
+    parts = [tuple(every)] if how.with_scan else [first, *((n,) for n in every if n not in first)]
+    planes = [_Plane(page, part, z, repeat) for part in parts for z in range(key.imagedepth)]
+    return planes if key.shaped[0] > 1 else sorted(planes, key=lambda plane: plane.depth)
+
+
+def _stack_of(series: Any, how: Reading, **place: int) -> tuple[Stack, list[_Plane]]:
+    key = series.keyframe
+    if series.is_truncated:
+        repeats = range(series.size // key.size)
+        if series.dataoffset + series.nbytes > key.parent.filehandle.size:
+            raise UnusableError("the file is truncated")
+        planes = [plane for repeat in repeats for plane in _planes_of(key, key, how, repeat)]
     else:
-        found = Picture(look_of(picture), MIN_IS_WHITE if is_inverted else disguise_of(picture))
-    scan = tiff_scans.of_pillow_page(page, picture, _orientation(page)) if how.with_scan else None
-    return found._replace(scan=scan)
+        planes = [plane for page in series for plane in _planes_of(page, key, how)]
+    own = "YXS" if len(planes[0].channels) > 1 else "YX"
+    axes = [
+        (a, n) for a, n in zip(series.axes, series.shape, strict=True) if a not in own and n > 1
+    ]
+    if math.prod(length for _, length in axes) != len(planes):
+        axes = [("I", len(planes))] if len(planes) > 1 else []
+    letters = "".join(axis for axis, _ in axes).replace("S", "C")
+    dialect = series.kind if series.kind in ("imagej", "shaped") else "ome"
+    return Stack(letters, tuple(n for _, n in axes), dialect, **place), planes  # type: ignore[arg-type]
 
 
-def _white_of(values: NDArray[Any]) -> float:
-    if values.dtype.kind == "f":
-        return max(1.0, float(values.max(where=np.isfinite(values), initial=0)))
-    return np.iinfo(values.dtype).max
-
-
-def _inverted(values: NDArray[Any]) -> NDArray[Any]:
-    return _white_of(values) - values if values.dtype.kind == "f" else ~values
-
-
-def _times(values: NDArray[Any], factor: NDArray[Any]) -> NDArray[Any]:
-    product = values * factor
-    if values.dtype.kind != "f":
-        product = np.rint(np.minimum(product, _white_of(values)))
-    return product.astype(values.dtype)
-
-
-def _look(page: Any, colours: NDArray[Any], alpha: NDArray[Any] | None) -> Picture:
-    """Both have a last axis of samples."""
-    disguise = None
-    if page.photometric == PHOTOMETRIC.PALETTE:
-        palette = tiff_scans.palette_of(page)
-        disguise = palette_disguise(palette, np.flatnonzero(np.bincount(colours.ravel())))
-        colours = palette[colours[..., 0]]
-    elif page.sampleformat == SAMPLEFORMAT.UINT and isinstance(page.bitspersample, int):
-        colours = full_scale(colours, page.bitspersample)
-    if page.photometric == PHOTOMETRIC.MINISWHITE:
-        colours, disguise = _inverted(colours), MIN_IS_WHITE
-    elif page.photometric == PHOTOMETRIC.SEPARATED:
-        colours = _inverted(colours)
-        colours = _times(colours[..., :3], colours[..., 3:] / _white_of(colours))
-    if alpha is None:
-        return Picture(colours, disguise)
-    if page.sampleformat == SAMPLEFORMAT.UINT:
-        alpha = full_scale(alpha, page.bitspersample)
-    if EXTRASAMPLE.ASSOCALPHA in page.extrasamples:
-        colours = _times(colours, _white_of(alpha) / np.where(alpha > 0, alpha, np.inf))
-    return Picture(_joined(colours, alpha), disguise)
-
-
-def _joined(colours: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
-    if colours.shape[2] == 1:
-        return with_alpha(colours[..., 0], alpha[..., 0])
-    return np.concatenate([colours, alpha], -1)
+def _plain_stack(tiff: Any, how: Reading) -> tuple[Stack, list[_Plane]]:
+    """Take the pages in their order, but for previews and masks of other pages."""
+    pages = [page.aspage() for page in tiff.pages]
+    if len(pages) > 1 or (pages and pages[0].subifds):
+        pages = [page for page in pages if not (page.is_reduced or page.is_mask)]
+    if not pages:
+        raise UnusableError(_RAW if tiff.pages and tiff.pages[0].subifds else "it has no picture")
+    planes = [plane for page in pages for plane in _planes_of(page, page, how)]
+    channels = len({plane.channels for plane in planes})
+    axes = {"I": len(planes)}
+    if channels * len(pages) == len(planes) and len({page.shaped for page in pages}) == 1:
+        axes = {"I": len(pages), "C": channels}
+    axes = {axis: length for axis, length in axes.items() if length > 1}
+    return Stack("".join(axes), tuple(axes.values())), planes
 
 
 def _check_usable(path: Path, page: Any) -> None:
-    if page.sampleformat in _COMPLEX:
-        raise UnusableError("it has complex samples")
-    if page.photometric in _CAMERA_RAW:
-        raise UnusableError("it is a camera's raw file; develop it first")
-    if page.photometric not in _COLOURS and not _is_ordinary(page):
-        space = getattr(page.photometric, "name", page.photometric)
-        raise UnusableError(f"it has {page.bitspersample}-bit samples in the colour space {space}")
-    if page.dtype is None:
-        raise UnusableError(f"it has samples of {page.bitspersample} bits in an unknown format")
-    check_image_size(path, page.imagelength, page.imagewidth)
+    key = page.keyframe
+    if key.photometric in (PHOTOMETRIC.CFA, PHOTOMETRIC.LINEAR_RAW):
+        raise UnusableError(_RAW)
+    is_odd_lab = key.photometric == PHOTOMETRIC.CIELAB and (key.shaped[4], key.bitspersample) != (
+        3,
+        8,
+    )
+    if key.photometric not in _COLOURS or is_odd_lab:
+        space = getattr(key.photometric, "name", key.photometric)
+        raise UnusableError(f"it has {key.bitspersample}-bit samples in the colour space {space}")
+    if key.dtype is None or key.dtype.kind == "c":
+        kind = "complex samples" if key.dtype else f"odd samples of {key.bitspersample} bits"
+        raise UnusableError(f"it has {kind}")
+    check_image_size(path, key.imagelength, key.imagewidth)
     # Some writers overstate the size of uncompressed data.
-    counts = [page.nbytes] if page.is_contiguous else page.databytecounts
+    counts = [key.nbytes] if key.is_contiguous else page.databytecounts
     ends = map(sum, zip(page.dataoffsets, counts, strict=False))
     if max(ends, default=0) > page.parent.filehandle.size:
         raise UnusableError("the file is truncated")
 
 
-def _orientation(page: Any) -> int:
-    value = page.tags.valueof("Orientation", 1)
-    return value if isinstance(value, int) else 1
-
-
-def _from_samples(path: Path, page: Any, samples: NDArray[Any], how: Reading) -> Picture:
-    """`samples` are (planes, h, w, samples of a pixel), where one of the two counts is 1."""
-    samples = np.moveaxis(samples[..., 0], 0, -1) if len(samples) > 1 else samples[0]
-    samples = samples.astype(np.uint8 if samples.dtype == bool else samples.dtype.newbyteorder("="))
-    if (
-        page.photometric not in _COLOURS and page.compression != COMPRESSION.JPEG
-    ):  # whose decoder gives RGB
-        raise UnusableError(f"it has pages in {page.photometric.name} among pages of another type")
-    count = _COLOURS.get(page.photometric, 3)
-    kinds = [*page.extrasamples] or (
-        [EXTRASAMPLE.UNASSALPHA] if page.photometric == PHOTOMETRIC.RGB else []
+def _decode_band(page: Any, band: int) -> Samples:
+    """Decode one of the bands that a page stores one after another, and leave the others."""
+    key = page.keyframe
+    values = np.full(key.shaped[1:], key.nodata, key.dtype)
+    count = len(page.dataoffsets) // key.shaped[0]
+    part = slice(band * count, (band + 1) * count)
+    segments = page.parent.filehandle.read_segments(
+        page.dataoffsets[part], page.databytecounts[part]
     )
-    at = next(
-        (
-            count + i
-            for i, kind in enumerate(kinds)
-            if kind in (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
-        ),
-        0,
-    )
-    colours = samples[..., :count]
-    alpha = samples[..., at : at + 1] if 0 < at < samples.shape[2] else None
-    if count == 1 and samples.shape[2] > 1 + (alpha is not None):
-        message = f"{path} has {samples.shape[2]} channels that are not colours; the first was used"
-        warnings.warn(message, Notice, 2)
-    if not how.stored or page.photometric == PHOTOMETRIC.SEPARATED:
-        values, disguise, _ = _look(page, colours, alpha)
-    elif alpha is None or page.photometric == PHOTOMETRIC.PALETTE:
-        values, disguise = colours, None
-    else:
-        values, disguise = _joined(colours, alpha), None
-    values = values[..., 0] if values.shape[2] == 1 else values
-    scan = tiff_scans.of_samples(page, samples, _orientation(page)) if how.with_scan else None
-    return Picture(upright(values, _orientation(page)), disguise, scan)
-
-
-def _pictures(tiff: Any) -> Iterator[Any]:
-    """The pages that are no preview or mask of another."""
-    found = False
-    for page in tiff.pages:
-        is_alone = not (page.subifds or tiff.pages.is_multipage)
-        if is_alone or not (page.is_reduced or page.is_mask):
-            found = True
-            yield page
-    if not found:
-        is_raw = bool(tiff.pages) and tiff.pages.first.subifds
-        raise UnusableError(
-            "it is a camera's raw file; develop it first" if is_raw else "the file is truncated"
+    for content, number in segments:
+        block, (_, z, y, x, _), _ = key.decode(
+            content, part.start + number, jpegtables=key.jpegtables
         )
+        if block is not None:
+            room = values[z : z + block.shape[0], y : y + block.shape[1], x : x + block.shape[2]]
+            room[...] = block[: room.shape[0], : room.shape[1], : room.shape[2]]
+    return values
+
+
+def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
+    """Return (depth, h, w, channels) of the page, or of one of its bands.
+
+    tifffile hashes a page by its form, so a cache needs the offset as well.
+    """
+    key, file = page.keyframe, page.parent.filehandle
+    if repeat:
+        file.seek(page.dataoffsets[0] + repeat * key.nbytes)
+        values = file.read_array(page.parent.byteorder + key.dtype.char, key.size)
+        values = values.reshape(key.shaped)[slice(None) if band is None else [band]]
+    elif band is not None:
+        return _decode_band(page, band)
+    elif key.photometric == PHOTOMETRIC.CIELAB:
+        lab = page.asarray(maxworkers=1).tobytes()
+        picture = Image.frombytes("LAB", (key.imagewidth, key.imagelength), lab)
+        return np.asarray(picture.convert("RGB"))[None]
+    elif tiff_pages.needs_converting(key):
+        file.seek(0)
+        return imagecodecs.tiff_decode(file.read(), page.index, asrgb=True)[None, ..., :RGB]
+    else:
+        values = page.asarray(squeeze=False, maxworkers=1).reshape(key.shaped)
+    return values[0] if len(values) == 1 else np.moveaxis(values[..., 0], 0, -1)
+
+
+def _palette_of(key: Any) -> Samples:
+    """Some writers store 8 bits in place of 16."""
+    colours = key.colormap.T
+    return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
+
+
+def _raster(key: Any, samples: Samples, channels: Sequence[int], how: Reading) -> Raster:
+    orientation, bits = key.tags.valueof("Orientation"), key.bitspersample
+    alpha = _alpha_of(key) if channels[0] == 0 else None
+    raster = Raster(
+        samples,
+        min(_COLOURS[key.photometric], samples.shape[2]),
+        alpha=None if alpha is None or alpha >= samples.shape[2] else channels.index(alpha),
+        top=2**bits - 1 if isinstance(bits, int) else None,
+        missing=key.nodata if "GDAL_NODATA" in key.tags else None,
+        is_premultiplied=EXTRASAMPLE.ASSOCALPHA in key.extrasamples,
+        orientation=orientation if isinstance(orientation, int) else 1,
+    )
+    # ImageJ's tables are for the screen alone, and tifffile marks any array of bools as inverted.
+    if key.parent.is_imagej or (key.parent.is_shaped and bits == 1 and how.take is mask_of):
+        return raster
+    palette = _palette_of(key) if key.photometric == PHOTOMETRIC.PALETTE else None
+    return raster._replace(palette=palette, is_inverted=key.photometric == PHOTOMETRIC.MINISWHITE)
+
+
+def _read(path: Path, plane: _Plane, decode: Callable[..., Samples], how: Reading) -> Picture:
+    page, channels, depth, repeat = plane
+    if page is None:
+        raise UnusableError("a page that its description lists is missing")
+    _check_usable(path, page)
+    key = page.keyframe
+    band = channels[0] if key.shaped[0] > 1 and len(channels) == 1 else None
+    samples = decode(page, page.offset, repeat, band)[depth]
+    if band is None and len(channels) < samples.shape[2]:
+        samples = samples[..., list(channels)]
+    raster = _raster(key, samples, channels, how)
+    scan = tiff_pages.scan_of(page.aspage(), raster) if how.with_scan else None
+    return Picture(how.take(raster), scan)
+
+
+def _is_cut_short(tiff: Any, stacks: Sequence[tuple[Stack, list[_Plane]]]) -> bool:
+    pictures = sum(len(plane.channels) for _, planes in stacks for plane in planes)
+    if len(tiff.pages) == 1 and (tiff.imagej_metadata or {}).get("images", 1) > pictures:
+        return True
     tiff.filehandle.seek(tiff.pages.next_page_offset)
-    if any(tiff.filehandle.read(tiff.tiff.offsetsize)):
-        raise UnusableError(f"the file is truncated after page {len(tiff.pages)}")
-
-
-def _slices(tiff: Any, page: Any) -> tuple[int, Any]:
-    """How many pictures a page stands for, and a function that gives them: (planes, n, h, w, s)."""
-    # ImageJ past 4 GB, MetaMorph and tifffile can write one header for a whole stack.
-    if not tiff.pages.is_multipage and (tiff.is_imagej or tiff.is_stk or tiff.is_shaped):
-        series = tiff.series[0]
-        if series.is_truncated:
-            if series.dataoffset + series.nbytes > tiff.filehandle.size:
-                raise UnusableError("the file is truncated")
-            whole = series.asarray(out="memmap").reshape(-1, *page.shaped)
-            return len(whole), lambda: whole[:, :, 0].swapaxes(0, 1)
-        if (tiff.imagej_metadata or {}).get("images", 1) > page.samplesperpixel:
-            raise UnusableError("the file is truncated")
-    return page.imagedepth, cache(lambda: page.asarray(squeeze=False, maxworkers=1))
+    return any(tiff.filehandle.read(tiff.tiff.offsetsize))
 
 
 def pages(path: Path, file: BinaryIO, how: Reading) -> Iterator[Page]:
-    with ExitStack() as stack:
-        try:
-            tiff = stack.enter_context(tifffile.TiffFile(file, is_scanimage=False))
-        except (tifffile.TiffFileError, struct.error):
-            raise UnusableError("it is damaged or truncated") from None
-
-        @cache
-        def pillow() -> Image.Image:  # libtiff moves its file's position, so it gets its own
-            is_pipe = isinstance(file, io.BytesIO)
-            return Image.open(copy.copy(file) if is_pipe else stack.enter_context(path.open("rb")))
-
-        def read(page: Any, decode: Any, depth: int) -> Picture:
-            _check_usable(path, page)
-            pillow_opens = _is_ordinary(tiff.pages.first) and not (
-                tiff.is_bigtiff and tiff.byteorder == ">"
-            )
-            if _is_ordinary(page) and (pillow_opens or page.compression in _PILLOWS_ALONE):
-                return _by_pillow(page, pillow(), how)
-            return _from_samples(path, page, decode()[:, depth], how)
-
-        for page in _pictures(tiff):
-            count, decode = _slices(tiff, page)
-            for depth in range(count):
-                yield Page(partial(read, page, decode, depth))
+    # These three kinds of file would draw in their neighbours, or guess where their pages lie.
+    with tifffile.TiffFile(file, is_scanimage=False, is_mmstack=False, is_ndtiff=False) as tiff:
+        with suppress(IndexError):  # A sound file has no room for so many headers.
+            tiff.pages.get(tiff.filehandle.size // _SMALLEST_HEADER_BYTES + 1)
+            raise UnusableError("it is damaged: its pages form a loop")
+        description = Description(tiff)
+        found = description.series()
+        stacks = [_stack_of(s, how, number=n, total=len(found)) for n, s in enumerate(found, 1)]
+        stacks = stacks or [_plain_stack(tiff, how)]
+        is_cut_short = _is_cut_short(tiff, stacks)
+        decode = lru_cache(1)(_decode)  # The channels or slices of one page are decoded together.
+        for stack, planes in stacks:
+            stack = SEQUENCE if is_cut_short else description.completed(stack)
+            is_sorted = how.by_volume and stack.size
+            for index in stack.volumes().ravel().tolist() if is_sorted else range(len(planes)):
+                yield Page(partial(_read, path, planes[index], decode, how), stack, (index,))
+        if is_cut_short:
+            raise UnusableError(f"the file is truncated after page {len(tiff.pages)}")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pyhough.errors import InputError
 from pyhough.files.kinds import BARE_STREAMS, UnusableError
 from pyhough.files.page import CutShortError, Page, Picture
+from pyhough.files.stacks import SEQUENCE
 from pyhough.pictures.limits import check_image_size
 
 USUAL_RATE = 25
@@ -149,10 +150,12 @@ def pages(path: Path, file: BinaryIO) -> Iterator[Page]:
             time = expected if stamp is None else stamp - origin
             # The lost frames keep their numbers, so that two views stay in step.
             missing = round((time - expected) * rate) if is_spoiled else 0
+            read = partial(_read, path, frame, pixel_width)
+            page = Page(read, SEQUENCE, (count,), float(time), rate)
             for _ in range(missing if missing < _MOST_LOST else 0):
-                yield Page(partial(_read, path, frame, pixel_width), float(time), rate, True)
+                yield page._replace(is_lost=True)
             lost += max(missing, is_spoiled)
-            yield Page(partial(_read, path, frame, pixel_width), float(time), rate)
+            yield page
             count, is_spoiled = count + 1, False
 
         if count == 0:

@@ -13,7 +13,7 @@ from pyhough.errors import InputError
 from pyhough.files.atomic import abandon, replacing
 from pyhough.files.kinds import is_video
 from pyhough.files.video import USUAL_RATE, open_container, pyav
-from pyhough.pictures.pixels import as_pixels
+from pyhough.pictures.arguments import as_seen
 
 _CONTAINERS = {".mp4": "mp4", ".mov": "mov", ".mkv": "matroska", ".avi": "avi", ".webm": "webm"}
 LOSSLESS_SUFFIXES = ".mkv", ".avi"
@@ -26,7 +26,7 @@ _SOUND_RATE = 48_000
 def as_frame(path: Path, picture: NDArray[Any], is_lossless: bool) -> Any:
     """Bring a picture to the encoder's form. Any thread may do this."""
     is_deep = picture.dtype == np.uint16 and picture.shape[2:] != (4,)
-    pixels = picture if is_deep else as_pixels(picture)
+    pixels = picture if is_deep else as_seen(picture, None)
     form = ("gray", "gray16le", "rgb24", "rgb48le")[2 * (pixels.ndim == 3) + is_deep]
     height, width = pixels.shape[:2]
     if not is_lossless and (height % 2 or width % 2):

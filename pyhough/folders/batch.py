@@ -4,8 +4,8 @@ import threading
 from argparse import Namespace
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future
-from contextlib import nullcontext
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import ExitStack, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,11 +17,10 @@ from pyhough import console, debug
 from pyhough.errors import CudaError, Error, InputError
 from pyhough.files import gpu_jpeg
 from pyhough.files.atomic import write_atomically
-from pyhough.files.kinds import is_video
-from pyhough.files.page import Reading
+from pyhough.files.kinds import holds_a_stack, is_video, suffix_of
+from pyhough.files.reading import reading_of
 from pyhough.files.video_writing import as_frame
-from pyhough.files.volumes import write_volume
-from pyhough.files.writing import write_image
+from pyhough.files.writing import storable, write_image
 from pyhough.folders import memory
 from pyhough.folders.crowding import Turnstile
 from pyhough.folders.extras import Extra
@@ -29,13 +28,15 @@ from pyhough.folders.items import Item, Items
 from pyhough.folders.listing import first_names
 from pyhough.folders.paths import Plan
 from pyhough.folders.reporting import Outcome, Report, Result
-from pyhough.folders.workers import Workers
 from pyhough.pictures import drawing
 
 
 class Command(NamedTuple):
     work: Callable[..., Result]
-    """`work(*images, device, options)`. An image is on the host or on that device."""
+    """`work(*images, device, options)`. An image is on the host or on that device.
+
+    The options are this picture's own. They have its `stack`, and the `suffix` of its output.
+    """
     tag: str
     stages: Sequence[str]
     """Those that these options give."""
@@ -86,6 +87,8 @@ def _described(result: Result, item: Item, output: Path | None, written: dict[st
         fields |= {"frame": item.frame, "time": item.time}
     elif item.page:
         fields["page"] = item.page
+    if item.places and (place := item.stack.place(item.places[0], "Z" * (len(item.places) > 1))):
+        fields["place"] = place
     device = item.device if item.device == "cpu" else item.device.index
     fields |= {"width": width, "height": height, "device": device, **result.fields}
     fields |= written
@@ -96,39 +99,49 @@ def _described(result: Result, item: Item, output: Path | None, written: dict[st
     return result._replace(fields=fields, text=text, picture=None, extras=())
 
 
+def _save_picture(values: Any, command: Command, item: Item, output: Path) -> Any:
+    """Write a picture, or return it for the writer of the video or the book that it goes into."""
+    if is_video(output):
+        return as_frame(output, np.asarray(values), item.task.is_lossless)
+    if isinstance(values, bytes):
+        write_atomically(output, values)
+    elif not holds_a_stack(output):
+        write_image(output, np.asarray(values))
+    else:
+        from pyhough.files.stack_writing import write_stack  # tifffile would slow every start.
+
+        values = values if isinstance(values, tuple) else storable(np.asarray(values), output)
+        pages = list(values) if command.volumes else [values]
+        if item.task.is_book and item.page_part:
+            return pages
+        write_stack(output, pages, item.stack)
+    return None
+
+
 def _perform(command: Command, options: Namespace, item: Item, turnstile: Turnstile) -> Outcome:
     everything = "all" in options.dump
     keeping: Any = (
         debug.stages(*() if everything else options.dump) if options.dump else nullcontext({})
     )
+    picture = item.task.picture(item.page_part)
+    own = {"stack": item.stack, "suffix": suffix_of(picture)}
+    options = Namespace(**vars(options) | own)
+    options.value_range = options.value_range or item.value_range
     with console.collected_notices() as notices:
         loaded = item.load()
-        if command.reads_mask and (why := loaded[0].disguise):
-            notices.append(
-                f"the mask was taken as it looks, and {why}; --stored-values takes its numbers"
-            )
         with keeping as kept:
             given = (item, *loaded) if command.rewrites else (each.values for each in loaded)
             result = turnstile.run(partial(command.work, *given, item.device, options))
 
+    item = item._replace(stack=result.stack or item.stack)
     draw = None if options.no_image else result.picture
-    output, frame = item.task.picture(item.page_part) if draw else None, None
+    output, frame = picture if draw else None, None
     if kept or draw:
         _make_folder(item.task.stem.parent)
     _save_stages(kept, item, output, everything)
     written = _save_extras(command, result, item)
-    if draw and output:  # last, so that its presence means that all is done
-        values = draw(output.suffix.lower())
-        if is_video(output):
-            frame = as_frame(output, np.asarray(values), item.task.is_lossless)
-        elif item.task.is_book and item.page_part:
-            frame = values
-        elif command.volumes:
-            write_volume(output, values)
-        elif isinstance(values, bytes):
-            write_atomically(output, values)
-        else:
-            write_image(output, np.asarray(values))
+    if draw:  # The picture comes last, so that its presence means that all is done.
+        frame = _save_picture(draw(options.suffix), command, item, picture)
     result = result._replace(notices=[*dict.fromkeys(notices), *result.notices])
     result = _described(result, item, output, written)
     return Outcome(item._replace(load=list), result, frame=frame)
@@ -153,14 +166,17 @@ def _attempt(
 
 
 def _in_order(
-    items: Iterable[Item], attempt: Callable[[Item], Outcome], workers: Workers
+    items: Iterable[Item], attempt: Callable[[Item], Outcome], workers: Executor, threads: int
 ) -> Iterator[Outcome]:
     # A file that waits is only a name, and an outcome only text, so memory is that of the images
     # in the workers' hands. Items that hold pixels say how many of them may wait.
     waiting: deque[Future[Outcome]] = deque()
     for item in items:
-        waiting.append(workers.submit(partial(attempt, item)))
-        while waiting and (waiting[0].done() or len(waiting) > (item.ahead or 4 * workers.count)):
+        try:
+            waiting.append(workers.submit(attempt, item))
+        except RuntimeError as error:
+            raise Error(f"{error}; pass a lower -j") from None
+        while waiting and (waiting[0].done() or len(waiting) > (item.ahead or 4 * threads)):
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
@@ -178,23 +194,26 @@ def process(
     report, tasks = Report(options.json, has_every_page=not options.pages), plan.tasks
     for failure in plan.failures:
         report.fail(failure)
-    how = Reading(options.stored_values, any_shape=command.any_shape, with_scan=command.rewrites)
-    items = Items(options, devices, how, command.volumes)
-    has_pages = command.rewrites or options.pages or any(is_video(task.source) for task in tasks)
-    threads = options.jobs if has_pages else min(options.jobs, len(tasks))
-    if threads == 1 or is_watched:
-        threads = 0
-    if threads:
-        memory.keep_freed_memory()
-    reader_count = 0
-    if threads and options.decoder == "gpu":
-        # One reader fetches files while the others' batches are decoded.
-        reader_count = (gpu_jpeg.BATCHES_AT_ONCE + 1) * len(devices)
-    with Workers(threads) as workers, Workers(reader_count) as readers:
-        attempt = partial(
-            _attempt, command, options, stop=threading.Event(), turnstile=Turnstile(workers.count)
-        )
-        outcomes = _in_order(items.of(tasks, readers), attempt, workers)
+    how = reading_of(options.stored_values, command.reads_mask)
+    how = how._replace(any_shape=command.any_shape, with_scan=command.rewrites)
+    # A mask has no range, and the pages of a book are scans in their own right.
+    has_range = not (command.reads_mask or command.rewrites)
+    items = Items(options, devices, how, command.volumes, has_range)
+    is_one_photo = len(tasks) == 1 and items.count(tasks) == 1
+    threads = 1 if is_watched or is_one_photo else options.jobs
+    attempt = partial(
+        _attempt, command, options, stop=threading.Event(), turnstile=Turnstile(threads)
+    )
+    # One reader fetches files while the others' batches are decoded on the GPU.
+    readers = ThreadPoolExecutor((gpu_jpeg.BATCHES_AT_ONCE + 1) * len(devices))
+    workers = ThreadPoolExecutor(threads)
+    with ExitStack() as stack:
+        for pool in readers, workers:  # After Ctrl-C, nothing is to wait for a stuck kernel.
+            stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        outcomes: Iterator[Outcome] = map(attempt, items.of(tasks, readers))
+        if threads > 1:
+            memory.keep_freed_memory()
+            outcomes = _in_order(items.of(tasks, readers), attempt, workers, threads)
         for outcome in console.with_progress(outcomes, partial(items.count, tasks), "picture"):
             report.add(outcome)
     if options.skip_existing:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyhough.errors import UsageError
+from pyhough.files.kinds import suffix_of
 from pyhough.folders import names
 from pyhough.folders.paths import Task, could_write, has_several_pages, names_a_folder
 
@@ -31,7 +32,7 @@ def asked_for(options: Namespace, tag: str, suffixes: Sequence[str]) -> list[Ext
         return [
             Extra(tag, Path(text), options.format if options.format in suffixes else suffixes[0])
         ]
-    if Path(text).suffix.lower() not in suffixes:
+    if suffix_of(Path(text)) not in suffixes:
         raise UsageError(f"--{tag} {text}: name a folder/, or a file in {' '.join(suffixes)}")
     return [Extra(tag, Path(text), None)]
 
@@ -51,7 +52,7 @@ def _could_overwrite(extra: Extra, tasks: Sequence[Task], files: Sequence[Path])
     return any(
         os.path.realpath(file.with_name(owner)) in stems
         for file in files
-        if file.suffix == extra.suffix
+        if suffix_of(file) == extra.suffix
         for owner in names.owners(file.name, [extra.tag])
         if owner
     )

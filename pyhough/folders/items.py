@@ -2,27 +2,28 @@
 
 import os
 from argparse import Namespace
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Executor, Future
 from contextlib import ExitStack, closing, suppress
 from functools import partial
-from itertools import count, cycle, groupby
+from itertools import count, cycle, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyhough import console
 from pyhough.arrays.host import pinned_empty
 from pyhough.errors import Error, InputError
 from pyhough.files import gpu_jpeg
-from pyhough.files.kinds import is_tiff, is_video
+from pyhough.files.kinds import JPEG_SUFFIXES, holds_a_stack, is_video, suffix_of
 from pyhough.files.page import Page, Picture, Reading
 from pyhough.files.reading import first_page, open_pages
-from pyhough.files.volumes import read_volume
+from pyhough.files.stacks import ONE_PAGE, Stack
+from pyhough.files.volumes import open_volumes
 from pyhough.folders import names
 from pyhough.folders.paths import Task
-from pyhough.folders.workers import Workers
+from pyhough.folders.shared_range import shared_range
 
 Load = Callable[[], Sequence[Picture]]
+Opener = Callable[[Path], Generator[Page, None, None]]
 
 
 class Item(NamedTuple):
@@ -30,12 +31,18 @@ class Item(NamedTuple):
     device: Any
     load: Load
     """Gives a picture of each view. It may raise what went wrong with the file."""
+    stack: Stack = ONE_PAGE
+    places: tuple[int, ...] = (0,)
+    """Its index in the stack. A volume has one for each slice."""
     page: int | None = None
+    """It counts the file's pages, or its volumes, from 1."""
     frame: int | None = None
     time: float | None = None
     rate: Any = None
     ahead: int | None = None
     """If it holds its pixels already, how many such items may wait."""
+    value_range: Any = None
+    """The range that all the pages of its file share."""
 
     @property
     def page_part(self) -> str:
@@ -43,7 +50,8 @@ class Item(NamedTuple):
 
     @property
     def label(self) -> str:
-        place = f" frame {self.frame}" if self.frame is not None else f" page {self.page}"
+        noun = "volume" if len(self.places) > 1 else "page"
+        place = f" frame {self.frame}" if self.frame is not None else f" {noun} {self.page}"
         return f"{self.task.source}{place if self.page_part else ''}"
 
 
@@ -54,22 +62,14 @@ def _fail(error: Exception) -> Sequence[Picture]:
 def _loaded(pages: Sequence[Page]) -> Load:
     """Decode now, since the next page will take this one's place."""
     try:
-        with console.collected_notices() as notices:
-            pictures = [page.read() for page in pages]
+        return partial(list, [page.read() for page in pages])
     except Error as error:
         return partial(_fail, error)
 
-    def load() -> Sequence[Picture]:
-        for notice in notices:
-            console.notice(notice)
-        return pictures
 
-    return load
-
-
-def _in_step(paths: Sequence[Path], how: Reading) -> Iterator[list[Page]]:
+def _in_step(paths: Sequence[Path], open_file: Opener) -> Iterator[list[Page]]:
     with ExitStack() as stack:
-        files = [stack.enter_context(closing(open_pages(path, how))) for path in paths]
+        files = [stack.enter_context(closing(open_file(path))) for path in paths]
         for done in count():
             pages = [page for file in files if (page := next(file, None))]
             if not pages:
@@ -81,12 +81,17 @@ def _in_step(paths: Sequence[Path], how: Reading) -> Iterator[list[Page]]:
 
 class Items:
     def __init__(
-        self, options: Namespace, devices: Sequence[Any], how: Reading, volumes: bool | None
+        self,
+        options: Namespace,
+        devices: Sequence[Any],
+        how: Reading,
+        volumes: bool | None,
+        has_range: bool,
     ) -> None:
-        self._options, self._volumes = options, volumes
+        self._options, self._volumes, self._has_range = options, volumes, has_range
         or_volume = "; --volume takes it as a volume" if volumes is not None else ""
         self._how = how._replace(shape_advice=or_volume)
-        self._pages_advice = f" (--pages all takes each{or_volume})"
+        self._open: Opener = partial(open_volumes if volumes else open_pages, how=self._how)
         self._devices = cycle(devices)
         self._decoders = {}
         if options.decoder == "gpu":
@@ -99,30 +104,60 @@ class Items:
         self.skipped += is_done
         return is_done
 
-    def _first_pages(self, task: Task, device: Any) -> list[Picture]:
+    def _only_pages(self, task: Task, device: Any) -> list[Picture]:
         how = self._how
         if self._volumes:
-            return [read_volume(task.source, how, self._options.sampling is not None)]
-        if device != "cpu":  # the pool's memory needs no pinning, and no fresh pages
+            with closing(self._open(task.source)) as volumes:
+                return [next(volumes).read()]
+        if device != "cpu":  # The pool's memory needs no pinning, and no fresh pages.
             how = how._replace(empty=partial(pinned_empty, device=device))
-        return [first_page(path, how, self._pages_advice) for path in task.views]
+        return [first_page(path, how) for path in task.views]
+
+    def _first_item(self, task: Task, first: Page) -> Item:
+        """Return what all the items of a file have in common."""
+        options = self._options
+        item = Item(task, None, list, ahead=1 if self._volumes else options.jobs + 1)
+        if first.is_alone:
+            return item
+        task = task.of_several_pages()
+        if task.only_file and not (options.pages or task.holds_pages):
+            cause = f"{task.source} has several pages, and {task.only_file} holds one"
+            raise InputError(f"{cause}; name a .tif or a folder/, or pick one with --pages")
+        return item._replace(task=task)
+
+    def _with_range(self, item: Item, ranges: dict[Any, Any]) -> Item:
+        """Give a page the range of its file. `ranges` keeps the one found for each type."""
+        if self._options.value_range or not self._has_range:
+            return item
+        try:
+            values = item.load()[0].values
+        except Error:  # The worker will say so.
+            return item
+        if values.dtype not in ranges:
+            ranges[values.dtype] = shared_range(item.task.views, self._how, values)
+        return item._replace(value_range=ranges[values.dtype])
 
     def _pages(self, task: Task) -> Iterator[Item]:
-        wanted, number, options = self._options.pages, 0, self._options
-        item = Item(task, None, list, ahead=options.jobs + 1)
+        """Decode a file's pages here, one after another."""
+        wanted, number, item = self._options.pages, 0, Item(task, None, list)
+        ranges: dict[Any, Any] = {}
         try:
-            for number, pages in enumerate(_in_step(task.views, self._how), 1):
-                time, rate = pages[0].time, pages[0].rate
-                place = {"page": number} if time is None else {"frame": number - 1}
-                this = item._replace(time=time, rate=rate, **place)  # type: ignore[arg-type]
+            for number, pages in enumerate(_in_step(task.views, self._open), 1):
+                first = pages[0]
+                if number == 1:
+                    item = self._first_item(task, first)
+                    if item.task.holds_pages and self._is_done(item.task.picture()):
+                        return
+                this = item._replace(stack=first.stack, places=first.places)
+                if first.time is not None:
+                    this = this._replace(frame=number - 1, time=first.time, rate=first.rate)
+                elif wanted or not first.is_alone:
+                    this = this._replace(page=number)
                 is_lost = any(page.is_lost for page in pages)
                 is_wanted = not is_lost and (not wanted or number in wanted)
-                if task.only_file and number > 1 and not (wanted or task.holds_pages):
-                    raise InputError(
-                        f"{task.source} has several pages, and {task.only_file} holds one"
-                    )
-                if is_wanted and not self._is_done(task.picture(this.page_part)):
-                    yield this._replace(device=next(self._devices), load=_loaded(pages))
+                if is_wanted and not self._is_done(item.task.picture(this.page_part)):
+                    this = this._replace(device=next(self._devices), load=_loaded(pages))
+                    yield this if first.is_alone else self._with_range(this, ranges)
                 if wanted and wanted.ends_at(number):
                     return
             if wanted and wanted.highest > number:
@@ -130,64 +165,61 @@ class Items:
         except Error as error:
             yield item._replace(load=partial(_fail, error))
 
-    def _has_pages(self, task: Task) -> bool:
-        """A file of one page is left for a worker to decode."""
-        if is_video(task.source):
-            return not self._volumes
-        if not (self._options.pages or self._how.with_scan):
-            return False
-        try:
-            with closing(open_pages(task.source, self._how)) as pages:
-                is_single = next(pages) and not next(pages, None)
-        except Error:
-            return True
-        return not is_single or bool(self._options.pages and self._options.pages.highest > 1)
+    def _still(self, task: Task) -> Item | None:
+        """Return the item of a file that holds one picture, which a worker is to decode."""
+        wanted = self._options.pages
+        item = Item(task, None, list, page=1 if wanted else None)
+        if (wanted and wanted.highest > 1) or not os.path.isfile(task.source):  # noqa: PTH113
+            return None
+        if suffix_of(task.source) in JPEG_SUFFIXES:  # A look at each would hold up a large folder.
+            return item
+        with suppress(Error), closing(self._open(task.source)) as pages:
+            if (first := next(pages)).is_alone:
+                return item._replace(stack=first.stack, places=first.places)
+        return None
 
     def count(self, tasks: Sequence[Task]) -> int | None:
-        """For a progress bar. None where it would take decoding."""
+        """Count the items for a progress bar, or return None where that would take decoding."""
         if self._options.pages or any(is_video(task.source) for task in tasks):
             return None
-        books = [task for task in tasks if self._how.with_scan and is_tiff(task.source)]
-        total = len(tasks) - len(books)
-        for task in books:
+        stacks = [t.source for t in tasks if holds_a_stack(t.source) and t.source.is_file()]
+        total = len(tasks) - len(stacks)
+        for path in stacks:
             with suppress(Error):
-                total += sum(1 for _ in open_pages(task.source, self._how))
+                total += sum(1 for _ in self._open(path))
         return total
 
     def _from_batch(self, batch: Future[dict[Path, Any]], task: Task, device: Any) -> list[Picture]:
-        # Popped, so that each image's memory goes back as soon as it is done.
+        # They are popped, so that each image's memory goes back as soon as it is done.
         arrays = [batch.result().pop(path, None) for path in task.views]
         if any(array is None for array in arrays):
             self.decoded_on_cpu.append(task.source)
-            return self._first_pages(task, device)
+            return self._only_pages(task, device)
         return list(map(Picture, arrays))
 
-    def _stills(self, tasks: list[Task], readers: Workers) -> Iterator[Item]:
-        page = 1 if self._options.pages else None
-        tasks = [t for t in tasks if not self._is_done(t.picture(names.page_part(page, None)))]
-        done = 0
-        while done < len(tasks):
+    def _stills(self, items: Iterator[Item], readers: Executor) -> Iterator[Item]:
+        items = (each for each in items if not self._is_done(each.task.picture(each.page_part)))
+        for first in items:
             device = next(self._devices)
-            if decoder := self._decoders.get(device):
-                length = decoder.batch_length(tasks[done].source) // len(tasks[done].views)
-                group = tasks[done : done + max(1, length)]
-                paths = [path for task in group for path in task.views]
-                batch = readers.submit(partial(decoder.decode, paths))
-                ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
-                for task in group:
-                    load = partial(self._from_batch, batch, task, device)
-                    yield Item(task, device, load, page, ahead=ahead)
-            else:
-                group = [tasks[done]]
-                yield Item(group[0], device, partial(self._first_pages, group[0], device), page)
-            done += len(group)
-
-    def of(self, tasks: Sequence[Task], readers: Workers) -> Iterator[Item]:
-        """`readers` run the batches of a GPU's decoder."""
-        for has_pages, group in groupby(tasks, self._has_pages):
-            if not has_pages:
-                yield from self._stills(list(group), readers)
+            if not (decoder := self._decoders.get(device)):
+                load = partial(self._only_pages, first.task, device)
+                yield first._replace(device=device, load=load)
                 continue
-            for task in group:
-                if not (task.holds_pages and self._is_done(task.picture())):
+            length = decoder.batch_length(first.task.source) // len(first.task.views)
+            group = [first, *islice(items, max(0, length - 1))]
+            batch = readers.submit(decoder.decode, [p for each in group for p in each.task.views])
+            ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
+            for item in group:
+                load = partial(self._from_batch, batch, item.task, device)
+                yield item._replace(device=device, load=load, ahead=ahead)
+
+    def of(self, tasks: Sequence[Task], readers: Executor) -> Iterator[Item]:
+        """`readers` run the batches of a GPU's decoder."""
+        looked_at = (self._still(task) or task for task in tasks)
+        group: Any
+        for kind, group in groupby(looked_at, type):
+            if kind is Item:
+                yield from self._stills(group, readers)
+            else:
+                for task in group:
                     yield from self._pages(task)

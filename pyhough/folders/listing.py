@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyhough.errors import InputError
-from pyhough.files.kinds import READ_SUFFIXES, is_video
+from pyhough.files.kinds import READ_SUFFIXES, is_video, suffix_of
 from pyhough.folders import names
 
 _NAMES_SHOWN = 3
@@ -95,7 +95,7 @@ class Listing:
         videos: list[Source] = []
         for source in self._files(root):
             path = source.path
-            if path.suffix.lower() not in READ_SUFFIXES and not is_video(path):
+            if suffix_of(path) not in READ_SUFFIXES and not is_video(path):
                 self.passed_over[_SUFFIX].append(path)
             elif os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113
                 self.passed_over[_SPECIAL].append(path)

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from pyhough.files.kinds import stem_of
+
 _PAGE = re.compile(r"\.(p\d{4,}|f\d{6,})$")
 _LONGEST = 180  # bytes, which leaves room for the rest of a file's name
 
@@ -23,7 +25,7 @@ def candidates(source: Path) -> list[str]:
     """Names for an input, plainest first. The last one is its alone."""
     absolute = os.path.abspath(source)  # noqa: PTH100
     *_, third, second, first, _ = ["", "", "", *absolute.split(os.sep)]  # noqa: PTH206
-    stem, mark = source.stem, hashlib.sha256(os.fsencode(absolute)).hexdigest()[:12]
+    stem, mark = stem_of(source), hashlib.sha256(os.fsencode(absolute)).hexdigest()[:12]
     longer = [source.name, f"{first}-{stem}", f"{first}-{source.name}", f"{second}-{first}-{stem}"]
     longer.append(f"{third}-{second}-{first}-{stem}")
     unique = f"{stem[:40]}-{mark}"
@@ -32,11 +34,11 @@ def candidates(source: Path) -> list[str]:
 
 def owners(output: str, tags: Collection[str]) -> set[str]:
     """The names whose outputs could include a file called this."""
-    name, _, tag = output.rpartition(".")[0].rpartition(".")
+    name, _, tag = stem_of(Path(output)).rpartition(".")
     return {name, _PAGE.sub("", name)} if tag in tags else set()
 
 
-def assign(sources: Sequence[Path], blocked: set[str], has_pages: bool) -> list[str]:
+def assign(sources: Sequence[Path], blocked: set[str]) -> list[str]:
     """A name for each input of one output folder. None depends on their order.
 
     In each round, an input takes its next candidate if no other still wants that one.
@@ -47,12 +49,10 @@ def assign(sources: Sequence[Path], blocked: set[str], has_pages: bool) -> list[
     for level in range(len(candidates(Path("a")))):
         wanted = Counter(listed[level] for listed in waiting.values())
         # a.p0001.png may not take the name of a.tif's first page.
-        bases = {_PAGE.sub("", name) for name in taken if _PAGE.search(name)} if has_pages else ()
+        bases = {_PAGE.sub("", name) for name in taken if _PAGE.search(name)}
         for source, listed in waiting.items():
             name, base = listed[level], _PAGE.sub("", listed[level])
-            clashes = has_pages and (
-                name in bases or (base != name and (base in wanted or base in taken))
-            )
+            clashes = name in bases or (base != name and (base in wanted or base in taken))
             if wanted[name] == 1 and name not in taken and not clashes:
                 names[source] = name
         taken.update(names.values())

@@ -10,7 +10,16 @@ from typing import NamedTuple
 
 from pyhough.errors import InputError, UsageError
 from pyhough.files import video
-from pyhough.files.kinds import READ_SUFFIXES, SUFFIXES, WRITTEN_VIDEO_SUFFIXES, is_tiff, is_video
+from pyhough.files.kinds import (
+    READ_SUFFIXES,
+    SUFFIXES,
+    WRITTEN_VIDEO_SUFFIXES,
+    holds_a_stack,
+    is_nifti,
+    is_video,
+    stem_of,
+    suffix_of,
+)
 from pyhough.files.video_writing import LOSSLESS_SUFFIXES
 from pyhough.folders import names
 from pyhough.folders.listing import EARLIER, Listing, Source, first_names
@@ -30,9 +39,15 @@ class Task(NamedTuple):
     subfolder: Path
     partners: tuple[Path, ...]
     is_book: bool = False
-    """Its pages go into one TIFF."""
+    """Its pages go into one TIFF or NIfTI file."""
     is_lossless: bool = False
     """It is a film that is rewritten with no loss."""
+    ending_of_stack: str | None = None
+    """If it turns out to have several pages, they go into one file with this ending."""
+
+    def of_several_pages(self) -> "Task":
+        ending = self.ending_of_stack
+        return self._replace(ending=ending, is_book=True) if ending else self
 
     @property
     def views(self) -> tuple[Path, ...]:
@@ -63,7 +78,7 @@ def names_a_folder(text: str) -> bool:
 
 def named_file(options: Namespace) -> Path | None:
     text = options.output or ""
-    is_file = Path(text).suffix.lower() in _ALL_SUFFIXES and not names_a_folder(text)
+    is_file = suffix_of(Path(text)) in _ALL_SUFFIXES and not names_a_folder(text)
     return Path(text) if is_file else None
 
 
@@ -72,7 +87,7 @@ def has_several_pages(files: Sequence[Path], options: Namespace) -> bool:
 
 
 def _check_file(
-    file: Path, sources: Sequence[Source], inputs: set[str], options: Namespace, rewrites: bool
+    file: Path, sources: Sequence[Source], inputs: set[str], options: Namespace
 ) -> None:
     if len(sources) > 1:
         raise UsageError(f"-o {file} is one file, and there are {len(sources)} inputs")
@@ -80,12 +95,12 @@ def _check_file(
         raise UsageError(f"-o {file}: there is no folder {file.parent}")
     if os.path.realpath(file) in inputs:
         raise UsageError(f"-o {file} would overwrite an input")
-    if options.format not in (None, file.suffix.lower()):
+    if options.format not in (None, suffix_of(file)):
         raise UsageError(f"-o {file} is not in --format {options.format[1:]}")
-    holds_pages = is_video(file) or (rewrites and is_tiff(file))
+    holds_pages = is_video(file) or holds_a_stack(file)
     if has_several_pages([source.path for source in sources], options) and not holds_pages:
         raise UsageError(
-            f"-o {file} holds one picture; for several pages, name a folder/ or a video"
+            f"-o {file} holds one picture; for several pages, name a folder/, a .tif or a video"
         )
 
 
@@ -125,7 +140,7 @@ def _check_named_outputs(
         raise UsageError(f"-d all writes NAME.{tag}.npy itself; give the picture another format")
     if profile and file and os.path.realpath(profile) == os.path.realpath(file):
         raise UsageError(f"--profile-out {profile} is also the output")
-    is_picture = profile and profile.suffix.lower() in _ALL_SUFFIXES
+    is_picture = profile and suffix_of(profile) in _ALL_SUFFIXES
     if is_picture and any(could_write(task, profile, (tag, *stages)) for task in tasks):
         raise UsageError(f"--profile-out {profile} is also an output")
 
@@ -142,7 +157,11 @@ def _replaced(
         folder = os.path.realpath(path.parent)
         for name in names.owners(path.name, (tag, *stages)):
             task = by_name.get((folder, name))
-            is_picture = task and not options.no_image and path.name.endswith(task.ending)
+            is_picture = (
+                task
+                and not options.no_image
+                and path.name.endswith((task.ending, task.of_several_pages().ending))
+            )
             if task and (is_picture or names.owners(path.name, stages)):
                 replaced.append(path)
     notice = f"this run replaces {len(replaced):,} of them: {first_names(replaced)}"
@@ -169,7 +188,7 @@ def _with_partners(
 
 
 def _own_suffix(path: Path) -> str:
-    return path.suffix if path.suffix.lower() in READ_SUFFIXES else ".png"
+    return path.name[len(stem_of(path)) :] if suffix_of(path) in READ_SUFFIXES else ".png"
 
 
 def plan(
@@ -180,6 +199,7 @@ def plan(
     partner: Path | None,
     extra_tags: Sequence[str],
     rewrites: bool,
+    volumes: bool,
 ) -> Plan:
     """`tag` is the picture's. `partner` is the file or the folder of the input's other view.
 
@@ -196,7 +216,7 @@ def plan(
     inputs = {os.path.realpath(path) for path in (*(s.path for s in sources), *also_read)}
     has_pages = bool(options.pages) or any(is_video(source.path) for source in sources)
     if file:
-        _check_file(file, sources, inputs, options, rewrites)
+        _check_file(file, sources, inputs, options)
     else:
         _check_folder(folder, listing.has_folder or len(sources) > 1 or has_pages, options)
 
@@ -207,19 +227,24 @@ def plan(
     assigned = {}
     for subfolder, paths in groups.items():
         blocked = _blocked_names(folder / subfolder, inputs, (tag, *stages))
-        assigned[subfolder] = iter(names.assign(paths, blocked, has_pages or rewrites))
+        assigned[subfolder] = iter(names.assign(paths, blocked))
     tasks = []
     for path, subfolder, _, partners in sources:
         is_lossless = rewrites and is_video(path) and path.is_file() and video.is_lossless(path)
+        for_stack = suffix_of(path) if is_nifti(path) else ".tif"
         usual = _own_suffix(path) if rewrites else ".png"
         if is_video(path):
             usual = ".mkv" if is_lossless else ".mp4"
-        suffix = options.format or usual
+        suffix = options.format or (for_stack if volumes else usual)
         stem = folder / subfolder / next(assigned[subfolder])
         task = Task(path, stem, f".{tag}{suffix}", file, subfolder, partners)
-        is_lossless &= task.picture().suffix.lower() in LOSSLESS_SUFFIXES
-        is_book = rewrites and is_tiff(task.picture())
-        tasks.append(task._replace(is_book=is_book, is_lossless=is_lossless))
+        is_lossless &= suffix_of(task.picture()) in LOSSLESS_SUFFIXES
+        is_book = holds_a_stack(task.picture()) and bool(rewrites or file or not options.pages)
+        is_free = not (options.format or options.pages or file or rewrites or is_video(path))
+        ending = f".{tag}{for_stack}" if is_free else None
+        tasks.append(
+            task._replace(is_book=is_book, is_lossless=is_lossless, ending_of_stack=ending)
+        )
     _check_named_outputs(tasks, tag, stages, options)
     return Plan(
         tasks,

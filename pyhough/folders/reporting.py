@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pyhough import console
 from pyhough.errors import Error
+from pyhough.files.stacks import Stack
 from pyhough.files.video_writing import VideoWriter
 from pyhough.folders.items import Item
 from pyhough.folders.paths import Task
@@ -24,6 +25,8 @@ class Result(NamedTuple):
     """Makes the array or the bytes to save, given the file's suffix."""
     extras: Sequence[tuple[str, Callable[[Path], None]]] = ()
     """The tag of each further output, and what writes it."""
+    stack: Stack | None = None
+    """The picture's axes and spacing, where they are not the input's."""
 
 
 class Outcome(NamedTuple):
@@ -33,7 +36,7 @@ class Outcome(NamedTuple):
     result: Result | None = None
     error: str | None = None
     frame: Any = None
-    """For the task's video, or its book."""
+    """A frame for the task's video, or a list of pages for its book."""
 
 
 class Report:
@@ -43,7 +46,7 @@ class Report:
         self._left: dict[Path, None] = {}
         self._task: Task | None = None
         self._writer: Any = None
-        """A VideoWriter or a BookWriter."""
+        """A VideoWriter or a StackWriter."""
         self._writer_failed = False
         self._notices = 0
 
@@ -72,10 +75,11 @@ class Report:
     def _add_frame(self, item: Item, frame: Any) -> None:
         try:
             if item.task.is_book:
-                from pyhough.files.books import BookWriter  # here, since it slows every start
+                from pyhough.files.stack_writing import StackWriter  # It would slow every start.
 
-                self._writer = self._writer or BookWriter(item.task.picture())
-                self._writer.add(frame)
+                self._writer = self._writer or StackWriter(item.task.picture())
+                for page, place in zip(frame, item.places, strict=True):
+                    self._writer.add(page, item.stack, place)
             else:
                 self._writer = self._writer or VideoWriter(
                     item.task.picture(), item.task.source, self._has_every_page

@@ -1,108 +1,83 @@
 """A page as its output holds it: turned or not, in its own format or in another."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
-from PIL import Image
 
-from pyhough import console
 from pyhough.errors import InputError
-from pyhough.files import kinds, scans
-from pyhough.files.page import Picture
-from pyhough.files.scans import Scan
-from pyhough.files.writing import SAVE_OPTIONS, storable
+from pyhough.files import kinds, writing
+from pyhough.files.page import Dpi, Picture, Scan
 from pyhough.folders.items import Item
+from pyhough.pictures.rasters import MIRRORING, RGB, Samples, nearest_indices, plain_raster
 
-Turn = Callable[[Any, scans.Dpi | None, int, bool], Any]
+Turn = Callable[[Samples, Dpi | None, int, bool], Samples]
 """`turn(samples, dpi, sign, batch)`, where a sign of -1 turns the other way."""
-_COLOURS_AT_ONCE = 1 << 12
 
 
-def _nearest_indices(colours: NDArray[np.uint8], palette: NDArray[np.uint8]) -> NDArray[np.intp]:
-    words = np.pad(colours, ((0, 0), (0, 0), (0, 4 - colours.shape[2]))).view(np.uint32)[..., 0]
-    used = np.unique(words)
-    each = used[:, None].view(np.uint8)[:, None, : colours.shape[2]].astype(np.int32)
-    parts = np.array_split(each, len(each) // _COLOURS_AT_ONCE + 1)
-    nearest = np.concatenate([((part - palette) ** 2).sum(2).argmin(1) for part in parts])
-    return nearest[np.searchsorted(used, words)]
+def _turned(scan: Scan, turn: Turn) -> Samples:
+    raster = scan.raster
 
+    def turned(samples: Samples, batch: bool = False) -> Samples:
+        return turn(samples, scan.dpi, -1 if raster.orientation in MIRRORING else 1, batch)
 
-def _turned(scan: Scan, turn: Turn) -> NDArray[Any]:
-    def turned(samples: NDArray[Any], batch: bool = False) -> NDArray[Any]:
-        return turn(samples, scan.dpi, -1 if scan.is_mirrored else 1, batch)
-
-    samples, channels = scan.samples, scan.samples.shape[2:]
-    if scan.palette is not None:
+    samples, channels = raster.samples, raster.samples.shape[2]
+    if raster.palette is not None and channels == 1:
         if samples.max() <= 1:
             return turned(samples > 0).astype(samples.dtype)
-        colours = turned(scan.palette.take(samples, 0, mode="clip"))
-        return _nearest_indices(colours, scan.palette).astype(samples.dtype)
-    if scan.has_alpha and channels == (2,):
+        colours = turned(raster.palette.take(samples[..., 0], 0, mode="clip"))
+        return nearest_indices(colours, raster.palette).astype(samples.dtype)[..., None]
+    has_alpha = raster.alpha == raster.colours == channels - 1 and not raster.is_premultiplied
+    if has_alpha and channels == 2:
         return turned(samples[..., [0, 0, 0, 1]])[..., [0, 3]]
-    if scan.has_alpha or channels in ((), (3,)):
+    if channels in (1, RGB) or (has_alpha and raster.colours == RGB):
         return turned(samples)
-    # Inks, and other channels that are no colour. The paper is where there is least of them.
-    planes = np.moveaxis(samples, 2, 0)
-    if samples.dtype.kind != "u":
-        return np.moveaxis(turned(planes, True), 0, 2)
-    return np.moveaxis(~turned(~planes, True), 0, 2)
+    # Inks, and other channels that are no colour, are turned one by one.
+    return np.moveaxis(turned(np.moveaxis(samples, 2, 0), True), 0, 2)
 
 
-def _format_of(path: Path) -> str:
-    if kinds.is_tiff(path):
-        return "TIFF"
-    suffix = path.suffix.lower()
-    return (
-        suffix
-        if suffix in (".pbm", ".pgm", ".ppm", ".pnm", ".pfm")
-        else Image.registered_extensions().get(suffix, suffix)
+def _format_of(path: Path) -> Any:
+    suffix = kinds.suffix_of(path)
+    return next(
+        (each for each in (kinds.TIFF_SUFFIXES, kinds.JPEG_SUFFIXES) if suffix in each), suffix
     )
 
 
 def _converted(page: Picture, output: Path) -> Scan:
-    """Its look, with its resolution and profile, and in one bit if it had one."""
-    suffix, scan = output.suffix.lower(), page.scan
-    was_bilevel = (scan.samples if scan else page.values).dtype == bool
-    is_bilevel = was_bilevel and _format_of(output) in ("TIFF", "PNG", "BMP", ".pbm")
-    values = page.values > 0 if is_bilevel else storable(page.values, suffix, output)
-    loss = None
-    if values.ndim == 3 and page.values.dtype == np.uint16:
-        values = (values >> 8).astype(np.uint8) if values.dtype == np.uint16 else values
-        loss = "its 16-bit colour became 8-bit"
-
-    kind = kinds.PILLOW_FORMATS.get(suffix) or _format_of(output)
-    dpi = scan and scan.upright_dpi
-    options = {"dpi": dpi, "icc_profile": scan and scan.profile, **SAVE_OPTIONS.get(kind, {})}
-    if kind == "TIFF":
-        options["compression"] = "group4" if is_bilevel else "tiff_adobe_deflate"
-    options = {name: value for name, value in options.items() if value}
-    return scans.by_pillow(Image.fromarray(values), kind, options)._replace(dpi=dpi, loss=loss)
+    """Take a page's look, with its resolution and profile, and in one bit if it had one."""
+    scan, is_tiff = page.scan, kinds.is_tiff(output)
+    was_bilevel = (scan.raster.samples if scan else page.values).dtype == bool
+    has_one_bit = is_tiff or kinds.suffix_of(output) in (".png", ".bmp", ".pbm")
+    is_bilevel = was_bilevel and has_one_bit and page.values.ndim == 2
+    values = page.values > 0 if is_bilevel else writing.storable(page.values, output)
+    # A profile for inks says nothing of the RGB that they became.
+    profile = scan.profile if scan and scan.raster.colours <= RGB else None
+    dpi = scan.upright_dpi if scan else None
+    encode: Any = partial(writing.encode, path=output)
+    if is_tiff:
+        from pyhough.files.tiff_pages import converted as encode  # tifffile would slow every start.
+    return Scan(plain_raster(values), partial(encode, dpi=dpi, profile=profile), dpi)
 
 
-def rewritten(item: Item, page: Picture, turn: Turn | None) -> bytes | NDArray[Any]:
-    """A file's content, or for a video or a .npy file, an array."""
+def rewritten(item: Item, page: Picture, turn: Turn | None) -> Any:
+    """Return a file's bytes or a TIFF's CodedPage; or for a video, NIfTI or .npy, an array."""
     source, output = item.task.source, item.task.picture()
-    if kinds.is_video(output) or output.suffix.lower() == ".npy":
-        return (
-            turn(page.values, page.scan and page.scan.upright_dpi, 1, False)
-            if turn
-            else page.values
-        )
+    if kinds.is_video(output) or kinds.is_nifti(output) or kinds.suffix_of(output) == ".npy":
+        dpi = page.scan.upright_dpi if page.scan else None
+        return turn(page.values, dpi, 1, False) if turn else page.values
     keeps_format = _format_of(source) == _format_of(output)
     try:
         if keeps_format and not turn and not item.page_part and source.is_file():
             return source.read_bytes()
-        scan = page.scan if keeps_format else _converted(page, output)
-        if scan.copy and not turn:
-            return scans.encoded(scan.copy)
-        if scan.loss:
-            console.notice(scan.loss)
-        samples = _turned(scan, turn) if turn else scan.samples
-        return scans.encoded(lambda file: scan.write(file, samples))
+        # A file's content need not be what its suffix says.
+        is_own = keeps_format and page.scan and page.scan.is_tiff == kinds.is_tiff(output)
+        scan = page.scan if is_own and page.scan else _converted(page, output)
+        if scan.original and not turn:
+            return scan.original
+        return scan.encode(_turned(scan, turn) if turn else scan.raster.samples)
     except InputError:
         raise
-    except (OSError, ValueError, KeyError, NotImplementedError) as error:
+    except (OSError, ValueError, KeyError, RuntimeError) as error:
         raise InputError(f"cannot write {output}: {error}; try another --format") from None

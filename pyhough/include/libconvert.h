@@ -9,18 +9,74 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
+#define kSampleThreads 256
+#define kMostSamples 32768
+#define kSampleStepX 3242174889
+#define kSampleStepY 2447445414
 #define kRowsAtOnce 8
 #define kGivenRange 0
 #define kGuessedRange 1
 #define kOwnExtremes 2
-#define kMostUnitFloat 8
-#define kMostByteFloat 300
-#define kMostSpareBits 6
+#define kRangeSamples 1024
+#define kOutlierOneIn 512
+#define kFewestNoisyPixels 256
 #define kFewestRunBits 6
-#define kExtremesBytes 32
+#define kFewestDimSamples 3
+#define kNoWhole 65536
+#define kNo257Times 131072
+#define kNo255th 262144
+#define kLevelsAtOnce 5
+#define kKnownTile 16
+#define kKnownCellBytes 8
+#define kSurveyBytes 72
 
-/* Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
-   out. */
+typedef struct {
+    double black;
+    double white;
+    double dimLow;
+    double dimHigh;
+    double dimShare;
+} PyhoughRange;
+
+/* Launch: (1, 1, n) of kRangeSamples. Needs: elements aligned to their size; n Surveys
+   from findExtremes. */
+static inline CUresult launch_guessRange(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* Survey* */ CUdeviceptr surveys) {
+    void* params[] = {
+        &source, &image, &surveys};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 2^firstLevel / kKnownTile, h / 2^firstLevel / kKnownTile, n) of
+   (kKnownTile, kKnownTile). Needs: what scalePixels wrote; cellCount KnownCells for
+   each image, with the finer levels made. */
+static inline CUresult launch_averageKnown(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* const Survey* */ CUdeviceptr surveys, /* u8* */ CUdeviceptr pixels,
+    uint32_t sampleBytes, /* KnownCell* */ CUdeviceptr cells, uint32_t cellCount,
+    int32_t firstLevel, int32_t topLevel) {
+    void* params[] = {
+        &source, &image, &surveys, &pixels, &sampleBytes, &cells, &cellCount,
+        &firstLevel, &topLevel};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 256, up to h, n) of 256. Needs: what averageKnown made. */
+static inline CUresult launch_fillMissing(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* const Survey* */ CUdeviceptr surveys, /* u8* */ CUdeviceptr pixels,
+    uint32_t sampleBytes, /* KnownCell* */ CUdeviceptr cells, uint32_t cellCount,
+    int32_t topLevel) {
+    void* params[] = {
+        &source, &image, &surveys, &pixels, &sampleBytes, &cells, &cellCount, &topLevel};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 256, h, n) of 256. Needs: bytes or bools; nwh or 3nwh bytes out. */
 static inline CUresult launch_toPixels(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
@@ -42,25 +98,25 @@ static inline CUresult launch_keepWithin(
 }
 
 /* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: elements aligned to their
-   size; n Extremes, zeroed or from another view of the scene. */
+   size; n Surveys, zeroed or from another view of the scene. */
 static inline CUresult launch_findExtremes(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
-    /* Extremes* */ CUdeviceptr extremes) {
+    /* Survey* */ CUdeviceptr surveys) {
     void* params[] = {
-        &source, &image, &extremes};
+        &source, &image, &surveys};
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
-   null for kGivenRange with no alpha; nwh or 3nwh samples out. */
+/* Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: n Surveys, or null for
+   kGivenRange with no alpha; nwh or 3nwh samples out. */
 static inline CUresult launch_scalePixels(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
-    /* const Extremes* */ CUdeviceptr extremes, uint32_t rule, double black,
-    double white, uint32_t sampleBytes, /* u8* */ CUdeviceptr pixels) {
+    /* const Survey* */ CUdeviceptr surveys, uint32_t rule, PyhoughRange given,
+    uint32_t sampleBytes, /* u8* */ CUdeviceptr pixels) {
     void* params[] = {
-        &source, &image, &extremes, &rule, &black, &white, &sampleBytes, &pixels};
+        &source, &image, &surveys, &rule, &given, &sampleBytes, &pixels};
     return pyhough_launch(function, launch, params);
 }
 

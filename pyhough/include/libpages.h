@@ -38,7 +38,6 @@
 #define kSampleStepY 2447445414
 #define kPlaceBits 32
 #define kPhaseBits 8
-#define kPaperPercentile 75
 #define kThinStrokePixels 4
 #define kEdgeBytes 4
 #define kPageEdgeBytes 4

@@ -9,6 +9,7 @@
 #define kMaxPixels 268435456
 #define kAllLanes 4294967295
 #define kRounder 12582912
+#define kRowsAtOnce 8
 #define kChunk 16
 #define kStripColumns 480
 #define kHalfChunk 8
@@ -143,5 +144,15 @@ static inline CUresult launch_sizedGradients(
     void* params[] = {
         &gray, &strideImage, &pitch, &outX, &outY, &width, &height, &stripRows,
         &aperture, &reflects};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 128, h, n) of 128. Needs: elements aligned to their size; nwh floats out. */
+static inline CUresult launch_exactMagnitude(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
+    /* float* */ CUdeviceptr magnitude) {
+    void* params[] = {
+        &source, &image, &magnitude};
     return pyhough_launch(function, launch, params);
 }

@@ -24,8 +24,7 @@ from pyhough.jobs.records import FEWEST_VOTES, Detection, Lines, default_thresho
 from pyhough.pictures import arguments, drawing, regions
 from pyhough.pictures.arguments import Array
 from pyhough.pictures.pixels import as_mask
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import as_seen, detector_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 METHODS = {
     "refined": Job(
@@ -213,13 +212,13 @@ def detect(
     """`find_lines` for each image, with the figures and the frame that the command line shows."""
     job = METHODS[arguments.choice(options.method, "method", METHODS)]
     if options.is_mask:
-        image = arguments.mask(image, "mask", batch)
+        image = arguments.image(arguments.as_meant(image), "mask", batch)
     else:
-        image = arguments.image(image, "image", batch, options.value_range)
+        image = arguments.image(image, "image", batch)
     region = regions.checked(options.region, image, batch)
     settings = _settings(arguments.size_of(image, batch), options, region, stream)
     is_deep = options.method == "refined"
-    rule = None if options.is_mask else detector_rule([image], options.value_range, is_deep)
+    rule = None if options.is_mask else rule_for([image], options.value_range, is_deep)
     inputs = regions.beside(image, region, batch)
     request = Request(
         job, inputs, (settings,), rule=rule, batch=batch, device=device, stream=stream
@@ -259,4 +258,4 @@ def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> N
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     segments = arguments.records(lines, "lines", ("x0", "y0", "x1", "y1"))
-    return drawing.overlay(as_seen(image, value_range), segments)
+    return drawing.overlay(arguments.as_seen(image, value_range), segments)

@@ -1,18 +1,56 @@
 """libconvert's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes, record
+from typing import NamedTuple
+
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
 from pyhough.kernels.common import IMAGE_LAYOUT, ImageLayout
 
 GIVEN_RANGE = 0
 GUESSED_RANGE = 1
 OWN_EXTREMES = 2
-MOST_UNIT_FLOAT = 8
-MOST_BYTE_FLOAT = 300
-MOST_SPARE_BITS = 6
+RANGE_SAMPLES = 1024
+OUTLIER_ONE_IN = 512
+FEWEST_NOISY_PIXELS = 256
 FEWEST_RUN_BITS = 6
-EXTREMES_BYTES = 32
+FEWEST_DIM_SAMPLES = 3
+NO_WHOLE = 65536
+NO257_TIMES = 131072
+NO255TH = 262144
+LEVELS_AT_ONCE = 5
+KNOWN_TILE = 16
+KNOWN_CELL_BYTES = 8
+SURVEY_BYTES = 72
+
+RANGE = struct_type(40, [
+    ("black", "d"), ("white", "d"), ("dim_low", "d"), ("dim_high", "d"),
+    ("dim_share", "d"),
+])
+
+
+class Range(NamedTuple):
+    black: float
+    white: float
+    dim_low: float
+    dim_high: float
+    dim_share: float
+
 
 EXPORTS = {
+    "guessRange": Export(
+        "libconvert", "guessRange",
+        "source image surveys",
+        "P 56s P",
+    ),
+    "averageKnown": Export(
+        "libconvert", "averageKnown",
+        "source image surveys pixels sampleBytes cells cellCount firstLevel topLevel",
+        "P 56s P P I P I i i",
+    ),
+    "fillMissing": Export(
+        "libconvert", "fillMissing",
+        "source image surveys pixels sampleBytes cells cellCount topLevel",
+        "P 56s P P I P I i",
+    ),
     "toPixels": Export(
         "libconvert", "toPixels",
         "source image pixels",
@@ -25,13 +63,13 @@ EXPORTS = {
     ),
     "findExtremes": Export(
         "libconvert", "findExtremes",
-        "source image extremes",
+        "source image surveys",
         "P 56s P",
     ),
     "scalePixels": Export(
         "libconvert", "scalePixels",
-        "source image extremes rule black white sampleBytes pixels",
-        "P 56s P I d d I P",
+        "source image surveys rule given sampleBytes pixels",
+        "P 56s P I 40s I P",
     ),
     "toMask": Export(
         "libconvert", "toMask",
@@ -51,12 +89,48 @@ EXPORTS = {
 }
 
 
+def guess_range(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, image: ImageLayout, surveys: Pointer,
+) -> None:
+    """Launch: (1, 1, n) of kRangeSamples. Needs: elements aligned to their size; n Surveys
+    from findExtremes."""
+    run.launch(EXPORTS["guessRange"], grid, block, shared, [
+        source, record(image, IMAGE_LAYOUT), surveys,
+    ])
+
+
+def average_known(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, image: ImageLayout, surveys: Pointer, pixels: Pointer,
+    sample_bytes: int, cells: Pointer, cell_count: int, first_level: int, top_level: int,
+) -> None:
+    """Launch: (w / 2^firstLevel / kKnownTile, h / 2^firstLevel / kKnownTile, n) of
+    (kKnownTile, kKnownTile). Needs: what scalePixels wrote; cellCount KnownCells for
+    each image, with the finer levels made."""
+    run.launch(EXPORTS["averageKnown"], grid, block, shared, [
+        source, record(image, IMAGE_LAYOUT), surveys, pixels, sample_bytes, cells,
+        cell_count, first_level, top_level,
+    ])
+
+
+def fill_missing(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, image: ImageLayout, surveys: Pointer, pixels: Pointer,
+    sample_bytes: int, cells: Pointer, cell_count: int, top_level: int,
+) -> None:
+    """Launch: (w / 256, up to h, n) of 256. Needs: what averageKnown made."""
+    run.launch(EXPORTS["fillMissing"], grid, block, shared, [
+        source, record(image, IMAGE_LAYOUT), surveys, pixels, sample_bytes, cells,
+        cell_count, top_level,
+    ])
+
+
 def to_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     source: Pointer, image: ImageLayout, pixels: Pointer,
 ) -> None:
-    """Launch: (w / 256, h, n) of 256. Needs: elements aligned to their size; nwh or 3nwh bytes
-    out."""
+    """Launch: (w / 256, h, n) of 256. Needs: bytes or bools; nwh or 3nwh bytes out."""
     run.launch(EXPORTS["toPixels"], grid, block, shared, [
         source, record(image, IMAGE_LAYOUT), pixels,
     ])
@@ -75,25 +149,25 @@ def keep_within(
 
 def find_extremes(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, image: ImageLayout, extremes: Pointer,
+    source: Pointer, image: ImageLayout, surveys: Pointer,
 ) -> None:
     """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: elements aligned to their
-    size; n Extremes, zeroed or from another view of the scene."""
+    size; n Surveys, zeroed or from another view of the scene."""
     run.launch(EXPORTS["findExtremes"], grid, block, shared, [
-        source, record(image, IMAGE_LAYOUT), extremes,
+        source, record(image, IMAGE_LAYOUT), surveys,
     ])
 
 
 def scale_pixels(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, image: ImageLayout, extremes: Pointer, rule: int, black: float,
-    white: float, sample_bytes: int, pixels: Pointer,
+    source: Pointer, image: ImageLayout, surveys: Pointer, rule: int, given: Range,
+    sample_bytes: int, pixels: Pointer,
 ) -> None:
-    """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: what findExtremes found, or
-    null for kGivenRange with no alpha; nwh or 3nwh samples out."""
+    """Launch: (w / 256, up to h / kRowsAtOnce, n) of 256. Needs: n Surveys, or null for
+    kGivenRange with no alpha; nwh or 3nwh samples out."""
     run.launch(EXPORTS["scalePixels"], grid, block, shared, [
-        source, record(image, IMAGE_LAYOUT), extremes, rule, black, white, sample_bytes,
-        pixels,
+        source, record(image, IMAGE_LAYOUT), surveys, rule, record(given, RANGE),
+        sample_bytes, pixels,
     ])
 
 

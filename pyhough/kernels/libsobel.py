@@ -1,6 +1,7 @@
 """libsobel's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record
+from pyhough.kernels.common import IMAGE_LAYOUT, ImageLayout
 
 EXPORTS = {
     "toGray": Export(
@@ -52,6 +53,11 @@ EXPORTS = {
         "libsobel", "sizedGradients",
         "gray strideImage pitch outX outY width height stripRows aperture reflects",
         "P q q P P i i i i I",
+    ),
+    "exactMagnitude": Export(
+        "libsobel", "exactMagnitude",
+        "source image magnitude",
+        "P 56s P",
     ),
 }
 
@@ -180,4 +186,14 @@ def sized_gradients(
     run.launch(EXPORTS["sizedGradients"], grid, block, shared, [
         gray, stride_image, pitch, out_x, out_y, width, height, strip_rows, aperture,
         reflects,
+    ])
+
+
+def exact_magnitude(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, image: ImageLayout, magnitude: Pointer,
+) -> None:
+    """Launch: (w / 128, h, n) of 128. Needs: elements aligned to their size; nwh floats out."""
+    run.launch(EXPORTS["exactMagnitude"], grid, block, shared, [
+        source, record(image, IMAGE_LAYOUT), magnitude,
     ])

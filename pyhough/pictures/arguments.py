@@ -12,8 +12,11 @@ from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.interop import is_on_gpu, plain_tensor
 from pyhough.arrays.libraries import library_of
 from pyhough.errors import InputError
+from pyhough.pictures import ranges
 from pyhough.pictures.limits import check_image_size
-from pyhough.pictures.pillow_images import as_it_looks, is_pillow_image
+from pyhough.pictures.pillow_images import is_pillow_image, raster_of_argument
+from pyhough.pictures.pixels import as_pixels
+from pyhough.pictures.rasters import look_of, mask_of
 
 Array = NDArray[Any] | DeviceArray
 
@@ -36,12 +39,17 @@ def _host_array(value: Any, name: str) -> NDArray[Any]:
     if isinstance(value, str | bytes) or hasattr(value, "__fspath__"):
         raise InputError(f"{name} must be an array; read_image({value!r}) gives one")
     if is_pillow_image(value):
-        return as_it_looks(value, name)
+        return look_of(raster_of_argument(value, name))
     try:
         value = np.asarray(value)
     except (TypeError, ValueError, RuntimeError) as error:
         raise InputError(f"{name} is not an array: {error}") from None
     return value if value.dtype.isnative else value.astype(value.dtype.newbyteorder("="))
+
+
+def as_meant(value: Any, name: str = "mask") -> Any:
+    """Take a Pillow image as a mask file is taken: by its labels, or by what is not clear."""
+    return mask_of(raster_of_argument(value, name)) if is_pillow_image(value) else value
 
 
 def stack(value: Any, name: str) -> Array:
@@ -52,7 +60,7 @@ def stack(value: Any, name: str) -> Array:
     return values
 
 
-def mask(value: Any, name: str = "mask", batch: bool = False) -> Array:
+def image(value: Any, name: str = "image", batch: bool = False) -> Array:
     """An array with an image's shape, or a stack of such."""
     values = array(value, name)
     shape = values.shape[1:] if batch is not False and flag(batch, "batch") else values.shape
@@ -78,27 +86,9 @@ def size_of(images: Array, batch: bool) -> tuple[int, ...]:
     return images.shape[1:3] if batch else images.shape[:2]
 
 
-def image(value: Any, name: str = "image", batch: bool = False, value_range: Any = None) -> Array:
-    """The same, with values that have a known scale."""
-    values = mask(value, name, batch)
-    if values.dtype.char in "BH?":
-        return values
-    if values.dtype.kind == "f":
-        if isinstance(values, np.ndarray) and np.isnan(values.max(initial=0)):
-            raise InputError(f"{name} contains NaN")
-        return values
-    if value_range is not None:
-        return values
-    if (
-        isinstance(values, np.ndarray)
-        and values.min(initial=0) >= 0
-        and values.max(initial=0) <= 255
-    ):
-        return values.astype(np.uint8)
-    raise InputError(
-        f"{name} is {values.dtype}, whose range for black to white is unknown; "
-        "pass value_range=(black, white) or value_range='auto'"
-    )
+def as_seen(value: Any, value_range: ranges.ValueRange) -> NDArray[np.uint8]:
+    """Return a picture to draw on: gray or RGB on the host, in 8 bits as the jobs scale it."""
+    return as_pixels(ranges.as_eight_bits(np.asarray(image(value)), value_range))
 
 
 def number(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:

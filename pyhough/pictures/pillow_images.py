@@ -1,21 +1,21 @@
-"""A Pillow image as an array: as it looks, or as it is stored."""
+"""Taking the samples out of a Pillow image."""
 
 import sys
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.errors import InputError
+from pyhough.pictures.rasters import INKS, Raster, plain_raster
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _ORIENTATION, _PHOTOMETRIC, _BITS_PER_SAMPLE = 274, 262, 258
 _WHITE_IS_ZERO = 0
-# Of EXIF's eight orientations, those that mirror a picture, and those that swap its axes.
-MIRRORING, TRANSPOSING = (2, 4, 5, 7), (5, 6, 7, 8)
-AnyArray = TypeVar("AnyArray", bound=Any)
+_CONVERSIONS = {"La": "LA", "RGBa": "RGBA", "PA": "RGBA"}
+_CONVERSIONS |= dict.fromkeys(("RGBX", "YCbCr", "LAB", "HSV"), "RGB")
 
 
 def is_pillow_image(value: Any) -> bool:
@@ -23,67 +23,50 @@ def is_pillow_image(value: Any) -> bool:
 
 
 def orientation_of(picture: "Image") -> int:
-    """EXIF's number, from 1 to 8."""
+    """Return EXIF's number, from 1 to 8."""
     try:
         return int(picture.getexif().get(_ORIENTATION, 1))
-    except Exception:  # odd EXIF can raise nearly anything, and must not block a sound picture
+    except Exception:  # Odd EXIF can raise nearly anything, and must not block a sound picture.
         return 1
 
 
-def upright(values: AnyArray, orientation: int) -> AnyArray:
-    """A view of a host or GPU array."""
-    if orientation in (3, 4, 6, 7):
-        values = values[::-1]
-    if orientation in (2, 3, 7, 8):
-        values = values[:, ::-1]
-    if orientation not in TRANSPOSING:
-        return values
-    if isinstance(values, np.ndarray):
-        return values.swapaxes(0, 1)
-    shape, strides = ((axes[1], axes[0], *axes[2:]) for axes in (values.shape, values.strides))
-    return values.restrided(values.pointer, shape, strides)
+def palette_of(picture: "Image") -> NDArray[np.uint8]:
+    swatch = picture.crop((0, 0, max(1, len(picture.getpalette() or []) // 3), 1))
+    swatch.frombytes(bytes(range(swatch.width)))
+    return np.asarray(swatch.convert("RGBA" if picture.has_transparency_data else "RGB"))[0]
 
 
-def full_scale(values: NDArray[Any], bits: int) -> NDArray[Any]:
-    """Unsigned samples of fewer bits than their type has, with the highest as its white."""
-    if bits == 8 * values.itemsize or values.itemsize > 2:
-        return values
-    top = np.iinfo(values.dtype).max
-    if bits < 8:
-        return np.rint(values * (top / (2**bits - 1))).astype(values.dtype)
-    return values << (16 - bits) | values >> (2 * bits - 16)
-
-
-def with_alpha(gray: NDArray[Any], alpha: NDArray[Any]) -> NDArray[Any]:
-    return np.stack([gray, gray, gray, alpha], -1)
-
-
-def _wide_gray(picture: "Image") -> NDArray[Any]:
-    values: NDArray[Any] = np.array(picture).astype(np.uint16)
-    tags = getattr(picture, "tag_v2", {})
-    values = full_scale(values, tags.get(_BITS_PER_SAMPLE, (16,))[0])
-    if (key := picture.info.get("transparency")) is not None:
-        return with_alpha(values, (values != key) * np.uint16(65535))
-    return ~values if tags.get(_PHOTOMETRIC) == _WHITE_IS_ZERO else values
-
-
-def look_of(picture: "Image") -> NDArray[Any]:
-    """Gray, RGB or RGBA, in 8 bits unless it is gray and has more."""
-    if picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM"):
-        return _wide_gray(picture)
-    if picture.mode in ("I", "F"):
-        return np.array(picture)
-    if picture.mode == "La":
-        picture = picture.convert("LA")
-    mode = "L" if picture.mode in ("1", "L") else "RGB"
-    mode = "RGBA" if picture.has_transparency_data else mode
-    return np.array(picture if picture.mode == mode else picture.convert(mode))
-
-
-def as_it_looks(picture: "Image", name: str) -> NDArray[Any]:
-    """One that comes straight from a file is turned as its EXIF says, as `read_image` does."""
+def _loaded(picture: Any) -> NDArray[Any]:
+    """Pillow scrambles a turned TIFF if it maps the file, which it does only by the file's name."""
+    name, picture.filename = getattr(picture, "filename", ""), ""
     try:
-        values = look_of(picture)
-    except Exception as error:  # Pillow decodes only now
+        mode = _CONVERSIONS.get(picture.mode)
+        values = np.array(picture.convert(mode) if mode else picture)
+    finally:
+        picture.filename = name
+    if values.dtype == bool:
+        return values.view(np.uint8) > 0  # Pillow's True is the byte 255.
+    is_16_bits = picture.mode.startswith("I;16") or (picture.mode, picture.format) == ("I", "PPM")
+    return values.astype(np.uint16) if is_16_bits else values
+
+
+def raster_of(picture: "Image") -> Raster:
+    """Decode a picture. One that comes straight from a file is to be turned as its EXIF says."""
+    raster = plain_raster(_loaded(picture))
+    raster = raster._replace(orientation=orientation_of(picture) if picture.format else 1)
+    if picture.mode == "P":
+        return raster._replace(palette=palette_of(picture))
+    if picture.mode == "CMYK":
+        return raster._replace(colours=INKS, alpha=None)
+    if raster.samples.dtype == np.uint16 and (tags := getattr(picture, "tag_v2", None)):
+        top = 2 ** tags.get(_BITS_PER_SAMPLE, (16,))[0] - 1
+        return raster._replace(top=top, is_inverted=tags.get(_PHOTOMETRIC) == _WHITE_IS_ZERO)
+    key = picture.info.get("transparency") if raster.alpha is None else None
+    return raster._replace(key=bool(key) if key is not None and picture.mode == "1" else key)
+
+
+def raster_of_argument(picture: "Image", name: str) -> Raster:
+    try:
+        return raster_of(picture)
+    except Exception as error:  # Pillow decodes only now.
         raise InputError(f"{name} cannot be decoded: {error}") from None
-    return upright(values, orientation_of(picture) if picture.format else 1)

@@ -14,13 +14,8 @@ LUMA = {
 
 
 def eight_bits(image: NDArray[Any]) -> NDArray[np.uint8]:
-    if image.dtype == bool:
-        return image * np.uint8(255)
-    if image.dtype == np.uint16:
-        return ((image + np.uint32(128)) // 257).astype(np.uint8)
-    if image.dtype.kind == "f":
-        return np.rint(np.fmin(np.fmax(image, 0), 1).astype(float) * 255).astype(np.uint8)
-    return image
+    """Return bytes for bytes or bools. Wider types need a range first."""
+    return image * np.uint8(255) if image.dtype == bool else image
 
 
 def over_white(image: NDArray[Any], white: int) -> NDArray[Any]:
@@ -40,13 +35,16 @@ def as_picture(image: NDArray[Any]) -> NDArray[Any]:
     return image if image.dtype == np.uint16 else as_pixels(image)
 
 
+def luma(colours: NDArray[Any], weights: str = "bt601") -> NDArray[Any]:
+    """Return the gray of RGB in 8 or 16 bits."""
+    red, green, blue, bias, divisor = map(np.uint32, LUMA[weights])
+    total = colours[..., 0] * red + colours[..., 1] * green + colours[..., 2] * blue
+    return ((total + bias) // divisor).astype(colours.dtype)
+
+
 def as_gray(image: NDArray[Any], weights: str = "bt601") -> NDArray[np.uint8]:
     image = as_pixels(image)
-    if image.ndim == 2:
-        return image.copy()
-    red, green, blue, bias, divisor = map(np.uint32, LUMA[weights])
-    total = image[..., 0] * red + image[..., 1] * green + image[..., 2] * blue
-    return ((total + bias) // divisor).astype(np.uint8)
+    return image.copy() if image.ndim == 2 else luma(image, weights)
 
 
 def as_mask(image: NDArray[Any]) -> NDArray[np.bool_]:
@@ -54,6 +52,16 @@ def as_mask(image: NDArray[Any]) -> NDArray[np.bool_]:
     if image.ndim == 2:
         return image != 0
     return (image[..., 0] != 0) | (image[..., 1] != 0) | (image[..., 2] != 0)
+
+
+def as_labels(image: NDArray[Any]) -> NDArray[Any]:
+    """Return one number for each colour, which is 0 for black."""
+    if image.ndim == 2:
+        return image
+    if image.dtype.kind != "u" or image.itemsize > 2:
+        return as_mask(image)
+    wide = np.dtype(f"u{4 * image.itemsize}")
+    return image[..., :3] @ (1 << 8 * image.itemsize * np.arange(3)).astype(wide)
 
 
 def edge_limit(threshold: float) -> float:

@@ -1,4 +1,4 @@
-"""Which values of a picture are black and white. cuda/convert/ranges.cuh has the same rules."""
+"""`value_range`: the rule by which a job's pictures are first brought to levels of 0 to 255."""
 
 import math
 from collections.abc import Sequence
@@ -8,26 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.errors import InputError
-from pyhough.kernels.libconvert import (
-    FEWEST_RUN_BITS,
-    GIVEN_RANGE,
-    GUESSED_RANGE,
-    MOST_BYTE_FLOAT,
-    MOST_SPARE_BITS,
-    MOST_UNIT_FLOAT,
-    OWN_EXTREMES,
-)
-from pyhough.pictures.pixels import as_pixels, over_white
+from pyhough.kernels.libconvert import GIVEN_RANGE, GUESSED_RANGE, OWN_EXTREMES, Range
+from pyhough.pictures import guessing, missing
+from pyhough.pictures.pixels import as_pixels, eight_bits, over_white
 
 ValueRange = tuple[float, float] | Literal["auto"] | None
-Range = tuple[float, float]
 _BAND_PIXELS = 1 << 20
+_NO_RANGE = guessing.linear(0, 0)
 
 
 class Rule(NamedTuple):
     kind: int
-    black: float = 0
-    white: float = 0
+    given: Range = _NO_RANGE
     is_deep: bool = False
     """The result has 16 bits, in 256ths of a level, unless the picture keeps its bytes."""
 
@@ -36,6 +28,8 @@ GUESS = Rule(GUESSED_RANGE)
 
 
 def checked_rule(value_range: Any) -> Rule:
+    if value_range is None or isinstance(value_range, Rule):
+        return value_range or GUESS
     if isinstance(value_range, str) and value_range == "auto":
         return Rule(OWN_EXTREMES)
     try:
@@ -45,7 +39,7 @@ def checked_rule(value_range: Any) -> Rule:
             and math.isfinite(white)
             and abs(float(white) - float(black)) > 1e-300
         ):
-            return Rule(GIVEN_RANGE, float(black), float(white))
+            return Rule(GIVEN_RANGE, guessing.linear(float(black), float(white)))
     except (TypeError, ValueError, OverflowError):
         pass
     raise InputError(
@@ -53,64 +47,67 @@ def checked_rule(value_range: Any) -> Rule:
     )
 
 
-def guessed_range(dtype: np.dtype[Any], high: float, bits: int = 0) -> Range:
-    """The range that a picture with this highest value was most likely made for."""
-    is_float = dtype.kind == "f"
-    if dtype.kind == "b" or (is_float and high <= MOST_UNIT_FLOAT):
-        return 0, 1
-    if dtype.itemsize == 1 or (is_float and high <= MOST_BYTE_FLOAT):
-        return 0, 255
-    if high >= 256 << MOST_SPARE_BITS:
-        return 0, 65535
-    shift = max(0, int(max(high, 0)).bit_length() - 8)
-    # A dark picture that was shifted up shows by the low bits that no pixel has.
-    unused = (bits & -bits).bit_length() - 1 if bits else 0
-    run = bits >> unused
-    if run & (run + 1) == 0 and run.bit_count() >= FEWEST_RUN_BITS and unused <= MOST_SPARE_BITS:
-        shift = max(shift, unused)
-    black = (2**shift - 1) / 2  # so that rounding gives value >> shift
-    return black, black + (255 << shift)
+def rule_for(images: Sequence[Any], value_range: Any, is_deep: bool = False) -> Rule | None:
+    """Return the rule for a job's one or two pictures, or None if they keep their bytes."""
+    if value_range is None and images[0].dtype.char in "B?" and images[-1].dtype.char in "B?":
+        return None
+    return checked_rule(value_range)._replace(is_deep=is_deep)
 
 
-def extremes(arrays: Sequence[NDArray[Any]]) -> Range:
-    """The lowest and highest of the finite values; zeros if there is none."""
-    ends: list[float] = []
-    for values in arrays:
-        if not np.isfinite(found := [values.min(), values.max()]).all():
-            finite = values[np.isfinite(values)]
-            found = [finite.min(), finite.max()] if finite.size else []
-        ends += map(float, found)
-    return min(ends, default=0), max(ends, default=0)
+def keeps_its_bytes(dtype: np.dtype[Any], rule: Rule) -> bool:
+    return rule.kind == GUESSED_RANGE and dtype.char in "B?"
 
 
 def colours_of(image: NDArray[Any]) -> NDArray[Any]:
     return image[..., :3] if image.ndim == 3 else image
 
 
-def _colour_range(views: Sequence[NDArray[Any]], rule: Rule) -> Range:
+def _range_of(views: Sequence[NDArray[Any]], rule: Rule) -> Range:
     if rule.kind == GIVEN_RANGE:
-        return rule.black, rule.white
-    colours, bits = list(map(colours_of, views)), 0
-    low, high = extremes(colours)
+        return rule.given
+    extremes = [each for view in views for each in guessing.finite_extremes(colours_of(view))]
     if rule.kind == OWN_EXTREMES:
-        return low, high
-    for values in colours:
-        bits |= int(np.bitwise_or.reduce(values, None)) if values.dtype == np.uint16 else 0
-    black, white = guessed_range(views[0].dtype, high, bits)
-    return (0, white - black) if rule.is_deep else (black, white)
+        return guessing.linear(min(extremes, default=0), max(extremes, default=0))
+    some = guessing.sampled(colours_of(views[0]))
+    return guessing.guessed_range(views[0], extremes, some)
 
 
-def _scale(values: NDArray[Any], black: float, white: float, most: int, out: NDArray[Any]) -> None:
-    factor = 0 if white == black else most / (white - black)
-    rows = max(1, _BAND_PIXELS // values.shape[1])
-    for top in range(0, len(values), rows):  # in bands, since doubles take eight times the room
+def _scale(values: NDArray[Any], limits: Range, top: int, out: NDArray[Any]) -> None:
+    def levels(band: NDArray[Any], black: float, white: float) -> NDArray[Any]:
+        factor = 0 if white == black else top / (white - black)
         with np.errstate(all="ignore"):
-            scaled = (values[top : top + rows].astype(float) - black) * factor
-        out[top : top + rows] = np.rint(np.fmin(np.fmax(scaled, 0), most))
+            return np.fmin(np.fmax((band.astype(float) - black) * factor, 0), top)
+
+    rows = max(1, _BAND_PIXELS // values.shape[1])
+    for first in range(0, len(values), rows):  # Doubles take up to eight times the room.
+        band = values[first : first + rows]
+        found = levels(band, limits.black, limits.white)
+        if limits.dim_share:
+            found += (levels(band, limits.dim_low, limits.dim_high) - found) * limits.dim_share
+        out[first : first + rows] = np.rint(found)
 
 
-def keeps_its_bytes(dtype: np.dtype[Any], rule: Rule) -> bool:
-    return rule.kind == GUESSED_RANGE and dtype.itemsize == 1
+def _in_levels(view: NDArray[Any], alike: Sequence[NDArray[Any]], rule: Rule) -> NDArray[Any]:
+    """Scale a view's colours and its alpha. What is missing becomes black."""
+    pixels = np.empty(view.shape, np.uint16 if rule.is_deep else np.uint8)
+    top = 255 * 256 if rule.is_deep else 255
+    _scale(colours_of(view), _range_of(alike, rule), top, colours_of(pixels))
+    if view.shape[2:] == (4,):
+        alphas = [other[..., 3] for other in alike if other.shape[2:] == (4,)]
+        high = max((each for a in alphas for each in guessing.finite_extremes(a)), default=0)
+        opaque = guessing.alpha_white(view.dtype.kind, high)
+        _scale(view[..., 3], guessing.linear(0, opaque), 255, pixels[..., 3])
+    return pixels
+
+
+def as_eight_bits(image: NDArray[Any], value_range: ValueRange = None) -> NDArray[np.uint8]:
+    """Return a picture for the eye: as the jobs scale it, with its alpha, and NaN in black."""
+    rule = checked_rule(value_range)
+    return (
+        eight_bits(image)
+        if keeps_its_bytes(image.dtype, rule)
+        else _in_levels(image, [image], rule)
+    )
 
 
 def scaled(views: Sequence[NDArray[Any]], rule: Rule) -> list[NDArray[Any]]:
@@ -120,13 +117,10 @@ def scaled(views: Sequence[NDArray[Any]], rule: Rule) -> list[NDArray[Any]]:
         if keeps_its_bytes(view.dtype, rule):
             results.append(as_pixels(view))
             continue
-        alike = [other for other in views if other.dtype == view.dtype]
-        pixels = np.empty(view.shape, np.uint16 if rule.is_deep else np.uint8)
-        white = 255 * 256 if rule.is_deep else 255
-        _scale(colours_of(view), *_colour_range(alike, rule), white, colours_of(pixels))
+        pixels = _in_levels(view, [other for other in views if other.dtype == view.dtype], rule)
         if view.shape[2:] == (4,):
-            _, high = extremes([other[..., 3] for other in alike if other.shape[2:] == (4,)])
-            _scale(view[..., 3], *guessed_range(view.dtype, high), 255, pixels[..., 3])
-            pixels = over_white(pixels, white)
+            pixels = over_white(pixels, 255 * 256 if rule.is_deep else 255)
+        if view.dtype.kind == "f" and np.isnan(colours_of(view).max()):
+            missing.fill(pixels, np.isnan(np.atleast_3d(colours_of(view))).any(2))
         results.append(pixels)
     return results

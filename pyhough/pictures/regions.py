@@ -14,11 +14,12 @@ def checked(region: Any, image: Array, batch: bool) -> Array | None:
     """Return one mask, which serves every image of a batch."""
     if region is None:
         return None
-    mask, size = arguments.array(region, "region"), arguments.size_of(image, batch)
+    mask = arguments.array(arguments.as_meant(region, "region"), "region")
+    size = arguments.size_of(image, batch)
     if mask.shape[:2] != size or mask.shape[2:] not in ((), (1,), (3,), (4,)):
         whose = "one image's" if batch else "the image's"
         raise InputError(f"region must be a mask of {whose} size, {size}, not {mask.shape}")
-    return arguments.mask(mask, "region")
+    return arguments.image(mask, "region")
 
 
 def beside(image: Array, region: Array | None, batch: bool) -> tuple[Array, ...]:

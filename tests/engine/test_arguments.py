@@ -24,8 +24,6 @@ NAN = float("nan")
         (lambda: pyhough.gray(np.zeros((3, 3, 2))), r"not \(3, 3, 2\)"),
         (lambda: pyhough.gray("photo.png"), "read_image"),
         (lambda: pyhough.gray([[1, 2], [3]]), "not an array"),
-        (lambda: pyhough.gray(np.full((2, 2), NAN)), "contains NaN"),
-        (lambda: pyhough.gray(np.full((2, 2), 256)), "int64"),
         (lambda: pyhough.gray(np.zeros((2, 2), complex)), "complex"),
         (lambda: pyhough.gray(np.broadcast_to(0, (1, 32769))), "32768 a side"),
         (lambda: pyhough.gray(np.broadcast_to(0, (20000, 20000))), r"2\^28"),

@@ -176,7 +176,8 @@ def command(*words, folder, sent, **options):
 def test_a_signal_leaves_no_half_written_file(sent, tmp_path):
     page = Image.fromarray(np.tile(IMAGES[0], (40, 4)))
     page.save(tmp_path / "book.tif", save_all=True, append_images=[page] * 300)
-    words = "-m", "pyhough", "deskew", "book.tif", "--cpu", "--json", "-o", "out/"
+    pytest.importorskip("av")
+    words = "-m", "pyhough", "deskew", "book.tif", "--cpu", "--json", "-oout/", "--format=mkv"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with command(*words, folder=tmp_path, sent=sent, **pipes) as child:
         child.stdout.readline(), child.stdout.readline()

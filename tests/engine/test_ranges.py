@@ -1,19 +1,14 @@
 """`value_range`, and the ranges that are guessed."""
 
-import warnings
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import ndimage
 
 import pyhough
-from pyhough import DeviceArray, InputError, Notice
-from pyhough.engine.execute import execute
-from pyhough.engine.request import Request
-from pyhough.jobs.edges.api import _GRAY
-from pyhough.pictures.scaling import detector_rule
+from pyhough import DeviceArray, InputError
 from tests.helpers import SCENE, assert_same, laid_out, layouts, seeds, shapes
 
 GRAY = SCENE[..., 0].copy()
@@ -28,10 +23,7 @@ STORED = {
 
 
 def as_detectors_see(image, value_range=None, device=0, batch=False):
-    size = image.shape[1:3] if batch else image.shape[:2]
-    outputs, rule = (("gray", size, np.dtype("u1")),), detector_rule([image], value_range)
-    request = Request(_GRAY, (image,), ("bt601",), outputs, rule=rule, batch=batch, device=device)
-    return np.asarray(execute(request))
+    return np.asarray(pyhough.gray(image, value_range=value_range, device=device, batch=batch))
 
 
 @pytest.mark.parametrize("store", STORED.values(), ids=STORED)
@@ -46,9 +38,93 @@ def test_a_dark_picture_that_was_shifted_stays_dark(device):
     assert as_detectors_see(np.uint16([[0, 128]]), device=device).tolist() == [[0, 128]]
 
 
-def test_highlights_and_overshoot_are_clipped(device):
-    assert as_detectors_see(np.float32([[0.2, 3]]), device=device).tolist() == [[51, 255]]
+def test_signed_bytes_keep_a_level_for_each_count(device):
+    assert as_detectors_see(np.int8([[-128, 0, 127]]), device=device).tolist() == [[0, 128, 255]]
+
+
+def test_overshoot_is_clipped(device):
+    assert as_detectors_see(np.float32([[0.2, 1.05]]), device=device).tolist() == [[51, 255]]
     assert as_detectors_see(np.float32([[-9, 51, 270]]), device=device).tolist() == [[0, 51, 255]]
+
+
+@pytest.mark.parametrize("name", ["floats to 1", "floats to 255", "16 bits", "12 bits"])
+def test_a_faint_or_flat_8_bit_picture_keeps_its_levels(name, device):
+    for image in GRAY // 16 + 150, 0 * GRAY + 201:
+        assert_array_equal(as_detectors_see(STORED[name](image), device=device), image)
+
+
+MEASURED = {
+    "a pedestal": lambda image: image * np.uint16(2) + 20_000,
+    "Hounsfield units": lambda image: image * np.int16(6) - 1000,
+    "floats to 6": lambda image: image / np.float32(40),
+    "tiny floats": lambda image: image * 1e-12,
+    "counts": lambda image: image * np.uint32(1000),
+}
+
+
+@pytest.mark.parametrize("store", MEASURED.values(), ids=MEASURED)
+@pytest.mark.parametrize("name", ["camera.png", "gravel.png"])
+def test_measured_values_show_their_picture(store, name, photo, device):
+    image = photo(name)[:256, :256]
+    want = (image - image.min()) * (255 / np.ptp(image))
+    assert_allclose(as_detectors_see(store(image), device=device), want, atol=1)
+
+
+@pytest.mark.parametrize("outlier", [0, 65535])
+def test_a_few_hot_or_dead_pixels_set_no_range(outlier, photo, rng, device):
+    frame = MEASURED["a pedestal"](photo("camera.png")[::2, ::2])
+    want = as_detectors_see(frame, device=device)
+    frame.flat[rng.integers(0, frame.size, 10)] = outlier
+    is_sound = frame != outlier
+    assert_allclose(as_detectors_see(frame, device=device)[is_sound], want[is_sound], atol=8)
+
+
+@pytest.mark.parametrize(("mean", "dtype"), [(20_000, "u2"), (0, "f4"), (1e9, "f8"), (-500, "i2")])
+def test_noise_alone_is_not_stretched(mean, dtype, rng, device):
+    assert as_detectors_see(rng.normal(mean, 5, (90, 90)).astype(dtype), device=device).std() < 1.5
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_dim_things_show_beside_a_bright_one(sign, rng, device):
+    light = rng.normal(500, 3, (80, 200))
+    light[20:60, 10:30] += 60_000
+    light[20:60, 100:140] += 100
+    seen = as_detectors_see((light if sign > 0 else 65535 - light).astype("u2"), device=device)
+    ground, dim, bright = (sign * seen[25:55, x : x + 9].mean() for x in (60, 110, 15))
+    assert dim - ground > 15 and bright - dim > 120 and seen[:15].std() < 1.5
+
+
+def test_a_bright_cell_keeps_its_size_beside_dim_ones(rng, device):
+    y, x = np.mgrid[:80, :200]
+    light = sum(n * (np.hypot(x - at, y - 40) < 20) for at, n in [(40, 5e4), (100, 150), (160, 99)])
+    counts = rng.poisson(10 + ndimage.gaussian_filter(light, 1.2)).astype("u2")
+    assert_allclose(pyhough.find_circles(counts, device=device)["radius"], [20] * 3, atol=0.4)
+
+
+def test_a_border_of_zeros_does_not_flatten_a_frame_on_a_pedestal(photo, device):
+    image = photo("camera.png")[:256, :256]
+    frame = np.pad(image * np.uint16(2) + 29_500, ((20, 0), (0, 0)))
+    assert as_detectors_see(frame, device=device)[20:].std() > 0.6 * image.std()
+
+
+@pytest.mark.parametrize("value_range", [None, "auto", (0, 1000)])
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_what_is_missing_makes_no_edge(value_range, channels, rng, device):
+    y, x = np.mgrid[:120, :200]
+    heights = 800 + x / 9 + y / 7 + 120 * (np.hypot(x - 50, y - 60) < 25)
+    heights = np.dstack([heights] * 3) if channels else heights
+    holed = heights.copy()
+    holed[np.hypot(x - 150, y - 50) < 30] = holed[100:, 110:] = np.nan
+    holed[(rng.random(x.shape) < 0.1) & (x > 100)] = np.nan
+    how = {"value_range": value_range, "device": device}
+    assert not np.asarray(pyhough.canny(holed, 20, 40, **how))[:, 90:].any()
+    (circle,) = pyhough.find_circles(holed, **how)
+    assert circle.tolist()[:3] == pytest.approx((50, 60, 25), abs=0.3)
+    assert not len(pyhough.find_lines(holed, **how))
+
+
+def test_a_picture_that_is_all_missing_is_black(device):
+    assert not as_detectors_see(np.full((5, 7), np.nan), device=device).any()
 
 
 @pytest.mark.parametrize("place", [np.asarray, DeviceArray.from_host])
@@ -74,20 +150,40 @@ def test_detectors_and_stereo_guess(name, place):
     shapes(40, 300),
     st.sampled_from([(), (3,), (4,)]),
     st.sampled_from(["?", "u1", "i1", "u2", "i2", "u4", "i4", "i8", "u8", "f2", "f4", "f8"]),
-    st.sampled_from([None, "auto", (-3, 77.5), (900, 5)]),
+    st.sampled_from([None, None, None, "auto", (-3, 77.5), (900, 5)]),
     layouts,
 )
 def test_the_kernels_equal_the_reference(rng, shape, channels, dtype, value_range, layout):
-    top = 2.0 ** rng.integers(0, 16)
-    values = (rng.random((*shape, *channels)) * top - rng.integers(2) * top / 4).astype("f4")
-    values = values.astype(dtype) if dtype[0] == "f" else values.astype(int).astype(dtype)
+    top, size = 2.0 ** rng.integers(0, 16), (*shape, *channels)
+    values = rng.random(size) * top / 2.0 ** rng.choice([0, 0, 4, 13])
+    if rng.integers(2):  # Give it dim and bright parts, on a pedestal.
+        values[:, : shape[1] // 8] += top / 200
+        values[:, -shape[1] // 8 :] += top
+    values = (values + rng.integers(-1, 2) * top / 4).astype("f4")
+    with np.errstate(over="ignore"):
+        values = values.astype(dtype) if dtype[0] == "f" else values.astype(int).astype(dtype)
     if dtype[0] == "f":
+        values[rng.random(size) < rng.choice([0, 0.01, 0.9])] = np.nan
         values.flat[rng.integers(values.size)] = rng.choice([np.inf, -np.inf, np.nan])
-    if value_range is None and dtype[0] in "iu" and dtype not in ("u1", "u2"):
-        value_range = "auto"
     want = as_detectors_see(values, value_range, "cpu")
+    exact = pyhough.sobel(values, mode="exact", device="cpu")
     for _ in range(2):
         assert_array_equal(as_detectors_see(laid_out(values, layout), value_range), want)
+        assert_array_equal(pyhough.sobel(laid_out(values, layout), mode="exact", device=0), exact)
+
+
+def test_detectors_fill_what_is_missing_as_the_reference_does(photo, rng):
+    values = photo("coffee.png")[100:180, 200:330] * np.float32(3.3)
+    values[20:50, 40:90, 1] = np.nan
+    want = pyhough.find_segments(values, device="cpu")
+    assert len(want)
+    assert_same(pyhough.find_segments(values, device=0), want)
+
+
+def test_the_exact_sobel_is_scipys(photo):
+    deep = photo("camera.png")[:64, :64] * 3.0 + 60_000
+    want = np.hypot(*(ndimage.sobel(deep, axis, mode="nearest") for axis in (0, 1))) / 4
+    assert_allclose(pyhough.sobel(deep.astype("u2"), mode="exact", device="cpu"), want, rtol=1e-6)
 
 
 def test_the_reference_is_a_linear_map():
@@ -102,22 +198,20 @@ def test_the_reference_is_a_linear_map():
 def test_each_image_of_a_batch_has_its_own_range(device):
     stack = np.stack([STORED[name](GRAY) for name in ("8 bits", "12 bits", "16 bits")])
     assert_array_equal(as_detectors_see(stack, device=device, batch=True), [GRAY] * 3)
+    floats = np.stack([GRAY * 0.01, GRAY * 1e-7, GRAY - 99.5])
+    floats[1:, 5:20, 7:30] = np.nan
+    want = [as_detectors_see(each, device="cpu") for each in floats]
+    assert_array_equal(as_detectors_see(floats, device=device, batch=True), want)
 
 
-@pytest.mark.parametrize(("name", "white"), [("floats to 255", 255), ("10 bits", 1023)])
-def test_filters_keep_their_scale_and_say_so(name, white):
-    image = STORED[name](GRAY)
+@pytest.mark.parametrize("name", ["floats to 255", "10 bits"])
+def test_filters_guess_too(name):
     for job in (
-        pyhough.gray,
         pyhough.sobel,
-        lambda a, **k: pyhough.distance_transform(a, edge_threshold=0.1, **k),
+        pyhough.canny,
+        lambda image: pyhough.distance_transform(image, edge_threshold=0.1),
     ):
-        with pytest.warns(Notice, match=rf"value_range=\(0, {white}\)"):
-            assert not np.array_equal(job(image), job(GRAY))
-        with warnings.catch_warnings(action="error"):
-            assert_array_equal(job(image, value_range=(0, white // 255 * 255)), job(GRAY))
-            for plain in GRAY / 255, GRAY * np.uint16(257), 0 * image:
-                job(plain)
+        assert_array_equal(job(STORED[name](GRAY)), job(GRAY))
 
 
 @pytest.mark.parametrize("bad", [(1, 1), (0, np.inf), 255, "full", (0, 1, 2), ("a", "b")])
@@ -126,19 +220,11 @@ def test_a_bad_range_is_named(bad):
         pyhough.sobel(GRAY, value_range=bad)
 
 
-def test_the_commands_advice_names_its_own_flag(cli):
-    np.save("a.npy", GRAY.astype("i2") * 8 - 900)
-    assert "--value-range auto" in cli("a.npy")[2]
-    assert "1 line" in cli("a.npy", "--value-range=-900,1140")[1]
-    np.save("a.npy", GRAY * np.uint16(4))
-    assert (
-        "a.npy: the image is uint16" in (error := cli("sobel", "a.npy")[2])
-        and "--value-range 0,1023" in error
-    )
-    np.save("a.npy", GRAY / 25500)
-    assert (
-        "try --value-range auto" in cli("a.npy")[2]
-        and "1 line" in cli("a.npy", "--value-range", "auto")[1]
-    )
+def test_the_command_needs_no_range(cli):
+    for values in GRAY.astype("i2") * 8 - 900, GRAY / 25500:
+        np.save("a.npy", values)
+        status, out, error = cli("a.npy")
+        assert (status, error) == (0, "") and "1 line" in out
+    assert "faint picture" in cli("a.npy", "--value-range=-1,1")[2]
     np.save("a.npy", 0 * GRAY)
     assert "blank" in cli("a.npy")[2]

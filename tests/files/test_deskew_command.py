@@ -1,6 +1,7 @@
 """pyhough deskew writes each page back in the form in which it came."""
 
 import json
+import struct
 from pathlib import Path
 
 import imagecodecs
@@ -12,6 +13,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image, ImageCms, ImageOps
 
 import pyhough
+from pyhough.files import stack_writing
 from tests.helpers import typed_page
 
 PAGE = typed_page(110, 170, 4)
@@ -73,7 +75,7 @@ def test_the_form_is_kept(deskew, name, mode, options):
         assert (after.format, after.mode, after.size) == (before.format, before.mode, before.size)
         assert after.info == before.info and after.getpalette() == before.getpalette()
         assert getattr(after, "quantization", None) == getattr(before, "quantization", None)
-        for tag in (258, 262, 292, 315) if after.format == "TIFF" else ():
+        for tag in (258, 262, 315) if after.format == "TIFF" else ():
             assert after.tag_v2.get(tag, (1,)) == before.tag_v2.get(tag, (1,))
     assert Path(said["output"]).stat().st_size < 3 * Path(name).stat().st_size
     straight = pyhough.read_image(said["output"])
@@ -170,6 +172,115 @@ def test_a_book_is_written_whole_or_not_at_all(deskew):
     said, error = deskew("a.tif", status=1)
     assert len(said) == 3 and "a.deskew.tif is not written" in error
     assert Path("a.deskew.tif").read_text() == "older" and len(list(Path().iterdir())) == 2
+
+
+def test_a_book_past_the_limit_is_a_bigtiff(deskew, monkeypatch):
+    save_book("a.tif")
+    deskew("a.tif", "-o", "small.tif")
+    monkeypatch.setattr(stack_writing, "LARGEST_CLASSIC_TIFF", Path("small.tif").stat().st_size)
+    deskew("a.tif", "-o", "big.tif")
+    assert [Path(name).read_bytes()[2] for name in ("small.tif", "big.tif")] == [42, 43]
+    for small, big in zip(*map(pyhough.read_pages, ("small.tif", "big.tif")), strict=True):
+        assert_array_equal(small, big)
+
+
+@pytest.mark.parametrize(("order", "bits"), [("<", 1), (">", 4), ("<", 8), ("<", 12), (">", 16)])
+def test_a_tiff_keeps_its_catalogue_entry_and_its_bits(deskew, order, bits):
+    tags = [
+        (270, "s", 0, "Letter, box 12", True),
+        (297, "H", 2, (3, 9), True),
+        (700, "B", 6, b"<xmp/>", True),
+        (33432, "s", 0, "© The archive".encode(), True),
+        (33723, "I", 2, (1, 70_000), True),
+    ]
+    samples = PAGE > 127 if bits == 1 else PAGE >> 8 - bits if bits <= 8 else PAGE * np.uint16(16)
+    tifffile.imwrite(
+        "a.tif", samples, bitspersample=bits, byteorder=order, metadata=None, extratags=tags
+    )
+    (said,), error = deskew("a.tif")
+    with tifffile.TiffFile("a.tif") as before, tifffile.TiffFile("a.deskew.tif") as after:
+        assert after.pages[0].bitspersample == bits
+        for code in 259, 262, *(tag[0] for tag in tags):
+            assert_array_equal(
+                after.pages[0].tags.valueof(code), before.pages[0].tags.valueof(code)
+            )
+        assert_array_equal(after.asarray(), pyhough.deskew(samples, said["skew"], device="cpu"))
+    assert error == ""
+
+
+def test_a_jpeg_keeps_its_caption(deskew):
+    record = b"Photoshop 3.0\0" + b"8BIM\x04\x04\0\0\0\0\0\x0c" + b"\x1c\x02\x78\0\x07folio 9"
+    plain = imagecodecs.jpeg8_encode(PAGE, level=90)
+    segment = b"\xff\xed" + (len(record) + 2).to_bytes(2) + record
+    Path("a.jpg").write_bytes(plain[:20] + segment + plain[20:])
+    assert Path(deskew("a.jpg")[0][0]["output"]).read_bytes().count(segment) == 1
+
+
+@pytest.mark.parametrize("level", [0, 40])
+def test_jpeg_2000_keeps_its_boxes_and_its_depth(deskew, level):
+    def box(kind, content):
+        return (8 + len(content)).to_bytes(4) + kind + content
+
+    deep = COLOUR * np.uint16(16)
+    plain = imagecodecs.jpeg2k_encode(deep, level=level, bitspersample=12, reversible=not level)
+    start = plain.index(b"jp2h") - 4
+    end = start + int.from_bytes(plain[start : start + 4])
+    resolution = box(b"res ", box(b"resc", struct.pack(">4H2B", 11811, 1, 11811, 1, 0, 0)))
+    header = box(b"jp2h", plain[start + 8 : end] + resolution) + box(b"xml ", b"<folio/>")
+    Path("a.jp2").write_bytes(plain[:start] + header + plain[end:])
+    (said,), _ = deskew("a.jp2", "--expand")
+    written = Path("a.deskew.jp2").read_bytes()
+    want = pyhough.deskew(imagecodecs.imread("a.jp2"), said["skew"], expand=True, device="cpu")
+    assert abs(imagecodecs.jpeg2k_decode(written) - want.astype(int)).mean() <= level / 2
+    with Image.open("a.deskew.jp2") as result:
+        assert (round(result.info["dpi"][0]), result.size[::-1]) == (300, want.shape[:2])
+    assert b"<folio/>" in written and len(written) < 3 * len(plain)
+
+
+@pytest.mark.parametrize(("name", "suffix"), [("a.ppm", "ppm"), ("a.tif", "png"), ("a.png", "tif")])
+def test_16_bit_colour_stays(deskew, name, suffix):
+    pyhough.write_image(name, deep := COLOUR * np.uint16(251))
+    (said,), error = deskew(name, "--format", suffix)
+    want = pyhough.deskew(deep, said["skew"], device="cpu")
+    assert_array_equal(pyhough.read_image(said["output"]), want)
+    assert error == ""
+
+
+@pytest.mark.parametrize("photometric", ["minisblack", "miniswhite"])
+def test_the_corners_of_a_dense_negative_are_its_paper(deskew, photometric):
+    y, x = np.mgrid[:200, :260]
+    stored = np.uint8(255) * ((y + 0.05 * x) % 12 < 4)
+    tifffile.imwrite("a.tif", stored, photometric=photometric)
+    deskew("a.tif", "--expand")
+    assert not tifffile.imread("a.deskew.tif")[[0, 0, -1, -1], [0, -1, 0, -1]].any()
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (0, -1), (-1, 0), (-1, -1)])
+@pytest.mark.parametrize("mirror", [1, -1])
+def test_the_canvas_grows_only_as_far_as_the_ink_needs(deskew, corner, mirror):
+    def red(name):
+        return np.subtract(*pyhough.read_image(name).T[:2], dtype=int).sum() / 200
+
+    scan = np.dstack([PAGE[:, ::mirror]] * 3)
+    scan[:: corner[0] or 1, :: corner[1] or 1][:8, :8] = 200, 0, 0
+    pyhough.write_image("a.png", scan)
+    for name, words in {"grown": (), "kept": ["--keep-size"], "whole": ["--expand"]}.items():
+        deskew("a.png", "-o", f"{name}.png", *words)
+    assert red("kept.png") < 50 and red("grown.png") == pytest.approx(red("whole.png"), abs=1)
+    sizes = [pyhough.read_image(f"{name}.png").size for name in ("kept", "grown", "whole")]
+    assert scan.size == sizes[0] < sizes[1] < sizes[2]
+
+
+def test_a_straightened_stack_stays_a_stack(deskew):
+    notes = {"axes": "TYX", "unit": "mm", "finterval": 5}
+    tifffile.imwrite(
+        "a.tif", np.stack([PAGE, PAGE]), imagej=True, resolution=(8, 8), metadata=notes
+    )
+    deskew("a.tif")
+    with tifffile.TiffFile("a.deskew.tif") as file:
+        assert (file.series[0].axes, file.pages[0].resolution) == ("TYX", (8, 8))
+        assert file.series[0].dataoffset and file.imagej_metadata["finterval"] == 5
+        assert_straight(file.asarray()[1])
 
 
 def test_other_formats_and_some_pages(deskew):

@@ -160,16 +160,15 @@ some_paths = st.builds(
 
 
 @settings(max_examples=300)
-@given(st.lists(some_paths, min_size=1, max_size=12), st.randoms(), st.booleans())
-def test_names_are_distinct_and_do_not_depend_on_order(paths, random, has_pages):
+@given(st.lists(some_paths, min_size=1, max_size=12), st.randoms())
+def test_names_are_distinct_and_do_not_depend_on_order(paths, random):
     shuffled = random.sample(paths, len(paths))
     first, second = (
-        sorted(zip(each, names.assign(each, {"b-a"}, has_pages), strict=True))
-        for each in (paths, shuffled)
+        sorted(zip(each, names.assign(each, {"b-a"}), strict=True)) for each in (paths, shuffled)
     )
     given_names = {name for _, name in first}
     assert first == second and len(given_names - {"b-a"}) == len(paths)
-    assert not has_pages or not {f"{name}.p0001" for name in given_names} & given_names
+    assert not {f"{name}.p0001" for name in given_names} & given_names
 
 
 def test_naming_takes_linear_time(monkeypatch):
@@ -180,7 +179,6 @@ def test_naming_takes_linear_time(monkeypatch):
             names.assign(
                 [Path(f"{n}/a/a/a/a.png") for n in range(count)] + [Path("a.png")] * count,
                 set(),
-                True,
             )
         finally:
             sys.setprofile(None)
@@ -228,16 +226,17 @@ def test_the_command_may_follow_options_and_a_mistyped_one_does_nothing(cli):
     assert "lines" in records(cli("--json", "count")[1])[0]
 
 
-@pytest.mark.parametrize("allowed", [0, 2])
-def test_a_limit_on_threads_only_slows_a_run(cli, monkeypatch, allowed):
-    def start(thread, left=iter(range(allowed)), real=threading.Thread.start):  # noqa: B008
-        if next(left, None) is None:
-            raise RuntimeError("can't start new thread")
-        real(thread)
+def test_a_limit_on_threads_is_named(cli, monkeypatch):
+    def start(_):
+        raise RuntimeError("can't start new thread")
 
     make(*(f"{n}.png" for n in range(9)))
     monkeypatch.setattr(threading.Thread, "start", start)
-    assert cli("count", ".", "-j", 8)[::2] == (0, "pyhough: 9 done, 0 failed\n")
+    assert cli("count", ".", "-j", 8)[::2] == (
+        1,
+        "pyhough: can't start new thread; pass a lower -j\n",
+    )
+    assert cli("count", ".", "-j", 1)[0] == 0
 
 
 @pytest.mark.spawns

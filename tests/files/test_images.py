@@ -5,6 +5,7 @@ import warnings
 import zlib
 
 import cv2
+import imagecodecs
 import numpy as np
 import png
 import pytest
@@ -77,21 +78,23 @@ def test_netpbm_scales_to_its_maximum(tmp_path, content):
         *((".png", "u1", s) for s in ((5, 7), (5, 7, 3), (5, 7, 4))),
         *((s, "u2", (5, 7)) for s in (".png", ".pgm", ".tif")),
         *((s, "f4", (5, 7)) for s in (".pfm", ".tif", ".npy")),
-        (".tif", "u4", (5, 7)), (".ppm", "u1", (5, 7, 3)), (".webp", "u1", (5, 7, 3)),
+        (".png", "u2", (5, 7, 4)), (".ppm", "u2", (5, 7, 3)), (".png", "i4", (5, 7)),
+        (".nii.gz", "f4", (5, 7)), (".tif", "u4", (5, 7)),
+        (".ppm", "u1", (5, 7, 3)), (".webp", "u1", (5, 7, 3)),
     ],
 )  # fmt: skip
 def test_round_trip(tmp_path, rng, suffix, dtype, shape):
     values = (rng.random(shape[::-1]) * (255 if dtype == "u1" else 60000)).astype(dtype).T
     write_image(path := tmp_path / f"a{suffix}", values)
     assert_array_equal(read_image(path), values)
-    if suffix != ".npy" and values.ndim == 2:
+    if suffix not in (".npy", ".nii.gz") and values.ndim == 2:
         assert_allclose(cv2.imread(path, cv2.IMREAD_UNCHANGED), values)
 
 
 def test_a_failed_write_keeps_the_old_file(tmp_path):
     write_image(path := tmp_path / "a.png", np.eye(2))
     with pytest.raises(pyhough.InputError, match=r"a\.png.*use \.npy"):
-        write_image(path, np.full((2, 2), 300))
+        write_image(path, np.full((2, 2), 70_000))
     with pytest.raises(pyhough.InputError, match="No such file"):
         write_image(tmp_path / "absent/a.png", np.eye(2))
     assert read_image(path).tolist() == [[255, 0], [0, 255]] and list(tmp_path.iterdir()) == [path]
@@ -114,7 +117,7 @@ def declaring(side):
         ("a.png", b"some text", "known image format"),
         ("a.png", (DATA / "text.png").read_bytes()[:9000], "truncated"),
         ("a.jpg", (DATA / "rocket.jpg").read_bytes()[:9000], "truncated"),
-        ("a.png", declaring(100_000), "MAX_IMAGE_PIXELS"),
+        ("a.png", declaring(100_000), "100000x100000 pixels"),
         ("a.npy", b"\x80\x04N.", "magic"),
         ("a.png", None, "No such file"),
     ],
@@ -136,7 +139,7 @@ def test_the_command_refuses_a_huge_image_from_its_header(cli, tmp_path):
 def test_a_truncated_array(tmp_path):
     np.save(path := tmp_path / "a.npy", np.zeros((9, 9)))
     path.write_bytes(path.read_bytes()[:200])
-    with pytest.raises(pyhough.InputError, match=r"a\.npy: the file is truncated"):
+    with pytest.raises(pyhough.InputError, match=r"a\.npy: it is damaged or truncated"):
         read_image(path)
 
 
@@ -171,7 +174,6 @@ def test_a_gray_pngs_transparent_level_shows_white(tmp_path, bits):
 
 
 def test_sixteen_bit_colour(tmp_path):
-    pytest.importorskip("imagecodecs")
     rows = [[1, 2, 3, 1, 2, 0x1234]]
     path = saved_png(
         tmp_path / "a.png", rows, planes=3, greyscale=False, bitdepth=16, transparent=(1, 2, 3)
@@ -201,7 +203,6 @@ def test_a_mask_of_ones_survives_pbm(tmp_path, dtype):
 
 
 def test_a_large_png_of_each_depth_is_what_others_read(tmp_path, rng):
-    pytest.importorskip("imagecodecs")
     for values in (
         rng.integers(0, 256, (1500, 1900, 3), "u1"),
         rng.integers(0, 65536, (700, 900), "u2"),
@@ -239,19 +240,54 @@ def test_an_opened_photo_is_upright(tmp_path, rgb):
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (b"%PDF-1.7", "a PDF"),
-        (bytes(128) + b"DICM", "a DICOM file"),
-        (b"\0\0\0\x18ftypheic", "a HEIC photo"),
-        (b"\0\0\0\x18ftypisom", "a video"),
-        (b"PF\n1 1\n-1\n" + bytes(12), "a colour PFM"),
-        (b"\xff\xd8\xff\xc1\0\x0b\x0c\0\1\0\1\1\1\x11\0", "a JPEG of more than 8 bits"),
+        (b"%PDF-1.7", "in no known image format, and starts with '%PDF-1.7'"),
+        (b"\0\0\0\x18ftypheic", ".*ftypheic"),
+        (b"\xff\xd8\xff\xc1\0\x0b\x0c\0\1\0\1\1\1\x11\0", ".*JPEG.*12-bit"),
     ],
-    ids=range(6),
+    ids=range(3),
 )
 def test_a_sound_file_of_another_kind_is_named(tmp_path, content, kind):
     (tmp_path / "a.png").write_bytes(content)
     with pytest.raises(pyhough.InputError, match=f"a.png: it is {kind}"):
         read_image(tmp_path / "a.png")
+
+
+@pytest.mark.parametrize("form", ["jp2", "j2k"])
+@pytest.mark.parametrize(
+    ("dtype", "bits", "channels"),
+    [("u1", 8, (4,)), ("u2", 12, ()), ("u2", 12, (3,)), ("u2", 16, (3,)), ("i2", 16, ())],
+)
+def test_jpeg_2000_keeps_every_bit(tmp_path, rng, form, dtype, bits, channels):
+    low = -(2**15) if dtype == "i2" else 0
+    values = rng.integers(low, low + 2**bits, (9, 11, *channels), dtype)
+    coded = imagecodecs.jpeg2k_encode(values, level=0, codecformat=form, bitspersample=bits)
+    (path := tmp_path / "a.jp2").write_bytes(coded)
+    assert_array_equal(read_image(path, stored=True), values, strict=True)
+    assert_allclose(read_image(path), values * (65535 / 4095 if bits == 12 else 1), atol=0.5)
+
+
+@pytest.mark.parametrize("bits", [10, 12])
+def test_deep_avif_keeps_its_bits(tmp_path, rng, bits):
+    values = rng.integers(0, 2**bits, (16, 24, 3), np.uint16)
+    (path := tmp_path / "a.avif").write_bytes(imagecodecs.avif_encode(values, bitspersample=bits))
+    assert_array_equal(read_image(path, stored=True), values)
+    assert_allclose(read_image(path), values * (65535 / (2**bits - 1)), atol=0.5)
+
+
+def test_pfm_refuses_what_would_overflow(tmp_path):
+    write_image(tmp_path / "a.pfm", np.array([[np.inf, np.nan, 1e38]]))
+    for values in [[1e39]], [[2**24 + 1]]:
+        with pytest.raises(pyhough.InputError, match="cannot hold"):
+            write_image(tmp_path / "a.pfm", np.array(values))
+
+
+@pytest.mark.parametrize("suffix", [".png", ".bmp", ".webp", ".pgm"])
+def test_eight_bits_get_the_picture_as_the_jobs_see_it(tmp_path, photo, suffix):
+    image = photo("camera.png")[::8, ::8]
+    for stored in image.astype("f4"), image / 255, image * np.float32(1e-6), image * 6.0 - 1000:
+        write_image(path := tmp_path / f"a{suffix}", stored)
+        assert_array_equal(pyhough.gray(read_image(path)), pyhough.gray(stored))
+        assert_allclose(pyhough.gray(stored), image, atol=4)
 
 
 def test_a_rewritten_file_keeps_its_mode(tmp_path):

@@ -45,7 +45,7 @@ def test_chosen_pages(cli, name):
         assert [(row["page"], row["count"]) for row in found] == [(n, n + 4) for n in want]
     status, out, error = cli("count", name, "--pages", "3-4")
     assert status == 1 and out == f"{name} page 3: 7 of 600\n" and "no page 4; it has 3" in error
-    assert "--pages all" in cli("count", name)[2]
+    assert [row["count"] for row in records(cli("count", name, "--json")[1])] == [5, 6, 7]
 
 
 def test_each_page_has_its_own_output_and_resumes(cli):
@@ -67,22 +67,6 @@ def test_a_pairs_pages_go_in_step(cli):
     book("r.tif", (5, 6))
     status, out, error = cli("stereo", "l.tif", "r.tif", "-n2", "--pages", "all", "--format", "pfm")
     assert status == 1 and "l.p0002.disparity.pfm" in out and "has over 2 pages" in error
-
-
-@pytest.mark.parametrize("command", [["count"], ["distance"], ["lines", "--mask"]])
-def test_a_mask_whose_look_is_not_its_values(cli, command):
-    labels = Image.fromarray(np.eye(20, dtype="u1"))
-    labels.putpalette([68, 1, 84, 253, 231, 37])
-    labels.save("odd.png")
-    labels.putpalette([0, 0, 0, 128, 0, 0])
-    labels.save("plain.png")
-    Image.fromarray(np.eye(20) == 0).save("fax.tif", compression="group4", tiffinfo={262: 0})
-    want = cli(*command, "plain.png", "--no-image")
-    assert want[2] == ""
-    for name in "odd.png", "fax.tif":
-        assert "--stored-values" in cli(*command, name)[2] and cli("sobel", name)[2] == ""
-        found = cli(*command, name, "--stored-values", "--no-image")
-        assert found == (0, want[1].replace("plain.png", name), "")
 
 
 def clip(name, frames=12, size=(64, 48), codec="libx264", **options):

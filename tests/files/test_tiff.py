@@ -12,10 +12,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 
 import pyhough
-from pyhough import InputError, Notice, read_image, read_pages
+from pyhough import InputError, read_image, read_pages
 from tests.helpers import seeds, shapes
 
-pytest.importorskip("imagecodecs")
 GRAY = np.random.default_rng(0).integers(0, 256, (20, 30), np.uint8)
 # From the standard: where row 0 and column 0 of the stored picture are to appear.
 SHOWN = {
@@ -106,7 +105,8 @@ def test_palette_cmyk_and_alpha(saved, compression):
         return read_image(saved(values, compression=compression, **options))
 
     colours = np.random.default_rng(1).integers(0, 256, (3, 256), np.uint16)
-    assert_array_equal(look(GRAY, photometric="palette", colormap=colours * 257), colours.T[GRAY])
+    for colormap in colours, colours * 257:
+        assert_array_equal(look(GRAY, photometric="palette", colormap=colormap), colours.T[GRAY])
     inks = np.dstack([GRAY, ~GRAY, GRAY // 2, GRAY // 3])
     want = (255 - inks[..., :3]) * (1 - inks[..., 3:] / 255)
     for scale in np.uint8(1), np.uint16(257):
@@ -115,7 +115,6 @@ def test_palette_cmyk_and_alpha(saved, compression):
     assert_allclose(
         look(half, photometric="rgb", extrasamples=["assocalpha"])[..., 0], GRAY, atol=2
     )
-    assert look(half, photometric="rgb", extrasamples=["unspecified"]).shape == (20, 30, 3)
     gray_and_alpha = look(half[..., 2:], photometric="minisblack", extrasamples=["unassalpha"])
     assert_array_equal(gray_and_alpha, half)
 
@@ -154,8 +153,46 @@ def test_stacks_of_other_kinds(saved):
         {"volumetric": True, "tile": (16, 16)},
     ):
         assert_array_equal(list(read_pages(saved(stack, **options))), stack)
-    with pytest.warns(Notice, match="5 channels"):
-        assert_array_equal(read_image(saved(stack, planarconfig="separate")), GRAY)
+    for options in {}, {"tile": (16, 16)}, {"compression": "zlib", "rowsperstrip": 7}:
+        assert_array_equal(
+            list(read_pages(saved(stack, planarconfig="separate", **options))), stack
+        )
+    assert_array_equal(list(read_pages(saved(np.dstack(stack), planarconfig="contig"))), stack)
+
+
+def test_a_band_beyond_the_colours_is_a_page(saved):
+    bands = np.dstack([GRAY, ~GRAY, GRAY // 2, GRAY // 3])
+    colours, infrared = read_pages(saved(bands, photometric="rgb", extrasamples=["unspecified"]))
+    assert_array_equal(np.dstack([colours, infrared]), bands)
+
+
+@pytest.mark.parametrize("mode", ["YCbCr", "LAB"])
+@pytest.mark.parametrize("compression", ["raw", "tiff_lzw"])
+def test_other_colour_spaces_come_as_rgb(photo, tmp_path, mode, compression):
+    colours = photo("coffee.png")[100:131, 200:247]
+    Image.fromarray(colours).convert(mode).save(tmp_path / "a.tif", compression=compression)
+    assert abs(read_image(tmp_path / "a.tif") - colours.astype(int)).mean() < 2
+
+
+def test_a_rasters_value_for_no_data_is_nan(saved):
+    heights = np.int16([[-9999, 812], [-3, 0]])
+    path = saved(heights, extratags=[(42113, "s", 0, "-9999", True)])
+    assert_array_equal(read_image(path), [[np.nan, 812], [-3, 0]])
+    assert_array_equal(read_image(path, stored=True), heights)
+
+
+@pytest.mark.parametrize("orientation", SHOWN)
+def test_a_turned_tiff_that_pillow_has_opened(saved, orientation):
+    with Image.open(saved(GRAY, extratags=[(274, "H", 1, orientation, True)])) as picture:
+        assert_array_equal(pyhough.gray(picture, device="cpu"), SHOWN[orientation](GRAY))
+
+
+@pytest.mark.parametrize("dtype", sorted(set(TYPES) - {"?"}))
+@pytest.mark.parametrize("channels", [(), (3,), (4,)])
+def test_writing_keeps_every_value(tmp_path, rng, dtype, channels):
+    values = random_values(rng, (3, 4, *channels), np.dtype(dtype))
+    pyhough.write_image(tmp_path / "a.tif", values)
+    assert_array_equal(tifffile.imread(tmp_path / "a.tif"), values, strict=True)
 
 
 def test_a_preview_is_no_page(tmp_path):
@@ -183,6 +220,16 @@ def test_odd_tags_block_no_picture(saved):
             )
             with warnings.catch_warnings(action="ignore"):
                 assert_array_equal(read_image(path), GRAY)
+
+
+@pytest.mark.parametrize("count", [1, 3, 150])
+def test_pages_that_form_a_loop_are_refused(saved, count):
+    path = saved(np.zeros((count, 2, 2), "u1"), photometric="minisblack", metadata=None)
+    with tifffile.TiffFile(path) as file, path.open("r+b") as raw:
+        raw.seek(file.pages.next_page_offset)
+        raw.write(struct.pack("<I", file.pages[0].offset))
+    with pytest.raises(InputError, match="loop"):
+        read_image(path)
 
 
 def test_what_cannot_be_used_is_named(saved):

@@ -9,7 +9,6 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
-from PIL import Image
 from scipy import ndimage
 
 import pyhough
@@ -163,8 +162,7 @@ def test_what_means_nothing_is_refused(shape, options, message):
 def test_the_command_takes_a_stack(cli, rng, name):
     labels = cells(rng, (5, 12, 14)).astype(np.uint16)
     np.save("a.npy", labels), tifffile.imwrite("a.tif", labels, photometric="minisblack")
-    error = cli("distance", name)[2]
-    assert "--volume" in error and (name == "a.npy" or "--pages" in error)
+    assert ("--volume" if name == "a.npy" else "5 done") in cli("distance", name)[2]
     said = json.loads(
         cli("distance", name, "--volume", "--signed", "--sampling", "2,1,1", "--json")[1]
     )
@@ -180,32 +178,7 @@ def test_the_command_takes_a_stack(cli, rng, name):
     assert_array_equal(
         np.load("b.npy"), distance_transform(labels, volume=True, to="other_label", squared=True)
     )
-    assert "tif or npy" in cli("distance", name, "--volume", "-o", "b.png")[2]
-
-
-@pytest.mark.parametrize("step", [2.0, 0.25])
-@pytest.mark.parametrize("name", ["imagej.tif", "a.ome.tif"])
-def test_a_stack_of_uneven_voxels_gets_its_sampling_suggested(cli, name, step):
-    stack = np.eye(5, 42, dtype=np.uint8).reshape(5, 6, 7)
-    ome = {"axes": "ZYX", "PhysicalSizeX": 0.25, "PhysicalSizeY": 0.25, "PhysicalSizeZ": step}
-    tifffile.imwrite("a.ome.tif", stack, metadata=ome)
-    imagej = {"axes": "ZYX", "spacing": step}
-    tifffile.imwrite("imagej.tif", stack, imagej=True, resolution=(4, 4), metadata=imagej)
-    status, _, error = cli("distance", name, "--volume")
-    assert status == 0 and ("--sampling 2,0.25,0.25" in error if step == 2 else not error)
-    assert not cli("distance", name, "--volume", "--sampling", 1)[2]
-
-
-def test_stacks_that_are_no_volume(cli):
-    tifffile.imwrite(
-        "times.tif", np.ones((2, 5, 6, 7), np.uint8), imagej=True, metadata={"axes": "TZYX"}
-    )
-    Image.new("L", (6, 7)).save("ragged.tif", save_all=True, append_images=[Image.new("L", (6, 8))])
-    Image.new("RGB", (6, 7)).save("photo.tif")
-    status, _, error = cli("distance", "--volume", "times.tif", "ragged.tif", "photo.tif")
-    assert status == 1 and all(
-        part in error for part in ("axes TZYX", "page 2 of ragged", "one colour picture")
-    )
+    assert "tif, nii or npy" in cli("distance", name, "--volume", "-o", "b.png")[2]
 
 
 def test_signed_pictures_diverge_and_colours_are_labels(cli):

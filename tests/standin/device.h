@@ -73,11 +73,12 @@ template <class A, class B> std::common_type_t<A, B> min(A a, B b) { using T = s
 template <class A, class B> std::common_type_t<A, B> max(A a, B b) { using T = std::common_type_t<A, B>; return std::max<T>(a, b); }
 
 inline void __syncthreads() { standin::blockBarrier(); }
-inline int __syncthreads_or(int vote) {
-    static int any;
-    any = 0, __syncthreads(), any |= vote, __syncthreads();
-    return std::exchange(vote, any), __syncthreads(), vote;
+inline int __syncthreads_count(int vote) {
+    static int count;
+    count = 0, __syncthreads(), count += vote != 0, __syncthreads();
+    return std::exchange(vote, count), __syncthreads(), vote;
 }
+inline int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 inline void __syncwarp() { standin::warpExchange(0); }
 template <class T> T __shfl_sync(unsigned, T value, unsigned from) {
     return standin::bitsAs<T>(standin::warpExchange(standin::bitsAs<uint64_t>(value))[from % 32]);

@@ -2,6 +2,7 @@
 
 import math
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,15 +10,17 @@ import numpy as np
 from pyhough.cli import debugging
 from pyhough.cli import options as shared
 from pyhough.cli.images import process
-from pyhough.errors import UsageError
-from pyhough.files.kinds import EXACT_SUFFIXES
-from pyhough.files.volumes import VOLUME_SUFFIXES, as_labels
+from pyhough.errors import InputError, UsageError
+from pyhough.files.kinds import EXACT_SUFFIXES, suffix_of
+from pyhough.files.stacks import PIXELS, Stack
+from pyhough.files.volumes import VOLUME_SUFFIXES
 from pyhough.folders import paths
 from pyhough.folders.batch import Command
 from pyhough.folders.reporting import Result
 from pyhough.jobs.distance.api import TARGETS, distance_transform
 from pyhough.jobs.distance.plan import NO_SITE_SQUARED
 from pyhough.pictures import drawing
+from pyhough.pictures.pixels import as_labels
 
 _STAGES = ("edge", "above", "below", "distance")
 
@@ -28,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--to", type=lambda text: text.replace("-", "_"), choices=TARGETS, default="nonzero",
         metavar="nonzero|zero|other-label", help="which pixels are sites (default nonzero)",
     )  # fmt: skip
-    add("--volume", action="store_true", help="each file is a volume: a TIFF stack, or .npy")
+    add("--volume", action="store_true", help="measure through the slices of a stack")
     add("--signed", action="store_true", help="on the sites, minus the distance to the rest")
     add(
         "-e", "--edge-threshold", type=shared.share, metavar="THRESHOLD",
@@ -40,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--sampling",
         type=shared.listed(shared.positive, 3),
         metavar="[[Z,]Y,]X",
-        help="the spacing",
+        help="the spacing; by default the file's own, or 1",
     )
     shared.add_image_options(parser, _STAGES)
     shared.add_batch_options(parser, "MASK")
@@ -54,17 +57,36 @@ def _why_infinite(options: Namespace) -> str:
     return f"no site, so every distance is infinite{advice}"
 
 
+def _spaced(options: Namespace) -> Stack:
+    """Return the input's stack, with the spacing in which the distances are measured."""
+    stack, axes = options.stack, "ZYX" if options.volume else "YX"
+    if options.sampling:
+        steps = options.sampling * (len(axes) // len(options.sampling))
+        return replace(stack, spacing=dict(zip(axes, steps, strict=True)), unit=PIXELS)
+    if options.squared:
+        return replace(stack, spacing={}, unit=PIXELS)
+    if stack.spacing and (absent := [axis for axis in axes if axis not in stack.spacing]):
+        known = ", ".join(f"{axis} = {step:g}" for axis, step in stack.spacing.items())
+        raise InputError(
+            f"the file records {known} {stack.unit}, and no spacing along {absent[0]}; "
+            f"pass --sampling {','.join(axes)}"
+        )
+    return stack
+
+
 def _work(mask: Any, device: Any, options: Namespace) -> Result:
     if options.to == "other_label" and not options.volume:
         mask = as_labels(np.asarray(mask))
-    spacing = options.sampling
+    stack = _spaced(options)
+    steps = [stack.spacing.get(axis, 1) for axis in ("ZYX" if options.volume else "YX")]
+    unit = None if options.sampling and set(steps) != {1} else stack.unit
     distances = distance_transform(
         mask,
         to=options.to,
         volume=options.volume,
         signed=options.signed,
         squared=options.squared,
-        sampling=spacing[0] if spacing and len(spacing) == 1 else spacing,
+        sampling=None if set(steps) == {1} else steps,
         edge_threshold=options.edge_threshold,
         value_range=options.value_range,
         device=device,
@@ -90,11 +112,12 @@ def _work(mask: Any, device: Any, options: Namespace) -> Result:
         least = distances.min().item()
         fields["min"] = least if has_site else None
         text = f"distances from {least:.10g} to {largest:.10g}"
+    fields["unit"] = unit
+    text += f" {unit}" if unit else " in the unit of --sampling"
     if options.volume:
         fields["slices"] = len(distances)
-    return Result(
-        distances.shape[-2:], fields, text, [] if has_site else [_why_infinite(options)], picture
-    )
+    notices = [] if has_site else [_why_infinite(options)]
+    return Result(distances.shape[-2:], fields, text, notices, picture, stack=stack)
 
 
 def _check_options(options: Namespace) -> None:
@@ -116,12 +139,11 @@ def _check_options(options: Namespace) -> None:
 
 def run(options: Namespace) -> int:
     _check_options(options)
-    options.stored_values |= options.to == "other_label"  # a palette's colours may repeat
     if options.volume:
         file = paths.named_file(options)
-        options.format = options.format or (file.suffix.lower() if file else ".tif")
-        if options.format not in VOLUME_SUFFIXES:
-            raise UsageError(f"a volume is written as tif or npy, not {options.format[1:]}")
+        suffix = options.format or (suffix_of(file) if file else ".tif")
+        if suffix not in VOLUME_SUFFIXES:
+            raise UsageError(f"a volume is written as tif, nii or npy, not {suffix[1:]}")
     has_bands = not (options.volume or options.signed or options.to == "other_label")
     stages = [] if options.edge_threshold is None else ["edge"]
     stages += ["above", "below"] if has_bands else []

@@ -188,6 +188,7 @@ def run(options: Namespace) -> int:
     suffix = options.format or (named_file(options) or Path(f"a{usual}")).suffix.lower()
     if options.kitti and suffix != ".png":
         raise UsageError("--kitti writes a .png")
+    options.format = ".png" if options.kitti else options.format  # A stack would go to a TIFF.
     if options.truth and options.left.is_dir():
         raise UsageError("--truth is one pair's, so it cannot go with folders")
     extras, rig = stereo_depth.outputs(options), stereo_depth.rig_of(options)

@@ -18,8 +18,7 @@ from pyhough.folders import extras
 from pyhough.folders.reporting import Result
 from pyhough.jobs.depth.api import depth, point_cloud
 from pyhough.jobs.stereo.survey import CONFIDENT
-from pyhough.pictures import ranges
-from pyhough.pictures.scaling import rule_of
+from pyhough.pictures.arguments import as_seen
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -89,7 +88,7 @@ def with_outputs(
     height, width = disparity.shape
     points = point_cloud(disparity, rig.q(width, height), device=device)
     kept = (confidence >= options.min_confidence) & (points[..., 2] > 0) & (points[..., 2] < np.inf)
-    (colours,) = ranges.scaled([np.asarray(left)], rule_of(options.value_range))
+    colours = as_seen(left, options.value_range)
     count = int(kept.sum())
     if not count:
         console.notice("the cloud is empty: no pixel has a finite depth and --min-confidence")

@@ -12,8 +12,7 @@ from pyhough.jobs.circles import gpu, reference
 from pyhough.jobs.circles.plan import SMALLEST_RADIUS, plan_for
 from pyhough.jobs.records import records_of
 from pyhough.pictures import arguments, drawing, regions
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import as_seen, detector_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 Circles = NDArray[np.void]
 _CIRCLES = Job(
@@ -64,13 +63,13 @@ def find_circles(
     >>> [round(value) for value in find_circles(np.hypot(x - 45, y - 28) < 20)[0].tolist()]
     [45, 28, 20, 1]
     """
-    image = arguments.image(image, "image", batch, value_range)
+    image = arguments.image(image, "image", batch)
     height, width = arguments.size_of(image, batch)
     most = None if max_circles is None else arguments.integer(max_circles, "max_circles", 1)
     radii = _checked_radii(min_radius, max_radius)
     plan = plan_for(height, width, radii, arguments.flag(concentric, "concentric"), most)
     inputs = regions.beside(image, regions.checked(region, image, batch), batch)
-    rule = detector_rule([image], value_range, is_deep=True)
+    rule = rule_for([image], value_range, is_deep=True)
     request = Request(
         _CIRCLES, inputs, (plan,), rule=rule, batch=batch, device=device, stream=stream
     )
@@ -87,4 +86,4 @@ def draw_circles(
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     circles = arguments.records(circles, "circles", ("x", "y", "radius"))
-    return drawing.circle_overlay(as_seen(image, value_range), circles)
+    return drawing.circle_overlay(arguments.as_seen(image, value_range), circles)

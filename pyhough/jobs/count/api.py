@@ -32,6 +32,7 @@ def count_nonzero(
     [1, 2, 3]
     """
     is_stack = batch is not False and arguments.flag(batch, "batch")
+    array = arguments.as_meant(array, "array")
     array = arguments.stack(array, "array") if is_stack else arguments.array(array, "array")
     counts = execute(Request(_COUNT, (array,), batch=batch, device=device, stream=stream))
     return np.array(counts, np.int64) if is_stack else counts[0]
@@ -39,4 +40,4 @@ def count_nonzero(
 
 def count_pixels(image: Any, device: DeviceChoice) -> int:
     """Count the pixels of a colour image that have any colour channel that is not zero."""
-    return execute(Request(_PIXELS, (arguments.mask(image, "image"),), device=device))[0]
+    return execute(Request(_PIXELS, (arguments.image(image, "image"),), device=device))[0]

@@ -21,7 +21,7 @@ _FLOAT32 = np.dtype(np.float32)
 
 
 def _maps(disparity: Any, batch: bool) -> arguments.Array:
-    maps = arguments.mask(disparity, "disparity", batch)
+    maps = arguments.image(disparity, "disparity", batch)
     if maps.ndim > 2 + bool(batch):
         raise InputError(
             f"disparity must have one value for each pixel, and its shape is {maps.shape}"

@@ -13,8 +13,7 @@ from pyhough.jobs.distance.plan import Distance
 from pyhough.pictures import arguments
 from pyhough.pictures.arguments import Array
 from pyhough.pictures.limits import check_volume_size
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import filter_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 _DISTANCE = Job(
     ("mask",),
@@ -50,10 +49,10 @@ def _check_combination(settings: Distance) -> None:
 
 def _checked_input(mask: Any, settings: Distance, value_range: ValueRange, batch: bool) -> Array:
     if settings.edge_threshold is not None:
-        return arguments.image(mask, "mask", batch, value_range)
+        return arguments.image(mask, "mask", batch)
     if value_range is not None:
         raise InputError("a mask is zero or not, so value_range needs an edge_threshold")
-    values = arguments.array(mask, "mask")
+    values = arguments.array(arguments.as_meant(mask), "mask")
     shape = values.shape[1:] if batch else values.shape
     if settings.is_volume:
         if len(shape) != 3:
@@ -71,7 +70,7 @@ def _checked_input(mask: Any, settings: Distance, value_range: ValueRange, batch
         )
         raise InputError(f"mask must be {allowed}, not {shape}; {advice}")
     else:
-        values = arguments.mask(values, "mask", batch)
+        values = arguments.image(values, "mask", batch)
     if settings.to_other_label and values.dtype.kind == "f":
         raise InputError(f"labels must be integers, not {values.dtype}")
     return values
@@ -134,7 +133,7 @@ def distance_transform(
     if settings.with_indices:
         name = "spaced_indices" if settings.sampling else "indices"
         outputs += ((name, (axes, *size), np.dtype(np.int32)),)
-    rule = None if edge_threshold is None else filter_rule(mask, value_range, batch)
+    rule = None if edge_threshold is None else rule_for([mask], value_range)
     request = Request(
         _DISTANCE,
         (mask,),

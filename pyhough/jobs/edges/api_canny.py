@@ -11,8 +11,7 @@ from pyhough.jobs.edges import gpu_canny, reference_canny
 from pyhough.jobs.edges.api import checked_aperture
 from pyhough.jobs.edges.plan import Canny, Size
 from pyhough.pictures import arguments
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import filter_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 _CANNY = Job(
     ("image",),
@@ -58,17 +57,16 @@ def canny(
         with one, `high` is 2.5 times `low`.
     size: the Sobel operator's: 3, 5, 7 or "scharr". There is no other blur.
     l2: the strength is hypot(gx, gy), in place of |gx| + |gy|.
-    value_range: (black, white), or "auto" for the image's extremes. By default white is 255, 65535
-        or 1.0, by the type.
+    value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     batch, device, out, stream: as for every job; see help(pyhough).
 
     >>> canny(np.array([[0, 0, 90, 200, 200]] * 3, np.uint8), 50, 150)[1].tolist()
     [0, 0, 255, 0, 0]
     """
-    image = arguments.image(image, "image", batch, value_range)
+    image = arguments.image(image, "image", batch)
     outputs = (("canny", arguments.size_of(image, batch), _UINT8),)
     settings = checked_settings(low, high, size, l2)
-    rule = filter_rule(image, value_range, batch)
+    rule = rule_for([image], value_range)
     request = Request(
         _CANNY,
         (image,),
@@ -87,10 +85,10 @@ def with_thresholds(
     image: Any, settings: Canny, value_range: ValueRange, device: DeviceChoice
 ) -> tuple[Any, tuple[float, float]]:
     """One image's mask, and the thresholds that made it."""
-    image = arguments.image(image, value_range=value_range)
+    image = arguments.image(image)
     outputs = ("canny", image.shape[:2], _UINT8), ("thresholds", (2,), _INT32)
     settings = settings._replace(gives_thresholds=settings.thresholds is None)
-    rule = filter_rule(image, value_range, False)
+    rule = rule_for([image], value_range)
     request = Request(_CANNY, (image,), (settings,), outputs, rule=rule, device=device)
     if settings.thresholds:
         request.outputs = outputs[:1]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.convert import as_pixels, to_pixels
+from pyhough.engine.convert import as_pixels, layout_of, to_pixels
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue
 from pyhough.kernels import libsobel
@@ -125,6 +125,14 @@ def sized_gradients(
 
 def sobel(queue: Queue, images: DeviceArray, mode: str, out: DeviceArray) -> None:
     _filter(queue, mode, images, out)
+
+
+def exact_sobel(queue: Queue, images: DeviceArray, out: DeviceArray) -> None:
+    count, height, width = out.shape
+    libsobel.exact_magnitude(
+        queue, (blocks(width, _THREADS), height, count), _THREADS,
+        source=images, image=layout_of(images), magnitude=out,
+    )  # fmt: skip
 
 
 def edges(queue: Queue, images: DeviceArray, threshold: float, out: DeviceArray) -> None:

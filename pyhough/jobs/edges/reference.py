@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough.jobs.edges.plan import TAPS
-from pyhough.pictures.pixels import as_gray, edge_limit
+from pyhough.pictures.pixels import LUMA, as_gray, edge_limit
 
 Image = NDArray[Any]
 
@@ -50,6 +50,20 @@ def sobel(image: Image, mode: str) -> Image:
         return _without_border(value * (value > 60))
     gx, gy = (part.astype(np.float32) for part in gradients(image))
     return np.minimum(np.sqrt(gx * gx + gy * gy) / 4 + 0.5, 255).astype(np.uint8)
+
+
+def exact_sobel(image: Image) -> Image:
+    with np.errstate(all="ignore"):
+        plane = image.astype(float)
+        if plane.ndim == 3:
+            red, green, blue, _, divisor = LUMA["bt601"]
+            parts = plane[..., :3] * (np.array([red, green, blue]) / divisor)
+            plane = parts[..., 0] + parts[..., 1] + parts[..., 2]
+        padded = np.pad(plane, 1, "edge")
+        across, down = padded[:, 2:] - padded[:, :-2], padded[2:] - padded[:-2]
+        gx = across[:-2] + 2 * across[1:-1] + across[2:]
+        gy = down[:, :-2] + 2 * down[:, 1:-1] + down[:, 2:]
+        return np.where(np.isnan(plane), np.nan, np.sqrt(gx * gx + gy * gy) / 4).astype(np.float32)
 
 
 def edges(image: Image, threshold: float) -> Image:

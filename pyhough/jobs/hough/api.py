@@ -95,7 +95,7 @@ def hough_lines(
     >>> hough_lines(mask)[["rho", "votes", "x0", "x1"]].tolist()
     [(30.0, 200, 0.0, 199.0)]
     """
-    mask = arguments.mask(mask, "mask", batch)
+    mask = arguments.image(arguments.as_meant(mask), "mask", batch)
     options = arguments.size_of(mask, batch), rho, theta, min_theta, max_theta, threshold, max_lines
     try:
         search = _remembered_search(*options)
@@ -129,7 +129,7 @@ def hough_accumulator(
     >>> votes.shape, int(votes[90, rhos == 0][0])
     ((180, 21), 9)
     """
-    mask = arguments.mask(mask, "mask", batch)
+    mask = arguments.image(arguments.as_meant(mask), "mask", batch)
     grid = checked_grid(arguments.size_of(mask, batch), rho, theta, min_theta, max_theta)
     outputs = (("accumulator", (grid.angles, grid.radii), np.dtype(np.int32)),)
     request = Request(

@@ -13,8 +13,7 @@ from pyhough.jobs.pages import gpu, reference, reference_turn
 from pyhough.jobs.pages.plan import SKEW, plan_for, turning_back
 from pyhough.pictures import arguments
 from pyhough.pictures.arguments import Array
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import detector_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 _SKEW = Job(
     ("image",),
@@ -53,11 +52,11 @@ def measure(
     batch: bool = False,
 ) -> NDArray[np.void]:
     """Each image's skew and confidence."""
-    image = arguments.image(image, "image", batch, value_range)
+    image = arguments.image(image, "image", batch)
     height, width = arguments.size_of(image, batch)
     max_angle = arguments.number(arguments.positive(max_angle, "max_angle"), "max_angle", 0, 45)
     plan = plan_for(height, width, max_angle, _tallness(dpi))
-    rule = detector_rule([image], value_range)
+    rule = rule_for([image], value_range)
     request = Request(
         _SKEW, (image,), (plan,), rule=rule, batch=batch, device=device, stream=stream
     )
@@ -152,7 +151,7 @@ def deskew(
     [[3, 1], [4, 2]]
     """
     given = arguments.array(image, "image")
-    image = arguments.mask(given, "image", batch)
+    image = arguments.image(given, "image", batch)
     height, width = arguments.size_of(image, batch)
     count = len(image) if batch else None
     expand = arguments.flag(expand, "expand")

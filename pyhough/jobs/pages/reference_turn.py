@@ -32,7 +32,7 @@ def _paper(image: Values) -> Values:
     pixels = image[samples.places(image.shape[0], image.shape[1], SAMPLE_THREADS)]
     brightness = pixels[:, :3].sum(1, float)
     order = np.argsort(np.where(np.isnan(brightness), 0, brightness), kind="stable")
-    return pixels[order[SAMPLE_THREADS * k.PAPER_PERCENTILE // 100]]
+    return pixels[order[SAMPLE_THREADS // 2]]
 
 
 def _first_and_phase(place: Values, size: int) -> tuple[Values, Values]:

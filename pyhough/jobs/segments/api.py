@@ -8,8 +8,7 @@ from pyhough.jobs.records import records_of
 from pyhough.jobs.segments import gpu, reference
 from pyhough.jobs.segments.plan import plan_for
 from pyhough.pictures import arguments, regions
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import detector_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 _SEGMENTS = Job(
     ("image",),
@@ -48,12 +47,12 @@ def find_segments(
     >>> [round(rho, 1) for rho in sorted(abs(find_segments(image)["rho"]).tolist())]
     [19.5, 29.5, 69.5, 99.5]
     """
-    image = arguments.image(image, "image", batch, value_range)
+    image = arguments.image(image, "image", batch)
     height, width = arguments.size_of(image, batch)
     most = None if max_segments is None else arguments.integer(max_segments, "max_segments", 1)
     plan = plan_for(height, width, arguments.length(min_length, "min_length"), most)
     inputs = regions.beside(image, regions.checked(region, image, batch), batch)
-    rule = detector_rule([image], value_range, is_deep=True)
+    rule = rule_for([image], value_range, is_deep=True)
     request = Request(
         _SEGMENTS, inputs, (plan,), rule=rule, batch=batch, device=device, stream=stream
     )

@@ -45,8 +45,8 @@ def checked_pair(
     stream: Any = None,
     batch: bool = False,
 ) -> Pair:
-    left = arguments.image(left, "left", batch, value_range)
-    right = arguments.image(right, "right", batch, value_range)
+    left = arguments.image(left, "left", batch)
+    right = arguments.image(right, "right", batch)
     if batch and len(left) != len(right):
         raise InputError(f"left has {len(left)} images and right has {len(right)}")
     height, width = arguments.size_of(left, batch)

@@ -14,8 +14,7 @@ from pyhough.jobs.stereo import gpu, reference
 from pyhough.jobs.stereo.plan import rough_model
 from pyhough.kernels.libstereo import MAX_DISPARITIES, ROW_UNIT
 from pyhough.pictures.arguments import Array
-from pyhough.pictures.ranges import ValueRange
-from pyhough.pictures.scaling import detector_rule
+from pyhough.pictures.ranges import ValueRange, rule_for
 
 _SURVEY = Job(("left", "right"), gpu.survey, reference.survey)
 _ROW_OFFSET = Job(("left", "right"), gpu.row_offset, reference.row_offset)
@@ -51,7 +50,7 @@ class Pair(NamedTuple):
             views,
             settings,
             outputs,
-            rule=detector_rule(views, self.value_range),
+            rule=rule_for(views, self.value_range),
             batch=self.batch,
             device=self.device,
             out=out,
