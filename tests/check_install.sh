@@ -52,10 +52,11 @@ with av.open('clip.mp4', 'w') as clip:
 every_command
 (env/bin/pyhough clip.mp4 2>&1 || true) | grep "needs PyAV"
 
-install "pyhough[nvcc,gpu-jpeg,video] @ $source"
+install "pyhough[nvcc,gpu-jpeg,video,nifti] @ $source"
 every_command
 env/bin/pyhough clip.mp4 -g 0
 ls clip.lines.mp4
+env/bin/pyhough distance --volume -g 0 stack.tif -o stack.nii.gz
 env/bin/python -c "import nvidia.nvimgcodec" > nvimgcodec.log 2>&1
 # With no toolkit on the path, the compiler is the extra's.
 env -u NVCC CUDA_HOME="$work" PATH=/usr/bin:/bin XDG_CACHE_HOME="$work/cache" \

@@ -3,6 +3,7 @@
 from functools import partial
 
 import cv2
+import numpy as np
 from numpy.testing import assert_array_equal
 
 import pyhough
@@ -41,6 +42,17 @@ def gradients(image, size):
     return Row(clocks.gpu, partial(ours, there, out=out), partial(ours, image), opencv)
 
 
+def deep_sobel(image, dtype, mode="magnitude", with_holes=False):
+    """Measured values on a pedestal, whose range is guessed unless the mode is exact."""
+    deep = image.astype(dtype) * 2 + 20_000
+    if with_holes:
+        deep[image > 200] = np.nan
+    ours, there = partial(pyhough.sobel, mode=mode), upload(deep)
+    out = ours(there)
+    assert_array_equal(out, ours(deep, device="cpu"))
+    return Row(clocks.gpu, partial(ours, there, out=out), partial(ours, deep))
+
+
 def small_call(image):
     """A new result, and a wait for it. The peer is CuPy's `image + 1`."""
     there = upload(image)
@@ -63,5 +75,9 @@ def rows(path, folder):
         "sobel 4K": lambda: sobel(workloads.gray(path, "4K")),
         "sobel 8192²": lambda: sobel(workloads.gray(path, "8192²")),
         "sobel 8192² ragged": lambda: sobel(workloads.gray(path, "8192²"), ragged=True),
+        "sobel 4K uint16": lambda: deep_sobel(workloads.gray(path, "4K"), "u2"),
+        "sobel 4K uint16 exact": lambda: deep_sobel(workloads.gray(path, "4K"), "u2", "exact"),
+        "sobel 4K float32": lambda: deep_sobel(workloads.gray(path, "4K"), "f4"),
+        "sobel 4K with NaN": lambda: deep_sobel(workloads.gray(path, "4K"), "f4", with_holes=True),
         "sobel_gradients 4K size 5": lambda: gradients(workloads.gray(path, "4K"), 5),
     }

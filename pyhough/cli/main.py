@@ -111,7 +111,8 @@ def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     Image.MAX_IMAGE_PIXELS = None  # our own limit, which is higher, applies
-    logging.getLogger("tifffile").disabled = True  # what matters of that, we report ourselves
+    for library in "tifffile", "imagecodecs", "nibabel.global":  # We report what matters ourselves.
+        logging.getLogger(library).disabled = True
     console.prepare()
     try:
         with warnings.catch_warnings():

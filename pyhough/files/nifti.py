@@ -15,6 +15,7 @@ from pyhough.files.page import Page, Picture
 from pyhough.files.stacks import UNNAMED, Stack
 from pyhough.pictures.limits import check_image_size
 
+_LONGEST_HEADER = 540
 _UNITS = {"meter": "m", "micron": "um"}  # Any other is millimetres, as viewers take it.
 _IN_MILLIMETRES = {"m": 1e3, "cm": 10, "mm": 1, "um": 1e-3, "micron": 1e-3, "nm": 1e-6}
 _SECONDS = {"sec": 1, "msec": 1e-3, "usec": 1e-6}
@@ -44,20 +45,25 @@ def _stack_of(header: Any) -> Stack:
     )
 
 
-def _read(voxels: Any, index: int) -> Picture:
+def _read(voxels: Any, index: int, stream: Any) -> Picture:
     values = np.asarray(voxels[:, :, index]).T
+    if index == voxels.shape[2] - 1:
+        stream.read(1)  # gzip tests its checksum only at the end.
     return Picture(values.astype(values.dtype.newbyteorder("="), order="C"))
 
 
-def pages(path: Path) -> Iterator[Page]:
-    image = _nibabel(path).load(path, keep_file_open=True)
+def pages(path: Path, file: BinaryIO) -> Iterator[Page]:
+    nibabel = _nibabel(path)
+    stream = gzip.GzipFile(fileobj=file) if suffix_of(path) == ".nii.gz" else file
+    is_second = nibabel.Nifti2Header.may_contain_header(stream.read(_LONGEST_HEADER))
+    image = (nibabel.Nifti2Image if is_second else nibabel.Nifti1Image).from_stream(stream)
     if image.get_data_dtype().kind not in "uif" or len(image.shape) < 2:
         raise UnusableError(f"it holds {image.shape} {image.get_data_dtype()}, and no gray slices")
     check_image_size(path, image.shape[1], image.shape[0])
     stack = _stack_of(image.header)
     voxels = image.dataobj.reshape((*image.shape[:2], stack.size))
     for index in range(stack.size):
-        yield Page(partial(_read, voxels, index), stack, (index,))
+        yield Page(partial(_read, voxels, index, stream), stack, (index,))
 
 
 def arranged(

@@ -72,7 +72,7 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
         if kinds.is_video(path):
             yield from video.pages(path, file)
         elif kinds.is_nifti(path):
-            yield from nifti.pages(path)
+            yield from nifti.pages(path, file)
         elif head.startswith(_TIFF_SIGNATURES):
             from pyhough.files import tiff  # Importing tifffile would slow every start.
 

@@ -110,10 +110,14 @@ def _check_usable(path: Path, page: Any) -> None:
     if key.photometric not in _COLOURS or is_odd_lab:
         space = getattr(key.photometric, "name", key.photometric)
         raise UnusableError(f"it has {key.bitspersample}-bit samples in the colour space {space}")
+    if key.samplesperpixel < _COLOURS[key.photometric]:
+        raise UnusableError("it is damaged: it has too few channels for its colours")
     if key.dtype is None or key.dtype.kind == "c":
         kind = "complex samples" if key.dtype else f"odd samples of {key.bitspersample} bits"
         raise UnusableError(f"it has {kind}")
     check_image_size(path, key.imagelength, key.imagewidth)
+    if len(page.dataoffsets) < math.prod(key.chunked) and not key.is_contiguous:
+        raise UnusableError("it is damaged: it has too few strips or tiles for its size")
     # Some writers overstate the size of uncompressed data.
     counts = [key.nbytes] if key.is_contiguous else page.databytecounts
     ends = map(sum, zip(page.dataoffsets, counts, strict=False))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
@@ -69,7 +70,10 @@ class Description:
 
     def __init__(self, tiff: Any) -> None:
         self._tiff = tiff
-        ome = ElementTree.fromstring(tiff.ome_metadata if tiff.is_ome else "<none/>")
+        ome = ElementTree.Element("none")
+        if tiff.is_ome:
+            with suppress(ElementTree.ParseError):  # The pages can still be taken one by one.
+                ome = ElementTree.fromstring(tiff.ome_metadata)
         self._images = [pixels.attrib for pixels in ome.iterfind("{*}Image/{*}Pixels")]
         files = {each.get("FileName") for each in ome.iterfind(".//{*}UUID")}
         self._is_one_part = len(files) > 1 or (tiff.is_ome and not self._images)

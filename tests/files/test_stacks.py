@@ -220,6 +220,22 @@ def test_nifti_keeps_its_affine(run, name):
     assert_allclose(nibabel.load("c.nii").header.get_zooms()[:3], (0.5, 0.8, 3))
 
 
+@pytest.mark.parametrize("version", [1, 2])
+def test_nifti_is_scaled_and_its_checksum_tested(cli, version):
+    nibabel = pytest.importorskip("nibabel")
+    image = getattr(nibabel, f"Nifti{version}Image")(sites(5).T.astype(">i2"), np.eye(4))
+    image.header.set_slope_inter(2, -1000)
+    nibabel.save(image, "a.nii.gz")
+    assert_array_equal(list(pyhough.read_pages("a.nii.gz")), 2.0 * sites(5) - 1000)
+    assert (
+        cli("sobel", "a.nii.gz")[0] == 0 and nibabel.load("a.sobel.nii.gz").get_fdata().min() == 0
+    )
+    content = Path("a.nii.gz").read_bytes()
+    Path("a.nii.gz").write_bytes(content[:-8] + bytes(4) + content[-4:])
+    status, _, error = cli("distance", "a.nii.gz", "--volume")
+    assert status == 1 and "a.nii.gz: it is damaged" in error
+
+
 def test_nifti_without_nibabel_says_what_to_install(cli, monkeypatch):
     Path("a.nii").write_bytes(b"voxels")
     monkeypatch.setitem(sys.modules, "nibabel", None)

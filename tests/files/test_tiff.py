@@ -232,6 +232,15 @@ def test_pages_that_form_a_loop_are_refused(saved, count):
         read_image(path)
 
 
+def test_no_rows_are_made_up_for_strips_that_are_not_there(saved):
+    with tifffile.TiffFile(
+        path := saved(GRAY, compression="zlib", metadata=None), mode="r+"
+    ) as file:
+        file.pages[0].tags["ImageLength"].overwrite(40)
+    with pytest.raises(InputError, match="too few strips"):
+        read_image(path)
+
+
 def test_what_cannot_be_used_is_named(saved):
     with pytest.raises(InputError, match=r"a\.tif: it has complex samples"):
         read_image(saved(GRAY.astype("c8")))
