@@ -98,11 +98,14 @@ def open_pages(path: Path, how: Reading) -> Generator[Page, None, None]:
 def first_page(path: Path, how: Reading) -> Picture:
     """Read a file's first page, with a Notice if there are more."""
     with closing(open_pages(path, how)) as pages:
-        page = next(pages)
-        if not page.is_alone:
-            message = f"{path} has several pages; only the first was used, and read_pages gives all"
-            warnings.warn(message, Notice, 3)
-        return page.read()
+        picture = next(pages).read()
+        try:
+            if next(pages, None):
+                cause = f"{path} has several pages; only the first was used"
+                warnings.warn(f"{cause}, and read_pages gives all", Notice, 3)
+        except InputError as error:
+            warnings.warn(f"{error}; the first page was used", Notice, 3)
+    return picture
 
 
 def _packed(values: NDArray[Any]) -> NDArray[Any]:
