@@ -15,7 +15,7 @@ import numpy as np
 import pyhough
 from benchmarks.accuracy import save_row
 from benchmarks.workloads import Pair, pairs
-from pyhough.files.calibration import Rig
+from pyhough.jobs.rig import Rig, rectified_pair
 from pyhough.jobs.stereo.reference_finish import filled
 from pyhough.pictures.drawing import colour_map
 
@@ -89,8 +89,8 @@ def save_pictures():
     save_row("jobs/stereo.jpg", panels)
 
     found, confidence = pyhough.stereo(*pair[:2], 64, subpixel=True, return_confidence=True)
-    rig = Rig(focal=995, baseline=0.193, offset=31)
-    points = pyhough.point_cloud(found, rig.q(*found.shape[::-1]))
+    matrix = [[995, 0, 370], [0, 995, 249.5], [0, 0, 1]]
+    points = Rig("the sample", rectified_pair(matrix, 0.193, 31)).points(found)
     kept = confidence >= 128
     panels = {
         "Depth": colour_map(points[..., 2] - points[..., 2].min()),

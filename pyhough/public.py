@@ -8,6 +8,7 @@ from pyhough.arrays.ordering import on_stream
 from pyhough.arrays.streams import Event, Stream
 from pyhough.engine.workspace import release_memory, set_cache_limit
 from pyhough.errors import CheckError, CompileError, CudaError, Error, InputError, Notice
+from pyhough.files.calibration import read_rig
 from pyhough.files.reading import read_image, read_pages
 from pyhough.files.writing import write_image
 from pyhough.jobs.circles.api import draw_circles, find_circles
@@ -19,6 +20,7 @@ from pyhough.jobs.edges.api_canny import canny
 from pyhough.jobs.find_lines import draw_lines, find_lines, skew
 from pyhough.jobs.hough.api import hough_accumulator, hough_lines
 from pyhough.jobs.pages.api import deskew, page_skew
+from pyhough.jobs.rig import Rig
 from pyhough.jobs.segments.api import find_segments
 from pyhough.jobs.stereo.api import stereo
 from pyhough.runner.arguments import RawPointer
@@ -39,6 +41,7 @@ __all__ = [
     "Module",
     "Notice",
     "RawPointer",
+    "Rig",
     "Stream",
     "__version__",
     "canny",
@@ -63,6 +66,7 @@ __all__ = [
     "point_cloud",
     "read_image",
     "read_pages",
+    "read_rig",
     "release_memory",
     "set_cache_limit",
     "skew",

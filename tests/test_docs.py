@@ -64,6 +64,7 @@ JOB_FUNCTIONS = [
     function
     for function in (getattr(pyhough, name) for name in pyhough.__all__)
     if getattr(function, "__module__", "").startswith(("pyhough.jobs", "pyhough.files"))
+    and inspect.isfunction(function)
 ]
 
 

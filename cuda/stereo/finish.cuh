@@ -105,10 +105,40 @@ KERNEL toDisparities(const float* labels, const u32* valid, i32 width, i32 heigh
     disparity[y * width + x] = isKept ? label + minDisparity : NAN;
 }
 
-// The mean margin of every second pixel within 4, or 0 for an invalid pixel.
+// The slopes along the row at a pixel, and at its match. In a blank region each is only its own
+// view's noise, however sure the smoothness has made the beliefs.
+constexpr int kLargestSlope = 15, kSlopeReach = 6;
+// A confidence is scaled from 0 to 1 as the slopes' correlation goes from these tenths to twice
+// them.
+constexpr int kLeastAgreement = 3;
+
+struct alignas(4) Slopes {
+    signed char mine, theirs;
+    u16 isBlack;  // The pixel or its match lies where a rectified view has no pixels.
+};
+
 // Launch: (w / 128, h) of 128.
-// Needs: the margins that crossCheck left; wh bytes out.
-KERNEL poolMargins(const u8* margins, const u32* valid, i32 width, i32 height, u8* confidence) {
+// Needs: both gray views; wh Slopes out.
+KERNEL pairSlopes(const u8* left, i64 leftPitch, const u8* right, i64 rightPitch,
+                  const float* labels, i32 width, i32 height, i32 minDisparity, Slopes* slopes) {
+    const int x = globalThread(), y = blockIdx.y;
+    if (x >= width) return;
+    const Plane<u8> mine = {left, leftPitch, width, height},
+                    theirs = {right, rightPitch, width, height};
+    const int match = x - wholeLabel(labels[y * width + x]) - minDisparity;
+    auto slope = [&](const Plane<u8>& view, int at) -> signed char {
+        return clamp(view.at(at + 1, y) - view.at(at - 1, y), -kLargestSlope, kLargestSlope);
+    };
+    const bool isBlack = !mine.boxSum<1>(x, y) || !theirs.boxSum<1>(match, y);
+    slopes[y * width + x] = {slope(mine, x), slope(theirs, match), isBlack};
+}
+
+// The confidence is the mean margin of every second pixel within 4, or 0 for an invalid pixel.
+// Where it is under leastConfidence, the disparity becomes NaN.
+// Launch: (w / 128, h) of 128.
+// Needs: the margins that crossCheck left; what pairSlopes found, or null; wh bytes out.
+KERNEL poolMargins(const u8* margins, const u32* valid, const Slopes* slopes, i32 width, i32 height,
+                   u32 leastConfidence, u8* confidence, float* disparity) {
     waitForPreviousKernel();
     const int x = globalThread(), y = blockIdx.y;
     if (x >= width) return;
@@ -116,5 +146,24 @@ KERNEL poolMargins(const u8* margins, const u32* valid, i32 width, i32 height, u
     u32 total = 0;
 #pragma unroll
     for (int i = 0; i < 25; i++) total += plane.at(x + 2 * (i % 5 - 2), y + 2 * (i / 5 - 2));
-    confidence[y * width + x] = Validity{valid, width}.at(x, y) ? (total + 12) / 25 : 0;
+    u32 sureness = Validity{valid, width}.at(x, y) ? (total + 12) / 25 : 0;
+
+    if (slopes) {
+        const Plane<Slopes> all = {slopes, width, width, height};
+        int products = 0, squares = 1;
+#pragma unroll
+        for (int dy = -kSlopeReach; dy <= kSlopeReach; dy += 2) {
+#pragma unroll
+            for (int dx = -kSlopeReach; dx <= kSlopeReach; dx += 2) {
+                const Slopes near = all.at(x + dx, y + dy);
+                products += near.mine * near.theirs;
+                squares += near.mine * near.mine + near.theirs * near.theirs;
+            }
+        }
+        const int least = kLeastAgreement * squares;
+        sureness =
+            all.at(x, y).isBlack ? 0 : sureness * clamp(20 * products - least, 0, least) / least;
+    }
+    confidence[y * width + x] = sureness;
+    if (sureness < leastConfidence) disparity[y * width + x] = NAN;
 }

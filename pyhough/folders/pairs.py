@@ -1,5 +1,6 @@
 """Pairs the files of two folders by name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -15,10 +16,15 @@ def _by(key: Callable[[Path], str], sources: Sequence[Source]) -> dict[Path, Sou
     return {name: group[0] for name, group in groups.items() if len(group) == 1}
 
 
+def _without_side(path: Path) -> str:
+    return re.sub(r"left|right|(?<![a-z])[lr](?![a-z])", "*", path.stem, flags=re.IGNORECASE)
+
+
 def paired(lefts: Sequence[Source], rights: Sequence[Source]) -> tuple[list[Source], list[Path]]:
     """The left sources with their partners, and the files of either side that have none."""
     partners: dict[Source, Source] = {}
-    for key in (lambda path: path.name), (lambda path: path.stem):  # a.png may go with a.jpg
+    # a.png may go with a.jpg, and left01.png with right01.png.
+    for key in (lambda path: path.name), (lambda path: path.stem), _without_side:
         taken = set(partners.values())
         free = _by(key, [right for right in rights if right not in taken])
         for name, left in _by(key, [left for left in lefts if left not in partners]).items():

@@ -15,6 +15,9 @@
 #define kFullTie 40
 #define kMostContrast 30
 #define kJumpUnit 256
+#define kLargestSlope 15
+#define kSlopeReach 6
+#define kLeastAgreement 3
 #define kTextureUnit 256
 #define kRowUnit 256
 #define kPatch 8
@@ -37,6 +40,7 @@
 #define kPenaltiesBytes 8
 #define kPlaneSumsBytes 96
 #define kRowOffsetBytes 12
+#define kSlopesBytes 4
 #define kWindowBytes 4
 
 typedef struct {
@@ -161,13 +165,30 @@ static inline CUresult launch_toDisparities(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 128, h) of 128. Needs: the margins that crossCheck left; wh bytes out. */
+/* Launch: (w / 128, h) of 128. Needs: both gray views; wh Slopes out. */
+static inline CUresult launch_pairSlopes(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr left, int64_t leftPitch,
+    /* const u8* */ CUdeviceptr right, int64_t rightPitch,
+    /* const float* */ CUdeviceptr labels, int32_t width, int32_t height,
+    int32_t minDisparity, /* Slopes* */ CUdeviceptr slopes) {
+    void* params[] = {
+        &left, &leftPitch, &right, &rightPitch, &labels, &width, &height, &minDisparity,
+        &slopes};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (w / 128, h) of 128. Needs: the margins that crossCheck left; what pairSlopes
+   found, or null; wh bytes out. */
 static inline CUresult launch_poolMargins(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr margins, /* const u32* */ CUdeviceptr valid,
-    int32_t width, int32_t height, /* u8* */ CUdeviceptr confidence) {
+    /* const Slopes* */ CUdeviceptr slopes, int32_t width, int32_t height,
+    uint32_t leastConfidence, /* u8* */ CUdeviceptr confidence,
+    /* float* */ CUdeviceptr disparity) {
     void* params[] = {
-        &margins, &valid, &width, &height, &confidence};
+        &margins, &valid, &slopes, &width, &height, &leastConfidence, &confidence,
+        &disparity};
     return pyhough_launch(function, launch, params);
 }
 

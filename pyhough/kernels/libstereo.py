@@ -10,6 +10,9 @@ RIGHT_PADDING = 512
 FULL_TIE = 40
 MOST_CONTRAST = 30
 JUMP_UNIT = 256
+LARGEST_SLOPE = 15
+SLOPE_REACH = 6
+LEAST_AGREEMENT = 3
 TEXTURE_UNIT = 256
 ROW_UNIT = 256
 PATCH = 8
@@ -31,6 +34,7 @@ MISMATCH_BYTES = 8
 PENALTIES_BYTES = 8
 PLANE_SUMS_BYTES = 96
 ROW_OFFSET_BYTES = 12
+SLOPES_BYTES = 4
 WINDOW_BYTES = 4
 
 VIEW_SETTINGS = struct_type(40, [
@@ -128,10 +132,15 @@ EXPORTS = {
         "labels valid width height median minDisparity disparity",
         "P P i i I i P", waits=True,
     ),
+    "pairSlopes": Export(
+        "libstereo", "pairSlopes",
+        "left leftPitch right rightPitch labels width height minDisparity slopes",
+        "P q P q P i i i P",
+    ),
     "poolMargins": Export(
         "libstereo", "poolMargins",
-        "margins valid width height confidence",
-        "P P i i P", waits=True,
+        "margins valid slopes width height leastConfidence confidence disparity",
+        "P P P i i I P P", waits=True,
     ),
     "moveRows": Export(
         "libstereo", "moveRows",
@@ -399,13 +408,27 @@ def to_disparities(
     ])
 
 
+def pair_slopes(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    left: Pointer, left_pitch: int, right: Pointer, right_pitch: int, labels: Pointer,
+    width: int, height: int, min_disparity: int, slopes: Pointer,
+) -> None:
+    """Launch: (w / 128, h) of 128. Needs: both gray views; wh Slopes out."""
+    run.launch(EXPORTS["pairSlopes"], grid, block, shared, [
+        left, left_pitch, right, right_pitch, labels, width, height, min_disparity,
+        slopes,
+    ])
+
+
 def pool_margins(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    margins: Pointer, valid: Pointer, width: int, height: int, confidence: Pointer,
+    margins: Pointer, valid: Pointer, slopes: Pointer, width: int, height: int,
+    least_confidence: int, confidence: Pointer, disparity: Pointer,
 ) -> None:
-    """Launch: (w / 128, h) of 128. Needs: the margins that crossCheck left; wh bytes out."""
+    """Launch: (w / 128, h) of 128. Needs: the margins that crossCheck left; what pairSlopes
+    found, or null; wh bytes out."""
     run.launch(EXPORTS["poolMargins"], grid, block, shared, [
-        margins, valid, width, height, confidence,
+        margins, valid, slopes, width, height, least_confidence, confidence, disparity,
     ])
 
 

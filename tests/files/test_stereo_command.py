@@ -53,7 +53,15 @@ def test_errors_stages_and_exact_values(cli):
     assert read_image("l.disparity.png").shape == (24, 64, 3)
     assert [read_image(f"l.level{n}.png").shape for n in (0, 3)] == [(24, 64), (3, 8)]
     cli(*PAIR, "--cpu", "--cross-check", "-o", "c.pfm")
-    assert np.isnan(read_image("c.pfm")[:, 0]).all()
+    assert np.isposinf(read_image("c.pfm")[:, 0]).all()
+
+
+def test_a_score_counts_negative_truths(cli):
+    truth = np.full(LEFT.shape, np.inf)
+    truth[:18, 8:-8], truth[18:, 8:-8] = -4, 3
+    write_image("t.pfm", truth)
+    words = "-n16", "--min-disparity=-8", "--truth", "t.pfm", "--cpu", "--json"
+    assert json.loads(cli("stereo", "r.png", "l.png", *words)[1])["bad_pixels"] == 25
 
 
 def test_the_survey_leaves_no_stage_and_no_trace(cli):
@@ -82,9 +90,11 @@ def test_depth_and_cloud_from_a_calibration(cli):
     found, cloud, kept = json.loads(out), read_cloud("a.ply"), read_image("l.confidence.png") >= 64
     assert (status, error, found["disparities"], found["points"]) == (0, "", 12, kept.sum())
     assert (found["depth"], found["cloud"]) == ("z.npy", "a.ply")
-    assert 0.8 < kept.mean() < 1 and (np.load("z.npy")[kept] == 5000).all()
-    y, x = kept.nonzero()
-    assert_allclose([cloud[n] for n in "xyz"], [25 * (x - 30), 50 * (y - 10), 5000 + 0 * x], 1e-6)
+    (y, x), z = kept.nonzero(), np.load("z.npy")
+    assert 0.8 < kept.mean() < 1 and np.isnan(z[~kept]).all()
+    z = z[kept]
+    assert np.median(z) == pytest.approx(5000, rel=1e-3)
+    assert_allclose([cloud[n] for n in "xyz"], [z * (x - 30) / 200, z * (y - 10) / 100, z], 1e-6)
     assert_array_equal([cloud[n] for n in ("red", "green", "blue")], colours[kept].T)
 
 
@@ -92,7 +102,7 @@ def test_a_focal_length_and_a_baseline(cli):
     rig = "--cpu", "--focal", 80, "--baseline", 0.1, "--min-confidence", 0, "--cloud", "a.ply"
     cli(*PAIR, *rig)
     cloud = read_cloud("a.ply")
-    assert len(cloud) == LEFT.size and np.median(cloud["z"]) == 2
+    assert len(cloud) == LEFT.size and abs(np.median(cloud["z"]) - 2) < 0.01
     assert abs(cloud["x"].mean()) < 0.01 and (cloud["blue"] == LEFT.ravel()).all()
     assert "cloud is empty" in cli("stereo", "l.png", "l.png", *rig)[2]
     assert len(read_cloud("a.ply")) == 0
@@ -116,14 +126,14 @@ def test_calibrations_as_people_save_them(cli, text):
     ("old", "new", "message"),
     [
         ("baseline=150", "", "calib.txt has no baseline"),
-        ("cam0", "P0", "has no cam0"),
-        ("=150", "=150,5", "baseline must be a number above 0, not '150,5'"),
+        ("cam0", "left", "has no cam0"),
+        ("=150", "=150,5", "baseline must be a number, not '150, 5'"),
         ("=150", "=-150", "baseline must be"),
         ("=2\n", "=nan\n", "doffs must be a number"),
         ("[200 0 30; 0 100 10; 0 0 1]", "[200 0 0; 0 100 0; 30 10 1]", "cam0 must be"),
         ("ndisp=12", "doffs=3", "doffs twice"),
         ("width=64", "width=128", "is for views of 128x24, and these are 64x24"),
-        ("ndisp=12", " " * 70_000, "no calibration"),
+        ("ndisp=12", " " * 300_000, "no calibration"),
     ],
     ids=range(9),
 )
@@ -170,8 +180,9 @@ def test_folders_are_paired_by_name(cli):
     status, out, error = cli(*words)
     assert status == 1 and [each["file"] for each in records(out)] == ["a/1.png", "a/sub/2.png"]
     assert "a/0.png is unpaired" in error and "b/9.png is unpaired" in error
-    assert [np.median(np.load(f"d/{name}.disparity.npy")) for name in ("1", "sub/2")] == [3, 6]
-    assert np.median(np.load("z/sub/2.depth.npy")) == 200 * 150 / 8
+    medians = [np.median(np.load(f"d/{name}.disparity.npy")) for name in ("1", "sub/2")]
+    assert_allclose(medians, [3, 6], atol=0.01)
+    assert_allclose(np.nanmedian(np.load("z/sub/2.depth.npy")), 200 * 150 / 8, rtol=1e-3)
     assert "2 skipped" in cli(*words, "--skip-existing")[2]
 
     assert "only one is a folder" in cli("stereo", "a", "r.png")[2]

@@ -1,4 +1,4 @@
-"""Write the disparity, the depth or the point cloud of rectified pairs."""
+"""Write the disparity, the depth or the point cloud of pairs of views."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -16,12 +16,12 @@ from pyhough.cli.commands.stereo_advice import advice
 from pyhough.cli.images import process
 from pyhough.cli.options import positive, ranged
 from pyhough.errors import InputError, UsageError
-from pyhough.files.calibration import Rig
 from pyhough.files.kinds import EXACT_SUFFIXES, is_video
 from pyhough.files.reading import read_image
 from pyhough.folders.batch import Command
 from pyhough.folders.paths import named_file
 from pyhough.folders.reporting import Result
+from pyhough.jobs.rig import RECTIFIED_STAGES, Rig
 from pyhough.jobs.stereo.api import MOST_LEVELS, checked_pair, stereo
 from pyhough.jobs.stereo.plan import PRECISIONS, PRESETS
 from pyhough.jobs.stereo.survey import surveys
@@ -40,7 +40,10 @@ _KITTI_SCALE = 256
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("left", type=Path, metavar="LEFT", help="an image, a video or a folder")
-    add("right", type=Path, metavar="RIGHT", help="likewise; folders are paired by name")
+    add(
+        "right", type=Path, nargs="?", metavar="RIGHT",
+        help="likewise, paired by name; without it, LEFT has both views side by side",
+    )  # fmt: skip
     add(
         "-n",
         "--disparities",
@@ -51,9 +54,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add(
         "--min-disparity",
         type=ranged(int, -MAX_SIDE, MAX_SIDE),
-        default=0,
         metavar="D",
-        help="the first of them, which may be negative (default 0)",
+        help="the first of them, which may be negative; by default 0, or the rig's for infinity",
     )
     add("--align", action="store_true", help="first bring the rows into line, if slightly out")
     add("--preset", choices=PRESETS, default="accurate", help="default accurate")
@@ -80,7 +82,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         help="smooth the images first",
     )
     stereo_depth.add_arguments(parser)
-    shared.add_image_options(parser, ("levels", "confidence", "aligned", "disparity", *_LEVELS))
+    shared.add_image_options(
+        parser, ("levels", "confidence", "aligned", "disparity", *RECTIFIED_STAGES, *_LEVELS)
+    )
     shared.add_batch_options(parser)
     parser.set_defaults(jobs=2)  # each thread holds a whole solve's scratch
     debugging.add_arguments(parser)
@@ -94,14 +98,14 @@ def _read_truth(options: Namespace, shape: tuple[int, ...]) -> NDArray[Any]:
         raise InputError(
             f"{options.truth} has shape {truth.shape}; the truth must be gray, {shape}"
         )
-    if not (np.isfinite(truth) & (truth > 0)).any():
+    if not (np.isfinite(truth) & (truth != 0)).any():
         raise InputError(f"{options.truth} has no known disparity")
     return truth / options.truth_scale
 
 
 def _errors(disparity: NDArray[Any], truth: NDArray[Any]) -> dict[str, Any]:
     """A pixel with no disparity counts as bad, and is left out of the mean."""
-    error = abs(disparity - truth)[np.isfinite(truth) & (truth > 0)]
+    error = abs(disparity - truth)[np.isfinite(truth) & (truth != 0)]
     found = error[~np.isnan(error)]
     return {
         "bad_pixels": 100 * float(np.mean(~(error <= 1))),
@@ -120,7 +124,7 @@ def _kitti(disparity: NDArray[Any]) -> NDArray[np.uint16]:
 
 def _picture(disparity: NDArray[Any], count: int, options: Namespace, suffix: str) -> Any:
     if suffix in EXACT_SUFFIXES:
-        return disparity
+        return stereo_depth.with_holes(disparity, suffix)
     if options.kitti:
         return _kitti(disparity)
     return drawing.colour_map(disparity - options.min_disparity, count - 1)
@@ -144,19 +148,44 @@ def _range(left: Any, right: Any, device: Any, options: Namespace) -> int:
     return count
 
 
-def _work(rig: Rig | None, left: Any, right: Any, device: Any, options: Namespace) -> Result:
-    height, width = left.shape[:2]
-    if right.shape[:2] != (height, width):
-        sizes = f"{width}x{height} and {right.shape[1]}x{right.shape[0]}"
+def _views(rig: Rig | None, views: Any, device: Any, options: Namespace) -> tuple[Any, Any, bool]:
+    """Return the rectified views, and whether they came raw."""
+    left, right = views if len(views) == 2 else stereo_depth.halves(views[0], rig)
+    if right.shape[:2] != left.shape[:2]:
+        sizes = f"{left.shape[1]}x{left.shape[0]} and {right.shape[1]}x{right.shape[0]}"
         raise InputError(f"{options.left} and {options.right} differ in size: {sizes}")
-    if rig:
-        stereo_depth.check_size(rig, width, height, options)
-    truth = options.truth and _read_truth(options, (height, width))
-    count, schedule = _range(left, right, device, options), options.iterations
-    ranks = options.cloud is not None or not {"confidence", "all"}.isdisjoint(options.dump)
+    if rig is None:
+        return left, right, False
+    raw = options.views and options.views == "raw"
+    found = rig.rectify(left, right, raw=raw, value_range=options.value_range, device=device)
+    return *found, found[0] is not left
+
+
+def _work(rigs: stereo_depth.RigFor | None, *given: Any) -> Result:
+    *views, device, options = given
+    left, right, were_raw = _views(rigs and rigs(views[0]), views, device, options)
+    rig, size = rigs and rigs(left), (left.shape[1], left.shape[0])
+    geometry = rig.geometry(size) if rig else None
+    # These options are this pair's own, so the rig can fill in those that were not given.
+    if were_raw:
+        options.value_range = None
+    if options.min_disparity is None:
+        options.min_disparity = rig.least_disparity(size) if rig else 0
+    if rig and rig.disparities and not options.disparities:
+        wanted = rig.disparities - options.min_disparity
+        options.disparities = wanted if 2 <= wanted <= MAX_DISPARITIES else None
+
+    truth = options.truth and _read_truth(options, left.shape[:2])
+    pair = [geometry.for_matching(view) if geometry else view for view in (left, right)]
+    count, schedule = _range(pair[0], pair[1], device, options), options.iterations
+    has_depth = options.depth is not None or options.cloud is not None
+    options.subpixel |= has_depth
+    # Only the other view's solve shows what is occluded, and `accurate` makes that anyway.
+    options.cross_check |= has_depth and not PRESETS[options.preset].cleans
+    ranks = has_depth or not {"confidence", "all"}.isdisjoint(options.dump)
     found: Any = stereo(
-        left,
-        right,
+        pair[0],
+        pair[1],
         count,
         check=options.cross_check,
         return_confidence=ranks,
@@ -164,7 +193,8 @@ def _work(rig: Rig | None, left: Any, right: Any, device: Any, options: Namespac
         device=device,
         **{name: getattr(options, name) for name in _SETTINGS},
     )
-    disparity, confidence = map(np.asarray, found) if ranks else (np.asarray(found), None)
+    found = [np.asarray(each) for each in (found if ranks else [found])]
+    disparity, *confidence = map(geometry.from_matching, found) if geometry else found
 
     fields: dict[str, Any] = {"disparities": count}
     fields |= {name: getattr(options, name) for name in ("min_disparity", "preset", "precision")}
@@ -177,10 +207,13 @@ def _work(rig: Rig | None, left: Any, right: Any, device: Any, options: Namespac
         if fields["mean_error"] is not None:
             text += f", mean error {fields['mean_error']:.3f} px"
     result = Result(left.shape, fields, text, picture=partial(_picture, disparity, count, options))
-    if rig is None:
+    if rig:
+        fields["views"] = "raw" if were_raw else "rectified"
+    if not (rig and has_depth):
         return result
+    sure = np.where(confidence[0] >= options.min_confidence, disparity, np.float32("nan"))
     with observe.hiding_stages():
-        return stereo_depth.with_outputs(result, rig, left, disparity, confidence, device, options)
+        return stereo_depth.with_outputs(result, rig, left, sure, device, options)
 
 
 def run(options: Namespace) -> int:
@@ -191,15 +224,13 @@ def run(options: Namespace) -> int:
     options.format = ".png" if options.kitti else options.format  # A stack would go to a TIFF.
     if options.truth and options.left.is_dir():
         raise UsageError("--truth is one pair's, so it cannot go with folders")
-    extras, rig = stereo_depth.outputs(options), stereo_depth.rig_of(options)
-    if rig and rig.disparities and not options.disparities:
-        wanted = rig.disparities - options.min_disparity
-        options.disparities = wanted if 2 <= wanted <= MAX_DISPARITIES else None
+    extras, rigs = stereo_depth.outputs(options), stereo_depth.rigs_of(options)
     options.inputs = [options.left]
     if "levels" in options.dump:
         options.dump = [*(name for name in options.dump if name != "levels"), *_LEVELS]
     stages = ["disparity", "confidence", *(["aligned"] if options.align else []), *_LEVELS]
+    stages += RECTIFIED_STAGES if options.calib else ()
     command = Command(
-        partial(_work, rig), "disparity", stages, partner=options.right, extras=extras
+        partial(_work, rigs), "disparity", stages, partner=options.right, extras=extras
     )
-    return process(command, options, [path for path in (options.truth, options.calib) if path])
+    return process(command, options, [path for path in (options.truth, *options.calib) if path])

@@ -3,8 +3,8 @@
 from pyhough.jobs.stereo.survey import POOR_SHARE, Pair, Survey, rows_apart, surveys
 from pyhough.kernels.libstereo import MAX_DISPARITIES
 
-# Shares of valid pixels. Swapping a sound pair's views loses 0.15 to 0.65.
-_SURELY_SOUND, _SWAPPING_GAINS = 0.92, 0.1
+# Shares of valid pixels. Swapping a sound pair's views loses 0.35 to 0.65.
+_SURELY_SOUND, _SWAPPING_GAINS = 0.85, 0.1
 _MOST_BEYOND = 0.005  # of the confident pixels
 _ROWS_APART = 0.6  # sound pairs measure up to 0.4, and one row's offset from 0.78
 

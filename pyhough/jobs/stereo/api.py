@@ -6,8 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from pyhough.arrays.array import DeviceArray
-from pyhough.arrays.ordering import order_for
 from pyhough.engine.execute import execute, execute_each
 from pyhough.engine.request import DeviceChoice, Job, Output
 from pyhough.errors import InputError, Notice
@@ -69,10 +67,7 @@ def _notice_excess(low: int, count: int, width: int) -> None:
 
 
 def _found_ranges(pair: Pair, low: int) -> list[int]:
-    if on_gpu := [view for view in (pair.left, pair.right) if isinstance(view, DeviceArray)]:
-        with on_gpu[0].device as device:
-            order = order_for(device, on_gpu, pair.stream)
-            order.refuse_capture("with no `disparities`, the host must read the range")
+    pair.refuse_capture("with no `disparities`, the host must read the range")
     counts = []
     for survey in surveys(pair, low):
         counts.append(survey.searched())
@@ -89,6 +84,7 @@ def stereo(
     min_disparity: int = 0,
     align: bool = False,
     return_confidence: bool = False,
+    min_confidence: int = 0,
     preset: str = "accurate",
     precision: str = "uint8",
     subpixel: bool = False,
@@ -113,6 +109,7 @@ def stereo(
     min_disparity: the first of them, which may be negative.
     align: first move the right view's rows into line, where they are up to about three apart.
     return_confidence: also give an (h, w) uint8 array. It ranks the pixels, and is no probability.
+    min_confidence: give NaN where the confidence is lower. 64 drops occlusions and blank regions.
     preset: "accurate"; "fast", which is its first solve alone; or "classic".
     precision: the messages' type: "uint8" (tuned), "float16" or "float32".
     subpixel: give fractions of a pixel.
@@ -129,6 +126,8 @@ def stereo(
     """
     pair = checked_pair(left, right, value_range, device, stream, batch)
     usual = PRESETS[arguments.choice(preset, "preset", PRESETS)]
+    gives_confidence = arguments.flag(return_confidence, "return_confidence")
+    least_confidence = arguments.integer(min_confidence, "min_confidence", 0, 255)
     own_weight = weight is not None
     model = Stereo(
         disparities=2,
@@ -146,7 +145,9 @@ def stereo(
         check=arguments.flag(check, "check"),
         min_disparity=arguments.integer(min_disparity, "min_disparity", -MAX_SIDE, MAX_SIDE),
         align=arguments.flag(align, "align"),
-        confidence=arguments.flag(return_confidence, "return_confidence"),
+        confidence=gives_confidence or least_confidence > 0,
+        least_confidence=least_confidence,
+        hides_confidence=not gives_confidence,
     ).on(*pair.shape)
 
     def model_for(count: int) -> Stereo:
@@ -165,7 +166,7 @@ def stereo(
         counts = [arguments.integer(disparities, "disparities", 2, MAX_DISPARITIES)]
         _notice_excess(model.min_disparity, counts[0], pair.shape[1])
     outputs: tuple[Output, ...] = (("disparity", pair.shape, _FLOAT32),)
-    if model.confidence:
+    if gives_confidence:
         outputs += (("confidence", pair.shape, _UINT8),)
     request = pair.request(_STEREO, (model_for(counts[0]),), outputs, out)
     if len(set(counts)) == 1:

@@ -29,6 +29,7 @@ def _match(
     if is_final:
         return
     valid = matcher.cross_checked(Labels(labels, margins)) if is_checked else None
+    slopes = matcher.slopes(labels) if model.confidence and model.guided else None
     if refines:
         labels = matcher.refined(labels)
     if model.cleans:
@@ -45,15 +46,13 @@ def _match(
         disparity=disparity,
     )
     if model.confidence:
+        if confidence is None:
+            confidence = queue.scratch("confidence", (height, width), np.uint8)
         libstereo.pool_margins(
-            queue,
-            *launch,
-            margins=margins,
-            valid=valid,
-            width=width,
-            height=height,
-            confidence=confidence,
-        )
+            queue, *launch,
+            margins=margins, valid=valid, slopes=slopes, width=width, height=height,
+            least_confidence=model.least_confidence, confidence=confidence, disparity=disparity,
+        )  # fmt: skip
 
 
 def stereo(

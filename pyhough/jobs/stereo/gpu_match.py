@@ -50,6 +50,19 @@ class Matcher:
         )
         return valid
 
+    def slopes(self, labels: DeviceArray) -> DeviceArray:
+        """Pair each pixel's slope with that of its match, for the confidence."""
+        height, width = labels.shape
+        slopes = self.queue.scratch("slopes", (height, width, libstereo.SLOPES_BYTES), np.uint8)
+        libstereo.pair_slopes(
+            self.queue, *per_pixel(labels.shape),
+            left=self.left, left_pitch=self.left.strides[0],
+            right=self.right, right_pitch=self.right.strides[0],
+            labels=labels, width=width, height=height, min_disparity=self.model.min_disparity,
+            slopes=slopes,
+        )  # fmt: skip
+        return slopes
+
     def refined(self, labels: DeviceArray) -> DeviceArray:
         queue = self.queue
         height, width = labels.shape

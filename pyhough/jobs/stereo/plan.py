@@ -58,6 +58,9 @@ class Stereo(NamedTuple):
     min_disparity: int = 0
     align: bool = False
     confidence: bool = False
+    least_confidence: int = 0
+    hides_confidence: bool = False
+    """The confidence only serves `least_confidence`, and is no result."""
 
     def on(self, height: int, width: int) -> Self:
         """Without the levels that views of this size have no room for."""

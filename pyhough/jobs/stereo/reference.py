@@ -21,6 +21,9 @@ def _match(left: Array, right: Array, model: Stereo, *, show_levels: bool) -> An
     if model.check or model.cleans:
         from_right = solve(left, right, model, mirrored=True).labels
     valid = finish.cross_checked(labels, from_right, model)
+    confidence = finish.confidence(margins, valid) if model.confidence else margins
+    if model.confidence and model.guided:
+        confidence = finish.where_textured(confidence, left, right, labels, model)
     if model.guided and model.subpixel:
         labels = finish.refined(left, right, labels, model)
     if model.cleans:
@@ -28,7 +31,9 @@ def _match(left: Array, right: Array, model: Stereo, *, show_levels: bool) -> An
     disparity = labels + np.float32(model.min_disparity)
     if model.check:
         disparity[~valid] = np.nan
-    return (disparity, finish.confidence(margins, valid)) if model.confidence else disparity
+    if model.least_confidence:
+        disparity[confidence < model.least_confidence] = np.nan
+    return (disparity, confidence) if model.confidence and not model.hides_confidence else disparity
 
 
 def stereo(left: Array, right: Array, model: Stereo) -> Any:

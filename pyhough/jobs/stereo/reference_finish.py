@@ -6,7 +6,14 @@ import numpy as np
 
 from pyhough.jobs.stereo.plan import Stereo
 from pyhough.jobs.stereo.reference_views import Array, around, box_sum
-from pyhough.kernels.libstereo import DETAIL_SCALE, PRIOR_WEIGHT, SLOPE_SCALE
+from pyhough.kernels.libstereo import (
+    DETAIL_SCALE,
+    LARGEST_SLOPE,
+    LEAST_AGREEMENT,
+    PRIOR_WEIGHT,
+    SLOPE_REACH,
+    SLOPE_SCALE,
+)
 
 _PIXELS_AT_ONCE = 1 << 16
 
@@ -83,3 +90,21 @@ def median(labels: Array) -> Array:
 def confidence(margins: Array, valid: Array) -> Array:
     total: Any = sum(around((margins * valid).astype(np.uint16), 4, step=2))
     return ((total + 12) // 25 * valid).astype(np.uint8)
+
+
+def where_textured(
+    sureness: Array, left: Array, right: Array, labels: Array, model: Stereo
+) -> Array:
+    """Scale a confidence by how well the matched slopes agree. cuda/stereo/finish.cuh says why."""
+    x, match = np.indices(labels.shape)[1], matches(whole(labels), model)
+    mine, theirs = (
+        (in_rows(view, at + 1).astype(np.int32) - in_rows(view, at - 1)).clip(
+            -LARGEST_SLOPE, LARGEST_SLOPE
+        )
+        for view, at in ((left, x), (right, match))
+    )
+    products: Any = sum(around(mine * theirs, SLOPE_REACH, step=2))
+    least: Any = LEAST_AGREEMENT * (1 + sum(around(mine**2 + theirs**2, SLOPE_REACH, step=2)))
+    wider = box_sum(np.pad(right, ((0, 0), (1, 1)), "edge"), 3)  # A match may lie outside the view.
+    is_seen = (box_sum(left, 3) > 0) & (in_rows(wider, match + 1) > 0)
+    return (sureness * (20 * products - least).clip(0, least) // least * is_seen).astype(np.uint8)

@@ -5,8 +5,11 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from pyhough.arrays.array import DeviceArray
+from pyhough.arrays.ordering import order_for
 from pyhough.engine.execute import execute
 from pyhough.engine.grids import blocks
 from pyhough.engine.request import DeviceChoice, Job, Output, Request
@@ -19,11 +22,14 @@ from pyhough.pictures.ranges import ValueRange, rule_for
 _SURVEY = Job(("left", "right"), gpu.survey, reference.survey)
 _ROW_OFFSET = Job(("left", "right"), gpu.row_offset, reference.row_offset)
 CONFIDENT = 64
-POOR_SHARE = 0.7  # of valid pixels. Sound pairs have 0.78 to 0.97.
+POOR_SHARE = 0.62  # Sound pairs have 0.74 to 0.96 of their pixels valid, and others under 0.6.
 FALLBACK_RANGE = 16
 _WIDEST = 256
 _FEWEST_LABELS = 16
-_STRAYS = 0.0005  # the share of the highest disparities that is not believed
+# At this size a near thing has few pixels, and the usual smoothness would wipe it out.
+_WEIGHT, _ITERATIONS = 1 / 12, (4, 4, 7, 7)
+_CONFIDENT_AT_THAT_WEIGHT = 16
+_PATCH_SIDE, _FEWEST_ALIKE, _MOST_PATCHES = 7, 28, 256
 _HEADROOM = 9 / 8
 
 
@@ -57,6 +63,11 @@ class Pair(NamedTuple):
             stream=self.stream,
         )
 
+    def refuse_capture(self, why: str) -> None:
+        if on_gpu := [view for view in (self.left, self.right) if isinstance(view, DeviceArray)]:
+            with on_gpu[0].device as device:
+                order_for(device, on_gpu, self.stream).refuse_capture(why)
+
     def to_host(self, job: Job, settings: tuple[Any, ...], outputs: tuple[Output, ...]) -> Any:
         stack = self.left.shape[: self.batch]
         arrays = [np.empty((*stack, *shape), dtype) for _, shape, dtype in outputs]
@@ -76,7 +87,7 @@ class Survey(NamedTuple):
 
     def range(self) -> int:
         """A number of disparities that covers the scene. It may be over the limit."""
-        highest = self.labels[-1 - int(_STRAYS * len(self.labels))]
+        highest = self.labels[-1]
         return 16 * math.ceil((highest + 2) * self.scale * _HEADROOM / 16)
 
     def searched(self) -> int:
@@ -108,6 +119,19 @@ class Survey(NamedTuple):
         return float(np.mean((self.labels - 1) * self.scale >= disparities))
 
 
+def _believed(disparity: NDArray[Any], confidence: NDArray[Any]) -> NDArray[Any]:
+    """Return the confident disparities, rising, up to the highest that fills a patch."""
+    is_sure = confidence >= _CONFIDENT_AT_THAT_WEIGHT
+    found = np.sort(disparity[is_sure])
+    patches = sliding_window_view(np.pad(disparity, _PATCH_SIDE // 2, "edge"), (_PATCH_SIDE,) * 2)
+    for highest in np.unique(found)[::-1]:
+        y, x = np.nonzero(is_sure & (disparity == highest))
+        step = len(y) // _MOST_PATCHES + 1
+        if (abs(patches[y[::step], x[::step]] - highest) <= 1).sum((1, 2)).max() >= _FEWEST_ALIKE:
+            return found[found <= highest]
+    return found[:0]
+
+
 def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
     """For each pair of views. They search from `min_disparity` to a third of the width."""
     height, width = pair.shape
@@ -115,7 +139,10 @@ def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
     scale = 1 << halvings
     count = max(width // 3 - min(min_disparity, 0), _FEWEST_LABELS)
     count = min(count, (MAX_DISPARITIES - 2) * scale)
-    model = rough_model(pair.shape, halvings, min_disparity, count)._replace(confidence=True)
+    model = rough_model(pair.shape, halvings, min_disparity, count)
+    model = model._replace(
+        weight=_WEIGHT, iterations=_ITERATIONS[: len(model.iterations)], confidence=True
+    )
     shape = blocks(height, scale), blocks(width, scale)
     outputs = ("survey", shape, np.dtype("f4")), ("survey_confidence", shape, np.dtype("u1"))
     maps = [
@@ -124,7 +151,7 @@ def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
     return [
         Survey(
             float(np.isfinite(disparity).mean()),
-            np.sort(disparity[confidence >= CONFIDENT]) - model.min_disparity,
+            _believed(disparity, confidence) - model.min_disparity,
             scale,
             width - min_disparity,
         )

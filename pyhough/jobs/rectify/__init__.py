@@ -1,0 +1,1 @@
+"""From a stereo rig's raw views to rectified ones."""
