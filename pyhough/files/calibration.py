@@ -116,6 +116,8 @@ def _kitti(entries: Entries, numbers: Sequence[int] | None) -> Rig:
 def _kalibr(name: str, parts: Sequence[Entries], pose: Values) -> Rig:
     cameras = []
     for part in parts:
+        if not (part.text("cameramodel") and part.text("distortionmodel")):
+            raise InputError(f"{part.source} needs a camera_model and a distortion_model")
         if (model := part.text("cameramodel")) != "pinhole":
             raise InputError(f"{part.source} has the camera model {model}; pyhough has pinhole")
         across, down, x, y = part.numbers("intrinsics", 4)

@@ -104,7 +104,7 @@ def _parsed(path: Path, content: bytes) -> Any:
     import yaml  # Importing it would slow every start.
 
     # OpenCV's header is not YAML's, and it may leave out the space before a list.
-    text = re.sub(r"^%YAML.*", "", text).replace(":[", ": [").expandtabs(1)
+    text = re.sub(r"^%YAML[^\r\n]*", "", text).replace(":[", ": [").expandtabs(1)
     try:
         return next(yaml.load_all(text, yaml.BaseLoader), None)  # This loader builds no objects.
     except yaml.YAMLError as error:

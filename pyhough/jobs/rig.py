@@ -123,14 +123,15 @@ class Rig:
         return execute(pair.request(_RECTIFY, (self._rectified(size), size), outputs, out))
 
     def _are_in_line(self, pair: Pair, resampled: Any, size: Size) -> bool:
-        """Say whether the views' rows match clearly better as they are than once rectified."""
+        """Say whether the views' rows match better as they are than once rectified."""
         arranged = self.geometry(size).for_matching
         with observe.only():
             before, after = (
                 row_agreement(*(arranged(np.asarray(v[0] if pair.batch else v)) for v in views))
                 for views in ((pair.left, pair.right), resampled)
             )
-        return before > after + _CLEARLY_BETTER
+        # Resampling smooths noise, which favours `after`. To refuse views takes a margin as well.
+        return before > after + (_CLEARLY_BETTER if self.pose else 0)
 
     def rectify(
         self,

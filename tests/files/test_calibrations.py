@@ -143,6 +143,7 @@ def test_every_form_gives_the_same_rig(form, lens):
     [
         ("kalibr", "pinhole", "eucm", "cam0 has the camera model eucm"),
         ("kalibr", "radtan", "fov", "the lens model fov"),
+        ("kalibr", "distortion_model", "lens", "cam0 needs a camera_model and a distortion_model"),
         ("kalibr", "160", "752", "is for views of 752x120, and these are 160x120"),
         ("kalibr", "T_cn_cnm1", "T_cam_imu", "cam1 has no T_cn_cnm1"),
         ("kalibr", "cam1", "imu0", "has no cam1"),
