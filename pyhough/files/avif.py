@@ -6,11 +6,11 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 
+from pyhough.files.kinds import LOSSY_QUALITY
 from pyhough.files.page import Scan
 from pyhough.pictures.rasters import Samples, plain_raster, upright
 
 _IS_DEEP, _HAS_TWELVE_BITS = 0x40, 0x20
-_QUALITY = 92
 
 
 def depth_of(head: bytes) -> int:
@@ -21,7 +21,7 @@ def depth_of(head: bytes) -> int:
 
 def _encode(bits: int, samples: Samples) -> bytes:
     return bytes(
-        imagecodecs.avif_encode(np.ascontiguousarray(samples), _QUALITY, bitspersample=bits)
+        imagecodecs.avif_encode(np.ascontiguousarray(samples), LOSSY_QUALITY, bitspersample=bits)
     )
 
 

@@ -7,7 +7,16 @@ import numpy as np
 
 from pyhough.errors import InputError
 from pyhough.files.entries import Entries, read_entries
-from pyhough.jobs.rectify.plan import LENS_TERMS, Camera, Matrix, Size, Values, frozen, rotation_by
+from pyhough.jobs.rectify.plan import (
+    LENS_TERMS,
+    Camera,
+    Matrix,
+    Size,
+    Values,
+    baseline_of,
+    frozen,
+    rotation_by,
+)
 from pyhough.jobs.rig import Rig, rectified_pair
 from pyhough.kernels.common import MAX_SIDE
 from pyhough.paths import FilePath, checked_path
@@ -184,10 +193,9 @@ def _checked(rig: Rig) -> Rig:
             raise InputError(f"the cameras of {rig.name} look over 60° apart")
     else:
         first, second = (np.array(camera.projection) for camera in rig.cameras)
-        shift = np.subtract(*(np.linalg.solve(p[:, :3], p[:, 3]) for p in (first, second)))
-        across = int(abs(shift[1]) <= abs(shift[0]))
-        has_baseline = abs(shift[:2]).max() > 1e-12
-        gaps = [*(first - second)[[0, 1], [0, 1]], (first - second)[across, 2]]
+        axis, place = baseline_of(rig.cameras)
+        has_baseline = abs(place) > 1e-12
+        gaps = [*(first - second)[[0, 1], [0, 1]], (first - second)[1 - axis, 2]]
         if has_baseline and np.abs(gaps).max() > 0.5:
             raise InputError(f"the projections in {rig.name} are not those of a rectified pair")
     if not has_baseline:

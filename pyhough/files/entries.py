@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import numpy as np
 from numpy.typing import NDArray
@@ -94,6 +93,8 @@ def _parsed(path: Path, content: bytes) -> Any:
             return dict(archive)
     text = content.decode("utf-8-sig").lstrip()
     if text.startswith("<"):
+        from xml.etree import ElementTree  # Importing it would slow every start.
+
         return {
             node.tag: node.findtext("data") or node.text for node in ElementTree.fromstring(text)
         }

@@ -25,6 +25,7 @@ VIDEO_SUFFIXES = (
     *[".m4v", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".flv", ".ogv", ".3gp", ".y4m"],
 )
 
+LOSSY_QUALITY = 92
 JPEG = b"\xff\xd8\xff"
 
 

@@ -12,13 +12,11 @@ import numpy as np
 from pyhough.errors import InputError
 from pyhough.files.kinds import UnusableError, suffix_of
 from pyhough.files.page import Page, Picture
-from pyhough.files.stacks import UNNAMED, Stack
+from pyhough.files.stacks import METRES, SECONDS, UNNAMED, Stack
 from pyhough.pictures.limits import check_image_size
 
 _LONGEST_HEADER = 540
 _UNITS = {"meter": "m", "micron": "um"}  # Any other is millimetres, as viewers take it.
-_IN_MILLIMETRES = {"m": 1e3, "cm": 10, "mm": 1, "um": 1e-3, "micron": 1e-3, "nm": 1e-6}
-_SECONDS = {"sec": 1, "msec": 1e-3, "usec": 1e-6}
 
 
 def _nibabel(path: Path) -> Any:
@@ -40,7 +38,7 @@ def _stack_of(header: Any) -> Stack:
         "nifti",
         {axis: step for axis, step in zip("XYZ", steps, strict=False) if 0 < step < np.inf},
         _UNITS.get(space, "mm"),
-        steps[3] * _SECONDS.get(time, 1) if len(steps) > 3 else None,
+        steps[3] * SECONDS.get(time, 1) if len(steps) > 3 else None,
         header=header,
     )
 
@@ -89,7 +87,7 @@ def arranged(
         header = nibabel.Nifti1Header(endianness="<")
         outer = np.trim_zeros(np.array([lengths.get(axis, 1) for axis in "ZTC"]) - 1, "b") + 1
         header.set_data_shape((*shape[::-1], *outer))
-        scale = _IN_MILLIMETRES.get(stack.unit)
+        scale = METRES.get(stack.unit, 0) / METRES["mm"]
         header.set_qform(np.diag([*(stack.spacing.get(a, 1) * (scale or 1) for a in "XYZ"), 1]), 1)
         header["pixdim"][4] = stack.time_step or 1
         header.set_xyzt_units("mm" if scale else None, "sec")

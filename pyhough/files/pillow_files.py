@@ -12,14 +12,13 @@ from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
 
 from pyhough.files import avif
-from pyhough.files.kinds import UnusableError
+from pyhough.files.kinds import LOSSY_QUALITY, UnusableError
 from pyhough.files.page import Page, Picture, Reading, Scan, sound_dpi
 from pyhough.files.stacks import SEQUENCE
 from pyhough.pictures.limits import check_image_size
 from pyhough.pictures.pillow_images import orientation_of, palette_of, raster_of
 from pyhough.pictures.rasters import Raster, Samples, look_of, nearest_indices
 
-LOSSY_QUALITY = 92
 _NOTES = "dpi", "icc_profile", "exif", "xmp", "transparency", "comment"
 
 

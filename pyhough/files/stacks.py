@@ -13,6 +13,10 @@ from pyhough.files.kinds import UnusableError
 UNNAMED = "IQ"
 """These are tifffile's letters for an axis whose meaning the file does not give."""
 PIXELS = "px"
+METRES = {"km": 1e3, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "pm": 1e-12}
+METRES |= {"micron": 1e-6, "microns": 1e-6, "Å": 1e-10, "in": 0.0254, "inch": 0.0254}
+SECONDS = {"h": 3600, "hr": 3600, "min": 60, "s": 1, "sec": 1, "ms": 1e-3, "msec": 1e-3}
+SECONDS |= {"us": 1e-6, "usec": 1e-6, "ns": 1e-9}
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ import numpy as np
 import tifffile
 from tifffile import COMPRESSION, PHOTOMETRIC, RESUNIT
 
+from pyhough.files.kinds import LOSSY_QUALITY
 from pyhough.files.page import Dpi, Scan, sound_dpi
-from pyhough.files.pillow_files import LOSSY_QUALITY
 from pyhough.pictures.rasters import Raster, Samples
 
 _FAXES = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4

@@ -7,12 +7,8 @@ from dataclasses import replace
 from typing import Any
 from xml.etree import ElementTree
 
-from pyhough.files.stacks import PIXELS, UNNAMED, Stack
+from pyhough.files.stacks import METRES, PIXELS, SECONDS, UNNAMED, Stack
 
-_METRES = {"km": 1e3, "m": 1, "cm": 1e-2, "mm": 1e-3, "um": 1e-6, "nm": 1e-9, "pm": 1e-12}
-_METRES |= {"micron": 1e-6, "microns": 1e-6, "Å": 1e-10, "in": 0.0254, "inch": 0.0254}
-_SECONDS = {"h": 3600, "hr": 3600, "min": 60, "s": 1, "sec": 1, "ms": 1e-3, "msec": 1e-3}
-_SECONDS |= {"us": 1e-6, "ns": 1e-9}
 _OME_UNITS = {"um": "µm", "micron": "µm", "microns": "µm", "inch": "in", PIXELS: "pixel"}
 
 
@@ -37,9 +33,9 @@ def _calibrated(stack: Stack, sizes: Mapping[str, tuple[Any, Any]]) -> Stack:
         step, own = _positive(sizes[axis][0]), _plain(sizes[axis][1])
         if step and own == unit:
             spacing[axis] = step
-        elif step and own in _METRES and unit in _METRES:
-            spacing[axis] = float(f"{step * _METRES[own] / _METRES[unit]:.12g}")
-    step, factor = _positive(sizes["T"][0]), _SECONDS.get(_plain(sizes["T"][1]))
+        elif step and own in METRES and unit in METRES:
+            spacing[axis] = float(f"{step * METRES[own] / METRES[unit]:.12g}")
+    step, factor = _positive(sizes["T"][0]), SECONDS.get(_plain(sizes["T"][1]))
     stack = replace(stack, time_step=step * factor if step and factor else None)
     return replace(stack, spacing=spacing, unit=unit) if spacing else stack
 

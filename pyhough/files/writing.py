@@ -12,7 +12,7 @@ from pyhough.arrays.array import DeviceArray, is_foreign
 from pyhough.errors import InputError
 from pyhough.files import netpbm, pillow_files, png_files
 from pyhough.files.atomic import replacing, write_atomically
-from pyhough.files.kinds import NETPBM_SUFFIXES, SUFFIXES, holds_a_stack, suffix_of
+from pyhough.files.kinds import LOSSY_QUALITY, NETPBM_SUFFIXES, SUFFIXES, holds_a_stack, suffix_of
 from pyhough.files.page import Dpi
 from pyhough.paths import FilePath, checked_path
 from pyhough.pictures import ranges
@@ -21,7 +21,7 @@ from pyhough.pictures.pixels import as_gray, as_pixels, eight_bits, luma, over_w
 from pyhough.pictures.rasters import look_of
 
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
-    "JPEG": {"quality": pillow_files.LOSSY_QUALITY},
+    "JPEG": {"quality": LOSSY_QUALITY},
     "WEBP": {"lossless": True},
 }
 

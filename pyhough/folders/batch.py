@@ -199,7 +199,8 @@ def process(
     # A mask has no range, and the pages of a book are scans in their own right.
     has_range = not (command.reads_mask or command.rewrites)
     items = Items(options, devices, how, command.volumes, has_range)
-    is_one_photo = len(tasks) == 1 and items.count(tasks) == 1
+    has_pages = options.pages or any(is_video(t.source) or holds_a_stack(t.source) for t in tasks)
+    is_one_photo = len(tasks) == 1 and not has_pages
     threads = 1 if is_watched or is_one_photo else options.jobs
     attempt = partial(
         _attempt, command, options, stop=threading.Event(), turnstile=Turnstile(threads)

@@ -12,7 +12,7 @@ from pyhough.engine.request import DeviceChoice, Job
 from pyhough.errors import InputError
 from pyhough.jobs.depth.api import depth, point_cloud
 from pyhough.jobs.rectify import gpu, reference
-from pyhough.jobs.rectify.plan import Camera, Matrix, Size, frozen, rectified_cameras
+from pyhough.jobs.rectify.plan import Camera, Matrix, Size, baseline_of, frozen, rectified_cameras
 from pyhough.jobs.rectify.rows import row_agreement
 from pyhough.jobs.stereo.api import checked_pair, stereo
 from pyhough.jobs.stereo.survey import CONFIDENT, Pair
@@ -86,9 +86,8 @@ class Rig:
         """Return the numbers for rectified views of this width and height."""
         left, right = self._rectified(size)
         first, second = np.array(left.projection), np.array(right.projection)
-        shift = np.subtract(*(np.linalg.solve(p[:, :3], p[:, 3]) for p in (first, second)))
-        axis = int(abs(shift[1]) > abs(shift[0]))
-        focal, baseline, sign = first[axis, axis], abs(shift[axis]), np.sign(shift[axis])
+        axis, place = baseline_of((left, right))
+        focal, baseline, sign = first[axis, axis], abs(place), np.sign(place)
         offset = sign * (second[axis, 2] - first[axis, 2])
         q = np.zeros((4, 4))
         rays = np.linalg.inv(first[:, :3]) * focal

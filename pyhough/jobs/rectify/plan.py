@@ -33,6 +33,14 @@ def frozen(values: Any) -> Matrix:
     return tuple(map(tuple, np.asarray(values, float).tolist()))
 
 
+def baseline_of(cameras: tuple[Camera, ...]) -> tuple[int, float]:
+    """Return the axis on which rectified cameras stand, and the second one's place along it."""
+    first, second = (np.array(camera.projection) for camera in cameras)
+    shift = np.subtract(*(np.linalg.solve(p[:, :3], p[:, 3]) for p in (first, second)))
+    axis = int(abs(shift[1]) > abs(shift[0]))
+    return axis, float(shift[axis])
+
+
 def rotation_by(vector: Values) -> Values:
     """Return the rotation about a vector, by its length in radians."""
     angle = np.linalg.norm(vector)
