@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import pyhough
 from pyhough import InputError, read_rig, write_image
+from pyhough.folders.crowding import Turnstile
 from tests.files.test_pages import film, records
 from tests.files.test_stereo_command import read_cloud
 from tests.jobs.test_rigs import (
@@ -247,6 +248,20 @@ def test_which_of_kittis_cameras_took_the_views(cli, folders, channels, words, s
     (row,) = solved(cli, *folders, "--calib", *kitti(n, (200, 150)), *words, "--preset", "fast")
     assert row["views"] == "rectified"
     assert_on_the_plane(row["points"] / scale)
+
+
+def test_a_pair_that_is_tried_again_keeps_its_value_range(cli, monkeypatch):
+    def twice(_, work):
+        work()  # This stands for a try that ran out of memory.
+        return work()
+
+    write_image("a.png", np.hstack(photographed()))
+    words = "stereo", "a.png", "--cpu", "-n16", "--value-range=100,140", "-od.npy", "--calib"
+    cli(*words, *kalibr(numbers()))
+    want = np.load("d.npy")
+    monkeypatch.setattr(Turnstile, "run", twice)
+    assert cli(*words, "camchain.yaml")[0] == 0
+    assert_array_equal(np.load("d.npy"), want)
 
 
 def test_the_user_can_say_what_the_views_are(cli):

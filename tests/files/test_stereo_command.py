@@ -56,6 +56,12 @@ def test_errors_stages_and_exact_values(cli):
     assert np.isposinf(read_image("c.pfm")[:, 0]).all()
 
 
+@pytest.mark.parametrize("preset", ["accurate", "fast", "classic"])
+def test_no_least_confidence_gives_a_depth_at_every_pixel(cli, preset):
+    words = "--calib", "calib.txt", "--depth", "z.npy", "--min-confidence", 0, "--preset", preset
+    assert cli(*PAIR, "--cpu", *words)[0] == 0 and np.isfinite(np.load("z.npy")).all()
+
+
 def test_a_score_counts_negative_truths(cli):
     truth = np.full(LEFT.shape, np.inf)
     truth[:18, 8:-8], truth[18:, 8:-8] = -4, 3

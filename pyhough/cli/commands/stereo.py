@@ -166,7 +166,8 @@ def _work(rigs: stereo_depth.RigFor | None, *given: Any) -> Result:
     left, right, were_raw = _views(rigs and rigs(views[0]), views, device, options)
     rig, size = rigs and rigs(left), (left.shape[1], left.shape[0])
     geometry = rig.geometry(size) if rig else None
-    # These options are this pair's own, so the rig can fill in those that were not given.
+    # The rig fills in a copy of the options, since this may run again if memory runs out.
+    options = Namespace(**vars(options))
     if were_raw:
         options.value_range = None
     if options.min_disparity is None:
@@ -181,7 +182,8 @@ def _work(rigs: stereo_depth.RigFor | None, *given: Any) -> Result:
     has_depth = options.depth is not None or options.cloud is not None
     options.subpixel |= has_depth
     # Only the other view's solve shows what is occluded, and `accurate` makes that anyway.
-    options.cross_check |= has_depth and not PRESETS[options.preset].cleans
+    drops_unsure = has_depth and options.min_confidence > 0
+    options.cross_check |= drops_unsure and not PRESETS[options.preset].cleans
     ranks = has_depth or not {"confidence", "all"}.isdisjoint(options.dump)
     found: Any = stereo(
         pair[0],
