@@ -261,11 +261,11 @@ DEVICE Window bestWindow(const Beliefs& beliefs) {
 
 // Here every pixel has a team, and one of the border stands in for the nearest interior one.
 template <class Kind>
-DEVICE Beliefs chooseGuided(Kind kind, Level level, Sent sent, bool subpixel, float* labels,
-                            u8* margins) {
+DEVICE Beliefs chooseGuided(Kind kind, Level level, Sent sent, u32 firstRow, bool subpixel,
+                            float* labels, u8* margins) {
     const Team team = Kind::team(level.labels);
     const int x = team.index();
-    const int y = blockIdx.y;
+    const int y = firstRow + blockIdx.y;
     const int marginX = level.width > 2;
     const int marginY = level.height > 2;
     const Place at = {clamp(x, marginX, level.width - 1 - marginX),
@@ -341,7 +341,7 @@ KERNEL __launch_bounds__(kStereoThreads)
     chooseWide(const uint4* costs, LEVEL_PARAMETERS, u32 subpixel, float* disparity, u8* margins,
                Window* chosen) {
     waitForPreviousKernel();
-    const Beliefs beliefs = chooseGuided(WIDE_ARGUMENTS, subpixel, disparity, margins);
+    const Beliefs beliefs = chooseGuided(WIDE_ARGUMENTS, 0, subpixel, disparity, margins);
     if (!chosen) return;
     const Window window = bestWindow(beliefs);
     const int x = beliefs.team.index();
@@ -363,10 +363,10 @@ KERNEL inheritNarrow(NARROW_PARAMETERS, uint4* answers) {
     inheritGuided(NARROW_ARGUMENTS, answers);
 }
 
-// Launch: (2w / 128, h) of kStereoThreads.
+// Launch: (2w / 128, the rows to label) of kStereoThreads.
 // Needs: wh labels out; wh margins, or null.
 KERNEL __launch_bounds__(kStereoThreads)
-    chooseNarrow(NARROW_PARAMETERS, u32 subpixel, float* disparity, u8* margins) {
+    chooseNarrow(NARROW_PARAMETERS, u32 firstRow, u32 subpixel, float* disparity, u8* margins) {
     waitForPreviousKernel();
-    chooseGuided(NARROW_ARGUMENTS, subpixel, disparity, margins);
+    chooseGuided(NARROW_ARGUMENTS, firstRow, subpixel, disparity, margins);
 }

@@ -333,16 +333,17 @@ static inline CUresult launch_inheritNarrow(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (2w / 128, h) of kStereoThreads. Needs: wh labels out; wh margins, or null. */
+/* Launch: (2w / 128, the rows to label) of kStereoThreads. Needs: wh labels out; wh
+   margins, or null. */
 static inline CUresult launch_chooseNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
     /* const Window* */ CUdeviceptr windows, PyhoughNarrowLevel level,
-    /* const uint2* */ CUdeviceptr sent, uint32_t fromParents, uint32_t subpixel,
-    /* float* */ CUdeviceptr disparity, /* u8* */ CUdeviceptr margins) {
+    /* const uint2* */ CUdeviceptr sent, uint32_t fromParents, uint32_t firstRow,
+    uint32_t subpixel, /* float* */ CUdeviceptr disparity, /* u8* */ CUdeviceptr margins) {
     void* params[] = {
-        &left, &right, &windows, &level, &sent, &fromParents, &subpixel, &disparity,
-        &margins};
+        &left, &right, &windows, &level, &sent, &fromParents, &firstRow, &subpixel,
+        &disparity, &margins};
     return pyhough_launch(function, launch, params);
 }
 

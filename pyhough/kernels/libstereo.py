@@ -206,8 +206,8 @@ EXPORTS = {
     ),
     "chooseNarrow": Export(
         "libstereo", "chooseNarrow",
-        "left right windows level sent fromParents subpixel disparity margins",
-        "P P P 40s P I I P P", waits=True,
+        "left right windows level sent fromParents firstRow subpixel disparity margins",
+        "P P P 40s P I I I P P", waits=True,
     ),
     "keepInherited": Export(
         "libstereo", "keepInherited",
@@ -574,12 +574,14 @@ def inherit_narrow(
 def choose_narrow(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     left: Pointer, right: Pointer, windows: Pointer, level: NarrowLevel, sent: Pointer,
-    from_parents: int, subpixel: int, disparity: Pointer, margins: Pointer,
+    from_parents: int, first_row: int, subpixel: int, disparity: Pointer,
+    margins: Pointer,
 ) -> None:
-    """Launch: (2w / 128, h) of kStereoThreads. Needs: wh labels out; wh margins, or null."""
+    """Launch: (2w / 128, the rows to label) of kStereoThreads. Needs: wh labels out; wh
+    margins, or null."""
     run.launch(EXPORTS["chooseNarrow"], grid, block, shared, [
-        left, right, windows, record(level, NARROW_LEVEL), sent, from_parents, subpixel,
-        disparity, margins,
+        left, right, windows, record(level, NARROW_LEVEL), sent, from_parents,
+        first_row, subpixel, disparity, margins,
     ])
 
 

@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal
 from scipy import ndimage
 
 import pyhough
+from pyhough.jobs.stereo import plan
 from tests.helpers import laid_out, layouts, seeds, shapes
 
 SAMPLES = {
@@ -50,6 +51,19 @@ def test_kernels_equal_the_reference(precision, rng, shape, labels, layout, opti
     want = pyhough.stereo(left, right, labels, precision=precision, device="cpu", **options)
     found = pyhough.stereo(laid_out(left, layout), right, labels, precision=precision, **options)
     assert_array_equal(found, want)
+
+
+@pytest.mark.parametrize("iterations", [[1, 1], [2, 4, 3], [5, 1, 1], [6, 2, 2, 2]])
+@pytest.mark.parametrize("height", [99, 129, 146])
+def test_bands_give_the_labels_of_the_whole_picture(monkeypatch, iterations, height):
+    monkeypatch.setattr(plan, "BAND_PIXELS", 1)
+    assert len(plan.finest_bands(height, 23, iterations[0])) > 2
+    left, right = pair(np.random.default_rng(height), (height, 23))
+    options = {"iterations": iterations, "subpixel": True, "return_confidence": True}
+    assert_array_equal(
+        pyhough.stereo(left, right, 40, **options),
+        pyhough.stereo(left, right, 40, device="cpu", **options),
+    )
 
 
 @pytest.mark.parametrize(

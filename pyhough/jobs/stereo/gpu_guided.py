@@ -11,9 +11,17 @@ from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue
 from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
-from pyhough.jobs.stereo.plan import Stereo
+from pyhough.jobs.stereo.plan import Band, Stereo, finest_bands
 from pyhough.kernels import libstereo
 from pyhough.kernels.libstereo import LANE_LABELS, PAIRS, STEREO_THREADS, WINDOW_LABELS
+
+
+def _messages(queue: Queue, number: int, height: int, width: int, labels: int) -> DeviceArray:
+    return queue.scratch(f"messages{number}", (height, width, 4, labels), np.uint8)
+
+
+def _from_row(array: DeviceArray | None, top: int) -> DeviceArray | None:
+    return None if array is None else array[top:]
 
 
 class _Level:
@@ -23,14 +31,14 @@ class _Level:
     inherit: Callable[..., None]
     choose: Callable[..., None]
 
-    def __init__(self, queue: Queue, views: Views, number: int, held_labels: int) -> None:
-        self.queue, self.number = queue, number
-        self.height, self.width = views.shapes[number]
-        self.penalties = views.penalties[number]
-        lanes = blocks(held_labels, LANE_LABELS)
-        self.labels, self.team = lanes * LANE_LABELS, 1 << (lanes - 1).bit_length()
-        supports = self.height, self.width, 4, self.labels
-        self.sent = queue.scratch(f"messages{number}", supports, np.uint8)
+    def __init__(
+        self, queue: Queue, number: int, band: Band, penalties: DeviceArray, sent: DeviceArray
+    ) -> None:
+        self.queue, self.number, self.band = queue, number, band
+        self.height, self.width = len(band.rows), penalties.shape[1]
+        self.penalties, self.sent = penalties[band.rows.start :], sent
+        self.labels = sent.shape[-1]
+        self.team = 1 << (self.labels // LANE_LABELS - 1).bit_length()
 
     def columns(self, teams: int) -> int:
         return blocks(teams * self.team, STEREO_THREADS)
@@ -68,7 +76,7 @@ class _Level:
         has_swept = model.iterations[self.number] > 0
         self.choose(
             self.queue,
-            (self.columns(self.width), self.height),
+            (self.columns(self.width), len(self.band.kept)),
             STEREO_THREADS,
             sent=self.sent if has_swept else from_parents,
             from_parents=not has_swept,
@@ -80,7 +88,13 @@ class _Level:
 
 class _Wide(_Level):
     def __init__(self, queue: Queue, views: Views, model: Stereo, number: int) -> None:
-        super().__init__(queue, views, number, max(model.disparities, WINDOW_LABELS))
+        height, width = views.shapes[number]
+        labels = LANE_LABELS * blocks(max(model.disparities, WINDOW_LABELS), LANE_LABELS)
+        whole, sent = (
+            Band(range(height), range(height)),
+            _messages(queue, number, height, width, labels),
+        )
+        super().__init__(queue, number, whole, views.penalties[number], sent)
         halves = self.height, 2 * blocks(self.width, 2), self.labels
         self.costs = queue.scratch(f"costs{number}", halves, np.uint16)
         self.windows = None
@@ -101,24 +115,37 @@ class _Wide(_Level):
 
 class _Narrow(_Level):
     def __init__(
-        self, queue: Queue, views: Views, model: Stereo, number: int, chooser: _Wide
+        self,
+        queue: Queue,
+        views: Views,
+        model: Stereo,
+        number: int,
+        chooser: _Wide,
+        band: Band,
+        sent: DeviceArray,
     ) -> None:
-        super().__init__(queue, views, number, WINDOW_LABELS)
+        super().__init__(queue, number, band, views.penalties[number], sent)
+        assert chooser.windows is not None
+        top, depth = band.rows.start, chooser.number - number
         level = libstereo.NarrowLevel(
             width=self.width,
             height=self.height,
             labels=model.disparities,
             number=number,
             window_width=chooser.width,
-            depth=chooser.number - number,
+            depth=depth,
             full_width=views.width,
-            full_height=views.height,
+            full_height=views.height - top,
             right_pitch=views.right_pitch,
             data_cap=int(model.data_cap),
         )
-        self.sweep, self.inherit, self.choose = (
+        self.sweep, self.inherit, choose = (
             partial(
-                launch, left=views.left, right=views.right, windows=chooser.windows, level=level
+                launch,
+                left=views.left[top:],
+                right=views.right[top:],
+                windows=chooser.windows[top >> depth :],
+                level=level,
             )
             for launch in (
                 libstereo.sweep_narrow,
@@ -126,6 +153,7 @@ class _Narrow(_Level):
                 libstereo.choose_narrow,
             )
         )
+        self.choose = partial(choose, first_row=band.kept.start - top)
 
 
 class Solver:
@@ -133,8 +161,21 @@ class Solver:
         self.queue, self.views = queue, views
         numbers = range(model.narrow_levels, len(views.shapes))
         self.wide = [_Wide(queue, views, model, number) for number in numbers]
-        narrow = [_Narrow(queue, views, model, n, self.wide[0]) for n in range(model.narrow_levels)]
-        self.levels = [*narrow, *self.wide]
+        self.coarse: list[_Level] = [*self.wide]
+        if model.narrow_levels == 0:
+            self.finest = [self.coarse.pop(0)]
+            return
+        if model.narrow_levels == 2:
+            height, width = views.shapes[1]
+            whole, sent = (
+                Band(range(height), range(height)),
+                _messages(queue, 1, height, width, WINDOW_LABELS),
+            )
+            self.coarse.insert(0, _Narrow(queue, views, model, 1, self.wide[0], whole, sent))
+        bands = finest_bands(views.height, views.width, model.iterations[0])
+        tallest = max(len(band.rows) for band in bands)
+        sent = _messages(queue, 0, tallest, views.width, WINDOW_LABELS)
+        self.finest = [_Narrow(queue, views, model, 0, self.wide[0], band, sent) for band in bands]
 
     def _sum_costs(self, model: Stereo) -> None:
         views, first = self.views, self.wide[0]
@@ -167,11 +208,14 @@ class Solver:
     def solve(self, model: Stereo, result: Labels, *, show_levels: bool) -> None:
         self._sum_costs(model)
         from_parents = None
-        for level in reversed(self.levels[1:]):
+        for level in reversed(self.coarse):
             level.propagate(model, from_parents)
             with shown(self.queue, level.number, level.height, level.width, show_levels) as coarse:
                 if coarse.labels is not None or level is self.wide[0]:  # which chooses the windows
                     level.decide(model, from_parents, coarse)
             from_parents = level.sent
-        self.levels[0].propagate(model, from_parents)
-        self.levels[0].decide(model, from_parents, result)
+        for level in self.finest:
+            top = level.band.rows.start
+            parents = _from_row(from_parents, top // 2)
+            level.propagate(model, parents)
+            level.decide(model, parents, Labels(*(_from_row(array, top) for array in result)))

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhough.engine.grids import blocks
 from pyhough.errors import InputError
 from pyhough.kernels import libstereo
 
@@ -14,6 +15,7 @@ PRECISIONS = ("uint8", "float16", "float32")
 CENSUS_BITS = libstereo.CENSUS_BITS.bit_count()
 TAP_TOTAL = 256
 ALIGNING_ROUNDS = 3
+BAND_PIXELS = 1 << 23  # Their messages take 1 GB.
 # In uint8, a real cost and four messages must stay below the cost of a label past the last.
 LARGEST_COST = libstereo.PADDING_COST - 4 * 255
 
@@ -138,6 +140,30 @@ def level_shapes(height: int, width: int, most: int) -> list[tuple[int, int]]:
     while len(shapes) < most and min(shapes[-1]) >= 5:
         shapes.append(((shapes[-1][0] + 1) // 2, (shapes[-1][1] + 1) // 2))
     return shapes
+
+
+class Band(NamedTuple):
+    """Rows of a level that are solved as a picture of their own. Only `kept` get their labels."""
+
+    rows: range
+    kept: range
+
+
+def finest_bands(height: int, width: int, iterations: int) -> list[Band]:
+    """Cut the finest level into bands that can share one buffer of messages.
+
+    A band's edge spoils up to four rows, and one more an iteration. So the bands overlap by that
+    much, and the labels are those of the whole picture. They start where a row of windows does.
+    """
+    overlap = 4 * blocks(iterations + 4, 4)
+    step = max(4 * blocks(BAND_PIXELS, 4 * width), 4 * overlap)
+    return [
+        Band(
+            range(max(top - overlap, 0), min(top + step + overlap, height)),
+            range(top, min(top + step, height)),
+        )
+        for top in range(0, height, step)
+    ]
 
 
 def check_precision(model: Stereo) -> None:
