@@ -25,7 +25,7 @@ DEVICE void sortBoth(double* first, double* second) {
 // Launch: (1, 1, n) of kRangeSamples.
 // Needs: elements aligned to their size; n Surveys from findExtremes.
 KERNEL __launch_bounds__(kRangeSamples)
-    guessRange(const u8* source, ImageLayout image, Survey* surveys) {
+    guessRange(const u8* source, ImageLayout image, u32 noiseIsTexture, Survey* surveys) {
     __shared__ double values[kRangeSamples], bends[kRangeSamples];
     __shared__ u32 marks;
     __shared__ u64 negatedDimLow, dimHigh;
@@ -60,7 +60,7 @@ KERNEL __launch_bounds__(kRangeSamples)
     if (count)
         bulk = {values[skipped], values[count / 2], values[count - 1 - skipped], bends[count / 2]};
     if (image.width * image.height < kFewestNoisyPixels) bulk.roughness = 0;
-    Range range = measuredRange(image.kind, low, high, bulk);
+    Range range = measuredRange(image.kind, low, high, bulk, noiseIsTexture);
 
     // 3. Look for flat things that stand clear of the noise, and yet too near the background for
     // the range to show them, as dim cells do beside a bright one.

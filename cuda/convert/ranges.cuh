@@ -83,7 +83,7 @@ struct Bulk {
     double roughness;  // This is the median second difference, or 1.65 times the noise.
 };
 
-DEVICE Range measuredRange(u32 kind, double low, double high, Bulk bulk) {
+DEVICE Range measuredRange(u32 kind, double low, double high, Bulk bulk, bool noiseIsTexture) {
     // 1. Drop an extreme that lies far from all the rest.
     const double spread = bulk.high - bulk.low, reach = fmax(2 * spread, 128 * bulk.roughness);
     if (spread > 0 && high - bulk.high > reach) high = bulk.high;
@@ -91,8 +91,8 @@ DEVICE Range measuredRange(u32 kind, double low, double high, Bulk bulk) {
 
     // 2. Give no more than a level to a count, or to the noise of a picture that has little else.
     const double used = high - low, usual = usualWhite(kind, high);
-    const double span =
-        fmax(fmax(used, 256 * bulk.roughness - 32 * spread), kind == 'f' ? 0.0 : 255.0);
+    const double forNoise = noiseIsTexture ? 0 : 256 * bulk.roughness - 32 * spread;
+    const double span = fmax(fmax(used, forNoise), kind == 'f' ? 0.0 : 255.0);
 
     // 3. Keep the usual range if the picture fills a quarter of it, or cannot be stretched.
     const bool fits = low >= -usual / 16 && high <= usual + usual / 16;

@@ -86,7 +86,8 @@ def _survey(queue: Queue, views: Sequence[DeviceArray], rule: Rule, shape: Any) 
     if rule.kind == libconvert.GUESSED_RANGE:
         libconvert.guess_range(
             queue, (1, 1, len(surveys)), libconvert.RANGE_SAMPLES,
-            source=views[0], image=layout_of(views[0]), surveys=surveys,
+            source=views[0], image=layout_of(views[0]),
+            noise_is_texture=rule.noise_is_texture, surveys=surveys,
         )  # fmt: skip
     return surveys
 

@@ -43,9 +43,9 @@ typedef struct {
 static inline CUresult launch_guessRange(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
-    /* Survey* */ CUdeviceptr surveys) {
+    uint32_t noiseIsTexture, /* Survey* */ CUdeviceptr surveys) {
     void* params[] = {
-        &source, &image, &surveys};
+        &source, &image, &noiseIsTexture, &surveys};
     return pyhough_launch(function, launch, params);
 }
 

@@ -38,8 +38,8 @@ class Range(NamedTuple):
 EXPORTS = {
     "guessRange": Export(
         "libconvert", "guessRange",
-        "source image surveys",
-        "P 56s P",
+        "source image noiseIsTexture surveys",
+        "P 56s I P",
     ),
     "averageKnown": Export(
         "libconvert", "averageKnown",
@@ -91,12 +91,12 @@ EXPORTS = {
 
 def guess_range(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, image: ImageLayout, surveys: Pointer,
+    source: Pointer, image: ImageLayout, noise_is_texture: int, surveys: Pointer,
 ) -> None:
     """Launch: (1, 1, n) of kRangeSamples. Needs: elements aligned to their size; n Surveys
     from findExtremes."""
     run.launch(EXPORTS["guessRange"], grid, block, shared, [
-        source, record(image, IMAGE_LAYOUT), surveys,
+        source, record(image, IMAGE_LAYOUT), noise_is_texture, surveys,
     ])
 
 

@@ -91,7 +91,9 @@ def _eight_bit_white(kind: str, values: Values) -> float:
     return 255 << (unused if is_dark else needed)
 
 
-def _measured_range(kind: str, low: float, high: float, bulk: Bulk) -> Range:
+def _measured_range(
+    kind: str, low: float, high: float, bulk: Bulk, noise_is_texture: bool
+) -> Range:
     # 1. Drop an extreme that lies far from all the rest.
     spread = bulk.high - bulk.low
     reach = max(2 * spread, 128 * bulk.roughness)
@@ -100,7 +102,8 @@ def _measured_range(kind: str, low: float, high: float, bulk: Bulk) -> Range:
 
     # 2. Give no more than a level to a count, or to the noise of a picture that has little else.
     used, usual = high - low, _usual_white(kind, high)
-    span = max(used, 256 * bulk.roughness - 32 * spread, 0 if kind == "f" else 255)
+    for_noise = 0 if noise_is_texture else 256 * bulk.roughness - 32 * spread
+    span = max(used, for_noise, 0 if kind == "f" else 255)
 
     # 3. Keep the usual range if the picture fills a quarter of it, or cannot be stretched.
     fits = low >= -usual / 16 and high <= usual + usual / 16
@@ -131,7 +134,9 @@ def _with_dim_things(found: Range, some: Values, bulk: Bulk) -> Range:
     return Range(found.black, found.white, least - margin, most + margin, share)
 
 
-def guessed_range(picture: Values, extremes: Sequence[float], some: Values) -> Range:
+def guessed_range(
+    picture: Values, extremes: Sequence[float], some: Values, noise_is_texture: bool = False
+) -> Range:
     """Guess for pictures like this one, from their extremes and what `sampled` gave of them."""
     kind = picture.dtype.kind
     low, high = min(extremes, default=0), max(extremes, default=0)
@@ -144,4 +149,4 @@ def guessed_range(picture: Values, extremes: Sequence[float], some: Values) -> R
         bulk = Bulk(values[skipped], values[middle], values[count - 1 - skipped], bends[middle])
     if picture.shape[0] * picture.shape[1] < k.FEWEST_NOISY_PIXELS:
         bulk = bulk._replace(roughness=0)
-    return _with_dim_things(_measured_range(kind, low, high, bulk), some, bulk)
+    return _with_dim_things(_measured_range(kind, low, high, bulk, noise_is_texture), some, bulk)

@@ -22,6 +22,8 @@ class Rule(NamedTuple):
     given: Range = _NO_RANGE
     is_deep: bool = False
     """The result has 16 bits, in 256ths of a level, unless the picture keeps its bytes."""
+    noise_is_texture: bool = False
+    """Two views of random dots look like a dark frame's noise, and yet can be matched."""
 
 
 GUESS = Rule(GUESSED_RANGE)
@@ -51,7 +53,7 @@ def rule_for(images: Sequence[Any], value_range: Any, is_deep: bool = False) -> 
     """Return the rule for a job's one or two pictures, or None if they keep their bytes."""
     if value_range is None and images[0].dtype.char in "B?" and images[-1].dtype.char in "B?":
         return None
-    return checked_rule(value_range)._replace(is_deep=is_deep)
+    return checked_rule(value_range)._replace(is_deep=is_deep, noise_is_texture=len(images) == 2)
 
 
 def keeps_its_bytes(dtype: np.dtype[Any], rule: Rule) -> bool:
@@ -69,7 +71,7 @@ def _range_of(views: Sequence[NDArray[Any]], rule: Rule) -> Range:
     if rule.kind == OWN_EXTREMES:
         return guessing.linear(min(extremes, default=0), max(extremes, default=0))
     some = guessing.sampled(colours_of(views[0]))
-    return guessing.guessed_range(views[0], extremes, some)
+    return guessing.guessed_range(views[0], extremes, some, rule.noise_is_texture)
 
 
 def _scale(values: NDArray[Any], limits: Range, top: int, out: NDArray[Any]) -> None:

@@ -287,3 +287,13 @@ def test_a_whole_photo_with_every_option(photo, preset):
     want = pyhough.stereo(left, right, device="cpu", **options)
     for _ in range(3):
         assert_array_equal(pyhough.stereo(left, right, **options), want)
+
+
+@pytest.mark.parametrize("device", ["cpu", None])
+def test_random_dots_in_signed_floats_keep_their_levels(device):
+    scene = np.random.default_rng(0).normal(size=(64, 85)).astype(np.float32)
+    views = scene[:, :80], scene[:, 5:]
+    options = {"disparities": 16, "return_confidence": True, "device": device}
+    assert_array_equal(
+        pyhough.stereo(*views, **options), pyhough.stereo(*views, value_range="auto", **options)
+    )
