@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, UnidentifiedImageError
@@ -26,6 +27,9 @@ def encode(
     samples: Samples, kind: str, options: dict[str, Any], mode: str = "", palette: Any = None
 ) -> bytes:
     """`kind` is Pillow's name for the format, and `options` are those of its `save`."""
+    if kind == "BMP" and samples.shape[2:] == (4,):  # Pillow would write a header with no alpha.
+        per_metre = round(options.get("dpi", (96,))[0] / 0.0254)
+        return bytes(imagecodecs.bmp_encode(np.ascontiguousarray(samples), ppm=per_metre))
     picture = Image.fromarray(samples[..., 0] if samples.shape[2:] == (1,) else samples)
     if mode == "CMYK":
         picture = Image.frombytes(mode, picture.size, picture.tobytes())

@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 
 from pyhough.errors import InputError
-from pyhough.files import nifti, tiff_pages, tiff_stacks
+from pyhough.files import nifti, tiff_exif, tiff_pages, tiff_stacks
 from pyhough.files.atomic import replacing
 from pyhough.files.kinds import is_nifti
 from pyhough.files.stacks import ONE_PAGE, Stack
@@ -87,6 +87,7 @@ class StackWriter:
         notes = [tag[3] for tag in page.options.get("extratags", ())]
         self._size += sum(size + _SEGMENT_BYTES for _, size in spans) + _HEADER_BYTES
         self._size += sum(map(len, [*notes, page.options.get("iccprofile") or b""]))
+        self._size += tiff_exif.size_of(page.directories)
 
     def _segments(self, pages: Sequence[CodedPage]) -> Iterator[bytes]:
         for page in pages:
@@ -103,12 +104,13 @@ class StackWriter:
             for stack, some in runs:
                 options = _options(stack, some[0], dialect)
                 tiff.write(self._segments(some), software=False, **options)
-        if any(page.patches for page in pages):
+        if any(page.patches or page.directories for page in pages):
             file.seek(0)
             with tifffile.TiffFile(file) as written:
                 for header, page in zip(written.pages, pages, strict=True):
                     for name, value in page.patches.items():
                         header.aspage().tags[name].overwrite(value)
+                    tiff_exif.attach(file, header.aspage(), page.directories)
 
     def close(self) -> None:
         stacks = [(s, [pages[n] for n in sorted(pages)]) for s, pages in self._stacks.values()]

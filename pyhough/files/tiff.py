@@ -156,10 +156,6 @@ def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
         values = values.reshape(key.shaped)[slice(None) if band is None else [band]]
     elif band is not None:
         return _decode_band(page, band)
-    elif key.photometric == PHOTOMETRIC.CIELAB:
-        lab = page.asarray(maxworkers=1).tobytes()
-        picture = Image.frombytes("LAB", (key.imagewidth, key.imagelength), lab)
-        return np.asarray(picture.convert("RGB"))[None]
     elif tiff_pages.needs_converting(key):
         file.seek(0)
         return imagecodecs.tiff_decode(file.read(), page.index, asrgb=True)[None, ..., :RGB]
@@ -205,6 +201,9 @@ def _read(path: Path, plane: _Plane, decode: Callable[..., Samples], how: Readin
         samples = samples[..., list(channels)]
     raster = _raster(key, samples, channels, how)
     scan = tiff_pages.scan_of(page.aspage(), raster) if how.with_scan else None
+    if key.photometric == PHOTOMETRIC.CIELAB:
+        lab = Image.frombytes("LAB", (key.imagewidth, key.imagelength), samples.tobytes())
+        raster = raster._replace(samples=np.asarray(lab.convert("RGB")))
     return Picture(how.take(raster), scan)
 
 

@@ -7,15 +7,18 @@ from typing import Any, NamedTuple
 import imagecodecs
 import numpy as np
 import tifffile
-from tifffile import COMPRESSION, PHOTOMETRIC, RESUNIT
+from tifffile import COMPRESSION, DATATYPE, PHOTOMETRIC, RESUNIT
 
+from pyhough.files import tiff_exif
 from pyhough.files.kinds import LOSSY_QUALITY
 from pyhough.files.page import Dpi, Scan, sound_dpi
 from pyhough.pictures.rasters import Raster, Samples
 
 _FAXES = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4
 _JPEGS = COMPRESSION.OJPEG, COMPRESSION.JPEG
-_DESCRIPTION = 270
+_DESCRIPTION, _HISTORY = 270, 37395
+# Lab's a and b are signed. With their top bits flipped, they can be averaged as bytes.
+_LAB_SIGNS = np.array([0, 128, 128], np.uint8)
 # These tags go with the old pixels: their coding, their place on a map, and Photoshop's layers.
 _NO_NOTES = {254, 255, 282, 283, 292, 293, 296, 347, *range(512, 522), 529, 530, 531, 532}
 _NO_NOTES |= {33550, 33922, 34264, 34675, 37724, 50674, *tifffile.TIFF.TAG_FILTERED}
@@ -29,6 +32,7 @@ class CodedPage(NamedTuple):
     patches: dict[str, Any]
     """The tags that tifffile would refuse, and that are overwritten once the file is whole."""
     byteorder: str = "<"
+    directories: tiff_exif.Directory = []  # noqa: RUF012
 
 
 def plain(values: Samples) -> CodedPage:
@@ -112,7 +116,7 @@ def needs_converting(page: Any) -> bool:
     is_luma = page.photometric == PHOTOMETRIC.YCBCR
     is_plain_jpeg = page.compression == COMPRESSION.JPEG and page.planarconfig == 1
     is_old_jpeg = page.compression == COMPRESSION.OJPEG and page.samplesperpixel > 1
-    return page.photometric == PHOTOMETRIC.CIELAB or is_old_jpeg or (is_luma and not is_plain_jpeg)
+    return is_old_jpeg or (is_luma and not is_plain_jpeg)
 
 
 def _form_of(page: Any) -> dict[str, Any]:
@@ -140,20 +144,27 @@ def _form_of(page: Any) -> dict[str, Any]:
 
 def _notes_of(page: Any) -> dict[str, Any]:
     """Return the arguments that carry over a page's resolution, profile and descriptive tags."""
-    tiff, left_out = page.parent, set(_NO_NOTES)
-    if tiff.is_imagej or tiff.is_ome or tiff.is_shaped:  # The writer describes the new pixels.
-        left_out.add(_DESCRIPTION)
+    tiff = page.parent
+    tags = [tag.astuple() for tag in page.tags if tag.code not in _NO_NOTES]
+    if tiff.is_imagej or tiff.is_ome or tiff.is_shaped:
+        # The writer describes the new pixels, so the old description becomes the page's history.
+        old = [tag[3].rstrip(b"\0") for tag in tags if tag[0] in (_DESCRIPTION, _HISTORY)]
+        tags = [tag for tag in tags if tag[0] not in (_DESCRIPTION, _HISTORY)]
+        history = b"\n".join(old) + b"\0"
+        tags += [(_HISTORY, DATATYPE.ASCII, len(history), history, True)] if old else []
     pairs = [page.tags.valueof(name) for name in ("XResolution", "YResolution")]
     is_sound = all(isinstance(pair, tuple) and len(pair) == 2 and all(pair) for pair in pairs)
     return {
         "resolution": pairs if is_sound else None,
         "resolutionunit": page.resolutionunit if is_sound else None,
-        "iccprofile": None if page.photometric == PHOTOMETRIC.CIELAB else page.iccprofile,
-        "extratags": [tag.astuple() for tag in page.tags if tag.code not in left_out],
+        "iccprofile": page.iccprofile,
+        "extratags": tags,
     }
 
 
 def _encode(form: dict[str, Any], bits: Any, has_palette: bool, samples: Samples) -> CodedPage:
+    if form["photometric"] == PHOTOMETRIC.CIELAB:
+        samples = samples ^ _LAB_SIGNS
     is_image_codec = form["compression"] in tifffile.TIFF.IMAGE_COMPRESSIONS
     if samples.dtype.kind in "bu" and isinstance(bits, int) and bits % 8 and not is_image_codec:
         page = _packed(samples, bits, form)
@@ -165,15 +176,21 @@ def _encode(form: dict[str, Any], bits: Any, has_palette: bool, samples: Samples
 
 
 def scan_of(page: Any, raster: Raster) -> Scan:
+    profile = page.iccprofile
+    if page.photometric == PHOTOMETRIC.CIELAB:  # Its profile would not suit another format's RGB.
+        raster, profile = raster._replace(samples=raster.samples ^ _LAB_SIGNS), None
     notes, has_palette = _notes_of(page), page.photometric == PHOTOMETRIC.PALETTE
     encode = partial(_encode, _form_of(page), page.bitspersample, has_palette)
 
+    directories = tiff_exif.directories_of(page)
+    notes["extratags"] += tiff_exif.stand_ins(directories)
+
     def noted(coded: CodedPage) -> CodedPage:
-        return coded._replace(options=coded.options | notes)
+        return coded._replace(options=coded.options | notes, directories=directories)
 
     inch = 2.54 if page.resolutionunit == RESUNIT.CENTIMETER else 1
     dpi = notes["resolution"] and [inch * top / bottom for top, bottom in notes["resolution"]]
     is_lossy = page.compression == COMPRESSION.JPEG and not needs_converting(page)
     original = noted(_copy(page)) if is_lossy else None
-    scan = Scan(raster, lambda samples: noted(encode(samples)), sound_dpi(dpi), notes["iccprofile"])
+    scan = Scan(raster, lambda samples: noted(encode(samples)), sound_dpi(dpi), profile)
     return scan._replace(original=original, is_tiff=True)

@@ -306,3 +306,45 @@ def test_a_page_that_needs_no_turn_is_copied(deskew, cli):
     assert Path("a.deskew.jpg").read_bytes() == Path("a.jpg").read_bytes()
     assert "within --max-angle" in deskew("a.jpg", "--max-angle", 2)[1]
     deskew("a.jpg", "--max-angle", 1, "--min-angle", 2, status=2)
+
+
+@pytest.mark.parametrize("largest", [stack_writing.LARGEST_CLASSIC_TIFF, 0])
+def test_a_tiff_keeps_its_exif_and_gps(deskew, monkeypatch, largest):
+    monkeypatch.setattr(stack_writing, "LARGEST_CLASSIC_TIFF", largest)
+    exif = Image.Exif()
+    exif[0x8769] = {36867: "2019:05:04 10:11:12", 33434: 0.125, 40965: {1: "R98"}}
+    exif[0x8825] = {1: "N", 2: (48.0, 51.0, 29.5)}
+    Image.fromarray(PAGE).save("a.tif", tiffinfo=dict(exif))
+    deskew("a.tif")
+    with Image.open("a.tif") as before, Image.open("a.deskew.tif") as after:
+        for code in (0x8825, 40965):
+            assert after.getexif().get_ifd(code) == before.getexif().get_ifd(code) != {}
+        camera = after.getexif().get_ifd(0x8769)
+        assert (camera[36867], camera[33434]) == ("2019:05:04 10:11:12", 0.125)
+
+
+def test_lab_stays_lab_and_its_signs_do_not_wrap(deskew):
+    lab = np.stack([PAGE, np.where(PAGE > 128, 3, -3), np.where(PAGE > 128, -100, 100)], -1)
+    tifffile.imwrite("a.tif", lab.astype(np.uint8), photometric="cielab", metadata=None)
+    deskew("a.tif")
+    with tifffile.TiffFile("a.deskew.tif") as tiff:
+        assert tiff.pages.first.photometric.name == "CIELAB"
+        turned = tiff.asarray()
+    assert_straight(turned[..., 0])
+    assert (turned[..., 1].view(np.int8).min(), turned[..., 1].view(np.int8).max()) == (-3, 3)
+
+
+def test_a_stack_keeps_its_old_description(deskew):
+    notes = {"axes": "TYX", "Description": "Folio 12, lent by the museum"}
+    tifffile.imwrite("a.ome.tif", np.stack([PAGE, PAGE]), metadata=notes)
+    ((said, _), _) = deskew("a.ome.tif")
+    with tifffile.TiffFile(said["output"]) as tiff:
+        assert tiff.series[0].axes == "TYX"
+        assert notes["Description"] in tiff.pages.first.tags["ImageHistory"].value
+
+
+def test_a_bmp_keeps_its_alpha(deskew):
+    Path("a.bmp").write_bytes(imagecodecs.bmp_encode(np.dstack([COLOUR, PAGE * 0 + 200])))
+    deskew("a.bmp")
+    with Image.open("a.deskew.bmp") as after:
+        assert after.mode == "RGBA" and (np.asarray(after)[..., 3] == 200).all()
