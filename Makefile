@@ -56,7 +56,7 @@ PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
 # A cubin that an earlier build left would be loaded in place of a fresh one, or of the PTX.
 LEFT_OVER = $(filter-out $(CUBINS),$(wildcard $(OUT_DIR)/sm_*/lib*.cubin))
-cubins: $(CUBINS) $(PTX) $(OUT_DIR)/parallel_copy.so
+cubins: $(CUBINS) $(PTX) $(OUT_DIR)/parallel_copy.so $(OUT_DIR)/inject.so
 	$(if $(LEFT_OVER),rm $(LEFT_OVER) && find $(sort $(dir $(LEFT_OVER))) -empty -delete)
 
 -include tests/standin/rules.mk
@@ -72,6 +72,14 @@ $(OUT_DIR)/%.ptx: cuda/$$(*F).cu $$(call INCLUDED_BY,cuda/$$(*F).cu) $(OUT_DIR)/
 $(OUT_DIR)/parallel_copy.so: pyhough/arrays/parallel_copy.c
 	@mkdir -p $(@D)
 	$(CC) -O2 -Wall -Wextra -shared -fPIC -pthread -o $@ $<
+
+# An empty library stands in for libcuda, which the program will have loaded, so this needs no driver.
+$(OUT_DIR)/inject.so: pyhough/cases/inject.c pyhough/cases/cupti.h | $(TOOLKIT)
+	@mkdir -p $(@D)
+	$(CC) -shared -Wl,-soname,libcuda.so.1 -o $@.driver -x c /dev/null
+	$(CC) -O2 -Wall -Wextra -shared -fPIC -pthread -isystem "$(CUDA_INCLUDE)" -o $@ $< \
+		-Wl,--no-as-needed,-z,lazy $@.driver -ldl
+	@rm $@.driver
 
 # The CUDA version, which pyhough compares with the driver's, and the flags. A change rebuilds all.
 $(OUT_DIR)/built-with: always | $(TOOLKIT)
@@ -121,7 +129,7 @@ memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
 racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
 	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs tests/engine/test_batches.py
 
-C_SOURCES := $(wildcard cuda/*.cu pyhough/*/*.c examples/c/*.[ch] examples/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
+C_SOURCES := $(wildcard cuda/*.cu pyhough/*/*.c pyhough/cases/*.h examples/c/*.[ch] examples/*.cu examples/*/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
 	"$(PYTHON)" -m ruff check .
 	"$(PYTHON)" -m ruff format --check .

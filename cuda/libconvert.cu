@@ -152,12 +152,3 @@ KERNEL scatter(const u8* packed, i64 planeBytes, u32 size, u8* target, i64 strid
         }
     }
 }
-
-// Keeps the stream busy while the profiler queues a launch between two events, so that they time
-// the kernel and not the host.
-// Launch: 1 of 1.
-// Needs: nothing.
-KERNEL idle(i64 cycles) {
-    for (const i64 start = clock64(); clock64() - start < cycles;) {
-    }
-}

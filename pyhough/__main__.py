@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 
+_BLAS_THREADS = "OPENBLAS_NUM_THREADS"
+
 
 def main() -> int:
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
@@ -13,11 +15,15 @@ def main() -> int:
         pass
     os.close(descriptor)
     sys.stdout, sys.stderr = sys.stdout or os.fdopen(1, "w"), sys.stderr or os.fdopen(2, "w")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and it fails under a thread limit
+    # OpenBLAS is unused, and fails under a thread limit. A captured program must not inherit this.
+    was_set = _BLAS_THREADS in os.environ
+    os.environ.setdefault(_BLAS_THREADS, "1")
 
     from pyhough.cli import leaving
     from pyhough.cli.main import main as command
 
+    if not was_set:
+        del os.environ[_BLAS_THREADS]
     try:
         leaving.end_on_signals()
         status = command()

@@ -1,11 +1,12 @@
 """What a command prints: results, notices and errors, beside a progress bar."""
 
+import ctypes
 import io
 import json
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TextIO, TypeVar
 
 from pyhough.per_thread import PerThread
@@ -66,6 +67,26 @@ def notice(text: str) -> None:
 def collected_notices() -> AbstractContextManager[Any]:
     """Give a list that takes this thread's notices."""
     return _notices.holding([])
+
+
+@contextmanager
+def diverting_stdout(*, to_stderr: bool) -> Iterator[None]:
+    """Send all that is printed to stderr, or nowhere. A kernel's printf goes through C."""
+
+    def flush() -> None:
+        sys.stdout.flush()
+        ctypes.CDLL(None).fflush(None)
+
+    flush()
+    kept, other = os.dup(1), os.dup(2) if to_stderr else os.open(os.devnull, os.O_WRONLY)
+    os.dup2(other, 1)
+    try:
+        yield
+    finally:
+        flush()
+        os.dup2(kept, 1)
+        os.close(kept)
+        os.close(other)
 
 
 def show_table(rows: list[list[str]], left: Collection[int]) -> None:

@@ -50,14 +50,18 @@ with av.open('clip.mp4', 'w') as clip:
     clip.mux(stream.encode(frame) + stream.encode())"
 
 every_command
+env/bin/pyhough capture -k sobel -o case -- env/bin/pyhough sobel -g 0 "$image"
+env/bin/pyhough inspect case | grep sobel
 (env/bin/pyhough clip.mp4 2>&1 || true) | grep "needs PyAV"
 
-install "pyhough[nvcc,gpu-jpeg,video,nifti] @ $source"
+install "pyhough[nvcc,debug,gpu-jpeg,video,nifti] @ $source"
 every_command
 env/bin/pyhough clip.mp4 -g 0
 ls clip.lines.mp4
 env/bin/pyhough distance --volume -g 0 stack.tif -o stack.nii.gz
 env/bin/python -c "import nvidia.nvimgcodec" > nvimgcodec.log 2>&1
+env/bin/python -c "from pyhough.toolchain import nvidia as n
+assert '/env/' in n.find_cupti(); print(*map(n.find_tool, ['compute-sanitizer', 'nvdisasm']))"
 # With no toolkit on the path, the compiler is the extra's.
 env -u NVCC CUDA_HOME="$work" PATH=/usr/bin:/bin XDG_CACHE_HOME="$work/cache" \
     env/bin/pyhough inspect "$root/examples/transpose.cu"

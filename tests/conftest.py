@@ -41,6 +41,7 @@ if "PYHOUGH_STANDIN" in os.environ or not _has_gpu():
         pytest.exit("There is no GPU, and the stand-in driver is not built. Run `make test`.")
     STANDIN = ctypes.CDLL(folder / "libcuda.so.1", ctypes.RTLD_GLOBAL)
     os.environ["PYHOUGH_STANDIN"] = os.environ["LD_LIBRARY_PATH"] = str(folder)
+    os.environ["PYHOUGH_CAPTURE_CUPTI"] = str(folder / "libcupti.so.13")
 os.environ.pop("MAKEFLAGS", None)  # some tests run a make of their own
 os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), *filter(None, [os.getenv("PYTHONPATH")])])
 

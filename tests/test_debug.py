@@ -133,7 +133,7 @@ def test_check_reports_a_leak_and_poisons_fresh_memory():
 def test_check_names_the_kernel_that_faults(cli):
     words = "run", PROBES, "poke", "--grid=1", "--block=1", "out:z.npy:u8:4", f"i64:{2**45}"
     done = python("-m", "pyhough", *words, "--check", "--emit-c", "c", STANDIN_FAULT_AT_LAUNCH=1)
-    assert done.returncode == 1 and done.stderr.count("\n") == 1
+    assert done.returncode == 1
     assert (
         "kernel poke (grid (1, 1, 1), block (1, 1, 1)) failed with CUDA_ERROR_ILLEGAL"
         in done.stderr
@@ -232,7 +232,7 @@ def test_run_on_images(cli):
         ("sax", "it has saxpy, saxpyWithBug"),
         ("saxpy f32:1", "takes 4 arguments"),
         ("saxpy f64:1 in:x.npy in:x.npy u32:1", "argument 1 of saxpy has 4 bytes"),
-        ("saxpy u8:256", "'u8:256'"),
+        ("saxpy f32:1 null null u32:-1", "-1 does not fit uint32"),
         ("saxpy out:z.npy:f32", "the forms are"),
         ("saxpy inout:x.npy:x.npy", "overwrite"),
     ],

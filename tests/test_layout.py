@@ -10,9 +10,17 @@ from tests.helpers import ROOT
 
 # Each may import only those before it.
 LAYERS = "errors version paths per_thread observe console kernels toolchain driver arrays"
-LAYERS = f"{LAYERS} pictures engine jobs files debug runner folders cli public __init__ __main__"
+LAYERS = (
+    f"{LAYERS} pictures engine jobs files debug cases runner folders cli public __init__ __main__"
+)
 LAYERS = LAYERS.split()
 FORBIDDEN = "cupy", "torch", "jax", "numba", "cuda.bindings.nvrtc", "cuda.bindings.runtime"
+# These make the calls that no job needs, and find NVIDIA's tools.
+OUTSIDE_THE_DRIVER = (
+    "pyhough.cases.driver_calls",
+    "pyhough.runner.textures",
+    "pyhough.toolchain.nvidia",
+)
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts): path
     for path in sorted((ROOT / "pyhough").rglob("*.py"))
@@ -45,7 +53,7 @@ def test_imports_run_down(module):
     used = imports(module)
     assert not [name for name in used if within(name, *FORBIDDEN)]
     assert not [name for name in used & MODULES.keys() if rank(name) > rank(module)]
-    if not within(module, "pyhough.driver"):
+    if not within(module, "pyhough.driver", *OUTSIDE_THE_DRIVER):
         assert not [name for name in used if within(name, "cuda", "pyhough.driver.calls.cu")]
 
 

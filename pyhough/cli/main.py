@@ -15,6 +15,7 @@ from PIL import Image
 from pyhough import console
 from pyhough.cli.commands import (
     canny,
+    capture,
     circles,
     count,
     deskew,
@@ -46,6 +47,7 @@ COMMANDS = {
         devices,
         inspect,
         run,
+        capture,
     )
 }
 

@@ -2,10 +2,11 @@
 
 import shlex
 from argparse import ArgumentParser, Namespace
+from collections.abc import Collection
 from pathlib import Path
+from typing import Any
 
 from pyhough.errors import UsageError
-from pyhough.toolchain.compiler import is_source
 
 
 def _macro(text: str) -> tuple[str, str]:
@@ -13,8 +14,8 @@ def _macro(text: str) -> tuple[str, str]:
     return name, value if equals else "1"
 
 
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="a .cu file, cubin, PTX or fatbin")
+def add_arguments(parser: ArgumentParser, file_help: str) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=file_help)
     add = parser.add_argument_group("compiling").add_argument
     add("-D", "--define", type=_macro, action="append", default=[], metavar="NAME[=VALUE]")
     add("-I", "--include", action="append", default=[], metavar="DIR", help="a folder of headers")
@@ -26,9 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="FLAGS",
         help="more flags, as in --nvcc=--use_fast_math",
     )
+    passed_on: dict[str, Any] = {"dest": "nvcc", "action": "append", "help": "as for nvcc"}
+    add("-rdc", type="-rdc={}".format, metavar="true", **passed_on)
+    add("--generate-code", "-gencode", type="-gencode={}".format, metavar="SPEC", **passed_on)
 
 
-def refuse_without_source(options: Namespace, *files: Path | None) -> None:
-    has_flags = options.define or options.include or options.nvcc
-    if has_flags and not any(file and is_source(file) for file in files):
+def refuse_flags(options: Namespace, for_sizes: Collection[str] = ()) -> None:
+    """Nothing is compiled, so only macros that serve the command's own arithmetic make sense."""
+    if dict(options.define).keys() - for_sizes or options.include or options.nvcc:
         raise UsageError(f"{options.file} is compiled already, so it takes no -D, -I or --nvcc")

@@ -5,13 +5,28 @@ import os
 import re
 import struct
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.driver.launch import Launch
+from pyhough.driver.launch import PORTABLE_CLUSTER, Launch, Shape
 from pyhough.driver.parameters import POINTER
 
 _FLOATS = {"f": "float", "d": "double"}
+
+
+class WithHandles(bytes):
+    """An argument that holds addresses or textures. `handles` has their owners, by offset."""
+
+    handles: dict[int, Any]
+
+    def __new__(cls, content: bytes, handles: dict[int, Any]) -> Self:
+        self = super().__new__(cls, content)
+        self.handles = handles
+        return self
+
+    def __index__(self) -> int:
+        """One of 8 bytes may be packed as an integer."""
+        return int.from_bytes(self, "little")
 
 
 def string(text: str | bytes) -> str:
@@ -59,16 +74,51 @@ def _by_value(code: str, value: Any) -> str:
     return "&({}){{{}}}".format(*_literal(code, value))
 
 
-def launch_shape(launch: Launch) -> str:
-    grid, block = (", ".join(map(str, sizes)) for sizes in (launch.grid, launch.block))
-    return f"/*grid*/ {grid}, /*block*/ {block}, /*shared*/ {launch.shared}"
+def _with_handles(value: WithHandles, address: Callable[[DeviceArray], str]) -> str:
+    words = [f"{word:#x}" for (word,) in struct.iter_unpack("<Q", value)]
+    for offset, owner in value.handles.items():
+        words[offset // 8] = (
+            address(owner) if isinstance(owner, DeviceArray) else owner.in_c(address)
+        )
+    return f"(u64[]){{{', '.join(words)}}}"
+
+
+def launch_shape(shape: Shape) -> str:
+    grid, block, cluster = (
+        ", ".join(map(str, sizes))
+        for sizes in (shape.grid, shape.block, shape.cluster or (0, 0, 0))
+    )
+    text = f"/*grid*/ {grid}, /*block*/ {block}, /*shared*/ {shape.shared}"
+    if shape.cooperative or shape.cluster:
+        text += f", /*cooperative*/ {int(shape.cooperative)}, /*cluster*/ {cluster}"
+    return text
+
+
+def launch_statements(kernel: str, shape: Shape, params: str) -> list[str]:
+    """Return a launch for replay.c, after the attributes that it needs."""
+    attributes = {
+        "MAX_DYNAMIC_SHARED_SIZE_BYTES": shape.shared,
+        "NON_PORTABLE_CLUSTER_SIZE_ALLOWED": int(math.prod(shape.cluster or ()) > PORTABLE_CLUSTER),
+    }
+    calls = [
+        f"cuFuncSetAttribute({kernel}, CU_FUNC_ATTRIBUTE_{name}, {value})"
+        for name, value in attributes.items()
+        if value
+    ]
+    if shape.cooperative or shape.cluster:
+        calls.append(f"launch_with({kernel}, {launch_shape(shape)}, {params})")
+    else:
+        calls.append(f"cuLaunchKernel({kernel}, {launch_shape(shape)}, NULL, {params}, NULL)")
+    return [f"CHECK({each});" for each in calls]
 
 
 def launch_arguments(launch: Launch, address: Callable[[DeviceArray], str]) -> list[str]:
     """The elements of the `void* params[]`, each with its parameter's name."""
     elements, parameters = [], launch.kernel.parameters
     for name, code, value in zip(parameters.names, parameters.codes, launch.arguments, strict=True):
-        if code == POINTER or isinstance(value, DeviceArray):
+        if isinstance(value, WithHandles) and value.handles:
+            element = _with_handles(value, address)
+        elif code == POINTER or isinstance(value, DeviceArray):
             where = address(value) if isinstance(value, DeviceArray) else str(value or 0)
             element = f"&{where}" if where.isidentifier() else f"&(CUdeviceptr){{{where}}}"
         else:

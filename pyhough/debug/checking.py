@@ -44,9 +44,8 @@ class _Poisoner(Observer):
 class Check(Observer):
     """Counts `launches` and `stages`. `leaks` names the buffers left at the end."""
 
-    mode = Mode(guard_bytes=4096)
-
-    def __init__(self) -> None:
+    def __init__(self, guard_bytes: int = 4096) -> None:
+        self.mode = Mode(guard_bytes=guard_bytes)
         self.launches = self.stages = 0
         self.leaks: list[str] = []
         self._blocks: list[Block] = []

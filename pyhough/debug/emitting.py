@@ -24,7 +24,7 @@ from pyhough.paths import FilePath, checked_path
 
 _PROGRAM = """\
 /* One pyhough run, replayed through the CUDA driver API. `make run` builds and runs it. */
-#include "replay.h"
+#include "{header}"
 
 int main(int argc, char** argv) {{
     int failures = 0;
@@ -66,7 +66,6 @@ class _Emitter(Observer):
         self._modules: dict[ModuleHandle, str] = {}
         self._variables: dict[int, _Region] = {}
         self._kernels: dict[tuple[ModuleHandle, str], str] = {}
-        self._shared_allowed: Counter[str] = Counter()
 
     def _fresh(self, wish: str) -> str:
         name = wish = c_syntax.identifier(wish)[:100]
@@ -159,18 +158,13 @@ class _Emitter(Observer):
         self.lines.append("")
         arguments = c_syntax.launch_arguments(launch, self._address)
         kernel = self._kernel(launch.kernel)
-        if launch.shared > self._shared_allowed[kernel]:
-            self._shared_allowed[kernel] = launch.shared
-            attribute = "CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES"
-            self.lines.append(f"CHECK(cuFuncSetAttribute({kernel}, {attribute}, {launch.shared}));")
         params = self._fresh(f"params_{launch.kernel.demangled}")
         self.lines += [
             f"void* {params}[] = {{",
             *(f"    {a}," for a in arguments or ["NULL"]),
             "};",
         ]
-        shape = c_syntax.launch_shape(launch)
-        self.lines.append(f"CHECK(cuLaunchKernel({kernel}, {shape}, NULL, {params}, NULL));")
+        self.lines += c_syntax.launch_statements(kernel, launch.shape, params)
 
     def _sync(self) -> None:
         if self.lines and self.lines[-1] != _SYNC and not self.lines[-1].startswith("free("):
@@ -222,11 +216,28 @@ class _Emitter(Observer):
         self.lines += ["", _SYNC]
         self.lines += [region.release for region in (*self._own.values(), *self._borrowed)]
         self.lines += [f"CHECK(cuModuleUnload({module}));" for module in self._modules.values()]
-        body = "\n".join(f"    {line}".rstrip() for line in self.lines)
-        program = _PROGRAM.format(command=c_syntax.string(shlex.join(sys.argv)), body=body)
-        write_atomically(self.folder / "replay.c", program.encode())
-        for source, target in (("replay.h", "replay.h"), ("replay.mk", "Makefile")):
-            write_atomically(self.folder / target, Path(__file__).with_name(source).read_bytes())
+        write_program(self.folder, self.lines, ["replay.h"])
+
+
+def write_program(folder: Path, lines: list[str], headers: list[str]) -> None:
+    """Write replay.c, which includes the last header and runs these lines, and its Makefile."""
+    body = "\n".join(f"    {line}".rstrip() for line in lines)
+    command = c_syntax.string(shlex.join(sys.argv))
+    program = _PROGRAM.format(header=headers[-1], command=command, body=body)
+    write_atomically(folder / "replay.c", program.encode())
+    for source, target in [*zip(headers, headers, strict=True), ("replay.mk", "Makefile")]:
+        write_atomically(folder / target, Path(__file__).with_name(source).read_bytes())
+
+
+def new_folder(path: FilePath) -> Path:
+    folder = checked_path(path)
+    try:
+        folder.mkdir(exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} is not empty; name a new folder for the C program")
+    except OSError as error:
+        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
+    return folder
 
 
 @contextmanager
@@ -235,14 +246,7 @@ def emit_c(folder: FilePath) -> Iterator[None]:
 
     A run that fails is written too, up to its failure.
     """
-    folder = checked_path(folder)
-    try:
-        folder.mkdir(exist_ok=True)
-        if any(folder.iterdir()):
-            raise InputError(f"{folder} is not empty; name a new folder for the C program")
-    except OSError as error:
-        raise InputError(f"cannot write in {folder}: {error.strerror}") from None
-    emitter = _Emitter(folder)
+    emitter = _Emitter(new_folder(folder))
     try:
         with watch(emitter):
             yield

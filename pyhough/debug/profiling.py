@@ -16,7 +16,7 @@ from pyhough.driver.launch import Launch
 from pyhough.engine import library
 from pyhough.errors import CudaError
 from pyhough.files.atomic import write_atomically
-from pyhough.kernels import libconvert
+from pyhough.kernels import libdebug
 from pyhough.observe import Call, Mode, Observer, only, watch
 from pyhough.paths import FilePath
 
@@ -27,7 +27,7 @@ _TRANSFERS = {"cuMemcpyHtoDAsync": "upload", "cuMemcpyDtoHAsync": "download"}
 def give_head_start(device: Device, stream: int) -> None:
     """Keep the stream busy while the host queues a launch between two events."""
     with device:
-        idle = libconvert.EXPORTS["idle"]
+        idle = libdebug.EXPORTS["idle"]
         library.launch_of(idle, device, 1, 1, 0, [_HEAD_START_CYCLES]).issue(stream)
 
 
@@ -65,7 +65,7 @@ def _place(call: Call) -> tuple[Any, int] | None:
     """The GPU and stream of a call that is worth timing."""
     subject = call.subject
     if isinstance(subject, Launch):
-        return subject.kernel.module.device, call.arguments[8]
+        return subject.kernel.module.device, subject.stream
     if call.name == "cuGraphLaunch":
         return subject.device, call.arguments[1]
     if isinstance(subject, Copy | DeviceArray):

@@ -55,3 +55,30 @@ static inline int differs(const void* found, const char* path, size_t size) {
     free(want);
     return i < size;
 }
+
+/* A pitch of 0 means one row, for tex1Dfetch. */
+static inline CUtexObject texture(CUdeviceptr texels, CUarray_format format, unsigned channels,
+                                  size_t bytes_or_width, size_t height, size_t pitch,
+                                  CUaddress_mode outside, CUfilter_mode between, unsigned flags) {
+    CUtexObject made;
+    const CUDA_RESOURCE_DESC row = {.resType = CU_RESOURCE_TYPE_LINEAR,
+                                    .res.linear = {texels, format, channels, bytes_or_width}};
+    const CUDA_RESOURCE_DESC picture = {
+        .resType = CU_RESOURCE_TYPE_PITCH2D,
+        .res.pitch2D = {texels, format, channels, bytes_or_width, height, pitch}};
+    const CUDA_TEXTURE_DESC reading = {{outside, outside, outside}, between, flags};
+    CHECK(cuTexObjectCreate(&made, pitch ? &picture : &row, &reading, NULL));
+    return made;
+}
+
+/* This is cuLaunchKernel with attributes. A cluster of 0 blocks means none. */
+static inline CUresult launch_with(CUfunction kernel, unsigned gx, unsigned gy, unsigned gz,
+                                   unsigned bx, unsigned by, unsigned bz, unsigned shared,
+                                   int cooperative, unsigned cx, unsigned cy, unsigned cz,
+                                   void** params) {
+    CUlaunchAttribute attributes[] = {
+        {.id = CU_LAUNCH_ATTRIBUTE_COOPERATIVE, .value.cooperative = cooperative},
+        {.id = CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, .value.clusterDim = {cx, cy, cz}}};
+    const CUlaunchConfig config = {gx, gy, gz, bx, by, bz, shared, NULL, attributes, cx ? 2 : 1};
+    return cuLaunchKernelEx(&config, kernel, params, NULL);
+}

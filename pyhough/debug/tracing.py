@@ -18,7 +18,9 @@ from pyhough.observe import Call, Observer, watch
 _HANDLES = {
     "CUcontext": "context", "CUdevice": "device", "CUevent": "event", "CUfunction": "function",
     "CUmemoryPool": "pool", "CUmemPoolProps": "&properties", "CUmodule": "module",
-    "CUstream": "stream", "cuuint64_t": "&value",
+    "CUstream": "stream", "cuuint64_t": "&value", "CUDA_RESOURCE_DESC": "&resource",
+    "CUDA_TEXTURE_DESC": "&reading", "CUtexObject": "texture", "CUmemAllocationProp": "&properties",
+    "CUmemAccessDesc": "access", "CUmemGenericAllocationHandle": "memory", "NoneType": "NULL",
 }  # fmt: skip
 _STREAM_AT = {
     "cuEventRecord": 1, "cuMemAllocFromPoolAsync": 2, "cuMemcpyDtoHAsync": 3, "cuMemFreeAsync": 1,
@@ -28,6 +30,7 @@ _STREAM_AT = {
 _RESULTS = {
     "cuDeviceGetCount": ("count",), "cuDeviceGetName": ("name",), "cuDeviceTotalMem": ("bytes",),
     "cuDriverGetVersion": ("version",), "cuFuncGetParamInfo": ("offset", "size"),
+    "cuMemAddressReserve": ("address",),
     "cuMemGetInfo": ("free", "total"), "cuModuleGetGlobal": ("address", "bytes"),
 }  # fmt: skip
 _RESULTS_LAST = (
@@ -68,8 +71,11 @@ def _arguments(call: Call) -> list[str]:
     if isinstance(subject, Launch):
         params = ", ".join(c_syntax.launch_arguments(subject, _address))
         kernel = c_syntax.identifier(subject.kernel.demangled)
-        shape = c_syntax.launch_shape(subject)
-        return [kernel, shape, _stream(call.arguments[8]), f"(void*[]){{{params}}}", "NULL"]
+        shape, stream = c_syntax.launch_shape(subject.shape), _stream(subject.stream)
+        start = [kernel, shape, stream]
+        if call.name == "cuLaunchKernelEx":
+            start = [f"config({shape}, {stream})", kernel]
+        return [*start, f"(void*[]){{{params}}}", "NULL"]
     if call.name in _STREAM_AT:
         texts[_STREAM_AT[call.name]] = _stream(call.arguments[_STREAM_AT[call.name]])
     if isinstance(subject, Copy):

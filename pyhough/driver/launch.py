@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from pyhough.driver import memory
 from pyhough.driver.calls import call, cu, failure
@@ -11,6 +11,7 @@ from pyhough.driver.parameters import POINTER
 from pyhough.observe import observers
 
 Dim3 = tuple[int, int, int]
+PORTABLE_CLUSTER = 8
 
 
 def dim3(value: Any) -> Dim3:
@@ -18,21 +19,52 @@ def dim3(value: Any) -> Dim3:
     return sizes
 
 
+class Shape(NamedTuple):
+    grid: Dim3
+    block: Dim3
+    shared: int = 0
+    cooperative: bool = False
+    cluster: Dim3 | None = None
+
+
+def _config(shape: Shape) -> Any:
+    """Describe a launch that has attributes, for cuLaunchKernelEx."""
+    config, cooperative, cluster = (
+        cu.CUlaunchConfig(),
+        cu.CUlaunchAttribute(),
+        cu.CUlaunchAttribute(),
+    )
+    config.gridDimX, config.gridDimY, config.gridDimZ = shape.grid
+    config.blockDimX, config.blockDimY, config.blockDimZ = shape.block
+    config.sharedMemBytes = shape.shared
+    cooperative.id = cu.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE
+    cooperative.value.cooperative = int(shape.cooperative)
+    cluster.id = cu.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION
+    sizes = cluster.value.clusterDim
+    sizes.x, sizes.y, sizes.z = shape.cluster or (1, 1, 1)
+    config.attrs, config.numAttrs = [cooperative, cluster], 2 if shape.cluster else 1
+    return config
+
+
 class Launch:
     """A kernel, its shape, and `words`, which hold its arguments and may change between issues."""
 
     arguments: Sequence[Any] = ()
     """As they were given, for the debugging tools."""
+    stream = 0
+    """That of the last issue that a debugging tool saw."""
 
-    def __init__(self, kernel: Function, grid: Dim3, block: Dim3, shared: int) -> None:
-        self.kernel, self.grid, self.block, self.shared = kernel, grid, block, shared
-        kernel.allow_shared(shared)
+    def __init__(self, kernel: Function, shape: Shape) -> None:
+        self.kernel, self.shape = kernel, shape
+        self.grid, self.block, self.shared = shape[:3]
+        kernel.allow_shared(shape.shared)
+        self._config = _config(shape) if shape.cooperative or shape.cluster else None
         self.words = (ctypes.c_uint64 * (kernel.parameters.layout.size // 8))()
         # This is C's `void* params[]`, with the address of each argument.
         addresses = [ctypes.addressof(self.words) + 8 * at for at in kernel.parameters.first_words]
         self._params = (ctypes.c_uint64 * len(addresses))(*addresses)
         self.params = ctypes.addressof(self._params)
-        self._shape = kernel.handle, *grid, *block, shared
+        self._shape = kernel.handle, *shape.grid, *shape.block, shape.shared
 
     def pack(self, arguments: Sequence[Any]) -> None:
         """Take numbers, NumPy records for structs, and for pointers arrays or None."""
@@ -44,7 +76,13 @@ class Launch:
         self.kernel.parameters.layout.pack_into(self.words, 0, *values)
 
     def issue(self, stream: int) -> None:
-        if observers():
+        if self._config:
+            self._config.hStream = self.stream = stream
+            call(
+                cu.cuLaunchKernelEx, self._config, self.kernel.handle, self.params, 0, subject=self
+            )
+        elif observers():
+            self.stream = stream
             call(cu.cuLaunchKernel, *self._shape, stream, self.params, 0, subject=self)
         elif status := cu.cuLaunchKernel(*self._shape, stream, self.params, 0)[0]:
             raise failure("cuLaunchKernel", status)

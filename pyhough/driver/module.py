@@ -76,6 +76,11 @@ class Function:
         with self.device:
             return call(cu.cuFuncGetAttribute, which, self.handle)
 
+    def set_attribute(self, name: str, value: int) -> None:
+        which = getattr(cu.CUfunction_attribute, f"CU_FUNC_ATTRIBUTE_{name}")
+        with self.device:
+            call(cu.cuFuncSetAttribute, self.handle, which, value)
+
     @cached_property
     def parameter_sizes(self) -> list[int]:
         """The size in bytes of each parameter, as compiled."""
@@ -97,9 +102,7 @@ class Function:
     def allow_shared(self, shared: int) -> None:
         """Ask for the right to dynamic shared memory, without which a launch gets 48 kB at most."""
         if shared and not self._allows_shared:
-            which = cu.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES
-            with self.device:
-                call(cu.cuFuncSetAttribute, self.handle, which, self.shared_limit)
+            self.set_attribute("MAX_DYNAMIC_SHARED_SIZE_BYTES", self.shared_limit)
             self._allows_shared = True
 
     def occupancy(self, threads: int, shared: int) -> float:

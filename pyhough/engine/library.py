@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pyhough.driver.gpu import INSUFFICIENT_DRIVER, Gpu
-from pyhough.driver.launch import Launch, dim3
+from pyhough.driver.launch import Launch, Shape, dim3
 from pyhough.driver.module import Function, ModuleHandle
 from pyhough.driver.parameters import Parameters
 from pyhough.driver.requirements import build_problem
@@ -131,6 +131,6 @@ def kernel(export: Export, device: Gpu) -> Function:
 def launch_of(
     export: Export, device: Gpu, grid: Sizes, block: Sizes, shared: int, arguments: Sequence[Any]
 ) -> Launch:
-    launch = Launch(kernel(export, device), dim3(grid), dim3(block), shared)
+    launch = Launch(kernel(export, device), Shape(dim3(grid), dim3(block), shared))
     launch.pack(arguments)
     return launch

@@ -142,12 +142,3 @@ static inline CUresult launch_scatter(
         &height, &planes};
     return pyhough_launch(function, launch, params);
 }
-
-/* Launch: 1 of 1. Needs: nothing. */
-static inline CUresult launch_idle(
-    CUfunction function, PyhoughLaunch launch,
-    int64_t cycles) {
-    void* params[] = {
-        &cycles};
-    return pyhough_launch(function, launch, params);
-}

@@ -81,11 +81,6 @@ EXPORTS = {
         "packed planeBytes size target stridePlane strideY strideX width height planes",
         "P q I P q q q I I I",
     ),
-    "idle": Export(
-        "libconvert", "idle",
-        "cycles",
-        "q",
-    ),
 }
 
 
@@ -191,14 +186,4 @@ def scatter(
     run.launch(EXPORTS["scatter"], grid, block, shared, [
         packed, plane_bytes, size, target, stride_plane, stride_y, stride_x, width,
         height, planes,
-    ])
-
-
-def idle(
-    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    cycles: int,
-) -> None:
-    """Launch: 1 of 1. Needs: nothing."""
-    run.launch(EXPORTS["idle"], grid, block, shared, [
-        cycles,
     ])

@@ -2,6 +2,7 @@
 
 import ctypes
 import operator
+import sys
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pyhough.arrays.array import DeviceArray, is_foreign
 from pyhough.arrays.interop import is_on_gpu
 from pyhough.errors import InputError
 from pyhough.runner.signature import Parameter
-from pyhough.toolchain.c_types import alignment_of
+from pyhough.toolchain.c_types import alignment_of, dtype_of, is_float, is_small_float
 
 _ON_PURPOSE = "to pass it as it is, wrap it in pyhough.RawPointer"
 
@@ -42,12 +43,26 @@ def _holds(array: DeviceArray, parameter: Parameter) -> bool:
         return True
     if parameter.element == "char":  # whose sign is the platform's choice
         return found.itemsize == 1
+    if is_small_float(wanted.base) and found == f"u{wanted.base.itemsize}":  # It holds their bits.
+        return True
     if not wanted.shape:
         return found == wanted
     if found.names:
         return found.itemsize == wanted.itemsize
     numbers = np.dtype(f"f{found.itemsize // 2}") if found.kind == "c" else found
     return numbers == wanted.base and array.nbytes % wanted.itemsize == 0
+
+
+def _viewed(value: Any, name: str) -> DeviceArray:
+    """Neither protocol for sharing arrays names every short float, so those go as integers."""
+    library, _, spelling = str(getattr(value, "dtype", "")).rpartition(".")
+    dtype = dtype_of(spelling) if spelling.startswith(("bfloat", "float8")) else None
+    if dtype is None:
+        return DeviceArray.argument(value, name)
+    integers = f"int{8 * dtype.itemsize}"
+    bits = value.view(getattr(sys.modules["torch"], integers) if library == "torch" else integers)
+    array = DeviceArray.argument(bits, name)
+    return array.restrided(array.pointer, array.shape, array.strides, dtype)
 
 
 def checked_pointer(kernel: str, parameter: Parameter, value: Any) -> DeviceArray | int:
@@ -60,7 +75,7 @@ def checked_pointer(kernel: str, parameter: Parameter, value: Any) -> DeviceArra
         if not is_on_gpu(value):
             kind = type(value).__name__
             raise InputError(f"{kernel}: {parameter} must be a GPU array or None, not {kind}")
-        value = DeviceArray.argument(value, parameter.name or "argument")
+        value = _viewed(value, parameter.name or "argument")
     wanted = parameter.dtype
     if wanted is not None and value.dtype != wanted:
         if not _holds(value, parameter):
@@ -78,6 +93,7 @@ def checked_pointer(kernel: str, parameter: Parameter, value: Any) -> DeviceArra
 
 def _vector_bytes(dtype: np.dtype, value: Any) -> bytes | None:
     numbers = np.asarray([value.real, value.imag] if isinstance(value, complex) else value)
+    numbers = numbers.astype(np.float32) if is_small_float(numbers.dtype) else numbers
     if numbers.shape != dtype.shape or numbers.dtype.kind not in "biuf":
         return None
     with np.errstate(all="ignore"):
@@ -85,7 +101,7 @@ def _vector_bytes(dtype: np.dtype, value: Any) -> bytes | None:
     is_kept = np.isfinite(converted) == np.isfinite(numbers)
     return (
         converted.tobytes()
-        if np.all(is_kept if dtype.base.kind == "f" else converted == numbers)
+        if np.all(is_kept if is_float(dtype.base) else converted == numbers)
         else None
     )
 
@@ -93,7 +109,9 @@ def _vector_bytes(dtype: np.dtype, value: Any) -> bytes | None:
 def _record_bytes(value: Any) -> bytes | None:
     if isinstance(value, np.ndarray | np.generic) and not value.dtype.hasobject:
         return value.astype(value.dtype.newbyteorder("="), copy=False).tobytes()
-    return bytes(value) if isinstance(value, bytes | bytearray | ctypes.Structure) else None
+    if isinstance(value, bytes):
+        return value
+    return bytes(value) if isinstance(value, bytearray | ctypes.Structure) else None
 
 
 def checked_bytes(kernel: str, parameter: Parameter, value: Any) -> bytes:

@@ -11,11 +11,13 @@ from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device
 from pyhough.arrays.interop import cupy_address
 from pyhough.arrays.ordering import order_for
+from pyhough.debug.c_syntax import WithHandles
 from pyhough.driver import capture
-from pyhough.driver.launch import Dim3, Launch, dim3
+from pyhough.driver.launch import PORTABLE_CLUSTER, Dim3, Launch, Shape, dim3
 from pyhough.driver.module import Function, ModuleHandle
 from pyhough.driver.parameters import Parameters
 from pyhough.driver.streams import LEGACY
+from pyhough.engine.grids import blocks
 from pyhough.errors import InputError
 from pyhough.observe import observers
 from pyhough.runner.arguments import checked_bytes, checked_pointer, is_address
@@ -24,7 +26,8 @@ from pyhough.toolchain.names import demangle
 
 Dimensions = int | Sequence[int]
 _MOST_SHAPES = 64
-_LIMITS = {"grid": (2**31 - 1, 65535, 65535), "block": (1024, 1024, 64)}  # These hold on every GPU.
+# These hold on every GPU.
+_LIMITS = {"grid": (2**31 - 1, 65535, 65535), "block": (1024, 1024, 64), "cluster": (16, 16, 16)}
 
 
 def _checked_sizes(what: str, value: Any) -> Dim3:
@@ -49,10 +52,19 @@ class Kernel(Function):
     device: Device
     module: Any
 
-    def __init__(self, module: ModuleHandle, name: str, declared: str | None = None) -> None:
+    def __init__(
+        self,
+        module: ModuleHandle,
+        name: str,
+        declared: str | None = None,
+        *,
+        checks_types: bool = True,
+    ) -> None:
         symbol = demangle(name)
         super().__init__(module, name, symbol.name)
-        self.signature = compiled_signature(symbol.types, self.parameter_sizes)
+        self.signature = compiled_signature(
+            symbol.types if checks_types else None, self.parameter_sizes
+        )
         if declared is not None:
             self.signature = declared_signature(self.demangled, declared, self.signature)
         self.parameters = Parameters(
@@ -61,13 +73,15 @@ class Kernel(Function):
         )
         # Packing the arguments checks the numbers.
         self._to_check = [(i, each) for i, each in enumerate(self.signature) if not each.is_number]
-        self._idle_launches: dict[tuple[Any, Any, int], Launch] = {}
+        self._idle_launches: dict[tuple[Any, ...], Launch] = {}
 
     @cached_property
     def _thread_limit(self) -> int:
         return self.attribute("MAX_THREADS_PER_BLOCK")
 
-    def _new_launch(self, grid: Any, block: Any, shared: Any) -> Launch:
+    def _new_launch(
+        self, grid: Any, block: Any, shared: Any, cooperative: Any, cluster: Any
+    ) -> Launch:
         grid_sizes, block_sizes = _checked_sizes("grid", grid), _checked_sizes("block", block)
         if math.prod(block_sizes) > self._thread_limit:
             raise InputError(f"block: {self.demangled} takes {self._thread_limit} threads at most")
@@ -75,7 +89,28 @@ class Kernel(Function):
             raise InputError(f"shared must be from 0 to {self.shared_limit} bytes, not {shared}")
         if len(self._idle_launches) > _MOST_SHAPES:
             self._idle_launches.clear()
-        return Launch(self, grid_sizes, block_sizes, int(shared))
+        cluster = None if cluster is None else self._checked_cluster(cluster, grid_sizes)
+        if cooperative:
+            device, threads = self.device, math.prod(block_sizes)
+            resident = self.occupancy(threads, shared) * device.threads_per_multiprocessor
+            most = round(resident / (32 * blocks(threads, 32))) * device.multiprocessors
+            if math.prod(grid_sizes) > most:
+                raise InputError(
+                    f"grid: a cooperative launch must fit the GPU, which holds {most} such blocks"
+                )
+        return Launch(self, Shape(grid_sizes, block_sizes, int(shared), bool(cooperative), cluster))
+
+    def _checked_cluster(self, cluster: Any, grid: Dim3) -> Dim3:
+        sizes = _checked_sizes("cluster", cluster)
+        if self.device.capability < (9, 0):
+            raise InputError(f"cluster: {self.device.name} has none; they need sm_90 or later")
+        if any(map(operator.mod, grid, sizes)) or math.prod(sizes) > _LIMITS["cluster"][0]:
+            raise InputError(
+                f"cluster: {sizes} must divide the grid {grid}, with 16 blocks at most"
+            )
+        if math.prod(sizes) > PORTABLE_CLUSTER:
+            self.set_attribute("NON_PORTABLE_CLUSTER_SIZE_ALLOWED", 1)
+        return sizes
 
     def _checked(self, parameter: Parameter, value: Any) -> DeviceArray | int | bytes:
         if parameter.is_pointer or (parameter.may_be_pointer and is_address(value)):
@@ -85,7 +120,8 @@ class Kernel(Function):
                 raise InputError(f"{self.demangled} is on {where}, and {parameter} is not")
             return found
         content = checked_bytes(self.demangled, parameter, value)
-        return int.from_bytes(content, "little") if parameter.may_be_pointer else content
+        is_word = parameter.may_be_pointer and not isinstance(content, WithHandles)
+        return int.from_bytes(content, "little") if is_word else content
 
     def __call__(
         self,
@@ -94,18 +130,22 @@ class Kernel(Function):
         *arguments: Any,
         shared: int = 0,
         stream: Any = None,
+        cooperative: bool = False,
+        cluster: Dimensions | None = None,
     ) -> None:
         """Launch without waiting.
 
         A pointer takes a contiguous GPU array of its type, from any library; None; or a RawPointer.
         A vector takes a sequence, and a struct a NumPy record or bytes. `shared` is in bytes.
+        `cooperative` lets the whole grid synchronise, and `cluster` is the blocks of a cluster.
         """
         # People launch in loops, so the usual case calls few other functions.
         device, is_watched = self.device, observers()
+        shape = grid, block, shared, cooperative, cluster
         try:
-            launch = self._idle_launches.pop((grid, block, shared))  # Another thread makes its own.
+            launch = self._idle_launches.pop(shape)  # Another thread makes its own.
         except (KeyError, TypeError):
-            launch = self._new_launch(grid, block, shared)
+            launch = self._new_launch(*shape)
         if len(arguments) != len(self.signature):
             raise misfit(self.demangled, self.signature, arguments)
 
@@ -152,6 +192,6 @@ class Kernel(Function):
                 device.timelines.borrow(from_cupy, order.stream)
         launch.arguments = ()
         try:
-            self._idle_launches[grid, block, shared] = launch
+            self._idle_launches[shape] = launch
         except TypeError:  # A list is no key.
             return

@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
@@ -58,6 +59,7 @@ class Module(ModuleHandle):
             raise InputError(f"{path} is compiled already, so it takes no macros or other flags")
         content = binaries.read(self.path)
         self.cubin = content if isinstance(content, binaries.Cubin) else None
+        self._kind = "cubin" if self.cubin else content
         if self.cubin:
             self._instances = {
                 name: self.cubin.kernel_pointed_to(f"{compiler.INSTANCE}{number}")
@@ -105,8 +107,21 @@ class Module(ModuleHandle):
             ) from None
         return Kernel(self, found.symbol, signature)
 
+    @property
+    def hides_variables(self) -> bool:
+        """Whether `variable_symbols` may miss some. The driver lists none."""
+        return self._kind == "fatbin"
+
+    def variable_symbols(self) -> list[str]:
+        if self._kind != "ptx":
+            return list(self.cubin.variables) if self.cubin else []
+        declaration = r"^(?:\.\w+ )*\.(?:global|const) (?:\S+ )*?\.[a-z]\d+ (?!__|\$)([\w$]+)"
+        return re.findall(declaration, self.path.read_text(errors="replace"), re.MULTILINE)
+
     def _variable_block(self, name: str) -> Block:
-        if self.cubin:
+        if self.cubin and name in self.cubin.variables:
+            symbol = name
+        elif self.cubin:
             symbol = names.find(name, self.cubin.variables, "variable", self.source).symbol
         else:  # The driver lists no variables.
             symbol = names.mangled_variable(name)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pyhough.driver.parameters import POINTER, Parameters
 from pyhough.errors import InputError
-from pyhough.toolchain.c_types import dtype_of, unqualified
+from pyhough.toolchain.c_types import dtype_of, is_small_float, unqualified
 from pyhough.toolchain.names import split_outside_brackets
 
 _POINTER_BYTES = 8
@@ -30,6 +30,7 @@ class Parameter:
         self.may_be_pointer = self.dtype is None and self.size == _POINTER_BYTES
         """As one of an extern "C" kernel, or behind a typedef."""
         is_scalar = self.dtype is not None and self.dtype.kind in "iuf"
+        is_scalar = is_scalar and not is_small_float(self.dtype)  # `struct` cannot pack those.
         self.is_number = is_scalar and not self.is_pointer
         self.points_to = (
             self.dtype.num if self.dtype is not None and is_scalar and self.is_pointer else None

@@ -1,70 +1,67 @@
-"""Launch sizes, which may be arithmetic on macros, so that they follow a sweep."""
+"""The sizes of a launch, as the command line gives them."""
 
-import ast
 import math
 import operator
-from argparse import Namespace
-from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
-from pyhough.driver.launch import Dim3, dim3
+from pyhough.driver.launch import Shape, dim3
 from pyhough.engine.grids import blocks
 from pyhough.errors import UsageError
+from pyhough.runner.arithmetic import Names, evaluate
 
-_OPERATORS: dict[type, Callable[[int, int], int]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: blocks,
-}
 _USUAL_BLOCKS = {1: "256", 2: "16,16", 3: "8,8,4"}
 
 
-class Shape(NamedTuple):
-    grid: Dim3
-    block: Dim3
-    shared: int
-
-
-def _evaluate(node: ast.expr, names: Mapping[str, str]) -> int:
-    if isinstance(node, ast.Constant) and type(node.value) is int:
-        return node.value
-    if isinstance(node, ast.Name):
-        return int(names[node.id], 0)
-    if isinstance(node, ast.BinOp):
-        return _OPERATORS[type(node.op)](_evaluate(node.left, names), _evaluate(node.right, names))
-    raise ValueError
-
-
-def _sizes(flag: str, text: str, names: Mapping[str, str], least: int = 1) -> list[int]:
+def _integers(flag: str, text: str, names: Names, least: int = 1) -> list[int]:
     most = 3 if least else 1
     try:
-        parts = (part.strip() for part in text.split(","))
-        sizes = [
-            int(part) if part.isdigit() else _evaluate(ast.parse(part, mode="eval").body, names)
-            for part in parts
-        ]
+        sizes = [evaluate(part, names) for part in text.split(",")]
         if len(sizes) <= most and min(sizes) >= least:
             return sizes
-    except (SyntaxError, ValueError, KeyError, ZeroDivisionError, RecursionError):
+    except ValueError:
         pass
     count = "1 to 3 integers" if most > 1 else "an integer"
     known = f", or arithmetic on {', '.join(names)}" if names else ""
     raise UsageError(f"{flag} {text!r} is not {count} of {least} or more{known}")
 
 
-def shape_of(options: Namespace, macros: Mapping[str, str], swept_block: str | None) -> Shape:
-    """`block` is the threads of one, and / rounds up."""
-    if swept_block:
-        block = _sizes("--sweep block", swept_block.replace("x", ","), macros)
-    elif options.block or options.threads:
-        usual = _USUAL_BLOCKS.get((options.threads or "").count(",") + 1, "1")
-        block = _sizes("--block", options.block or usual, macros)
-    else:
-        raise UsageError("--grid needs --block")
-    names = {**macros, "block": str(math.prod(block))}
-    if options.threads:
-        grid = list(map(blocks, dim3(_sizes("--threads", options.threads, names)), dim3(block)))
-    else:
-        grid = _sizes("--grid", options.grid, names)
-    return Shape(dim3(grid), dim3(block), _sizes("--shared", options.shared, names, least=0)[0])
+class Sizes(NamedTuple):
+    """Each is a flag's text, or None."""
+
+    threads: str | None = None
+    grid: str | None = None
+    block: str | None = None
+    shared: str | None = None
+    cluster: str | None = None
+    cooperative: bool | None = None
+
+    @classmethod
+    def like(cls, shape: Shape) -> Self:
+        """Another block keeps the number of threads."""
+        threads = tuple(map(operator.mul, shape.grid, shape.block))
+        texts = [
+            each and ",".join(map(str, each)) for each in (threads, shape.block, shape.cluster)
+        ]
+        return cls(texts[0], None, texts[1], str(shape.shared), texts[2], shape.cooperative)  # type: ignore[arg-type]
+
+    def overridden(self, other: "Sizes") -> Self:
+        base = self._replace(threads=None, grid=None) if other.threads or other.grid else self
+        return base._replace(**{name: text for name, text in other._asdict().items() if text})
+
+    def shape(self, macros: Names) -> Shape:
+        if not (self.block or self.threads):
+            raise UsageError("--grid needs --block")
+        usual = _USUAL_BLOCKS.get((self.threads or "").count(",") + 1, "1")
+        block = dim3(_integers("--block", self.block or usual, macros))
+        names = with_block(macros, block)
+        if self.threads:
+            grid = list(map(blocks, dim3(_integers("--threads", self.threads, names)), block))
+        else:
+            grid = _integers("--grid", self.grid or "", names)
+        (shared,) = _integers("--shared", self.shared or "0", names, least=0)
+        cluster = dim3(_integers("--cluster", self.cluster, names)) if self.cluster else None
+        return Shape(dim3(grid), block, shared, bool(self.cooperative), cluster)
+
+
+def with_block(macros: Names, block: tuple[int, ...]) -> Names:
+    return {**macros, "block": str(math.prod(block))}

@@ -1,26 +1,25 @@
-"""The words of `pyhough run` that stand for values and buffers, and the files that they name."""
+"""The words of `pyhough run` that stand for values and buffers.
 
+Numbers and shapes stay text here, since they may depend on macros.
+"""
+
+import re
 from argparse import ArgumentTypeError
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from pyhough.errors import InputError
-from pyhough.files.atomic import write_atomically
 from pyhough.files.kinds import SUFFIXES
-from pyhough.files.reading import read_array
-from pyhough.files.writing import write_image
+from pyhough.runner.contents import RAW_SUFFIXES, Random, is_raw
+from pyhough.runner.textures import TEXTURE_FLAGS
 from pyhough.toolchain.c_types import dtype_of
 
 FORMS = (
-    "100, f32:2.0, float4:1,2,3,4, null, struct:i32:7,f64:0.5, struct:a.npy, in:x.npy, "
-    "inout:y.npy:result.npy, out:z.npy:f32:480x640, zeros:sums.npy:u32:256"
+    "100, f32:2.0, float4:1,2,3,4, null, in:x.npy, in:x.npy:bf16, rand:f32:480x640, "
+    "inout:y.npy:result.npy, out:z.npy:f32:480x640, zeros:sums.npy:u32:256, tex:x.png, "
+    "struct:in:x.npy,i32:7, struct:a.npy"
 )
-RAW_SUFFIXES = ".bin", ".raw"
 T = TypeVar("T")
 
 
@@ -31,58 +30,36 @@ class Value(NamedTuple):
     text: str
 
 
-class Struct(NamedTuple):
-    content: Path | np.void
-
-
 class Buffer(NamedTuple):
-    """With no source and no target, the null pointer."""
+    """With no source and no target, it is the null pointer."""
 
-    source: Path | None = None
+    source: Path | Random | None = None
     target: Path | None = None
-    shape: tuple[int, ...] = ()
-    dtype: Any = None
+    type: str = ""
+    shape: str = ""
     must_be_written: bool = False
+    texture_flags: tuple[str, ...] | None = None
+    """A texture has these, and the kernel gets its handle."""
 
 
-Word = Value | Struct | Buffer
+class Struct(NamedTuple):
+    fields: tuple[Value | Buffer, ...]
 
 
-def _number(text: str, dtype: np.dtype[Any]) -> Any:
-    if dtype.kind == "b":
-        return bool(["0", "1", "false", "true"].index(text) % 2)
-    return float(text) if dtype.kind == "f" else int(text, 16 if "x" in text.lower() else 10)
+Word = Value | Buffer | Struct | Path
+"""A path holds the bytes of a struct."""
 
 
-def numbers(text: str, dtype: np.dtype[Any]) -> NDArray[Any]:
-    """A comma list, flat. Raises ValueError unless each fits."""
-    try:
-        with np.errstate(over="raise"):
-            return np.array([_number(part, dtype.base) for part in text.split(",")], dtype.base)
-    except (ValueError, OverflowError, FloatingPointError):
-        raise ValueError(f"{text} does not fit {dtype.base}") from None
+class Expectation(NamedTuple):
+    output: Path
+    file: Path
+    function: str = ""
 
 
-def value_of(text: str, dtype: np.dtype[Any]) -> Any:
-    """One NumPy scalar, or an array for a vector."""
-    found = numbers(text, dtype)
-    if found.nbytes != dtype.itemsize:
-        raise ValueError(f"the type takes {dtype.itemsize // found.itemsize} values")
-    return found.reshape(dtype.shape)[()]
-
-
-def _known_type(spelling: str) -> np.dtype[Any]:
-    if (dtype := dtype_of(spelling)) is None:
-        raise ValueError(f"{spelling!r} is no type like f32, uint32_t, bool or float4")
-    return dtype
-
-
-def _record(text: str) -> np.void:
-    """Fields like f32:1,f64:2, padded as in C."""
-    fields = [field.partition(":") for field in text.split(",")]
-    types = [_known_type(spelling) for spelling, _, _ in fields]
-    values = tuple(value_of(field[2], kind) for field, kind in zip(fields, types, strict=True))
-    return np.array(values, np.dtype([("", kind) for kind in types], align=True))[()]  # type: ignore[return-value]
+def _type(spelling: str) -> str:
+    if dtype_of(spelling) is None:
+        raise ValueError(f"{spelling!r} is no type like f32, bf16, uint32_t, bool or float4")
+    return spelling
 
 
 def _has_suffix(text: str) -> bool:
@@ -97,12 +74,50 @@ def _target(text: str) -> Path:
     return Path(text)
 
 
-def _output(text: str, must_be_written: bool) -> Buffer:
-    target, spelling, size = text.rsplit(":", 2)
-    shape, dtype = tuple(map(int, size.split("x"))), _known_type(spelling)
-    if min(shape) < 1:
-        raise ValueError("sizes are 1 or more")
-    return Buffer(None, _target(target), (*shape, *dtype.shape), dtype.base, must_be_written)
+def _without_type(text: str) -> tuple[str, str]:
+    rest, _, last = text.rpartition(":")
+    return (rest, last) if rest and not _has_suffix(last) and dtype_of(last) else (text, "")
+
+
+def _source(text: str) -> Path | Random:
+    if not text.startswith("rand:"):
+        return Path(text)
+    match = re.fullmatch(r"rand:([^:]+):([^:]+)(?::([^:,]+,[^:,]+))?", text)
+    if not match:
+        raise ValueError("the form is rand:TYPE:SHAPE or rand:TYPE:SHAPE:LOW,HIGH")
+    return Random(_type(match[1]), match[2], match[3] or "")
+
+
+def _texture(text: str) -> Buffer:
+    parts, flags = text.split(":"), []
+    while len(parts) > 1 and parts[-1] in TEXTURE_FLAGS:
+        flags.append(parts.pop())
+    source, spelling = _without_type(":".join(parts))
+    if not (source.startswith("rand:") or _has_suffix(source)):
+        raise ValueError(f"the form is tex:FILE[:TYPE], then any of :{' :'.join(TEXTURE_FLAGS)}")
+    return Buffer(_source(source), type=spelling, texture_flags=tuple(flags))
+
+
+def _field(text: str) -> Value | Buffer:
+    kind, _, rest = text.partition(":")
+    if text == "null":
+        return Buffer()
+    if rest and dtype_of(kind) is not None:
+        return Value(kind, rest)
+    if kind == "rand":
+        return Buffer(_source(text))
+    if kind == "tex":
+        return _texture(rest)
+    files, spelling = _without_type(rest)
+    if kind == "in" and rest:
+        return Buffer(_source(files), type=spelling)
+    if kind == "inout" and ":" in files:
+        source, target = files.rsplit(":", 1)
+        return Buffer(_source(source), _target(target), spelling)
+    if kind in ("out", "zeros") and rest.count(":") >= 2:
+        target, spelling, shape = rest.rsplit(":", 2)
+        return Buffer(None, _target(target), _type(spelling), shape, must_be_written=kind == "out")
+    raise ValueError(f"the forms are {FORMS}")
 
 
 def _for_argparse(parse: Callable[[str], T]) -> Callable[[str], T]:
@@ -119,23 +134,14 @@ def _for_argparse(parse: Callable[[str], T]) -> Callable[[str], T]:
 @_for_argparse
 def argument(text: str) -> Word:
     kind, colon, rest = text.partition(":")
-    if text == "null":
-        return Buffer()
-    if not colon and not _has_suffix(text):
+    if not colon and not _has_suffix(text) and text != "null":
         return Value("", text)
-    if (dtype := dtype_of(kind)) is not None:
-        value_of(rest, dtype)
-        return Value(kind, rest)
-    if kind == "struct":
-        return Struct(Path(rest) if _has_suffix(rest) else _record(rest))
-    if kind == "in" and rest:
-        return Buffer(Path(rest))
-    if kind == "inout" and ":" in rest:
-        source, target = rest.rsplit(":", 1)
-        return Buffer(Path(source), _target(target))
-    if kind in ("out", "zeros") and rest.count(":") >= 2:
-        return _output(rest, must_be_written=kind == "out")
-    raise ValueError(f"the forms are {FORMS}")
+    if kind != "struct":
+        return _field(text)
+    if _has_suffix(rest) and not re.search(r"(^|,)(in|inout|tex):", rest):
+        return Path(rest)
+    # A comma starts a field only before a kind or a type. Vectors and ranges have commas too.
+    return Struct(tuple(map(_field, re.split(r",(?=null\b|[A-Za-z_][\w ]*:)", rest))))
 
 
 def _pair(text: str, form: str) -> tuple[str, str]:
@@ -146,28 +152,33 @@ def _pair(text: str, form: str) -> tuple[str, str]:
 
 
 @_for_argparse
-def setting(text: str) -> tuple[str, Path | NDArray[Any]]:
-    """Of --set."""
+def variable_to_set(text: str) -> tuple[str, Value | Buffer]:
     symbol, rest = _pair(text, "SYMBOL=FILE or SYMBOL=f32:1,2,3")
     spelling, _, listed = rest.partition(":")
-    dtype = dtype_of(spelling)
-    return symbol, Path(rest) if dtype is None else numbers(listed, dtype)
+    if dtype_of(spelling) is not None:
+        return symbol, Value(spelling, listed)
+    source, spelling = _without_type(rest)
+    return symbol, Buffer(_source(source), type=spelling)
 
 
 @_for_argparse
-def reading(text: str) -> tuple[str, Buffer]:
-    """Of --get."""
+def variable_to_get(text: str) -> tuple[str, Buffer]:
     symbol, rest = _pair(text, "SYMBOL=FILE:TYPE")
     target, _, spelling = (f"{rest}:u8" if is_raw(Path(rest)) else rest).rpartition(":")
     if not target:
         raise ValueError("the form is SYMBOL=FILE:TYPE, since a cubin does not record the type")
-    return symbol, Buffer(None, _target(target), (), _known_type(spelling))
+    return symbol, Buffer(None, _target(target), _type(spelling))
 
 
 @_for_argparse
-def expectation(text: str) -> tuple[Path, Path]:
-    output, wanted = _pair(text, "OUT=FILE")
-    return Path(output), Path(wanted)
+def expectation(text: str) -> Expectation:
+    output, wanted = _pair(text, "OUT=FILE or OUT=FILE.py:FUNCTION")
+    if wanted.endswith(".py"):
+        raise ValueError("name the function too, as in OUT=FILE.py:FUNCTION")
+    file, _, function = wanted.rpartition(":")
+    if file.endswith(".py"):
+        return Expectation(Path(output), Path(file), function)
+    return Expectation(Path(output), Path(wanted))
 
 
 @_for_argparse
@@ -176,31 +187,15 @@ def sweep(text: str) -> tuple[str, list[str]]:
     return name, list(dict.fromkeys(values.split(",")))
 
 
-def is_raw(path: Path) -> bool:
-    return path.suffix.lower() in RAW_SUFFIXES
+type_name = _for_argparse(_type)
 
 
-def load(path: Path) -> NDArray[Any]:
-    """A raw file's bytes, a .npy of any type, or an image."""
-    if not is_raw(path):
-        return read_array(path)
-    try:
-        return np.fromfile(path, np.uint8)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+def fields_of(word: Word) -> tuple[Value | Buffer, ...]:
+    return word.fields if isinstance(word, Struct) else () if isinstance(word, Path) else (word,)
 
 
-def as_type(path: Path, content: NDArray[Any], dtype: np.dtype[Any] | None) -> NDArray[Any]:
-    """A raw file has whatever type its use needs."""
-    if dtype is None or not is_raw(path):
-        return content
-    if content.size % dtype.itemsize:
-        raise InputError(f"{path} has {content.size:,} bytes, which is no whole number of {dtype}")
-    return content.view(dtype.base).reshape(-1, *dtype.shape)
-
-
-def save(path: Path, values: NDArray[Any]) -> None:
-    if not is_raw(path):
-        write_image(path, values)
-        return
-    write_atomically(path, values.tobytes())
+def arithmetic_in(word: Word) -> Iterator[str]:
+    for field in fields_of(word):
+        yield field.text if isinstance(field, Value) else field.shape
+        if isinstance(field, Buffer) and isinstance(field.source, Random):
+            yield from (field.source.shape, field.source.limits)

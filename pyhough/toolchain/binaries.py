@@ -4,6 +4,7 @@ import io
 import re
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -15,6 +16,7 @@ _ELF_HEADER_BYTES = 64
 # The records of .nv.info sections, as cuobjdump -elf names them.
 _MAX_THREADS, _REQNTID, _MIN_STACK_SIZE, _REGCOUNT = 0x05, 0x10, 0x12, 0x2F
 _KPARAM_INFO, _KPARAM_INFO_V2 = 0x17, 0x45
+_NUM_MBARRIERS = 0x38
 _SIZED_RECORD = 4
 _RESERVED_SHARED = 1024  # from sm_90, each kernel's section includes the system's part
 _SPACES = {".nv.constant3": "constant", ".nv.global": "device", ".nv.global.init": "device"}
@@ -69,10 +71,10 @@ class Cubin:
         self.kernels = {symbol: self._kernel(symbol) for symbol in kernels}
 
         self.variables: dict[str, Variable] = {}
-        section_names = [section.name for section in elf.iter_sections()]
+        section_names = self._section_names = [section.name for section in elf.iter_sections()]
         for symbol in self._symbols:
             section = symbol["st_shndx"]
-            is_users = symbol["st_size"] and not symbol.name.startswith(("$", "__"))
+            is_users = symbol["st_size"] and not re.match(r"\$|__(?!nv_static)", symbol.name)
             if is_users and isinstance(section, int) and section_names[section] in _SPACES:
                 space = _SPACES[section_names[section]]
                 self.variables[symbol.name] = Variable(space, symbol["st_size"])
@@ -97,14 +99,31 @@ class Cubin:
         local = self._counts.get((symbol, _MIN_STACK_SIZE), 0)
         return KernelFacts([sizes[i] for i in sorted(sizes)], registers, shared, local, max_block)
 
+    def code_of(self, kernel: str) -> bytes:
+        return self._sections[f".text.{kernel}"].data()
+
+    def has_async_barriers(self, kernel: str) -> bool:
+        return any(attribute == _NUM_MBARRIERS for attribute, _ in self._info(f".nv.info.{kernel}"))
+
+    def holds_addresses(self, variable: str) -> bool:
+        """Whether the loader writes addresses into a variable, as into a table of functions."""
+        symbol = next(each for each in self._symbols if each.name == variable)
+        section = self._section_names[symbol["st_shndx"]]
+        return any(
+            0 <= relocation["r_offset"] - symbol["st_value"] < symbol["st_size"]
+            for relocation in self._relocations(section)
+        )
+
+    def _relocations(self, section: str) -> Iterator[Any]:
+        for name in {f".rel{section}", f".rela{section}"} & self._sections.keys():
+            yield from self._sections[name].iter_relocations()
+
     def kernel_pointed_to(self, variable: str) -> str:
         """The kernel whose address a __device__ pointer starts with."""
         offset = next(symbol["st_value"] for symbol in self._symbols if symbol.name == variable)
         return next(
             self._symbols[relocation["r_info_sym"]].name
-            for name in (".rel.nv.global.init", ".rela.nv.global.init")
-            if name in self._sections
-            for relocation in self._sections[name].iter_relocations()
+            for relocation in self._relocations(".nv.global.init")
             if relocation["r_offset"] == offset
         )
 
@@ -118,6 +137,7 @@ def _check_size(path: Path, size: int, needed: int) -> None:
         raise _refusal(path, f"it is truncated, with {size:,} of at least {needed:,} bytes")
 
 
+@lru_cache(maxsize=2)  # A library's cubin takes seconds, and a case's is read twice.
 def _read_cubin(path: Path, content: bytes) -> Cubin:
     from elftools.elf.elffile import ELFFile  # here, since its import slows every start
     from elftools.elf.structs import ELFStructs

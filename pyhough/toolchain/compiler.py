@@ -25,6 +25,11 @@ SUFFIXES = ".cu", ".cuh"
 INSTANCE = "__pyhough_instance"
 """With a number, the __device__ pointer that makes nvcc instantiate a template."""
 _KEPT_SECONDS = 30 * 24 * 3600
+_SHORT_OPTIONS = {
+    "--generate-code": "-gencode",
+    "--gpu-architecture": "-arch",
+    "--relocatable-device-code": "-rdc",
+}
 _NVCC_SETTINGS = "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "NVCC_CCBIN"
 
 
@@ -75,7 +80,7 @@ def _main_file(source: Path, recipe: Recipe) -> bytes:
         text = str(int(value) if isinstance(value, bool) else 1 if value is None else value)
         if re.search(r"[\r\n]|\\\s*$|/\*", text):
             raise InputError(f"the value of {name} must be one line with no comment, not {text!r}")
-        lines.append(f"#define {name} {text}")
+        lines += [f"#undef {name}"] * (name == "NDEBUG") + [f"#define {name} {text}"]
     if re.search(r'["\r\n]', str(source.absolute())):
         raise InputError(f"{source}: nvcc cannot take a path with a quote or a line break")
     lines.append(f'#include "{source.absolute()}"')
@@ -86,10 +91,41 @@ def _main_file(source: Path, recipe: Recipe) -> bytes:
     return os.fsencode("\n".join(lines) + "\n")
 
 
+def _joined(flags: Sequence[str]) -> list[str]:
+    """Give the options that we look at their short names, and join them to their values."""
+    joined, words = [], iter(map(str, flags))
+    for word in words:
+        name, _, value = word.partition("=")
+        short = _SHORT_OPTIONS.get(name, name)
+        joined.append(
+            f"{short}={value or next(words, '')}" if short in _SHORT_OPTIONS.values() else word
+        )
+    return joined
+
+
+def _for_one_gpu(flags: list[str], architecture: str) -> list[str]:
+    """A cubin is for one GPU. Of several targets, take the code that the driver would pick."""
+    targets = [flag for flag in flags if flag.startswith(("-gencode=", "-arch=all"))]
+    flags = [flag for flag in flags if flag not in targets]
+    if any(flag.startswith("-arch") for flag in flags):
+        return flags
+    own = int(re.sub(r"\D", "", architecture) or 0)
+    virtual = re.findall(r"arch=compute_(\d+)([af]?)", " ".join(targets))
+    fitting = [
+        (int(n), mark) for n, mark in virtual if int(n) == own or (int(n) < own and not mark)
+    ]
+    if virtual and not fitting:
+        raise InputError(f"none of {' '.join(targets)} runs on {architecture}")
+    if not fitting:
+        return [*flags, f"-arch={architecture}"]
+    number, mark = max(fitting)
+    return [*flags, f"-gencode=arch=compute_{number}{mark},code=sm_{own}{mark}"]
+
+
 def _flags(recipe: Recipe, architecture: str) -> list[str]:
-    flags = list(recipe.flags)
-    if not any(flag.startswith(("-arch", "--gpu-arch", "-gencode")) for flag in flags):
-        flags.append(f"-arch={architecture}")
+    flags = _for_one_gpu(_joined(recipe.flags), architecture)
+    if "NDEBUG" in recipe.defines:  # nvcc includes assert.h before any file of ours.
+        flags.append("-DNDEBUG")
     if not {"-G", "--device-debug"} & set(flags):
         flags.append("-lineinfo")
     library, version = platform.libc_ver()
@@ -141,7 +177,8 @@ def _compile(source: Path, main: Path, command: list[str]) -> tuple[Path, str]:
             os.utime(cubin.parent)
         return cubin, ""
     built = main.with_suffix(".cubin")
-    _, log = _nvcc(source, [*command, "-cubin", "-o", str(built), str(main)])
+    linking = ["-dlink"] if "-rdc=true" in command else []
+    _, log = _nvcc(source, [*command, *linking, "-cubin", "-o", str(built), str(main)])
     if key() != before:
         raise InputError(f"{source} or a header changed while it was compiled; try again")
     _forget_unused(cache)
@@ -165,3 +202,12 @@ def compile_source(source: Path, architecture: str, recipe: Recipe) -> tuple[Pat
             f"cannot compile {source}: {error.filename}: {error.strerror} "
             "(XDG_CACHE_HOME moves the cache)"
         ) from None
+
+
+def preprocessed(source: Path, architecture: str, recipe: Recipe) -> str:
+    """Return the text of a source that compiles, with its macros and headers expanded."""
+    with tempfile.TemporaryDirectory(prefix="pyhough-") as folder:
+        main = Path(folder, "main.cu")
+        main.write_bytes(_main_file(source, recipe))
+        command = [find_nvcc(), *_flags(recipe, architecture), "-E", str(main)]
+        return _nvcc(source, command)[0].decode(errors="replace")

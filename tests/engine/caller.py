@@ -14,7 +14,7 @@ from pyhough.arrays.libraries import stream_handle
 from pyhough.driver.calls import call, cu
 from pyhough.driver.streams import is_idle
 from pyhough.engine import library
-from pyhough.kernels import libconvert
+from pyhough.kernels import libdebug
 
 
 def driver(name, *arguments):
@@ -24,7 +24,7 @@ def driver(name, *arguments):
 
 def stall(stream, cycles=20_000_000):
     with pyhough.Device() as device:
-        idle = library.launch_of(libconvert.EXPORTS["idle"], device, 1, 1, 0, [cycles])
+        idle = library.launch_of(libdebug.EXPORTS["idle"], device, 1, 1, 0, [cycles])
         idle.issue(stream_handle(stream))
 
 

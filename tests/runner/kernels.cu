@@ -69,6 +69,38 @@ __global__ void locked(volatile int* lock) {
     }
 }
 
+struct Rows {
+    short height;
+    const float* data;
+    float2 gains;
+    float* sums;
+    int width;
+};
+
+__global__ void add_rows(Rows rows) {
+    for (int x = 0; x < rows.width; x++)
+        rows.sums[threadIdx.x] += STEP * rows.gains.y * rows.data[threadIdx.x * rows.width + x];
+}
+
+// It takes as long as its input and its variable say, and clears both.
+__device__ int further_cycles;
+__global__ void countdown(int* cycles) {
+    for (const long long start = clock64(); clock64() - start < min(*cycles, further_cycles);) {
+    }
+    *cycles = further_cycles = 0;
+}
+
+__global__ void ratio(const float* x, float* y, int N) {
+    if (threadIdx.x < N) y[threadIdx.x] = x[threadIdx.x] / x[N - 1 - threadIdx.x];
+}
+
+// It adds one to the number that each entry points to, and then swaps two entries.
+__global__ void follow(int** entries) {
+    ++*entries[0], ++*entries[1];
+    int* first = entries[0];
+    entries[0] = entries[1], entries[1] = first;
+}
+
 static __global__ void __launch_bounds__(128) roomy(float* values, int at) {
     __shared__ float tile[100];
     float many[300];

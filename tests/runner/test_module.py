@@ -123,7 +123,7 @@ def test_variables(module):
         (lambda: module.set_variable("taps", np.zeros(3)), "12 bytes, and 3 float64 take 24"),
         (lambda: module.set_variable("taps", [1.0]), "NumPy array"),
         (lambda: module.variable("taps", float), "no whole number of float64"),
-        (lambda: module.variable("tap"), "it has demo::bias, launches, taps"),
+        (lambda: module.variable("tap"), "it has demo::bias, further_cycles, launches, taps"),
     ]:
         with pytest.raises(InputError, match=message):
             bad()

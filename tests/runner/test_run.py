@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from numpy.testing import assert_array_equal
 
 import pyhough
 from pyhough.toolchain import compiler
+from tests.conftest import STANDIN
 from tests.helpers import KERNELS, python
 
 pytestmark = [pytest.mark.spawns, pytest.mark.usefixtures("compiling")]
@@ -159,7 +159,7 @@ def test_check_reports_what_was_never_written(run):
 
 def test_check_reports_results_that_differ_between_runs(run):
     status, _, error = run("unsteady --threads 1 --block 1 out:t.npy:i64:1 --check")
-    assert status == 1 and "results differ between runs: t.npy" in error
+    assert status == 1 and "results differ between runs, as in a race: t.npy" in error
 
 
 def test_check_outlasts_a_kernel_that_needs_its_zeros(run):
@@ -170,18 +170,9 @@ def test_check_outlasts_a_kernel_that_needs_its_zeros(run):
     assert done.returncode == 0 and "needs the zeros" in done.stderr
 
 
-def test_a_fault_gets_the_command_that_finds_its_line(run):
+def test_a_fault_gets_its_line_with_no_flag(run):
     words = "run", KERNELS, "plain", "--threads=1", "out:z.npy:f32:4", "f32:1", f"i64:{2**40}"
     done = python("-m", "pyhough", *words, STANDIN_FAULT_AT_LAUNCH=1)
-    cause, command = done.stderr.split("; this finds the line: ")
-    assert done.returncode == 1 and "plain failed with CUDA_ERROR_ILLEGAL_ADDRESS" in cause
-    assert shlex.split(command)[0] == "compute-sanitizer"
-    assert shlex.split(command)[-len(words) :] == list(map(str, words))
-
-
-@pytest.mark.gpu
-def test_the_command_does_find_the_line(run):
-    error = run("plain --threads 1 --block 1 out:z.npy:f32:4 f32:1 i64:4 --check")[2]
-    done = subprocess.run(error.split("the line: ")[1], shell=True, capture_output=True, text=True)
+    assert done.returncode == 1 and "plain failed with CUDA_ERROR_ILLEGAL_ADDRESS" in done.stderr
     line = KERNELS.read_text().splitlines().index("    out[offset] = value;") + 1
-    assert f"kernels.cu:{line}" in done.stdout
+    assert ("the line was not found" if STANDIN else f"kernels.cu:{line}") in done.stderr

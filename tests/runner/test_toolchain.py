@@ -154,6 +154,7 @@ def test_inspect_with_no_gpu(architecture):
     assert {v["demangled"]: (v["space"], v["size"]) for v in report["variables"]} == {
         "taps": ("constant", 12),
         "launches": ("device", 4),
+        "further_cycles": ("device", 4),
         "demo::bias": ("device", 8),
     }
 

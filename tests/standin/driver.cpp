@@ -5,7 +5,8 @@
 // STANDIN_GPUS, STANDIN_CAPABILITY, STANDIN_MULTIPROCESSORS, STANDIN_SHARED,
 // STANDIN_MEMORY, STANDIN_POOLS, STANDIN_PINNABLE, STANDIN_PAGE_CACHE and STANDIN_VERSION.
 // STANDIN_FAULT_AT_LAUNCH=n makes launch n fault for good. STANDIN_BUSY_GPU=n gives GPU n no
-// context.
+// context. STANDIN_CUPTI_ERROR is what cuptiSubscribe gives, and STANDIN_ELSEWHERE=1 grants no wish
+// for an address.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -70,12 +71,13 @@ CUresult loadModule(CUmodule* module, std::filesystem::path path) {
     *module = new CUmod_st;
     auto kernel = static_cast<const standin::Kernel*>(dlsym(library, "standinKernels"));
     for (; kernel->name; kernel++)
-        (*module)->functions.push_back({kernel, currentDevice(), 48 * 1024});
+        (*module)->functions.push_back({kernel, currentDevice(), 48 * 1024, *module});
     auto variable = static_cast<const Variable*>(dlsym(library, "standinVariables"));
     for (; variable && variable->name; variable++) {
         (*module)->variables.push_back(*variable);
         adopt(CUdeviceptr(variable->address), variable->size);
     }
+    announceModule(content);
     return CUDA_SUCCESS;
 }
 
@@ -164,7 +166,7 @@ long standinCallsOf(const char* name) { return callsByName[name] + callsByName[s
 long standinLiveObjects() { return liveHandles + liveBlocks(); }
 long standinContextDepth() { return contextStack.size(); }
 
-CUresult cuInit(unsigned) { return entry(Nothing, [] { return gpuCount() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }); }
+CUresult cuInit(unsigned) { inject(); return entry(Nothing, [] { return gpuCount() ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE; }); }
 CUresult cuDriverGetVersion(int* version) { return entry(Nothing, [&] { *version = setting("STANDIN_VERSION", 13000); }); }
 CUresult cuGetErrorName(CUresult result, const char** name) { static std::string text; *name = (text = "CUresult " + std::to_string(result)).c_str(); return CUDA_SUCCESS; }
 CUresult cuDeviceGetCount(int* count) { return entry(Nothing, [&] { *count = gpuCount(); }); }
@@ -180,7 +182,7 @@ CUresult cuCtxPopCurrent(CUcontext* context) { return entry(Releasing, [&] { if 
 CUresult cuCtxSetCurrent(CUcontext context) { return entry(Nothing, [&] { contextStack = {context}; }); }
 CUresult cuCtxGetDevice(CUdevice* device) { return entry(Context, [&] { *device = currentDevice(); }); }
 
-CUresult cuModuleLoad(CUmodule* module, const char* path) { return entry(Context, [&] { return loadModule(module, path); }); }
+CUresult cuModuleLoad(CUmodule* module, const char* path) { return announced(__func__, &module, nullptr, [&] { return entry(Context, [&] { return loadModule(module, path); }, "cuModuleLoad"); }); }
 CUresult cuModuleUnload(CUmodule module) { return entry(Releasing, [&] { for (auto& variable : module->variables) disown(CUdeviceptr(variable.address)); delete module; }); }
 CUresult cuModuleLoadDataEx(CUmodule*, const void*, unsigned, CUjit_option*, void** values) { return entry(Context, [&] { strcpy(static_cast<char*>(values[0]), "line 1; fatal : Parsing error near 'nonsense'"); return CUDA_ERROR_INVALID_PTX; }); }
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule module, const char* name) {
@@ -199,9 +201,14 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* 
         return CUDA_ERROR_NOT_FOUND;
     });
 }
+CUresult cuFuncGetModule(CUmodule* module, CUfunction function) { return entry(Context, [&] { *module = function->module; }); }
+CUresult cuKernelGetFunction(CUfunction*, CUkernel) { return CUDA_ERROR_INVALID_HANDLE; }
+CUresult cuCtxGetCurrent(CUcontext* context) { return entry(Context, [&] { *context = contextStack.back(); }); }
+CUresult cuCtxGetLimit(size_t* value, CUlimit) { return entry(Context, [&] { *value = 1024; }); }
+CUresult cuCtxSetLimit(CUlimit, size_t) { return entry(Context, [] {}); }
 CUresult cuFuncGetName(const char** name, CUfunction function) { return entry(Context, [&] { *name = function->kernel->name; }); }
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute which, CUfunction) { return entry(Context, [&] { *value = functionAttribute(which); }); }
-CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute, int size) { return entry(Context, [&] { function->sharedLimit = size; return valid(size <= sharedPerBlock()); }); }
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute which, int size) { return entry(Context, [&] { if (which == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES) function->sharedLimit = size; return valid(size <= sharedPerBlock()); }); }
 CUresult cuFuncGetParamInfo(CUfunction function, size_t index, size_t* offset, size_t* size) {
     return entry(Context, [&] {
         if (index >= function->kernel->parameterCount) return CUDA_ERROR_INVALID_VALUE;

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <map>
 
+#include "../../pyhough/cases/cupti.h"
 #include "state.h"
 
 using namespace standin;
@@ -117,6 +118,12 @@ CUresult launch(CUgraphExec ready, CUstream stream) {
     return enqueue(stream, std::move(work), &ready->lastLaunch);
 }
 
+CUresult launchKernel(const CUDA_KERNEL_NODE_PARAMS& parameters, CUstream stream) {
+    CUgraphNode_st node;
+    auto body = [&] { return describe(node, parameters) ?: submit(stream, node); };
+    return entry(Context, body, "cuLaunchKernel");
+}
+
 CUgraphExec instantiate(CUgraph graph) {
     CUgraphExec ready = created<CUgraphExec_st>({.userObjects = graph->userObjects});
     for (const auto& node : graph->nodes) {
@@ -141,10 +148,13 @@ void standin::run(const CUgraphNode_st& node) {
 extern "C" {
 
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream stream, void** arguments, void**) {
-    return entry(Context, [&] {
-        CUgraphNode_st node;
-        return describe(node, {function, gx, gy, gz, bx, by, bz, shared, arguments}) ?: submit(stream, node);
-    });
+    const LaunchArguments given = {function, {gx, gy, gz}, {bx, by, bz}, shared, stream, arguments};
+    return announced("cuLaunchKernel", &given, function->kernel->name, [&] { return launchKernel({function, gx, gy, gz, bx, by, bz, shared, arguments}, stream); });
+}
+// Blocks run one after another here, so the attributes change nothing.
+CUresult cuLaunchKernelEx(const CUlaunchConfig* c, CUfunction function, void** arguments, void**) {
+    const LaunchExArguments given = {c, function, arguments};
+    return announced("cuLaunchKernelEx", &given, function->kernel->name, [&] { return launchKernel({function, c->gridDimX, c->gridDimY, c->gridDimZ, c->blockDimX, c->blockDimY, c->blockDimZ, c->sharedMemBytes, arguments}, c->hStream); });
 }
 
 CUresult cuGraphCreate(CUgraph* graph, unsigned) { return entry(Context, [&] { *graph = created<CUgraph_st>(); }); }

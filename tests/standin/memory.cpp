@@ -1,4 +1,6 @@
 // Memory and copies. A free that does not wait for the work on its block is a fault.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
@@ -194,15 +196,33 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept) { return entry(Nothing,
 // STANDIN_PAGE_CACHE is memory that a system with shared memory reports as used, though it yields.
 CUresult cuMemGetInfo(size_t* free, size_t* total) { return entry(Context, [&] { *total = totalMemory(), *free = std::max(0L, long(freeMemory(currentDevice())) - setting("STANDIN_PAGE_CACHE", 0)); }); }
 
-CUresult cuMemAlloc(CUdeviceptr* address, size_t size) { return entry(Unsafe, [&] { return allocate(address, size, Block::Device); }); }
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) { return announced("cuMemAlloc_v2", &address, nullptr, [&] { return entry(Unsafe, [&] { return allocate(address, size, Block::Device); }, "cuMemAlloc_v2"); }); }
 CUresult cuMemFree(CUdeviceptr address) { return entry(Unsafe | Releasing, [&] { return freeNow(address); }); }
-CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool, CUstream stream) { return entry(Unsafe, [&] { return allocateInStream(address, size, stream); }); }
+CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool, CUstream stream) { return announced(__func__, &address, nullptr, [&] { return entry(Unsafe, [&] { return allocateInStream(address, size, stream); }, "cuMemAllocFromPoolAsync"); }); }
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return entry(Unsafe | Releasing, [&] { return freeInStream(address, stream); }); }
 CUresult cuMemAllocHost(void** address, size_t size) { return entry(Unsafe, [&] { return allocate(reinterpret_cast<CUdeviceptr*>(address), size, Block::Pinned); }); }
 CUresult cuMemFreeHost(void* address) { return entry(Unsafe | Releasing, [&] { return freeNow(CUdeviceptr(address)); }); }
 CUresult cuMemHostRegister(void* address, size_t size, unsigned) { return entry(Unsafe, [&] { return pin(CUdeviceptr(address), size); }); }
 CUresult cuMemHostUnregister(void* address) { return entry(Unsafe | Releasing, [&] { return unpin(CUdeviceptr(address)); }); }
 CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) { return entry(Nothing, [&] { return pointerAttribute(value, which, address); }); }
+
+CUresult cuMemGetAddressRange(CUdeviceptr* start, size_t* size, CUdeviceptr address) {
+    return entry(Context, [&] {
+        const std::shared_ptr<Block> block = blockHolding(address, 1);
+        return block ? *start = block->start, *size = block->size, CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+    });
+}
+
+// A reservation is the memory itself, so creating and mapping it have little left to do.
+CUresult cuMemAddressReserve(CUdeviceptr* address, size_t size, size_t, CUdeviceptr wish, unsigned long long) {
+    return entry(Context, [&] { *address = CUdeviceptr(mmap((void*)(setting("STANDIN_ELSEWHERE", 0) ? 0 : wish), size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)); });
+}
+CUresult cuMemAddressFree(CUdeviceptr address, size_t size) { return entry(Releasing, [&] { munmap((void*)address, size); }); }
+CUresult cuMemCreate(CUmemGenericAllocationHandle* memory, size_t, const CUmemAllocationProp*, unsigned long long) { return entry(Context, [&] { *memory = ++liveHandles; }); }
+CUresult cuMemRelease(CUmemGenericAllocationHandle) { return entry(Releasing, [] { liveHandles--; }); }
+CUresult cuMemMap(CUdeviceptr address, size_t size, size_t, CUmemGenericAllocationHandle, unsigned long long) { return entry(Context, [&] { adopt(address, size); }); }
+CUresult cuMemUnmap(CUdeviceptr address, size_t) { return entry(Releasing, [&] { disown(address); }); }
+CUresult cuMemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { return entry(Context, [] {}); }
 
 CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute* which, void** values, CUdeviceptr address) {
     return entry(Nothing, [&] {

@@ -21,6 +21,7 @@ $(STANDIN)/libcuda.so.1: $(wildcard tests/standin/*.cpp) $(STANDIN_HEADERS) | $(
 	@mkdir -p $(@D)
 	@$(CXX) $(STANDIN_FLAGS) $(if $(SANITIZE),-O0) -shared -Wl,-soname,libcuda.so.1,-Bsymbolic -o $@ $(filter %.cpp,$^) -ldl
 	@ln -sf libcuda.so.1 $(@D)/libcuda.so
+	@ln -sf libcuda.so.1 $(@D)/libcupti.so.13
 
 # The preprocessor finds the kernels, some of which macros define; the list becomes a table.
 $(STANDIN)/%.so: %.cu $$(call INCLUDED_BY,cuda/$$*.cu) $(STANDIN_HEADERS) | $(STANDIN)/libcuda.so.1

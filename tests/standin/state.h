@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <string>
 #include <vector>
 
 #include "fibers.h"
@@ -47,6 +48,7 @@ struct CUfunc_st {
     const standin::Kernel* kernel;
     int device;
     size_t sharedLimit;
+    CUmodule module;
 };
 
 // A launch, a fill or a copy.
@@ -126,6 +128,13 @@ void finish(WorkPointer work);
 void finishEverything();
 // Whether work that touches the block is pending, other than what `last` waits for.
 bool inUse(const Block& block, WorkPointer last);
+
+// cupti.cpp
+void inject();
+// Runs a driver call between its two callbacks.
+CUresult announced(const char* name, const void* arguments, const char* kernel,
+                   const std::function<CUresult()>& body);
+void announceModule(const std::string& cubin);
 
 // graphs.cpp
 void run(const CUgraphNode_st& node);

@@ -246,7 +246,8 @@ CUresult cuEventCreate(CUevent* event, unsigned) { return entry(Context, [&] { *
 CUresult cuEventDestroy(CUevent event) { return entry(Releasing, [&] { destroy(event); }); }
 CUresult cuEventRecord(CUevent event, CUstream stream) { return entry(Context, [&] { return record(event, stream); }); }
 CUresult cuEventSynchronize(CUevent event) { return entry(Unsafe, [&] { return event->capture ? CUDA_ERROR_CAPTURED_EVENT : waitFor(event->work); }); }
-CUresult cuEventQuery(CUevent event) { return entry(Unsafe, [&] { return event->capture ? CUDA_ERROR_CAPTURED_EVENT : query(event->work); }); }
+// A capture polls, and so would wait for ever.
+CUresult cuEventQuery(CUevent event) { return entry(Unsafe, [&] { return event->capture ? CUDA_ERROR_CAPTURED_EVENT : getenv("CUDA_INJECTION64_PATH") ? waitFor(event->work) : query(event->work); }); }
 CUresult cuEventElapsedTime(float* ms, CUevent start, CUevent end) {
     return entry(Context, [&] {
         if (!start->work || !end->work) return CUDA_ERROR_INVALID_HANDLE;

@@ -1,15 +1,11 @@
-"""Compile, launch, check and tune a kernel of your own, with arguments from files."""
+"""Compile, launch, check and tune a kernel of your own, or a launch that was captured."""
 
-import math
-import shlex
-import sys
-import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from os.path import realpath
 from pathlib import Path
 from typing import Any
-
-from numpy.typing import NDArray
 
 from pyhough import console
 from pyhough.cli import debugging, sources
@@ -17,47 +13,78 @@ from pyhough.cli import options as shared
 from pyhough.cli.leaving import leave
 from pyhough.cli.options import ranged
 from pyhough.debug import c_syntax
-from pyhough.errors import CheckError, CudaError, UsageError
+from pyhough.driver.gpu import gpu_count
+from pyhough.errors import UsageError
 from pyhough.files.atomic import protecting
 from pyhough.files.writing import write_image
 from pyhough.pictures.drawing import of_stage
-from pyhough.runner import answers, checks, sizes, sweeping, words
-from pyhough.runner.answers import Outputs
-from pyhough.runner.trial import Trial, build
-from pyhough.runner.words import Buffer, Struct
+from pyhough.runner import contents, exporting, reports, running, sweeping, words
+from pyhough.runner.case_inputs import CaseInputs
+from pyhough.runner.plans import CasePlan, Plan, WordsPlan
+from pyhough.runner.trial import Outputs, Trial
+from pyhough.toolchain.compiler import is_source
 
 _USUAL_REPEAT = 30
+_SIZES = "X[,Y[,Z]]"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    sources.add_arguments(parser)
-    parser.add_argument("kernel", metavar="KERNEL", help="its name in C++, like 'scale<float>'")
+    sources.add_arguments(parser, "a .cu file, cubin, PTX or fatbin; or a case's folder, alone")
+    parser.add_argument(
+        "kernel", nargs="?", metavar="KERNEL", help="its name in C++, like 'scale<float>'"
+    )
     parser.add_argument(
         "arguments", nargs="*", type=words.argument, metavar="ARG", help=words.FORMS
     )
     each: dict[str, Any] = {"action": "append", "default": []}
 
     launch = parser.add_argument_group("the launch", "Sizes may be arithmetic on macros and block.")
-    add = launch.add_argument
-    add_extent = launch.add_mutually_exclusive_group(required=True).add_argument
-    add_extent("--threads", metavar="X[,Y[,Z]]", help="how many in all; this derives the grid")
-    add_extent("--grid", metavar="X[,Y[,Z]]")
-    add("--block", metavar="X[,Y[,Z]]", help="with --threads: 256, 16,16 or 8,8,4 by default")
-    add("--shared", default="0", metavar="BYTES", help="dynamic shared memory, like 4*block")
+    add, add_extent = launch.add_argument, launch.add_mutually_exclusive_group().add_argument
+    add_extent("--threads", metavar=_SIZES, help="how many in all; this derives the grid")
+    add_extent("--grid", metavar=_SIZES)
+    add("--block", metavar=_SIZES, help="with --threads: 256, 16,16 or 8,8,4 by default")
+    add("--shared", metavar="BYTES", help="dynamic shared memory, like 4*block")
+    add("--cluster", metavar=_SIZES, help="the blocks of a cluster")
+    add("--cooperative", action="store_true", help="let the whole grid synchronise")
+    add("--seed", type=ranged(int, 0), default=0, help="for rand: (default 0)")
     add(
         "--set",
-        type=words.setting,
+        type=words.variable_to_set,
         metavar="SYMBOL=FILE",
         help="fill a variable; also SYMBOL=f32:1,2",
         **each,
     )
-    add("--get", type=words.reading, metavar="SYMBOL=FILE:TYPE", help="save a variable", **each)
+    add(
+        "--get",
+        type=words.variable_to_get,
+        metavar="SYMBOL=FILE:TYPE",
+        help="save a variable",
+        **each,
+    )
 
     add = parser.add_argument_group("answers").add_argument
-    add("--expect", type=words.expectation, metavar="OUT=FILE", help="compare an output", **each)
+    add(
+        "--expect",
+        type=words.expectation,
+        metavar="OUT=FILE",
+        help="compare an output; also OUT=FILE.py:FUNCTION",
+        **each,
+    )
     add("--rtol", type=ranged(float, 0), help="relative tolerance (1e-5 for f32, 0 for integers)")
     add("--atol", type=ranged(float, 0), help="absolute tolerance (rtol times the median value)")
-    add("--repeat", type=ranged(int, 1), metavar="N", help="then time N more launches")
+    add(
+        "--as",
+        dest="as_type",
+        type=words.type_name,
+        metavar="TYPE",
+        help="the type of a case's untyped buffers",
+    )
+    add("-d", "--dump", choices=["all"], help="save each buffer as KERNEL.argN.png and .npy")
+
+    times = parser.add_argument_group("times")
+    add, add_extent = times.add_argument, times.add_mutually_exclusive_group().add_argument
+    add("--repeat", type=ranged(int, 1), metavar="N", help="time N launches, each on the same data")
+    add("--cold", action="store_true", help="empty the L2 cache before each")
     add(
         "--sweep",
         type=words.sweep,
@@ -67,153 +94,140 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--against", type=Path, metavar="OTHER", help="compare with another file's kernel")
     add("--against-kernel", metavar="KERNEL", help="the other kernel, if its name differs")
-    add("-d", "--dump", choices=["all"], help="save each buffer as KERNEL.argN.png and .npy")
+    add_extent("--against-threads", metavar=_SIZES, help="its launch, if that differs")
+    add_extent("--against-grid", metavar=_SIZES)
+    add("--against-block", metavar=_SIZES)
+    add("--against-shared", metavar="BYTES")
     shared.add_single_gpu(parser)
     debugging.add_arguments(parser)
 
 
-def _dumps(options: Namespace, number: int) -> list[Path]:
-    stem = f"{c_syntax.identifier(options.kernel)[:200]}.arg{number}"
-    return [Path(stem + ".png"), Path(stem + ".npy")] if options.dump else []
-
-
-def _data_files(options: Namespace) -> list[Path]:
-    named: list[object] = [word.source for word in options.arguments if isinstance(word, Buffer)]
-    named += [word.content for word in options.arguments if isinstance(word, Struct)]
-    named += [source for _, source in (*options.set, *options.expect)]
-    return [path for path in named if isinstance(path, Path)]
+def _check_usage(options: Namespace) -> None:
+    sizes = (
+        options.against_threads,
+        options.against_grid,
+        options.against_block,
+        options.against_shared,
+    )
+    if any(sizes) and not (options.against or options.against_kernel):
+        raise UsageError("a launch for --against needs that, or --against-kernel")
+    if options.sweep and (options.dump or (options.against and not options.is_case)):
+        raise UsageError("--sweep goes with neither --against nor -d; run one variant with -D")
+    if options.is_case:
+        if options.kernel or options.set or options.get or options.expect:
+            raise UsageError(
+                f"{options.file} is a case, which has its own kernel, arguments and answer"
+            )
+        if options.sweep and options.emit_c:
+            raise UsageError("--emit-c takes one variant of a case; run it with -D")
+    elif not options.file.exists() and not options.kernel:
+        raise UsageError(f"{options.file}: no such case or file")
+    elif not options.kernel or not (options.threads or options.grid):
+        raise UsageError(f"running {options.file} needs a KERNEL, and --threads or --grid")
+    elif options.as_type:
+        raise UsageError("--as is for a case; give a file a type as in in:x.npy:f32")
 
 
 def _check_outputs(options: Namespace, inputs: list[Path]) -> None:
-    """Also gives --expect each output as it was spelt."""
-    numbered = [
-        (n, word) for n, word in enumerate(options.arguments, 1) if isinstance(word, Buffer)
-    ]
-    targets = [word.target for _, word in (*numbered, *options.get) if word.target]
+    """Also give --expect each output as it was spelt."""
+    fields = [field for word in options.arguments for field in words.fields_of(word)]
+    fields += [word for _, word in options.get]
+    targets = [each.target for each in fields if isinstance(each, words.Buffer) and each.target]
     taken = {realpath(path) for path in inputs}
-    dumps = [path for number, _ in numbered for path in _dumps(options, number)]
-    for target in filter(None, [*targets, *dumps, options.profile_out]):
+    for target in filter(None, [*targets, options.profile_out]):
         if realpath(target) in taken:
             raise UsageError(f"{target} would overwrite an input or another output")
         taken.add(realpath(target))
     spelt = {realpath(target): target for target in targets}
-    for output, _ in options.expect:
+    for output, *_ in options.expect:
         if realpath(output) not in spelt:
             listed = ", ".join(map(str, targets)) or "none"
             raise UsageError(f"--expect {output}: that is no output; the outputs are {listed}")
-    options.expect = [(spelt[realpath(output)], file) for output, file in options.expect]
+    options.expect = [each._replace(output=spelt[realpath(each.output)]) for each in options.expect]
 
 
-def _trial(file: Path, name: str, files: Outputs, options: Namespace) -> Trial:
-    macros = dict(options.define)
-    shape = sizes.shape_of(options, macros, None)
-    kernel = build(file, name, macros, options)
-    console.pass_on(kernel.module.log)
-    return Trial(kernel, shape, files, options)
+def _save(outputs: Outputs, names: list[str], options: Namespace) -> None:
+    for name in [] if options.is_case else names:
+        contents.save(Path(name), outputs[name])
 
 
-def _first_run(trial: Trial, options: Namespace) -> Outputs:
-    dumps: dict[int, NDArray[Any]] = {}
-    outputs = trial.run(dumps=dumps if options.dump else None)
-    for path, values in outputs.items():
-        words.save(path, values)
-    for number, values in dumps.items():
-        picture, exact = _dumps(options, number)
-        if values.dtype.kind in "buif":
-            write_image(picture, of_stage(values))
-        write_image(exact, values)
-    return outputs
+def _dump(trial: Trial, outputs: Outputs, options: Namespace) -> None:
+    kernel = options.kernel or trial.kernel.demangled.split("<")[0].rpartition("::")[2]
+    for name, label in trial.inputs.dumps.items():
+        stem, values = (
+            f"{c_syntax.identifier(kernel)[:200]}.{label}",
+            contents.widened(outputs[name]),
+        )
+        if values.dtype.kind in "buif" and not options.is_case:  # A case knows no shapes.
+            write_image(f"{stem}.png", of_stage(values))
+        write_image(f"{stem}.npy", values)
 
 
-def _describe(report: dict[str, Any]) -> str:
-    blocks, threads = math.prod(report["grid"]), math.prod(report["block"])
-    text = f"{report['demangled']}: {blocks} blocks of {threads} threads"
-    if "repeat" in report:
-        text += f", median {report['median_us']:.1f} µs, least {report['min_us']:.1f} µs"
-    return text
+def _run_once(plan: Plan, inputs: list[Path]) -> int:
+    options = plan.options
 
+    @contextmanager
+    def tools(trial: Trial) -> Iterator[None]:
+        without = {"check": False}  # Ours is another.
+        if isinstance(trial.inputs, CaseInputs) and options.emit_c:
+            exporting.export(trial.kernel, trial.shape, trial.inputs, options.emit_c)
+            without["emit_c"] = False
+        with debugging.tools(Namespace(**vars(options) | without), inputs):
+            yield
 
-def _show(report: dict[str, Any], options: Namespace) -> None:
+    def keep(trial: Trial, outputs: Outputs) -> None:
+        _save(outputs, trial.inputs.outputs, options)
+        if options.dump:
+            _dump(trial, outputs, options)
+
+    report, found = running.run_once(plan, tools, keep)
+    if options.check or found.faults:
+        report |= {"faults": found.faults, "notices": found.notices, "unchecked": found.unchecked}
     if options.json:
         console.show_json(report)
-        return
-    console.show(_describe(report) + "".join(f" -> {output}" for output in report["outputs"]))
-    if other := report.get("against"):
-        console.show(f"against {other['file']}, {_describe(other)}")
-        console.show(f"speed-up: {report['speedup']:.2f}")
-    if report.get("matches"):
-        console.show("the results match")
-
-
-def _run_once(options: Namespace, files: Outputs, inputs: list[Path]) -> int:
-    with debugging.tools(options, inputs):
-        trial = _trial(options.file, options.kernel, files, options)
-        start = time.monotonic()
-        outputs = _first_run(trial, options)
-        seconds = time.monotonic() - start
-    report: dict[str, Any] = trial.facts() | {"outputs": list(map(str, outputs))}
-    differences = answers.against_files(outputs, files, options)
-    if options.repeat:
-        report |= trial.time(options.repeat)
-    if options.against:
-        other = _trial(options.against, options.against_kernel or options.kernel, files, options)
-        name = f"that of {other.kernel.demangled} in {options.against}"
-        differences += answers.against_run(outputs, other.run(), name, options)
-        report["against"] = other.facts() | other.time(options.repeat)
-        report["speedup"] = report["against"]["median_us"] / report["median_us"]
-    if options.expect or options.against:
-        report |= {"matches": not differences, "differences": differences}
-    found = checks.examine(trial, outputs, options, seconds) if options.check else checks.Findings()
-    if options.check:
-        report |= {"faults": found.faults, "notices": found.notices}
-
-    _show(report, options)
-    for text in (*differences, *found.faults, *found.notices):
+    elif "outputs" in report:
+        reports.show_run(report)
+    for text in (
+        *report.get("differences", ()),
+        *(found.summary() if options.check else found.faults),
+    ):
         console.tell_lines(text)
-    status = int(bool(differences or found.faults))
+    status = int(bool(report.get("differences") or found.faults))
     return leave(status) if found.is_stuck else status
 
 
-def _sanitizer_command(typed: list[str]) -> str:
-    """Guard bands would hide the overrun from it, and so would the pool without the padding."""
-    kept = [word for word in typed if word != "--check" and not word.startswith("--emit-c=")]
-    while "--emit-c" in kept:
-        at = kept.index("--emit-c")
-        del kept[at : at + 2]
-    sanitizer = (
-        "compute-sanitizer",
-        "--padding",
-        "1024",
-        "--report-api-errors",
-        "no",
-        "--show-backtrace",
-        "device",
-    )
-    return shlex.join([*sanitizer, sys.executable, "-m", "pyhough", *kept])
+def _sweep(plan: Plan, inputs: list[Path]) -> int:
+    options = plan.options
+    gpu_count()
+    with (
+        console.diverting_stdout(to_stderr=False),
+        debugging.tools(Namespace(**vars(options) | {"check": False}), inputs),
+    ):
+        result = sweeping.sweep(plan)
+    _save(result.best, list(result.best), options)
+    for row in result.rows if options.json else ():
+        console.show_json(row)
+    if result.rows and not options.json:
+        reports.show_sweep(result.rows)
+    return leave(result.status) if result.is_stuck else result.status
 
 
 def run(options: Namespace) -> int:
-    options.against = options.against or (options.file if options.against_kernel else None)
-    if options.sweep and (options.against or options.dump):
-        raise UsageError("--sweep goes with neither --against nor -d; run one variant with -D")
-    if options.sweep or options.against:
+    options.is_case = options.file.is_dir()
+    if options.against_kernel and not options.is_case:
+        options.against = options.against or options.file
+    if options.sweep or options.against or options.cold:
         options.repeat = options.repeat or _USUAL_REPEAT
-    sources.refuse_without_source(options, options.file, options.against)
-    data = _data_files(options)
-    inputs = [options.file, *filter(None, [options.against]), *data]
-    _check_outputs(options, inputs)
-    files = {path: words.load(path) for path in data}
-    try:
-        with protecting(inputs):
-            if not options.sweep:
-                return _run_once(options, files, inputs)
-            with debugging.tools(options, inputs):
-                return sweeping.sweep(options, files)
-    except (CudaError, CheckError) as error:
-        if isinstance(error, CudaError) and not error.sticky:
-            raise
-        cause = (
-            str(error).split("; an earlier launch")[0].replace("cuCtxSynchronize", options.kernel)
+    _check_usage(options)
+    plan = CasePlan(options) if options.is_case else WordsPlan(options)
+    if not any(file and is_source(file) for file in (plan.file, options.against)):
+        sources.refuse_flags(
+            options, [name for name, _ in options.define if plan.uses_in_sizes(name)]
         )
-        console.tell(f"{cause}; this finds the line: {_sanitizer_command(options.typed)}")
-        return 1
+    if isinstance(plan, CasePlan) and plan.case.failure:
+        console.tell(f"in {plan.case.program}, this launch {plan.case.failure}")
+    inputs = [options.file, plan.file, *filter(None, [options.against]), *plan.data_files]
+    inputs += options.file.iterdir() if options.is_case else []
+    _check_outputs(options, inputs)
+    with protecting(inputs):
+        return (_sweep if options.sweep else _run_once)(plan, inputs)
