@@ -79,7 +79,7 @@ KERNEL __launch_bounds__(kRangeSamples)
         const double margin = fmax(32 * bulk.roughness - (most - least) / 2, 2 * bulk.roughness);
         range.dimLow = least - margin, range.dimHigh = most + margin;
         // A large share would move a bright thing's edge out to the foot of its blur.
-        range.dimShare = 2 * dim > count ? 0.75 : 0.25;
+        range.dimShare = 2 * dim > count ? 0.75 : 0.125;
     }
     survey.guessed = range;
 }

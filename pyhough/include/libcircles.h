@@ -44,6 +44,8 @@
 #define kFewestRays 16
 #define kFaintestBlob 512
 #define kLongestHidden 9
+#define kNearFoot 1024
+#define kFarFoot 2304
 #define kFollowThreads 128
 #define kUndecided 0
 #define kDropped 1

@@ -130,7 +130,7 @@ def _with_dim_things(found: Range, some: Values, bulk: Bulk) -> Range:
     least, most = min(float(dim.min()), bulk.median), max(float(dim.max()), bulk.median)
     margin = max(32 * bulk.roughness - (most - least) / 2, 2 * bulk.roughness)
     # A large share would move a bright thing's edge out to the foot of its blur.
-    share = 0.75 if 2 * len(dim) > len(some) else 0.25
+    share = 0.75 if 2 * len(dim) > len(some) else 0.125
     return Range(found.black, found.white, least - margin, most + margin, share)
 
 

@@ -91,14 +91,19 @@ def test_dim_things_show_beside_a_bright_one(sign, rng, device):
     light[20:60, 100:140] += 100
     seen = as_detectors_see((light if sign > 0 else 65535 - light).astype("u2"), device=device)
     ground, dim, bright = (sign * seen[25:55, x : x + 9].mean() for x in (60, 110, 15))
-    assert dim - ground > 15 and bright - dim > 120 and seen[:15].std() < 1.5
+    assert dim - ground > 8 and bright - dim > 120 and seen[:15].std() < 1.5
 
 
-def test_a_bright_cell_keeps_its_size_beside_dim_ones(rng, device):
+@pytest.mark.parametrize("blur", [1.2, 2.5, 4])
+def test_a_bright_cell_keeps_its_size_beside_dim_ones(blur, rng, device):
     y, x = np.mgrid[:80, :200]
     light = sum(n * (np.hypot(x - at, y - 40) < 20) for at, n in [(40, 5e4), (100, 150), (160, 99)])
-    counts = rng.poisson(10 + ndimage.gaussian_filter(light, 1.2)).astype("u2")
-    assert_allclose(pyhough.find_circles(counts, device=device)["radius"], [20] * 3, atol=0.4)
+    counts = rng.poisson(10 + ndimage.gaussian_filter(light, blur)).astype("u2")
+    assert_allclose(
+        pyhough.find_circles(counts, device=device)["radius"],
+        [20] * 3,
+        atol=0.4 if blur < 2 else 0.9,
+    )
 
 
 def test_a_border_of_zeros_does_not_flatten_a_frame_on_a_pedestal(photo, device):

@@ -176,6 +176,13 @@ def _is_broken(field: Field, rings: Values, pairs: Values, strength: Values) -> 
     return is_clear & (count >= k.FEWEST_RAYS) & ~in_runs(~pairs, k.LONGEST_HIDDEN + 1).any(1)
 
 
+def _is_foot(field: Field, rings: Values, polarity: Values, strength: Values) -> Values:
+    """Say which steps only start a steeper slope inside them, as at the foot of a bright blur."""
+    inwards = rings[:, 2, None, None] - np.array([k.NEAR_FOOT, k.FAR_FOOT])
+    near, far = slopes_of(*field.between(*points_at(rings, inwards)), polarity)[0].sum(1).T
+    return (3 * near > k.RAYS * strength) & (np.maximum(near, far) > k.RAYS * strength)
+
+
 def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
     for _round in range(k.FIT_ROUNDS):
         steps = steps_at(field, rings, rings[:, 2:], polarity, is_blob=False)
@@ -192,6 +199,7 @@ def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
     is_broken = _is_broken(field, rings, pairs, steps.strength)
     rays = np.where(is_broken[:, None], pairs, in_runs(near, k.LEAST_RUN))
     count = np.maximum(rays.sum(1), 1)
+    rays &= ~_is_foot(field, rings, polarity, (steps.strength * rays).sum(1) // count)[:, None]
     x, y = (part >> 8 for part in points_at(rings, rings[:, 2, None, None]))
     (height, width), rim = field.gx.shape, k.RIM_REACH
     outside = ((x < rim) | (y < rim) | (x >= width - rim) | (y >= height - rim)).sum((1, 2))
