@@ -1,5 +1,4 @@
-// A kernel to try with `pyhough run`. docs/debugging.md takes it from a wrong result to a tuned
-// one.
+// A kernel to try with `pyhough run`. docs/own-kernels.md sweeps its macros.
 
 #ifndef TILE
 #define TILE 32

@@ -61,24 +61,25 @@ class Findings:
 
 def sanitize(trial: Trial) -> Findings:
     """This comes first, since the sanitizer ends a launch that would hang or fault."""
-    found, hindered = Findings(), dict[str, list[str]]()
-    tools = [tool for tool in _LOOKS_FOR if tool != "racecheck" or trial.shared_bytes]
-    tools += ["initcheck"] if trial.shared_bytes and sanitizer.knows_unwritten_shared() else []
+    tools = [*sanitizer.FATAL]
+    if trial.shared_bytes:
+        tools += ["racecheck", "initcheck"] if sanitizer.knows_unwritten_shared() else ["racecheck"]
     outcomes, cubin = sanitizer.run(trial, tools), trial.kernel.module.cubin
-    found.slowed = outcomes["memcheck"].outputs
-    found.unwritten_reads = outcomes.pop("initcheck").findings if "initcheck" in outcomes else []
-    races = outcomes["racecheck"].findings if "racecheck" in outcomes else []
-    if races and cubin and cubin.has_async_barriers(trial.kernel.name):
-        doubt = f"racecheck misjudges asynchronous barriers; it suspects a {races[0]}"
-        outcomes["racecheck"] = sanitizer.Outcome([], doubt)
-    for tool, outcome in outcomes.items():
-        found.faults += [each for each in outcome.findings if each not in found.faults]
-        found.is_unsafe |= bool(outcome.findings) and tool != "racecheck"
-        if outcome.hindrance:
-            hindered.setdefault(outcome.hindrance, []).append(_LOOKS_FOR[tool])
-    if found.is_unsafe:  # The other tools then fail as the kernel does.
-        return found
-    found.unchecked += [f"{', '.join(kinds)}, since {cause}" for cause, kinds in hindered.items()]
+    for tool in sanitizer.FATAL:
+        if outcomes[tool].findings:
+            return Findings(outcomes[tool].findings, is_unsafe=True)
+
+    nothing = sanitizer.Outcome([])
+    found = Findings(
+        outcomes.get("racecheck", nothing).findings, slowed=outcomes["memcheck"].outputs
+    )
+    found.unwritten_reads = outcomes.pop("initcheck", nothing).findings
+    if found.faults and cubin and cubin.has_async_barriers(trial.kernel.name):
+        doubt = f"racecheck misjudges asynchronous barriers; it suspects a {found.faults[0]}"
+        outcomes["racecheck"], found.faults = sanitizer.Outcome([], doubt), []
+    for cause in dict.fromkeys(filter(None, (each.hindrance for each in outcomes.values()))):
+        kinds = [_LOOKS_FOR[tool] for tool, each in outcomes.items() if each.hindrance == cause]
+        found.unchecked.append(f"{', '.join(kinds)}, since {cause}")
     if isinstance(trial.inputs, CaseInputs) and trial.inputs.in_blocks:
         found.unchecked.append(
             "overruns that stay inside one of the program's allocations, which may hold more than "

@@ -7,12 +7,13 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Collection, Generator, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pyhough import console
 from pyhough.cases.placing import Place, ambiguous_pointers
 from pyhough.errors import InputError
 from pyhough.runner import alone, answers, sanitizer_log
@@ -21,6 +22,7 @@ from pyhough.runner.trial import Outputs, Trial
 from pyhough.toolchain.nvidia import find_tool
 
 PATIENCE_SECONDS = 120
+FATAL = "synccheck", "memcheck"
 _SIDE_BY_SIDE_BYTES = 256 << 20
 _MOST_AMBIGUOUS = 3
 _FLAGS = {
@@ -84,6 +86,7 @@ def _outcome(child: _Child, trial: Trial, is_sanitized: bool = True) -> Outcome:
     extents, changed, error = {}, {}, f"it ended with status {child.process.returncode}"
     if child.process.returncode is None:
         error = f"it had not ended after {PATIENCE_SECONDS} s; try a smaller input"
+        console.tell("a run under the sanitizer was stopped: the kernel is slow there, or hangs")
     elif report.is_file():
         extents, changed, error = pickle.loads(report.read_bytes())
     if findings := sanitizer_log.findings(log, extents, trial.inputs.before):
@@ -135,17 +138,28 @@ def knows_unwritten_shared() -> bool:
     return _FLAGS["initcheck"][0].encode() in usage.stdout
 
 
-def run(trial: Trial, tools: list[str]) -> dict[str, Outcome]:
+def _each_outcome(trial: Trial, tools: list[str]) -> Generator[tuple[str, Outcome], None, None]:
     is_small = sum(each.nbytes for each in trial.inputs.before.values()) < _SIDE_BY_SIDE_BYTES
-    outcomes: dict[str, Outcome] = {}
+    for group in [tools] if is_small else [[tool] for tool in tools]:
+        with ExitStack() as stack:
+            children = {tool: stack.enter_context(_sanitizing(trial, tool)) for tool in group}
+            for tool, child in children.items():
+                outcome = _outcome(child, trial)
+                yield tool, _with_ends(trial, outcome) if tool == "memcheck" else outcome
+
+
+def run(trial: Trial, tools: list[str]) -> dict[str, Outcome]:
+    """Stop after a finding of synccheck or memcheck, since the launch may hang under the others."""
+    outcomes = {}
     try:
-        for group in [tools] if is_small else [[tool] for tool in tools]:
-            with ExitStack() as stack:
-                children = {tool: stack.enter_context(_sanitizing(trial, tool)) for tool in group}
-                outcomes |= {tool: _outcome(child, trial) for tool, child in children.items()}
+        with closing(_each_outcome(trial, tools)) as each:
+            for tool, outcome in each:
+                outcomes[tool] = outcome
+                if outcome.findings and tool in FATAL:
+                    break
     except (InputError, OSError) as error:
         return dict.fromkeys(tools, Outcome([], str(error)))
-    return outcomes | {"memcheck": _with_ends(trial, outcomes["memcheck"])}
+    return outcomes
 
 
 def replays(trial: Trial) -> bool:

@@ -1,6 +1,8 @@
 """A texture object over a buffer, for the word tex:FILE."""
 
+import re
 from collections.abc import Callable, Collection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device
 from pyhough.driver.calls import call, call_quietly, cu
 from pyhough.driver.handles import Owned
+from pyhough.toolchain.compiler import is_source
 
 _ADDRESS_MODES = "wrap", "mirror", "border"
 TEXTURE_FLAGS = "linear", "unit", "normalized", *_ADDRESS_MODES
@@ -38,6 +41,15 @@ def texels(values: NDArray[Any], flags: Collection[str]) -> NDArray[Any]:
         opaque = np.iinfo(values.dtype).max if is_integer else 1
         return np.pad(values, ((0, 0), (0, 0), (0, 1)), constant_values=opaque)
     return values
+
+
+def check_reads(values: NDArray[Any], flags: Collection[str], file: Path) -> None:
+    """A GPU would hand over an integer's bits as a float, with no error."""
+    text = file.read_text(errors="replace") if is_source(file) else ""
+    reads = re.findall(r"\btex[12]D\w*\s*<\s*(\w+)", text)
+    is_integer = values.dtype.kind in "iu" and "unit" not in flags
+    if is_integer and reads and all(each.startswith("float") for each in reads):
+        raise ValueError(f"{file} reads floats; add :f32 for the values, or :unit for 0 to 1")
 
 
 class Texture(Owned):

@@ -72,7 +72,7 @@ class WordInputs(Inputs):
         self.before, self.dumps = {}, {}
         self.outputs, self.to_be_written, self.constants = [], [], []
         self._files, self._names, self._seed = files, names, options.seed
-        self._bytes_in_place = 0
+        self._bytes_in_place, self._source = 0, kernel.module.source
         self._textures: dict[str, tuple[str, ...]] = {}
         if len(kernel.signature) != len(options.arguments):
             described = ", ".join(each.type or f"{each.size} bytes" for each in kernel.signature)
@@ -121,6 +121,7 @@ class WordInputs(Inputs):
         name, values = str(file) if is_named else f"argument {label}", self._content(word, wanted)
         if word.texture_flags is not None:
             values = textures.texels(values, word.texture_flags)
+            textures.check_reads(values, word.texture_flags, self._source)
             self._textures[name] = word.texture_flags
         else:
             self.dumps[name] = f"arg{label}"
@@ -133,6 +134,12 @@ class WordInputs(Inputs):
     def _value(self, text: str, dtype: np.dtype[Any]) -> Any:
         self.constants.append(value := contents.value_of(text, dtype, self._names))
         return value
+
+    def _member(self, field: Value) -> Any:
+        """Several numbers of a plain type are an array."""
+        dtype = known_dtype(field.type)
+        texts = [field.text] if dtype.shape else field.text.split(",")
+        return [self._value(text, dtype) for text in texts]
 
     def _by_value(self, word: Value, parameter: Parameter, which: str) -> Any:
         wanted = None if parameter.is_pointer else parameter.dtype
@@ -161,12 +168,15 @@ class WordInputs(Inputs):
         if isinstance(word, Value):
             return self._by_value(word, parameter, which)
         if isinstance(word, Struct):
-            return [
-                self._buffer(field, f"{parameter.number}.{number}", None)
-                if isinstance(field, Buffer)
-                else self._value(field.text, known_dtype(field.type))
-                for number, field in enumerate(word.fields, 1)
-            ]
+            fields: list[Field] = []
+            for number, field in enumerate(word.fields, 1):
+                label = f"{parameter.number}.{number}"
+                fields += (
+                    self._member(field)
+                    if isinstance(field, Value)
+                    else [self._buffer(field, label, None)]
+                )
+            return fields
         if word.texture_flags is not None:
             if parameter.is_pointer or parameter.size != _POINTER_BYTES:
                 raise UsageError(f"{which} is no cudaTextureObject_t")

@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyhough
-from pyhough.runner import arithmetic, contents
+from pyhough.runner import arithmetic, contents, textures
 from pyhough.toolchain.c_types import dtype_of
 from tests.conftest import STANDIN
 from tests.helpers import KERNELS, cuda_include, python
@@ -62,11 +62,18 @@ def test_a_file_converts_only_if_its_values_fit(run):
 
 def test_a_struct_holds_buffers_and_so_does_its_c_program(run):
     np.save("x.npy", x := np.arange(12, dtype="f4").reshape(3, 4))
-    fields = "i16:3,in:x.npy,float2:0,GAIN,zeros:sums.npy:f32:3,i32:4"
+    fields = "i16:3,in:x.npy,f32:0,GAIN,zeros:sums.npy:f32:3,i32:4"
     _, error = run(f"add_rows --threads 3 --block 3 struct:{fields} -D GAIN=2 --emit-c c --trace")
     assert_array_equal(np.load("sums.npy"), 2 * x.sum(1))
     assert "(u64[]){0x3, d_x, 0x4000000000000000, d_sums, 0x4}" in error
     assert_runs_in_c()
+
+
+def test_a_texture_of_integers_is_not_read_as_floats(tmp_path):
+    (source := tmp_path / "a.cu").write_text("y = tex2D<float4>(picture, 0, 0);")
+    textures.check_reads(np.zeros(1, "u1"), ["unit"], source)
+    with pytest.raises(ValueError, match="add :f32"):
+        textures.check_reads(np.zeros(1, "u1"), [], source)
 
 
 def test_one_macro_sizes_everything_even_if_the_source_has_that_name(run):

@@ -102,7 +102,10 @@ def test_with_no_sanitizer_the_guard_bands_still_find_a_write(run, monkeypatch):
     monkeypatch.setattr("pyhough.toolchain.nvidia.shutil", type("", (), {"which": lambda _: None}))
     status, _, error = run("plain --threads 1 --block 1 out:z.npy:f32:4 f32:1 i64:9000")
     assert status == 1 and "wrote past the end of z" in error and not Path("z.npy").exists()
-    assert "not checked: reads and writes outside a buffer" in error and "'.[debug]'" in error
+    assert (
+        "not checked: divergent barriers, reads and writes outside a" in error
+        and "'.[debug]'" in error
+    )
 
 
 def test_the_child_imports_nothing_from_the_current_folder(run, fake_sanitizer):
