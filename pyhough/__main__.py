@@ -19,6 +19,12 @@ def main() -> int:
     was_set = _BLAS_THREADS in os.environ
     os.environ.setdefault(_BLAS_THREADS, "1")
 
+    from pyhough.cli.opening import open_gpu_early
+
+    open_gpu_early(sys.argv[1:])
+
+    import numpy  # noqa: F401  (It reads the setting above.)
+
     from pyhough.cli import leaving
     from pyhough.cli.main import main as command
 
@@ -30,7 +36,10 @@ def main() -> int:
         leaving.stop_raising()
     except leaving.Signalled as signalled:
         leaving.leave(signalled.status)
-    return status
+    except SystemExit as helped:
+        status = int(helped.code or 0)
+    # To tear down Python and the driver takes 0.2 s, and only a profiler needs it.
+    return status if "CUDA_INJECTION64_PATH" in os.environ else leaving.leave(status)
 
 
 if __name__ == "__main__":

@@ -69,14 +69,16 @@ def collected_notices() -> AbstractContextManager[Any]:
     return _notices.holding([])
 
 
-@contextmanager
-def diverting_stdout(*, to_stderr: bool) -> Iterator[None]:
-    """Send all that is printed to stderr, or nowhere. A kernel's printf goes through C."""
-
-    def flush() -> None:
-        sys.stdout.flush()
+def flush() -> None:
+    """A kernel's printf goes through C's own buffer."""
+    sys.stdout.flush()
+    if sys.platform == "linux":
         ctypes.CDLL(None).fflush(None)
 
+
+@contextmanager
+def diverting_stdout(*, to_stderr: bool) -> Iterator[None]:
+    """Send all that is printed to stderr, or nowhere."""
     flush()
     kept, other = os.dup(1), os.dup(2) if to_stderr else os.open(os.devnull, os.O_WRONLY)
     os.dup2(other, 1)

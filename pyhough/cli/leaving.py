@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NoReturn
 
+from pyhough import console
 from pyhough.files.atomic import abandon_files
 
 _UNWINDING_SECONDS = 0.3
@@ -24,7 +25,8 @@ class Signalled(KeyboardInterrupt):
 def leave(status: int) -> NoReturn:
     """End the process without waiting for the workers, which may be deep in a long job."""
     with suppress(OSError):
-        sys.stdout.flush()
+        console.flush()
+        sys.stderr.flush()
     abandon_files()
     os._exit(status)
 

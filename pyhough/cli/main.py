@@ -8,66 +8,47 @@ import re
 import sys
 import warnings
 from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
 from PIL import Image
 
 from pyhough import console
-from pyhough.cli.commands import (
-    canny,
-    capture,
-    circles,
-    count,
-    deskew,
-    devices,
-    distance,
-    inspect,
-    lines,
-    run,
-    segments,
-    sobel,
-    stereo,
-)
 from pyhough.cli.leaving import leave
 from pyhough.errors import CompileError, Error, Notice, UsageError
 from pyhough.version import __version__
 
-COMMANDS = {
-    module.__name__.rpartition(".")[2]: module
-    for module in (
-        lines,
-        segments,
-        circles,
-        canny,
-        sobel,
-        distance,
-        count,
-        stereo,
-        deskew,
-        devices,
-        inspect,
-        run,
-        capture,
-    )
-}
+COMMANDS = (
+    "lines", "segments", "circles", "canny", "sobel", "distance", "count", "stereo", "deskew",
+    "devices", "inspect", "run", "capture",
+)  # fmt: skip
+
+
+def _command(name: str) -> Any:
+    """To import them all would double the time of our own imports."""
+    return import_module(f"pyhough.cli.commands.{name}")
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see {self.prog} -h)")
 
+    def format_help(self) -> str:
+        if self.prog == "pyhough":
+            listing = "\n".join(f"  pyhough {name:9}{_command(name).__doc__}" for name in COMMANDS)
+            self.epilog = f"commands (each takes -h):\n{listing}"
+        return super().format_help()
+
 
 def _parser(name: str, is_named: bool) -> argparse.ArgumentParser:
-    listing = "\n".join(f"  pyhough {key:9}{module.__doc__}" for key, module in COMMANDS.items())
     parser = _Parser(
         prog=f"pyhough {name}" if is_named else "pyhough",
-        description=COMMANDS[name].__doc__,
-        epilog=None if is_named else f"commands (each takes -h):\n{listing}",
+        description=_command(name).__doc__,
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"pyhough {__version__}")
-    COMMANDS[name].add_arguments(parser)
+    _command(name).add_arguments(parser)
     return parser
 
 
@@ -75,7 +56,8 @@ def _first_word(arguments: list[str]) -> int | None:
     """The place of the first argument that is neither an option nor an option's value."""
     if arguments and not arguments[0].startswith("-"):
         return 0
-    actions = [action for name in COMMANDS for action in _parser(name, True)._actions]
+    possible = [name for name in COMMANDS if name == "lines" or name in arguments]
+    actions = [action for name in possible for action in _parser(name, True)._actions]
     with_value = {flag for each in actions if each.nargs != 0 for flag in each.option_strings}
     at = 0
     while at < len(arguments) and arguments[at].startswith("-"):
@@ -108,7 +90,7 @@ def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
     rest = [word for place, word in enumerate(arguments) if place != at]
     parser = _parser(name, is_named=at is not None)
     parse = parser.parse_args if "--" in arguments else parser.parse_intermixed_args
-    return COMMANDS[name], parse(rest, argparse.Namespace(typed=arguments))
+    return _command(name), parse(rest, argparse.Namespace(typed=arguments))
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
