@@ -1,3 +1,3 @@
 // Scanned pages: how far one is turned, and turning it back.
 #include "pages/skew.cuh"
-#include "pages/turn.cuh"
+#include "pages/turn_bytes.cuh"

@@ -39,6 +39,9 @@
 #define kPlaceBits 32
 #define kPhaseBits 8
 #define kThinStrokePixels 4
+#define kWeightBits 14
+#define kRowDroppedBits 6
+#define kTurnRows 8
 #define kEdgeBytes 4
 #define kPageEdgeBytes 4
 #define kSkewEnergiesBytes 3392
@@ -146,6 +149,17 @@ static inline CUresult launch_findPaper(
 /* Launch: (outWidth / 32, outHeight / 4) of (32, 4). Needs: elements aligned to their
    size; a packed result of the same type; a double of paper for each channel. */
 static inline CUresult launch_turnPixels(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr source, PyhoughImageLayout image, PyhoughTurn turn,
+    /* const double* */ CUdeviceptr paper, /* u8* */ CUdeviceptr out) {
+    void* params[] = {
+        &source, &image, &turn, &paper, &out};
+    return pyhough_launch(function, launch, params);
+}
+
+/* Launch: (outWidth / 128, outHeight / kTurnRows) of 128. Needs: bytes with no alpha; a
+   packed result; a double of paper for each channel. */
+static inline CUresult launch_turnBytes(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image, PyhoughTurn turn,
     /* const double* */ CUdeviceptr paper, /* u8* */ CUdeviceptr out) {

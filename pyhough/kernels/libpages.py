@@ -24,6 +24,9 @@ COSINE_BITS = 18
 PLACE_BITS = 32
 PHASE_BITS = 8
 THIN_STROKE_PIXELS = 4
+WEIGHT_BITS = 14
+ROW_DROPPED_BITS = 6
+TURN_ROWS = 8
 EDGE_BYTES = 4
 PAGE_EDGE_BYTES = 4
 SKEW_ENERGIES_BYTES = 3392
@@ -94,6 +97,11 @@ EXPORTS = {
     ),
     "turnPixels": Export(
         "libpages", "turnPixels",
+        "source image turn paper out",
+        "P 56s 56s P P",
+    ),
+    "turnBytes": Export(
+        "libpages", "turnBytes",
         "source image turn paper out",
         "P 56s 56s P P",
     ),
@@ -182,5 +190,16 @@ def turn_pixels(
     """Launch: (outWidth / 32, outHeight / 4) of (32, 4). Needs: elements aligned to their
     size; a packed result of the same type; a double of paper for each channel."""
     run.launch(EXPORTS["turnPixels"], grid, block, shared, [
+        source, record(image, IMAGE_LAYOUT), record(turn, TURN), paper, out,
+    ])
+
+
+def turn_bytes(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    source: Pointer, image: ImageLayout, turn: Turn, paper: Pointer, out: Pointer,
+) -> None:
+    """Launch: (outWidth / 128, outHeight / kTurnRows) of 128. Needs: bytes with no alpha; a
+    packed result; a double of paper for each channel."""
+    run.launch(EXPORTS["turnBytes"], grid, block, shared, [
         source, record(image, IMAGE_LAYOUT), record(turn, TURN), paper, out,
     ])

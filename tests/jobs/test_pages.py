@@ -51,6 +51,14 @@ def test_the_turn_kernels_equal_the_reference(rng, shape, layout, kind, channels
     assert_array_equal(found, want)
 
 
+@pytest.mark.parametrize("channels", [(), (3,)])
+def test_bytes_turn_within_a_level_of_the_exact_result(rng, channels):
+    image = rng.choice(np.uint8([0, 0, 255, 255, 77]), (60, 131, *channels))[:, 1:]
+    found = pyhough.deskew(pyhough.DeviceArray.from_host(image), 11.3, fill=9).numpy()
+    assert_array_equal(found, deskew(image, angle=11.3, fill=9))
+    assert abs(found - deskew(image.astype(float), angle=11.3, fill=9)).max() < 0.55
+
+
 @pytest.mark.parametrize("degrees", [-44, -3.27, 0.13, 21.5])
 @pytest.mark.parametrize("quarters", [0, 1])
 def test_text_upright_or_sideways(degrees, quarters):

@@ -141,6 +141,9 @@ inline unsigned __vabsdiffu4(unsigned a, unsigned b) { return standin::eachPart(
 inline unsigned __vminu2(unsigned a, unsigned b) { return standin::eachPart(16, a, b, min<unsigned, unsigned>); }
 inline unsigned __vadd2(unsigned a, unsigned b) { return standin::eachPart(16, a, b, [](int x, int y) { return x + y; }); }
 inline unsigned __viaddmin_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vadd2(a, b), c); }
+inline int __dp2a_lo(int a, int b, int sum) { return sum + short(a) * int8_t(b) + (a >> 16) * int8_t(b >> 8); }
+inline int __dp2a_hi(int a, int b, int sum) { return __dp2a_lo(a, b >> 16, sum); }
+inline unsigned __vimax3_u16x2(unsigned a, unsigned b, unsigned c) { return ~__vminu2(__vminu2(~a, ~b), ~c); }
 inline unsigned __vimin3_u16x2(unsigned a, unsigned b, unsigned c) { return __vminu2(__vminu2(a, b), c); }
 
 // Floats hold these products and sums exactly, so that they are rounded once.

@@ -7,7 +7,7 @@ from pyhough.engine.convert import as_pixels, layout_of, region_arguments
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue, zeroed
 from pyhough.jobs.edges.gpu_edge_map import map_edges
-from pyhough.jobs.pages.plan import TABLES, Plan, as_table, judged
+from pyhough.jobs.pages.plan import TABLES, Plan, as_table, judged, turns_in_integers
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libpages
 from pyhough.kernels.common import SAMPLE_THREADS, WARP
@@ -32,16 +32,11 @@ def turn(
     else:
         paper = queue.scratch("paper", layout.channels, np.float64)
         libpages.find_paper(queue, 1, SAMPLE_THREADS, source=image, image=layout, paper=paper)
-    libpages.turn_pixels(
-        queue,
-        (blocks(turn.out_width, _TURN_BLOCK[0]), blocks(turn.out_height, _TURN_BLOCK[1])),
-        _TURN_BLOCK,
-        source=image,
-        image=layout,
-        turn=turn,
-        paper=paper,
-        out=out,
-    )
+    launch, (across, down), threads = libpages.turn_pixels, _TURN_BLOCK, _TURN_BLOCK
+    if turns_in_integers(image.dtype, layout.channels):
+        launch, across, down, threads = libpages.turn_bytes, 128, libpages.TURN_ROWS, (128, 1)
+    grid = blocks(turn.out_width, across), blocks(turn.out_height, down)
+    launch(queue, grid, threads, source=image, image=layout, turn=turn, paper=paper, out=out)
 
 
 def measure(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -> None:

@@ -131,6 +131,10 @@ def _best_fine_angle(coarse: NDArray[Any], best: int, fine: NDArray[Any]) -> int
     return int(heights.argmax())
 
 
+def turns_in_integers(dtype: np.dtype[Any], channels: int) -> bool:
+    return dtype == np.uint8 and channels < 4
+
+
 def judged(coarse: NDArray[Any], fine: NDArray[Any], plan: Plan) -> Detection:
     """Return the skew, from the angles' energies. It is nan unless they have one sharp peak."""
     best = best_coarse_angle(coarse, plan)

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pyhough.jobs.pages.plan import turns_in_integers
 from pyhough.kernels import libpages as k
 from pyhough.kernels.common import SAMPLE_THREADS
 from pyhough.kernels.libpages import Turn
@@ -26,6 +27,12 @@ _WEIGHTS = (
     )
     / 2
 )
+_BYTE_WEIGHTS = np.floor(_WEIGHTS * 2**k.WEIGHT_BITS + 0.5).astype(np.int32)
+_BYTE_WEIGHTS[1] += 2**k.WEIGHT_BITS - _BYTE_WEIGHTS.sum(0)
+
+
+def _rounded(sums: Values, bits: int) -> Values:
+    return sums + (1 << bits - 1) >> bits
 
 
 def _paper(image: Values) -> Values:
@@ -67,6 +74,14 @@ def _band(padded: Values, x: Values, y: Values) -> Values:
         rows = [sum(w * value for w, value in zip(across, row, strict=True)) for row in values]
         return sum(w * row for w, row in zip(down, rows, strict=True))
 
+    if turns_in_integers(padded.dtype, channels):
+        rows = _rounded(
+            (patch * _BYTE_WEIGHTS[:, phase_x, None]).sum(1, np.int32), k.ROW_DROPPED_BITS
+        )
+        total = (rows * _BYTE_WEIGHTS[:, phase_y, None]).sum(0, np.int32)
+        return _rounded(total, 2 * k.WEIGHT_BITS - k.ROW_DROPPED_BITS).clip(
+            patch.min((0, 1)), patch.max((0, 1))
+        )
     value = interpolated(patch)
     if channels == 4:
         cover = value[:, 3:]
