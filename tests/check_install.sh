@@ -50,8 +50,8 @@ with av.open('clip.mp4', 'w') as clip:
     clip.mux(stream.encode(frame) + stream.encode())"
 
 every_command
-env/bin/pyhough capture -k sobel -o case -- env/bin/pyhough sobel -g 0 "$image"
-env/bin/pyhough inspect case | grep sobel
+env/bin/pyhough capture -k magnitude -o case -- env/bin/pyhough sobel -g 0 "$image"
+env/bin/pyhough inspect case | grep magnitudeOfGray
 (env/bin/pyhough clip.mp4 2>&1 || true) | grep "needs PyAV"
 
 install "pyhough[nvcc,debug,gpu-jpeg,video,nifti] @ $source"

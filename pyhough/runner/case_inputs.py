@@ -4,7 +4,7 @@ A case knows allocations, and no buffers. So each is cut where a parameter point
 each piece gets that parameter's name and type.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +14,9 @@ from pyhough.cases import pointers
 from pyhough.cases.case import Bytes, Case, Region
 from pyhough.cases.driver_calls import grow_stacks
 from pyhough.cases.placing import Place, Placed
+from pyhough.engine.grids import blocks
 from pyhough.errors import UsageError
+from pyhough.runner.answers import same_bytes
 from pyhough.runner.contents import Array
 from pyhough.runner.kernel import Kernel
 from pyhough.runner.module import Module
@@ -84,56 +86,51 @@ class CaseInputs(Inputs):
         """The buffers that seem to lie in a larger allocation."""
         found = _pointers(case)
         for region in case.regions:
-            before = after = self._contents[region.address]
-            if region.after not in (None, region.before):
-                after = case.content(region, region.after or [])
-            for name, piece in self._cut(region, found, after):
-                self._pieces[name], self.before[name] = piece, piece.of(before)
-                self.recorded |= {} if case.failure else {name: piece.of(after)}
-                if after is not before and _last_change(
-                    *(each[piece.start : piece.end] for each in (before, after))
-                ):
-                    self.dumps.setdefault(name, f"{region.address + piece.start:x}")
-                    self.untyped += [] if piece.dtype else [name]
+            self._cut(region, found)
         self.outputs = list(self._pieces)
 
     def __reduce__(self) -> Any:
         return CaseInputs, (self.case, self._assumed)
 
-    def _cut(
-        self, region: Region, found: dict[int, _Pointer], after: Bytes
-    ) -> Iterator[tuple[str, _Piece]]:
-        inside = {
-            at - region.address: each
-            for at, each in found.items()
-            if region.address <= at < region.end
-        }
+    def _add(self, name: str, piece: _Piece, after: Bytes) -> None:
+        before = self._contents[piece.region.address]
+        self._pieces[name], self.before[name] = piece, piece.of(before)
+        if not self.case.failure:
+            self.recorded[name] = piece.of(after)
+        if not same_bytes(piece.of(before), piece.of(after)):
+            self.dumps.setdefault(name, f"{piece.region.address + piece.start:x}")
+            self.untyped += [] if piece.dtype else [name]
+
+    def _describe(self, region: Region, inside: dict[int, _Pointer], start: int) -> _Pointer:
+        """Return the name and the type of what lies at this offset."""
+        if start in inside:
+            label, dtype = inside[start]
+            self.dumps[f"argument {label}"] = f"arg{label}"
+            return _Pointer(f"argument {label}", dtype or self._assumed)
+        if region.variable:
+            name = demangle(region.variable).name
+            return _Pointer(region.variable if name in self._pieces else name, None)
+        return _Pointer(f"the memory at {region.address:#x}", None if inside else self._assumed)
+
+    def _cut(self, region: Region, found: dict[int, _Pointer]) -> None:
+        before = after = self._contents[region.address]
+        if region.after and region.after != region.before:
+            after = self.case.content(region, region.after)
+        offsets = {address - region.address: each for address, each in found.items()}
+        inside = {offset: each for offset, each in offsets.items() if 0 <= offset < region.size}
         is_block = bool(inside.keys() - {0}) or region.size % _POOL_STEP == 0
         for start, end in pairwise([*sorted({0, *inside}), region.size]):
-            name, dtype = f"the memory at {region.address + start:#x}", self._assumed
-            if start in inside:
-                name, dtype = f"argument {inside[start].label}", inside[start].dtype or dtype
-                self.dumps[name] = f"arg{inside[start].label}"
-                self.in_blocks += [name] if is_block else []
-            elif region.variable:
-                name = (
-                    region.variable
-                    if demangle(region.variable).name in self._pieces
-                    else demangle(region.variable).name
-                )
-                dtype = None
-            elif is_block and inside:
-                dtype = None
+            name, dtype = self._describe(region, inside, start)
+            self.in_blocks += [name] if is_block and start in inside else []
             # In a block, what follows the last change belongs to others, and may be of any type.
-            before = self._contents[region.address]
-            length = (is_block and _last_change(before[start:end], after[start:end])) or end - start
+            changed = _last_change(before[start:end], after[start:end]) if is_block else 0
             size = (dtype or _BYTES).itemsize
-            middle = start + min(-(-length // size), (end - start) // size) * size
+            middle = start + size * min(blocks(changed or end, size), (end - start) // size)
             if middle == start or (region.address + start) % size:
                 middle, dtype = end, None
-            yield name, _Piece(region, start, middle, dtype)
+            self._add(name, _Piece(region, start, middle, dtype), after)
             if middle < end:
-                yield f"the memory after {name}", _Piece(region, middle, end, None)
+                self._add(f"the memory after {name}", _Piece(region, middle, end, None), after)
 
     def variables_in(self, module: Module) -> dict[int, str]:
         """Find the case's variables in a module. A static one's symbol differs in each build."""
@@ -169,10 +166,8 @@ class CaseInputs(Inputs):
             kernel.set_attribute("PREFERRED_SHARED_MEMORY_CARVEOUT", self.case.carveout)
         grow_stacks(module.device, self.case.stack)
         variables = {at: module.variable(name) for at, name in self.variables_in(module).items()}
-        placed, filled = (
-            Placed(self.case, module.device, variables, self.ends),
-            self.to_fill(module),
-        )
+        placed = Placed(self.case, module.device, variables, self.ends)
+        filled = self.to_fill(module)
         for region in filled:
             placed.write(region, self._contents[region.address])
 

@@ -34,7 +34,7 @@ def show_run(report: Report) -> None:
         console.show(f"against {other['file']}, {_describe(other)}")
     if report.get("speedup"):
         console.show(f"speed-up: {report['speedup']:.2f}")
-    if report.get("matches") is False and report["worst_error"]:
+    if report.get("matches") is False and report.get("worst_error"):
         console.show(f"the results differ, by up to {report['worst_error']:.6g}")
     if report.get("matches"):
         error = f"the worst error is {report['worst_error']:.3g}"

@@ -110,7 +110,7 @@ def run_once(
         if options.repeat:
             figures, unsteady = timed(trial, run.outputs, plan)
             report |= figures
-            if unsteady and report.get("matches"):
+            if unsteady and report.get("matches", options.against):
                 report |= {"matches": False, "differences": unsteady}
         if other := plan.baseline():
             console.pass_on(other.kernel.module.log)

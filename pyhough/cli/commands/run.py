@@ -226,6 +226,8 @@ def run(options: Namespace) -> int:
         )
     if isinstance(plan, CasePlan) and plan.case.failure:
         console.tell(f"in {plan.case.program}, this launch {plan.case.failure}")
+        # The replay has more memory around its buffers, and so may not fault.
+        options.check |= plan.case.failure.startswith("failed") and not options.against
     inputs = [options.file, plan.file, *filter(None, [options.against]), *plan.data_files]
     inputs += options.file.iterdir() if options.is_case else []
     _check_outputs(options, inputs)
