@@ -211,7 +211,8 @@ def test_run(cli):
     assert status == 0 and json.loads(out)["median_us"] > 0
     assert_array_equal(np.load("y.npy"), 3 * np.arange(100))
     status, _, error = cli(*launch, "f32:2", "in:x.npy", "out:z.npy:f32:90", "u32:100", "--check")
-    assert status == 1 and "saxpy wrote past the end of z, which has 360 bytes" in error
+    by_guards, by_sanitizer = "wrote past the end of z, which has 360 bytes", "element 90 of z.npy"
+    assert status == 1 and (by_guards in error or by_sanitizer in error)
 
 
 def test_run_on_images(cli):

@@ -35,7 +35,7 @@ def explain_fault(trial: Trial, error: CudaError | CheckError, is_sanitized: boo
     """Say how a launch failed, with the line at fault if the sanitizer can find it."""
     cause = str(error).split("; an earlier launch")[0]
     cause = cause.replace("cuCtxSynchronize", trial.kernel.demangled)
-    if is_sanitized:
+    if is_sanitized or "CUDA_ERROR_ASSERT" in cause:  # An assertion prints its own line.
         return [cause]
     findings, hindrance, _ = sanitizer.run(trial, ["memcheck"])["memcheck"]
     return [

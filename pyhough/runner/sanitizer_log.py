@@ -93,6 +93,8 @@ def _finding(record: list[str], extents: Extents, buffers: Outputs) -> tuple[str
 
 def findings(log: str, extents: Extents, buffers: Outputs) -> list[str]:
     """`extents` has the start and the end of each buffer in the process that was watched."""
+    if assertion := re.search(r"^.*Assertion `.*` failed\.$", log, re.MULTILINE):
+        return [assertion[0]]
     bugs: dict[str, str] = {}
     for record in _records(log):
         if "Race reported between" in record[0]:

@@ -22,7 +22,8 @@ __global__ void atomic_after(PARAMETERS) {
 }
 
 __global__ void misaligned(PARAMETERS) {
-    if (HERE < n) y[HERE] = reinterpret_cast<const float2*>(x + BUG)[HERE / 4].y;  // misaligned
+    const float2 two = reinterpret_cast<const float2*>(x + BUG)[HERE / 4];  // misaligned
+    if (HERE < n) y[HERE] = two.x + two.y;
 }
 
 __global__ void shared_overrun(PARAMETERS) {

@@ -18,7 +18,7 @@ PLANTED = {
     "read_before": "read of 4 bytes at {}: element -1 of argument 1",
     "write_far": "out-of-bounds write of 4 bytes at {}: element 201,000 of y.npy",
     "atomic_after": "{}: element 1,000 of y.npy",
-    "misaligned": "misaligned read of 4 bytes at {}",
+    "misaligned": "misaligned read of 8 bytes at {}",
     "shared_overrun": "read of 4 bytes in shared memory at {}",
     "race": "and a read at {}",
     "warp_race": "and a read at {}",
@@ -155,6 +155,11 @@ LOG = """\
 =========     and Write access at f(const float *, int)+0x240 in a.cu:44 [8 hazards]
 ========= ERROR SUMMARY: 5 errors
 """  # noqa: W291
+
+
+def test_a_failed_assertion_speaks_for_itself():
+    said = "a.cu:5: void f(int *): block: [0,0,0], thread: [3,0,0] Assertion `*y` failed."
+    assert sanitizer_log.findings(f"{LOG}{said}\n{said}\n", {}, {}) == [said]
 
 
 def test_the_sanitizer_s_records_become_a_line_for_each_bug():
