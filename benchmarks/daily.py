@@ -66,7 +66,7 @@ def folders(folder):
     cv2.setNumThreads(1)  # the files are the parallel work
     rows = {
         "pyhough --no-image --json": (400, partial(ours, "--no-image")),
-        "with PNG overlays": (128, ours),
+        "with PNG overlays": (256, ours),
         "with JPEG overlays": (128, partial(ours, "--format", "jpg")),
         "--no-image --json --decoder gpu": (400, partial(ours, "--no-image", "--decoder", "gpu")),
         "OpenCV: imread, Canny, HoughLinesP": (64, partial(threaded, opencv)),
@@ -86,14 +86,14 @@ def scans(folder):
     """Beside jdeskew, if that is installed."""
     faxes, grays, out = folder / "faxes", folder / "grays", folder / "out"
     faxes.mkdir(), grays.mkdir(), out.mkdir()
-    angles = np.random.default_rng(0).uniform(-10, 10, 64)
+    angles = np.random.default_rng(0).uniform(-10, 10, 256)
 
     def save(number):
         page = workloads.page(angles[number])
         Image.fromarray(page > 127).save(
-            faxes / f"{number:02}.tif", compression="group4", dpi=(300, 300)
+            faxes / f"{number:03}.tif", compression="group4", dpi=(300, 300)
         )
-        Image.fromarray(page).save(grays / f"{number:02}.jpg", quality=85, dpi=(300, 300))
+        Image.fromarray(page).save(grays / f"{number:03}.jpg", quality=85, dpi=(300, 300))
 
     def ours(inputs, *words):
         with (
@@ -113,7 +113,7 @@ def scans(folder):
 
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(save, range(len(angles))))
-    ours(faxes / "00.tif", "--no-image")
+    ours(faxes / "000.tif", "--no-image")
     rows = {
         "Group 4 TIFF, written": partial(ours, faxes),
         "gray JPEG, written": partial(ours, grays),

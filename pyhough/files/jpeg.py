@@ -38,7 +38,7 @@ def header_of(path: Path, content: bytes) -> Any:
 
 def _encode(picture: Any, samples: Samples) -> bytes:
     """Code samples with a picture's own tables, and carry over its EXIF, XMP, IPTC and profile."""
-    options = {"qtables": picture.quantization, "optimize": True}
+    options = {"qtables": picture.quantization}
     options |= {name: picture.info[name] for name in ("dpi", "progressive") if name in picture.info}
     options["subsampling"] = JpegImagePlugin.get_sampling(picture)
     coded = pillow_files.encode(samples, "JPEG", options, picture.mode)

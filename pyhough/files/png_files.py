@@ -44,7 +44,8 @@ def encode(samples: Samples, notes: Sequence[Chunk] = (), bits: int = 0, level: 
     if bits < 8:
         packed = imagecodecs.packints_encode(samples.astype(np.uint8), bits, runlen=width)
     else:
-        packed = samples.astype(samples.dtype.newbyteorder(">"), copy=False).tobytes()
+        # A copy into bytes would hold the GIL, and with it a folder's other files.
+        packed = np.ascontiguousarray(samples, samples.dtype.newbyteorder(">"))
     rows = np.frombuffer(packed, np.uint8).reshape(height, -1)
     filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
     filtered[:, 0], filtered[0, 1:] = _FILTER_UP, rows[0]
