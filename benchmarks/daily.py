@@ -86,7 +86,7 @@ def scans(folder):
     """Beside jdeskew, if that is installed."""
     faxes, grays, out = folder / "faxes", folder / "grays", folder / "out"
     faxes.mkdir(), grays.mkdir(), out.mkdir()
-    angles = np.random.default_rng(0).uniform(-10, 10, 256)
+    angles = np.random.default_rng(0).uniform(-10, 10, 64)
 
     def save(number):
         page = workloads.page(angles[number])
@@ -113,6 +113,10 @@ def scans(folder):
 
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(save, range(len(angles))))
+    for path in [*faxes.iterdir(), *grays.iterdir()]:  # A short run would mostly time its start.
+        for copy in range(1, 4):
+            path.with_stem(f"{copy * len(angles) + int(path.stem):03}").hardlink_to(path)
+    angles = np.tile(angles, 4)
     ours(faxes / "000.tif", "--no-image")
     rows = {
         "Group 4 TIFF, written": partial(ours, faxes),

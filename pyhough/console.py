@@ -60,7 +60,7 @@ def pass_on(log: str) -> None:
 
 def notice(text: str) -> None:
     """Tell it now, or with the result of the picture that this thread is working on."""
-    collected = _notices.get()
+    collected = _notices.value
     tell(text) if collected is None else collected.append(text)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -71,7 +72,8 @@ class Observer:
 
 
 _observers = PerThread[tuple[Observer, ...]](())
-observers = _observers.get
+# Every driver call asks, and this way no Python function runs.
+observers: Callable[[], tuple[Observer, ...]] = partial(getattr, _observers, "value")
 _shows_stages = PerThread(True)
 
 
@@ -101,11 +103,11 @@ def announce(event: Callable[[Observer], None]) -> None:
 
 def hiding_stages(hides: bool = True) -> AbstractContextManager[object]:
     """Offer no stage in this block. Inside a batch, it would be that of some one image."""
-    return _shows_stages.holding(_shows_stages.get() and not hides)
+    return _shows_stages.holding(_shows_stages.value and not hides)
 
 
 def wanted(name: str) -> bool:
-    return _shows_stages.get() and any(observer.wants(name) for observer in observers())
+    return _shows_stages.value and any(observer.wants(name) for observer in observers())
 
 
 def stage(name: str, fetch: Callable[[], NDArray[Any]]) -> None:

@@ -14,10 +14,8 @@ class PerThread(threading.local, Generic[T]):
     """
 
     def __init__(self, default: T) -> None:
+        self.value = default
         self._stack = [[default]]  # Each value has a list of its own, which identifies its block.
-
-    def get(self) -> T:
-        return self._stack[-1][0]
 
     @contextmanager
     def holding(self, value: T) -> Iterator[T]:
@@ -25,8 +23,10 @@ class PerThread(threading.local, Generic[T]):
         depth = len(stack)
         try:
             stack.append(entry)
+            self.value = value
             yield value
         finally:
             # After an interrupt this may run late, when an outer block has removed the entry.
             if len(stack) > depth and stack[depth] is entry:
+                self.value = stack[depth - 1][0]
                 del stack[depth:]

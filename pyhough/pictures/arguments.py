@@ -49,7 +49,9 @@ def _host_array(value: Any, name: str) -> NDArray[Any]:
 
 def as_meant(value: Any, name: str = "mask") -> Any:
     """Take a Pillow image as a mask file is taken: by its labels, or by what is not clear."""
-    return mask_of(raster_of_argument(value, name)) if is_pillow_image(value) else value
+    if type(value) is DeviceArray or not is_pillow_image(value):
+        return value
+    return mask_of(raster_of_argument(value, name))
 
 
 def stack(value: Any, name: str) -> Array:
