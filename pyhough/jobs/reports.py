@@ -39,9 +39,7 @@ class Layout(NamedTuple):
         if found > self.most_ranked or end > len(content):
             return [None]
         records = np.frombuffer(bytearray(content[HEADER.size : end]), self.record)
-        return [
-            tuple.__new__(Detection, (records, edges, best_votes))
-        ]  # This skips a slow wrapper.
+        return [Detection(records, edges, best_votes)]
 
     def _read_all(self, reports: NDArray[np.uint8], wanted: int | None) -> list[Detection | None]:
         """Do the same for many at once, where a loop would take longer than the GPU did."""

@@ -57,7 +57,7 @@ __global__ void together(float* y) {
 }
 
 __global__ void wait_for_host(volatile int* flag) {
-    for (const long long start = clock64(); !*flag && clock64() - start < 8000000000;) {
+    for (const long long start = clock64(); !*flag && clock64() - start < 30000000000;) {
     }
 }
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from cuda import pathfinder
 from pyhough.toolchain.compiler import find_nvcc
 from tests.helpers import KERNELS, cuda_include, python
 
@@ -305,3 +306,20 @@ def test_an_overrun_in_pytorch_shows_once_its_pool_is_off():
 def test_a_pointer_that_no_search_can_find_holds_too(program):
     capture("-k hidden -o case", program, "hidden")
     assert replay()["identical"]
+
+
+def test_with_no_cupti_one_line_says_what_to_install(cli, monkeypatch):
+    def missing(name):
+        raise pathfinder.DynamicLibNotFoundError(name)
+
+    monkeypatch.delenv("PYHOUGH_CAPTURE_CUPTI", raising=False)
+    monkeypatch.setattr(pathfinder, "load_nvidia_dynamic_lib", missing)
+    status, _, error = cli("capture", "-k", "f", "-o", "case", "--", "touch", "ran")
+    assert (status, error.count("\n")) == (1, 1) and "pip install '.[debug]'" in error
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.gpu
+def test_a_hung_launch_is_kept_when_its_program_is_killed(program):
+    done = capture("-k wait -o case", "timeout", "8", program, "wait")
+    assert done.returncode == 124 and "had not ended when the program did -> case" in done.stderr

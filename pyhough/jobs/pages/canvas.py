@@ -12,6 +12,20 @@ from pyhough.pictures import samples
 _FAINTEST_INK = 1 / 5  # This is a share of the page's whole contrast.
 
 
+def _outermost_ink(band: NDArray[Any], paper: NDArray[Any], least: float) -> tuple[Any, Any]:
+    """Return the places of each row's first and last ink. No other can lie further out."""
+    band = band.view(np.uint8) if band.dtype == bool else band
+    is_ink = np.zeros(band.shape[:2], bool)
+    for channel, value in enumerate(paper):
+        low, high = value - least, value + least
+        if band.dtype.kind != "f":  # Integers compare several times as fast.
+            low, high = math.ceil(low), math.floor(high)
+        is_ink |= (band[..., channel] < low) | (band[..., channel] > high)
+    rows = np.flatnonzero(is_ink.any(1))
+    first, last = is_ink.argmax(1), band.shape[1] - 1 - is_ink[:, ::-1].argmax(1)
+    return np.tile(rows, 2), np.concatenate([first[rows], last[rows]])
+
+
 def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[int, int]:
     """Return the height and width, about the same centre, for a page of (h, w, channels).
 
@@ -30,7 +44,7 @@ def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[i
     bands += [(0, 0, height, columns), (0, width - columns, height, columns)]
     down, across = float(height), float(width)
     for top, left, tall, wide in bands:
-        y, x = np.nonzero((abs(page[top : top + tall, left : left + wide] - paper) > least).any(2))
+        y, x = _outermost_ink(page[top : top + tall, left : left + wide], paper, least)
         y, x = y + top - (height - 1) / 2, x + left - (width - 1) / 2
         down = max(down, 1 + 2 * abs(y * cosine + x * sine / tallness).max(initial=0))
         across = max(across, 1 + 2 * abs(x * cosine - y * sine * tallness).max(initial=0))
