@@ -19,7 +19,8 @@ def _outermost_ink(band: NDArray[Any], paper: NDArray[Any], least: float) -> tup
     for channel, value in enumerate(paper):
         low, high = value - least, value + least
         if band.dtype.kind != "f":  # Integers compare several times as fast.
-            low, high = math.ceil(low), math.floor(high)
+            limits = np.iinfo(band.dtype)  # NumPy 2.1 crashes on a bound outside them.
+            low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
         is_ink |= (band[..., channel] < low) | (band[..., channel] > high)
     rows = np.flatnonzero(is_ink.any(1))
     first, last = is_ink.argmax(1), band.shape[1] - 1 - is_ink[:, ::-1].argmax(1)
