@@ -113,7 +113,7 @@ test: cubins standin examples $(ENVIRONMENT)
 test-lowest: cubins standin build/lowest/installed
 	CUDA_INCLUDE="$(CUDA_INCLUDE)" build/lowest/bin/python -m pytest -n 2 --dist worksteal \
 		tests/files tests/test_cli.py $(addprefix tests/engine/test_,driver.py dlpack.py capture.py) \
-		tests/runner/test_module.py $(ARGS)
+		tests/runner/test_module.py tests/runner/test_any_kernel.py $(ARGS)
 
 bench: cubins $(ENVIRONMENT)
 	"$(PYTHON)" -m benchmarks.speed $(ARGS)

@@ -10,7 +10,7 @@ _NEED_NO_GPU = {"--cpu", "-h", "--help", "--version", "inspect", "capture"}
 def _open(knows_gpu: bool) -> None:
     """Any failure comes again when the command itself asks, and is reported then."""
     with suppress(OSError):
-        driver = ctypes.CDLL("libcuda.so.1", ctypes.RTLD_GLOBAL)  # So would the bindings.
+        driver = ctypes.CDLL("libcuda.so.1")
         if driver.cuInit(0) == 0 and knows_gpu:
             driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
 

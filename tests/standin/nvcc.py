@@ -34,7 +34,15 @@ def main(command):
     driver = Path(os.environ["PYHOUGH_STANDIN"], "libcuda.so.1")
     build = ["g++", "-std=c++17", "-w", "-fPIC", "-shared", "-fno-gnu-unique", "-o", twin]
     build += ["-isystem", os.environ["CUDA_INCLUDE"], *(w for w in command if w.startswith("-I"))]
-    build += ["-include", Path(__file__).with_name("device.h"), driver, "-x", "c++", "-"]
+    build += [
+        "-include",
+        Path(__file__).with_name("device.h"),
+        "-Wl,--no-as-needed",
+        driver,
+        "-x",
+        "c++",
+        "-",
+    ]
     text = source.read_text() + tables(binaries.read(cubin))
     subprocess.run(build, input=text, text=True, check=True)
     cubin.write_bytes(cubin.read_bytes() + b"STANDIN_TWIN=" + bytes(twin))
