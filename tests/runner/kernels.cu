@@ -65,7 +65,7 @@ __global__ void unsteady(long long* out) {
 
 // Waits for a lock, which it leaves open. It gives up in the end, so that no test hangs a GPU.
 __global__ void locked(volatile int* lock) {
-    for (const long long start = clock64(); *lock && clock64() - start < 3000000000;) {
+    for (const long long start = clock64(); *lock && clock64() - start < 60000000000;) {
     }
 }
 

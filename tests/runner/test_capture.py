@@ -323,3 +323,12 @@ def test_with_no_cupti_one_line_says_what_to_install(cli, monkeypatch):
 def test_a_hung_launch_is_kept_when_its_program_is_killed(program):
     done = capture("-k wait -o case", "timeout", "8", program, "wait")
     assert done.returncode == 124 and "had not ended when the program did -> case" in done.stderr
+
+
+@pytest.mark.standin
+def test_a_launch_is_kept_when_its_program_dies_in_it():
+    Path("mine.cu").write_text(
+        "#include <csignal>\n__global__ void dies() {\n#ifndef __CUDACC__\nraise(9);\n#endif\n}"
+    )
+    done = from_python("-k dies -o case", 'pyhough.Module("mine.cu").kernel("dies")(1, 1)')
+    assert done.returncode == 137 and "had not ended when the program did -> case" in done.stderr
