@@ -49,11 +49,13 @@ def checked_rule(value_range: Any) -> Rule:
     )
 
 
-def rule_for(images: Sequence[Any], value_range: Any, is_deep: bool = False) -> Rule | None:
+def rule_for(
+    images: Sequence[Any], value_range: Any, is_deep: bool = False, noise_is_texture: bool = False
+) -> Rule | None:
     """Return the rule for a job's one or two pictures, or None if they keep their bytes."""
     if value_range is None and images[0].dtype.char in "B?" and images[-1].dtype.char in "B?":
         return None
-    return checked_rule(value_range)._replace(is_deep=is_deep, noise_is_texture=len(images) == 2)
+    return checked_rule(value_range)._replace(is_deep=is_deep, noise_is_texture=noise_is_texture)
 
 
 def keeps_its_bytes(dtype: np.dtype[Any], rule: Rule) -> bool:

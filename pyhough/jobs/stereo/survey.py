@@ -56,7 +56,7 @@ class Pair(NamedTuple):
             views,
             settings,
             outputs,
-            rule=rule_for(views, self.value_range),
+            rule=rule_for(views, self.value_range, noise_is_texture=True),
             batch=self.batch,
             device=self.device,
             out=out,
