@@ -26,8 +26,11 @@ def _cubin_of(process: Process, module: int, kernel: str) -> tuple[Path, Cubin]:
     """Where the driver's calls did not show which cubin a module is, the kernel's name must."""
     known = process.cubin_of_module.get(module)
     section = f".text.{kernel}\0".encode()
-    paths = [known] if known and section in known.read_bytes() else process.cubins
-    found = [(path, binaries.read(path)) for path in paths if section in path.read_bytes()]
+    if known and section in known.read_bytes():
+        paths = [known]
+    else:
+        paths = [path for path in process.cubins if section in path.read_bytes()]
+    found = [(path, binaries.read(path)) for path in paths]
     cubins = [(path, cubin) for path, cubin in found if isinstance(cubin, Cubin)]
     if not cubins:
         raise CaptureError("the driver did not show the cubin that holds it")

@@ -139,7 +139,8 @@ class WordsPlan(Plan):
         return Trial(kernel, shape, self._inputs(kernel, with_block(macros, self.shape({}).block)))
 
     def _wanted(self, inputs: WordInputs, outputs: Outputs) -> Outputs:
-        if self._answers[0] != inputs.fingerprint():  # A function may be slow, and a sweep is long.
+        fingerprint = inputs.fingerprint()
+        if self._answers[0] != fingerprint:  # A function may be slow, and a sweep is long.
             wanted = {}
             for output, file, function in self.options.expect:
                 if function:
@@ -147,7 +148,7 @@ class WordsPlan(Plan):
                 else:
                     dtype = outputs[str(output)].dtype
                     wanted[str(output)] = contents.as_type(file, self._files[file], dtype)
-            self._answers = inputs.fingerprint(), wanted
+            self._answers = fingerprint, wanted
         return self._answers[1]
 
     def compare(self, trial: Trial, outputs: Outputs) -> Comparison | None:
