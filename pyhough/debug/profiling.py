@@ -14,6 +14,7 @@ from pyhough.arrays.streams import Event
 from pyhough.driver.graph import Graph
 from pyhough.driver.launch import Launch
 from pyhough.engine import library
+from pyhough.engine.grids import in_words
 from pyhough.errors import CudaError
 from pyhough.files.atomic import write_atomically
 from pyhough.kernels import libdebug
@@ -52,8 +53,8 @@ def _describe(call: Call) -> tuple[str, int, dict[str, str]]:
         return f"graph of {subject.name}", 0, {}
     kernel, (x, y, z) = subject.kernel, subject.block
     details = {
-        "grid": "x".join(map(str, subject.grid)).removesuffix("x1").removesuffix("x1"),
-        "block": f"{x}x{y}x{z}".removesuffix("x1").removesuffix("x1"),
+        "grid": in_words(subject.grid),
+        "block": in_words(subject.block),
         "registers": str(kernel.attribute("NUM_REGS")),
         "shared": str(kernel.attribute("SHARED_SIZE_BYTES") + subject.shared),
         "occupancy": f"{kernel.occupancy(x * y * z, subject.shared):.0%}",

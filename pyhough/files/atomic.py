@@ -49,6 +49,11 @@ def _claim(path: FilePath) -> None:
         protected[identity] = f"the output {path}"
 
 
+def hidden_beside(target: Path) -> Path:
+    """Return a fresh name for what is being written, from which a rename can reach the target."""
+    return target.with_name(f".pyhough-{secrets.token_hex(6)}.partial")
+
+
 @contextmanager
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Give a hidden file to write. If all goes well, it then takes the path's place and mode."""
@@ -61,7 +66,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                 spool.seek(0)
                 shutil.copyfileobj(spool, device)
             return
-        partial = target.with_name(f".pyhough-{secrets.token_hex(6)}.partial")
+        partial = hidden_beside(target)
         old = target.stat() if target.exists() else None
         try:
             with _starting:

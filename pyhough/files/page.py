@@ -41,16 +41,19 @@ class Scan(NamedTuple):
     """A TIFF page's `CodedPage` as it was, where coding it anew would lose detail."""
     is_tiff: bool = False
 
-    @property
-    def upright_dpi(self) -> Dpi | None:
-        is_turned = self.raster.orientation in TRANSPOSING
-        return (self.dpi[1], self.dpi[0]) if self.dpi and is_turned else self.dpi
-
 
 class Picture(NamedTuple):
     values: Any
     """An array of any strides, on the host or a GPU."""
     scan: Scan | None = None
+
+    @property
+    def dpi(self) -> Dpi | None:
+        """It goes along the upright values, where the scan's goes along the stored samples."""
+        if not (self.scan and self.scan.dpi):
+            return None
+        across, down = self.scan.dpi
+        return (down, across) if self.scan.raster.orientation in TRANSPOSING else (across, down)
 
 
 class Page(NamedTuple):

@@ -54,19 +54,17 @@ def _converted(page: Picture, output: Path) -> Scan:
     values = page.values > 0 if is_bilevel else writing.storable(page.values, output)
     # A profile for inks says nothing of the RGB that they became.
     profile = scan.profile if scan and scan.raster.colours <= RGB else None
-    dpi = scan.upright_dpi if scan else None
     encode: Any = partial(writing.encode, path=output)
     if is_tiff:
         from pyhough.files.tiff_pages import converted as encode  # tifffile would slow every start.
-    return Scan(plain_raster(values), partial(encode, dpi=dpi, profile=profile), dpi)
+    return Scan(plain_raster(values), partial(encode, dpi=page.dpi, profile=profile), page.dpi)
 
 
 def rewritten(item: Item, page: Picture, turn: Turn | None) -> Any:
     """Return a file's bytes or a TIFF's CodedPage; or for a video, NIfTI or .npy, an array."""
     source, output = item.task.source, item.task.picture()
     if kinds.is_video(output) or kinds.is_nifti(output) or kinds.suffix_of(output) == ".npy":
-        dpi = page.scan.upright_dpi if page.scan else None
-        return turn(page.values, dpi, 1, False) if turn else page.values
+        return turn(page.values, page.dpi, 1, False) if turn else page.values
     keeps_format = _format_of(source) == _format_of(output)
     try:
         if keeps_format and not turn and not item.page_part and source.is_file():

@@ -1,7 +1,6 @@
 """Choosing the launch to capture while its program runs, and giving the case its folder."""
 
 import os
-import secrets
 import shutil
 from pathlib import Path
 from typing import Self
@@ -12,6 +11,7 @@ from pyhough.cases import snapshot
 from pyhough.cases.case import MODULE, Case
 from pyhough.cases.program import HeldLaunch, Order, Process
 from pyhough.errors import Error, InputError
+from pyhough.files.atomic import hidden_beside
 from pyhough.runner import sanitizer
 from pyhough.runner.case_inputs import CaseInputs
 from pyhough.runner.module import Module
@@ -40,7 +40,7 @@ class Hunt:
     def __init__(self, name: str, nth: int, folder: Path, program: str) -> None:
         self._name, self._nth, self._program = name, nth, ascii(program)[1:-1]
         self._shown, self._folder = folder, Path(os.path.realpath(folder))
-        self._hidden = self._folder.with_name(f".pyhough-{secrets.token_hex(6)}.partial")
+        self._hidden = hidden_beside(self._folder)
         self.matching: dict[str, None] = {}
         self.others: list[str] = []
         self.count = 0

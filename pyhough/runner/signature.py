@@ -10,7 +10,7 @@ from pyhough.errors import InputError
 from pyhough.toolchain.c_types import dtype_of, is_small_float, unqualified
 from pyhough.toolchain.names import split_outside_brackets
 
-_POINTER_BYTES = 8
+POINTER_BYTES = 8
 
 
 class Parameter:
@@ -26,8 +26,8 @@ class Parameter:
         self.dtype = dtype_of(self.element)
         """Of the value, or of what it points to. None for a struct, an enum and void."""
         known_size = compiled_size if self.dtype is None else self.dtype.itemsize
-        self.size = _POINTER_BYTES if self.is_pointer else known_size
-        self.may_be_pointer = self.dtype is None and self.size == _POINTER_BYTES
+        self.size = POINTER_BYTES if self.is_pointer else known_size
+        self.may_be_pointer = self.dtype is None and self.size == POINTER_BYTES
         """As one of an extern "C" kernel, or behind a typedef."""
         is_scalar = self.dtype is not None and self.dtype.kind in "iuf"
         is_scalar = is_scalar and not is_small_float(self.dtype)  # `struct` cannot pack those.

@@ -16,12 +16,10 @@ from pyhough.runner.arithmetic import Names
 from pyhough.runner.contents import Array, Random
 from pyhough.runner.kernel import Kernel
 from pyhough.runner.module import Module
-from pyhough.runner.signature import Parameter
+from pyhough.runner.signature import POINTER_BYTES, Parameter
 from pyhough.runner.trial import Inputs, Loaded
 from pyhough.runner.words import Buffer, Struct, Value, Word
 from pyhough.toolchain.c_types import alignment_of, dtype_of, is_float, known_dtype
-
-_POINTER_BYTES = 8
 
 
 class _Named(NamedTuple):
@@ -34,20 +32,19 @@ Field = _Named | Any
 """The others are NumPy values, or None for the null pointer."""
 
 
+def _handle_of(buffer: DeviceArray | textures.Texture | None) -> int:
+    if buffer is None:
+        return 0
+    return buffer.pointer if isinstance(buffer, DeviceArray) else int(buffer.handle)
+
+
 def _packed(fields: list[Field], on_gpu: Mapping[str, Any]) -> WithHandles:
     """Lay the fields out as C does."""
     content, handles, widest = b"", {}, 1
     for field in fields:
         if field is None or isinstance(field, _Named):
-            alignment, value = _POINTER_BYTES, on_gpu[field.name] if field else None
-            number = (
-                value.pointer
-                if isinstance(value, DeviceArray)
-                else int(value.handle)
-                if value
-                else 0
-            )
-            part = number.to_bytes(_POINTER_BYTES, "little")
+            alignment, value = POINTER_BYTES, on_gpu[field.name] if field else None
+            part = _handle_of(value).to_bytes(POINTER_BYTES, "little")
         else:
             alignment, value = alignment_of(np.dtype((field.dtype, field.shape))), None
             part = field.tobytes()
@@ -178,7 +175,7 @@ class WordInputs(Inputs):
                 )
             return fields
         if word.texture_flags is not None:
-            if parameter.is_pointer or parameter.size != _POINTER_BYTES:
+            if parameter.is_pointer or parameter.size != POINTER_BYTES:
                 raise UsageError(f"{which} is no cudaTextureObject_t")
         elif not (parameter.is_pointer or parameter.may_be_pointer):
             raise UsageError(f"{which} is no pointer: it has {parameter.size} bytes")

@@ -9,6 +9,7 @@ from pyhough.cases.program import HeldLaunch, Order, Process
 from pyhough.cases.watching import Watch
 from pyhough.cli.options import ranged
 from pyhough.driver.launch import Shape
+from pyhough.engine.grids import in_words
 from pyhough.errors import UsageError
 from pyhough.runner.capturing import Hunt
 from pyhough.runner.reports import short
@@ -39,12 +40,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _shape_in_words(shape: Shape, is_in_graph: bool) -> str:
-    def sizes(three: tuple[int, ...]) -> str:
-        return "x".join(map(str, three)).removesuffix("x1").removesuffix("x1")
-
-    parts = [f"grid {sizes(shape.grid)}", f"block {sizes(shape.block)}"]
+    parts = [f"grid {in_words(shape.grid)}", f"block {in_words(shape.block)}"]
     parts += [f"shared {shape.shared}"] if shape.shared else []
-    parts += [f"cluster {sizes(shape.cluster)}"] if shape.cluster else []
+    parts += [f"cluster {in_words(shape.cluster)}"] if shape.cluster else []
     return ", ".join(parts + ["cooperative"] * shape.cooperative + ["in a graph"] * is_in_graph)
 
 

@@ -74,7 +74,7 @@ def _turn(
 
 
 def _work(item: Item, page: Picture, device: Any, options: Namespace) -> Result:
-    image, dpi = page.values, _believed(page.scan.upright_dpi if page.scan else None)
+    image, dpi = page.values, _believed(page.dpi)
     skew, confidence = measure(image, options.max_angle, dpi, options.value_range, device).item()
     turns, notices = abs(skew) >= options.min_angle, []
     if math.isnan(skew):
