@@ -15,7 +15,7 @@ constexpr int kLeastRadius = 9 * kPixel / 2;
 constexpr int kFewestRays = kRays / 4;
 // A rim that is broken or oval needs this gradient, and may have gaps of this many rays.
 constexpr int kFaintestBlob = 512, kLongestHidden = 9;
-constexpr int kNearFoot = 4 * kPixel, kFarFoot = 9 * kPixel;
+constexpr int kNearFoot = 4 * kPixel, kFarFoot = 32 * kPixel;
 
 // The host shares this struct.
 struct Direction {
@@ -185,6 +185,22 @@ DEVICE u64 inRuns(u64 rays) {
     return all;
 }
 
+// A step that leads smoothly into a steeper slope inside it is only the foot of a bright thing's
+// blur. `whole` is the step's slope, summed over all the rays.
+DEVICE bool isFoot(const Field& field, Ring ring, Direction ray, int polarity, int whole) {
+#pragma unroll 1
+    for (int depth = kNearFoot, last = whole; depth <= kFarFoot; depth += depth / 2) {
+        auto slopeOn = [&](Direction way) {
+            return polarity * way.along(field.between(ring.pointAt(way, ring.radius - depth)));
+        };
+        const int slope = warpSum(slopeOn(ray) + slopeOn(ray.opposite()));
+        if (32 * slope <= whole || slope >= 3 * last) return false;
+        if (slope > whole) return true;
+        last = slope;
+    }
+    return false;
+}
+
 struct Rim {
     Ring ring;
     u64 rays;
@@ -237,15 +253,7 @@ DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* 
     const int count = __popcll(rays);
     const int strength = sumOver(rays, steps[0].strength, steps[1].strength);
     if (count < kFewestRays) return {};
-    // A step that only starts a steeper slope inside it is the foot of a bright thing's blur.
-    auto slopeInside = [&](int depth) {
-        auto on = [&](Direction way) {
-            return polarity * way.along(field.between(ring.pointAt(way, ring.radius - depth)));
-        };
-        return warpSum(on(ray) + on(ray.opposite()));
-    };
-    const int whole = kRays * (strength / count), nearSlope = slopeInside(kNearFoot);
-    if (3 * nearSlope > whole && max(nearSlope, slopeInside(kFarFoot)) > whole) return {};
+    if (isFoot(field, ring, ray, polarity, kRays * (strength / count))) return {};
     auto isOutside = [&](Direction way) {
         const int2 point = ring.pointAt(way, ring.radius);
         const int x = point.x >> 8, y = point.y >> 8;

@@ -45,7 +45,7 @@
 #define kFaintestBlob 512
 #define kLongestHidden 9
 #define kNearFoot 1024
-#define kFarFoot 2304
+#define kFarFoot 8192
 #define kFollowThreads 128
 #define kUndecided 0
 #define kDropped 1

@@ -94,16 +94,13 @@ def test_dim_things_show_beside_a_bright_one(sign, rng, device):
     assert dim - ground > 8 and bright - dim > 120 and seen[:15].std() < 1.5
 
 
-@pytest.mark.parametrize("blur", [1.2, 2.5, 4])
+@pytest.mark.parametrize("blur", [1.2, 4, 7])
 def test_a_bright_cell_keeps_its_size_beside_dim_ones(blur, rng, device):
-    y, x = np.mgrid[:80, :200]
-    light = sum(n * (np.hypot(x - at, y - 40) < 20) for at, n in [(40, 5e4), (100, 150), (160, 99)])
+    y, x = np.mgrid[:150, :360]
+    light = sum(n * (np.hypot(x - at, y - 75) < 32) for at, n in [(75, 5e4), (190, 150), (295, 99)])
     counts = rng.poisson(10 + ndimage.gaussian_filter(light, blur)).astype("u2")
-    assert_allclose(
-        pyhough.find_circles(counts, device=device)["radius"],
-        [20] * 3,
-        atol=0.4 if blur < 2 else 0.9,
-    )
+    radii = pyhough.find_circles(counts, device=device)["radius"]
+    assert_allclose(radii, [32] * 3, atol=0.2 + blur / 7)
 
 
 def test_a_border_of_zeros_does_not_flatten_a_frame_on_a_pedestal(photo, device):

@@ -177,10 +177,16 @@ def _is_broken(field: Field, rings: Values, pairs: Values, strength: Values) -> 
 
 
 def _is_foot(field: Field, rings: Values, polarity: Values, strength: Values) -> Values:
-    """Say which steps only start a steeper slope inside them, as at the foot of a bright blur."""
-    inwards = rings[:, 2, None, None] - np.array([k.NEAR_FOOT, k.FAR_FOOT])
-    near, far = slopes_of(*field.between(*points_at(rings, inwards)), polarity)[0].sum(1).T
-    return (3 * near > k.RAYS * strength) & (np.maximum(near, far) > k.RAYS * strength)
+    """Say which steps lead smoothly into a steeper slope, as at the foot of a bright blur."""
+    whole, depth = k.RAYS * strength, k.NEAR_FOOT
+    is_foot, goes_on, last = np.zeros(len(rings), bool), np.ones(len(rings), bool), whole
+    while depth <= k.FAR_FOOT and goes_on.any():
+        points = points_at(rings, rings[:, 2, None, None] - depth)
+        slope = slopes_of(*field.between(*points), polarity)[0].sum((1, 2))
+        goes_on &= (32 * slope > whole) & (slope < 3 * last)
+        is_foot |= goes_on & (slope > whole)
+        last, depth = slope, depth + depth // 2
+    return is_foot
 
 
 def fit_rims(field: Field, rings: Values, polarity: Values) -> Rims:
