@@ -18,13 +18,16 @@ from pyhough.pictures.ranges import Rule, checked_rule, colours_of
 _MOST_SAMPLED_PAGES = 256
 
 
-def _pictures(paths: Sequence[Path], how: Reading) -> Iterator[Any]:
-    """Damage is passed over here, and reported when its page is worked on."""
+def sound_pictures(paths: Sequence[Path], how: Reading, wanted: Any = None) -> Iterator[Any]:
+    """Read all pages, or those of --pages. Damage is reported later, when its page is worked on."""
     for path in paths:
         with suppress(Error), closing(open_pages(path, how)) as pages:
-            for page in pages:
-                with suppress(Error):
-                    yield page.read().values
+            for number, page in enumerate(pages, 1):
+                if not page.is_lost and (not wanted or number in wanted):
+                    with suppress(Error):
+                        yield page.read().values
+                if wanted and wanted.ends_at(number):
+                    break
 
 
 def shared_range(paths: Sequence[Path], how: Reading, first: Any) -> Rule | None:
@@ -34,7 +37,7 @@ def shared_range(paths: Sequence[Path], how: Reading, first: Any) -> Rule | None
     if is_video(paths[0]) and first.ndim == 3:  # A colour film has a known white.
         return checked_rule((0, 65535))
     # A pipe can be read only once, so its first page has to stand for all.
-    pictures = _pictures(paths, how) if all(path.is_file() for path in paths) else [first]
+    pictures = sound_pictures(paths, how) if all(path.is_file() for path in paths) else [first]
     extremes: list[float] = []
     sampled, step = [], 1
     for number, values in enumerate(each for each in pictures if each.dtype == first.dtype):

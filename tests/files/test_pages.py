@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
+from scipy import ndimage
 
 import pyhough
 from pyhough import Notice, read_image, read_pages
@@ -222,6 +223,21 @@ def test_a_straightened_film_keeps_its_depth_and_loses_nothing(cli, rng):
     )
     assert_array_equal(list(read_pages("a.deskew.mkv")), [frame] * 2)
     assert next(read_pages("b.mp4")).dtype == np.uint16
+
+
+def test_a_straightened_film_keeps_the_ink_in_its_corners(cli):
+    level = np.full((200, 300), 255, np.uint8)
+    level[40:170:10, 40:260] = level[41:170:10, 40:260] = level[42:170:10, 40:260] = 0
+    frames = [level, pyhough.deskew(level, 8, device="cpu")]
+    frames[1][:6, :6] = frames[1][-6:, -6:] = 0
+    film("a.mkv", frames, "ffv1", "gray")
+    assert cli("deskew", "a.mkv", "--cpu")[0] == 0
+    first, second = read_pages("a.deskew.mkv")
+    top, left = (np.array(first.shape) - level.shape) // 2
+    assert_array_equal(first, np.pad(level, [(top, top), (left, left)], constant_values=255))
+    assert ndimage.label(second < 128)[1] == 13 + 2
+    assert cli("deskew", "a.mkv", "--cpu", "--keep-size", "-o", "b.mkv")[0] == 0
+    assert [ndimage.label(frame < 128)[1] for frame in read_pages("b.mkv")] == [13, 13]
 
 
 def test_numbered_files_come_in_the_order_that_people_count_them(cli):

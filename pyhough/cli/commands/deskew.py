@@ -1,8 +1,10 @@
 """Straighten scanned pages, and write them in their own format."""
 
 import math
+import threading
 from argparse import ArgumentParser, Namespace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,18 +13,21 @@ from pyhough import console
 from pyhough.cli import debugging, detectors
 from pyhough.cli import options as shared
 from pyhough.cli.images import process
-from pyhough.errors import UsageError
+from pyhough.errors import InputError, UsageError
 from pyhough.files.kinds import is_video
-from pyhough.files.page import Picture
+from pyhough.files.page import Dpi, Picture
+from pyhough.files.reading import reading_of
 from pyhough.folders import rewriting
 from pyhough.folders.batch import Command
 from pyhough.folders.items import Item
 from pyhough.folders.reporting import Result
+from pyhough.folders.shared_range import sound_pictures
 from pyhough.jobs.pages.api import MOST_TALLNESS, deskew, measure
-from pyhough.jobs.pages.canvas import size_for_ink
+from pyhough.jobs.pages.canvas import size_for_corners, size_for_ink
 from pyhough.jobs.pages.plan import LEAST_CONFIDENCE
 
 _STAGES = "gray", "edge", "energy"
+Size = tuple[int, int]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     debugging.add_arguments(parser)
 
 
-def _believed(dpi: tuple[float, float] | None) -> tuple[float, float] | None:
+def _believed(dpi: Dpi | None) -> Dpi | None:
     """No scanner has pixels of such a shape, so the tags are wrong."""
     return dpi if dpi and max(dpi) <= MOST_TALLNESS * min(dpi) else None
 
@@ -56,24 +61,53 @@ def _why_unsure(image: Any, confidence: float, options: Namespace) -> str:
     return cause + (" within --max-angle" if options.max_angle < 45 else "")
 
 
+def _canvas(page: Any, skew: float, dpi: Dpi | None, options: Namespace) -> Size:
+    """Return the size that a page of (h, w, channels) needs once it is straight."""
+    tallness = dpi[0] / dpi[1] if dpi else 1
+    if options.expand:
+        return size_for_corners(page.shape[:2], skew, tallness)
+    return page.shape[:2] if options.keep_size else size_for_ink(page, skew, tallness)
+
+
+def _film_canvas(source: Path, device: Any, options: Namespace) -> Size:
+    """A video's frames must have one size, so read through them for the largest that one needs."""
+    if not source.is_file():
+        raise InputError("a pipe cannot be read ahead for the size that it needs; pass --keep-size")
+    sizes = []
+    for frame in sound_pictures([source], reading_of(options.stored_values, False), options.pages):
+        skew, _ = measure(frame, options.max_angle, None, options.value_range, device).item()
+        turns = abs(skew) >= options.min_angle
+        sizes.append(_canvas(np.atleast_3d(frame), skew, None, options) if turns else frame.shape)
+    # With equal margins, a frame that is not turned keeps its very pixels.
+    height, width = (max(size[axis] for size in sizes) for axis in (0, 1))
+    return height + (height - frame.shape[0]) % 2, width + (width - frame.shape[1]) % 2
+
+
+class _Films:
+    """The size of each video that is being written. Its first frame's worker finds it."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[Path, Size] = {}
+        self._lock = threading.Lock()
+
+    def canvas(self, source: Path, device: Any, options: Namespace) -> Size:
+        with self._lock:
+            if source not in self._sizes:
+                self._sizes[source] = _film_canvas(source, device, options)
+            return self._sizes[source]
+
+
 def _turn(
-    skew: float, may_grow: bool, device: Any, options: Namespace,
+    skew: float, canvas: Size | None, device: Any, options: Namespace,
     samples: Any, dpi: Any, sign: int, batch: bool,
 ) -> Any:  # fmt: skip
-    """Turn samples back, on a canvas that is as much larger as their ink needs."""
+    """Turn samples back, on this canvas, or on one that is as much larger as their ink needs."""
     dpi, page = _believed(dpi), np.moveaxis(samples, 0, 2) if batch else np.atleast_3d(samples)
-    turn = partial(deskew, samples, sign * skew, dpi=dpi, batch=batch, device=device)
-    if options.expand or not may_grow:
-        return turn(expand=options.expand)
-    size = size_for_ink(page, sign * skew, dpi[0] / dpi[1] if dpi else 1)
-    if size == page.shape[:2]:
-        return turn()
-    whole = turn(expand=True)
-    margins = [max(0, (whole.shape[batch + axis] - size[axis]) // 2) for axis in (0, 1)]
-    return whole[(*[slice(None)] * batch, *(slice(margin, -margin or None) for margin in margins))]
+    size = canvas or _canvas(page, sign * skew, dpi, options)
+    return deskew(samples, sign * skew, expand=size, dpi=dpi, batch=batch, device=device)
 
 
-def _work(item: Item, page: Picture, device: Any, options: Namespace) -> Result:
+def _work(films: _Films, item: Item, page: Picture, device: Any, options: Namespace) -> Result:
     image, dpi = page.values, _believed(page.dpi)
     skew, confidence = measure(image, options.max_angle, dpi, options.value_range, device).item()
     turns, notices = abs(skew) >= options.min_angle, []
@@ -87,10 +121,12 @@ def _work(item: Item, page: Picture, device: Any, options: Namespace) -> Result:
 
     written = None
     if not options.no_image:
-        # A video's frames must all have one size.
-        may_grow = not (options.keep_size or is_video(item.task.picture()))
-        turn = partial(_turn, skew, may_grow, device, options)
-        written = rewriting.rewritten(item, page, turn if turns else None)
+        canvas = None
+        if is_video(item.task.picture()) and not options.keep_size:
+            canvas = films.canvas(item.task.source, device, options)
+        turn = partial(_turn, skew if turns else 0, canvas, device, options)
+        changes = turns or canvas not in (None, image.shape[:2])
+        written = rewriting.rewritten(item, page, turn if changes else None)
     fields = {
         "skew": None if math.isnan(skew) else skew,
         "confidence": confidence,
@@ -106,4 +142,4 @@ def run(options: Namespace) -> int:
     if options.decoder == "gpu":
         console.tell("deskew needs each file's own samples and tags, so it decodes on the CPU")
         options.decoder = "cpu"
-    return process(Command(_work, "deskew", _STAGES, rewrites=True), options)
+    return process(Command(partial(_work, _Films()), "deskew", _STAGES, rewrites=True), options)

@@ -10,7 +10,9 @@ from pyhough.engine.execute import execute, execute_each
 from pyhough.engine.request import DeviceChoice, Job, Report, Request
 from pyhough.errors import InputError
 from pyhough.jobs.pages import gpu, reference, reference_turn
+from pyhough.jobs.pages.canvas import size_for_corners
 from pyhough.jobs.pages.plan import SKEW, plan_for, turning_back
+from pyhough.kernels.common import MAX_SIDE
 from pyhough.pictures import arguments
 from pyhough.pictures.arguments import Array
 from pyhough.pictures.ranges import ValueRange, rule_for
@@ -108,6 +110,14 @@ def _checked_fill(fill: Any, image: Array, batch: bool) -> tuple[float, ...] | N
     )
 
 
+def _checked_canvas(expand: Any, size: tuple[int, int]) -> tuple[int, int] | None:
+    """Return the result's size, or None if that follows from the angle."""
+    if isinstance(expand, tuple | list) and len(expand) == 2:
+        height, width = (arguments.integer(side, "expand", 1, MAX_SIDE) for side in expand)
+        return height, width
+    return None if arguments.flag(expand, "expand") else size
+
+
 def _checked_angles(angle: Any, count: int | None) -> list[float]:
     """One for all, or in a batch of `count`, one for each. nan stands for no turn."""
     angles = [angle] if count is None or not np.iterable(angle) else list(angle)
@@ -125,7 +135,7 @@ def deskew(
     image: Any,
     angle: Any = None,
     *,
-    expand: bool = False,
+    expand: bool | tuple[int, int] = False,
     fill: Any = None,
     max_angle: float = 45,
     dpi: Dpi = None,
@@ -141,7 +151,7 @@ def deskew(
         keeps its dots and hairlines.
     angle: the skew to undo, in degrees counter-clockwise; in a batch, one or one for each. None
         measures it. nan leaves the page as it is.
-    expand: enlarge the canvas, so that no corner is cut off.
+    expand: enlarge the canvas, so that no corner is cut off; or give its (height, width).
     fill: the value of the new corners, or one for each channel. None is the paper's colour.
     dpi: (across, down), where the pixels are not square, as in a fax.
     max_angle, value_range: for the measuring, as in `page_skew`.
@@ -153,11 +163,11 @@ def deskew(
     given = arguments.array(image, "image")
     image = arguments.image(given, "image", batch)
     height, width = arguments.size_of(image, batch)
-    count = len(image) if batch else None
-    expand = arguments.flag(expand, "expand")
+    size, count = (height, width), len(image) if batch else None
+    canvas = _checked_canvas(expand, size)
     fill = _checked_fill(fill, image, batch)
     tallness = _tallness(dpi)
-    if batch and expand and (angle is None or np.iterable(angle)):
+    if batch and not canvas and (angle is None or np.iterable(angle)):
         raise InputError(
             "with expand=True, a batch needs one angle for all, so that its sizes agree"
         )
@@ -165,7 +175,7 @@ def deskew(
         skews = measure(image, max_angle, dpi, value_range, device, stream, batch)["skew"]
         angle = skews if batch else skews[0]
     turns = [
-        turning_back(height, width, a, tallness, expand)
+        turning_back(size, canvas or size_for_corners(size, a, tallness), a, tallness)
         for a in _checked_angles(angle, count) or [0]
     ]
     shape = *turns[0][:2], *given.shape[2 + batch :]

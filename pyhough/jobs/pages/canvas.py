@@ -1,4 +1,4 @@
-"""How large a straightened page must be to keep all of its ink."""
+"""How large a straightened page must be to keep its corners, or only its ink."""
 
 import math
 from typing import Any
@@ -10,6 +10,13 @@ from pyhough.kernels.common import MOST_SAMPLES
 from pyhough.pictures import samples
 
 _FAINTEST_INK = 1 / 5  # This is a share of the page's whole contrast.
+
+
+def size_for_corners(page: tuple[int, int], degrees: float, tallness: float) -> tuple[int, int]:
+    cosine, sine = abs(math.cos(math.radians(degrees))), abs(math.sin(math.radians(degrees)))
+    down = page[0] * cosine + page[1] * sine / tallness
+    across = page[1] * cosine + page[0] * sine * tallness
+    return math.ceil(round(down, 6)), math.ceil(round(across, 6))
 
 
 def _outermost_ink(band: NDArray[Any], paper: NDArray[Any], least: float) -> tuple[Any, Any]:

@@ -60,17 +60,12 @@ def _about_the_middle(
     return Turn(result[0], result[1], origins[0], origins[1], x_per_x, x_per_y, y_per_x, y_per_y)
 
 
-def turning_back(height: int, width: int, degrees: float, tallness: float, expand: bool) -> Turn:
+def turning_back(
+    page: tuple[int, int], canvas: tuple[int, int], degrees: float, tallness: float
+) -> Turn:
     """`tallness` is a pixel's height over its width."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    size = height, width
-    if expand:
-        sides = (
-            height * abs(cos) + width * abs(sin) / tallness,
-            width * abs(cos) + height * abs(sin) * tallness,
-        )
-        size = math.ceil(round(sides[0], 6)), math.ceil(round(sides[1], 6))
-    return _about_the_middle((height, width), size, [[cos, sin * tallness], [-sin / tallness, cos]])
+    return _about_the_middle(page, canvas, [[cos, sin * tallness], [-sin / tallness, cos]])
 
 
 class Plan(NamedTuple):
