@@ -41,7 +41,28 @@ struct Picture {
                 for (int c = 0; c < Channels; c++) sums[c] += pixel[c];
             }
         }
-        const u32 count = factor * factor, scale = sizeof(Sample) == 1 ? 256 : 1;
+        return meanOf(sums, factor * factor);
+    }
+
+    // This is `at` with a factor of 2, which loads two bytes at a time. It needs `hasPairs`.
+    DEVICE Colour halved(int x, int y) const {
+        u32 sums[3] = {};
+        for (int j = 0; j < 2; j++) {
+            const u8* row = pixels + min(2 * y + j, shape.height - 1) * shape.pitch;
+            for (int i = 0; i < Channels; i++) {
+                const u32 pair = reinterpret_cast<const u16*>(row)[x * Channels + i];
+                sums[2 * i % Channels] += pair & 255, sums[(2 * i + 1) % Channels] += pair >> 8;
+            }
+        }
+        return meanOf(sums, 4);
+    }
+
+    DEVICE bool hasPairs() const {
+        return sizeof(Sample) == 1 && (u64(pixels) | shape.pitch | shape.width) % 2 == 0;
+    }
+
+    DEVICE static Colour meanOf(u32 (&sums)[3], u32 count) {
+        const u32 scale = sizeof(Sample) == 1 ? 256 : 1;
         for (int c = 0; c < Channels; c++) sums[c] = (scale * sums[c] + count / 2) / count;
         if (Channels == 1) return {sums[0]};
         const int red = sums[0], green = sums[1], blue = sums[2];

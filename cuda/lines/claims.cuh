@@ -9,6 +9,7 @@
 constexpr u64 kOwned = 1ull << 63;
 
 constexpr int kFarAway = 1 << 28;
+constexpr int kGapCost = 5;  // Paper between two strokes counts as this much wider than ink.
 
 // The sums that a regression needs, over points (t, v) in parts of kPixel.
 struct Moments {
@@ -33,8 +34,13 @@ struct Support {
     Moments moments;  // These stay 0 for a flank that does not stay.
     u64 ends[2];      // Its last hit, and the complement of its first, as t above v.
     u32 reversed, merit, clutter, sizes;
-    Pairing pairing;
+    Pairing pairings[2];  // One is across the ink, and the other across the paper.
     Stroke stroke;
+
+    DEVICE Pairing pairing() const {
+        const Pairing inked = pairings[0], blank = pairings[1];
+        return blank.side && (!inked.side || kGapCost * blank.width < inked.width) ? blank : inked;
+    }
 };
 
 DEVICE int flankCount(const LineTally* tally, const LineSettings& settings) {
@@ -92,6 +98,7 @@ KERNEL __launch_bounds__(kFlankThreads)
             reversed += hit.isReversed;
             merit += falloff((distance * distance >> 5) + (hit.turn * hit.turn >> 2));
         });
+        if (!__ballot_sync(kAllLanes, notFirst != 0)) continue;
         sums = {hits,
                 warpSum(sums.t),
                 warpSum(sums.v),
@@ -106,7 +113,7 @@ KERNEL __launch_bounds__(kFlankThreads)
             addTo(all.vv, sums.vv);
         atomicMax(&support.ends[0], last), atomicMax(&support.ends[1], notFirst);
         atomicAdd(&support.reversed, reversed), atomicAdd(&support.merit, merit);
-        if (threadIdx.x == 0) all.n = sums.n;
+        atomicMax(reinterpret_cast<u64*>(&all.n), u64(sums.n));
     }
 }
 

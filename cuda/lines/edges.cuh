@@ -39,18 +39,21 @@ KERNEL shrinkPicture(const u8* image, PictureShape shape, Working working, Colou
     const int x = globalThread(), top = blockIdx.y * kShrinkRows;
     if (x >= working.width) return;
     withPicture(image, shape, [&](auto picture) {
-        auto shrinkBy = [&](int factor) {
+        auto shrink = [&](auto colourIn) {
             Colour column[kShrinkRows];
 #pragma unroll
-            for (int i = 0; i < kShrinkRows; i++) column[i] = picture.at(x, top + i, factor);
+            for (int i = 0; i < kShrinkRows; i++) column[i] = colourIn(top + i);
 #pragma unroll
             for (int i = 0; i < kShrinkRows; i++)
                 if (top + i < working.height) colours[(top + i) * working.width + x] = column[i];
         };
         // A constant factor unrolls the loops.
-        working.factor == 1   ? shrinkBy(1)
-        : working.factor == 2 ? shrinkBy(2)
-                              : shrinkBy(working.factor);
+        if (working.factor == 1)
+            shrink([&](int y) { return picture.at(x, y, 1); });
+        else if (working.factor == 2 && picture.hasPairs())
+            shrink([&](int y) { return picture.halved(x, y); });
+        else
+            shrink([&](int y) { return picture.at(x, y, working.factor); });
     });
 }
 

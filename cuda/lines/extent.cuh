@@ -1,10 +1,10 @@
 // Which of a walk's hits make a flank. Hits are bits in shared memory, one for each step.
-// A warp looks at 32 chunks of steps at a time, and a flank starts and ends with a chunk's hits.
+// A flank starts and ends with the hits of a chunk of steps, and a lane owns a few such chunks.
 #pragma once
 
 #include "settings.cuh"
 
-constexpr int kChunkSteps = 16;
+constexpr int kChunkSteps = 16, kLaneChunks = 4;
 // A byte of hits counts if it has this many, with the byte before it or the one after.
 constexpr int kWindowHits = 7;
 // A miss costs 2. A hit earns this much in a solid line, and in a dashed one.
@@ -29,13 +29,17 @@ struct Hits {
                stepsWithin(step, first, stop);
     }
 
-    // Returns those of the two bytes from this step on that count.
-    DEVICE u32 denseFrom(int step) const {
-        const u32 around = from(step - 8);
-        auto pairAt = [&](int bit) {
-            return __popc(around >> bit & 0xffff) >= kWindowHits ? 0xffffu << bit : 0;
-        };
-        return u16((around & (pairAt(0) | pairAt(8) | pairAt(16))) >> 8);
+    // The block writes those that count, in one number for each chunk.
+    DEVICE void markDense(u16* dense) const {
+        for (int chunk = first / kChunkSteps + threadIdx.x; chunk * kChunkSteps < stop;
+             chunk += blockDim.x) {
+            const u32 around = from(chunk * kChunkSteps - 8);
+            auto pairAt = [&](int bit) {
+                return __popc(around >> bit & 0xffff) >= kWindowHits ? 0xffffu << bit : 0;
+            };
+            dense[chunk] = u16((around & (pairAt(0) | pairAt(8) | pairAt(16))) >> 8);
+        }
+        __syncthreads();
     }
 };
 
@@ -45,23 +49,35 @@ struct Chunk {
     int gap;   // The misses since the last of those, or 0.
 };
 
-// Every lane calls visit(chunk), with its own among each 32.
+using Chunks = Chunk[kLaneChunks];
+
+// Every lane calls visit(chunks), with its own few in a row. Each has `size` steps.
 template <class Visit>
-DEVICE void forEachChunk(const Hits& hits, int first, int stop, int size, Visit visit) {
-    int rank = 0, last = 0;
-    for (int group = first & -size; group < stop; group += kWarp * size) {
-        const int step = group + laneIndex() * size;
-        const u32 bits =
-            step < stop ? hits.denseFrom(step & -8) >> step % 8 & ((1 << size) - 1) : 0;
-        const u32 lanes = __ballot_sync(kAllLanes, bits);
-        if (lanes == 0) continue;
-        Chunk chunk = {step + __ffs(bits) - 1, step + 31 - __clz(bits), __popc(bits), 0, 0};
-        chunk.rank = rank + warpPrefixSum(chunk.hits) - chunk.hits;
-        const u32 earlier = lanes & ((1u << laneIndex()) - 1);
-        const int before = __shfl_sync(kAllLanes, chunk.last, 31 - __clz(earlier));
-        if (bits && chunk.rank) chunk.gap = chunk.first - 1 - (earlier ? before : last);
-        visit(chunk);
-        rank += warpSum(chunk.hits), last = max(last, warpMax(bits ? chunk.last : 0));
+DEVICE void forEachChunk(const u16* dense, int first, int stop, int size, Visit visit) {
+    int hitsSoFar = 0, lastSoFar = 0;
+#pragma unroll 1
+    for (int group = first & -size; group < stop; group += kWarp * kLaneChunks * size) {
+        Chunks chunks;
+        int hits = 0, last = 0;
+#pragma unroll
+        for (int i = 0; i < kLaneChunks; i++) {
+            const u32 step = group + (kLaneChunks * laneIndex() + i) * size;
+            const u32 whole = int(step) < stop ? dense[step / kChunkSteps] : 0;
+            const u32 bits = whole >> step % kChunkSteps & ((1 << size) - 1);
+            chunks[i] = {int(step) + __ffs(bits) - 1, int(step) + 31 - __clz(bits), __popc(bits)};
+            hits += chunks[i].hits, last = bits ? chunks[i].last : last;
+        }
+        const u32 earlier = __ballot_sync(kAllLanes, hits) & ((1u << laneIndex()) - 1);
+        const int lastEarlier = __shfl_sync(kAllLanes, last, 31 - __clz(earlier));
+        int rank = hitsSoFar + warpPrefixSum(hits) - hits;
+        int before = earlier ? lastEarlier : lastSoFar;
+#pragma unroll
+        for (Chunk& chunk : chunks) {
+            chunk.rank = rank, chunk.gap = chunk.hits && rank ? chunk.first - 1 - before : 0;
+            rank += chunk.hits, before = chunk.hits ? chunk.last : before;
+        }
+        visit(chunks);
+        hitsSoFar += warpSum(hits), lastSoFar = max(lastSoFar, warpMax(last));
     }
 }
 
@@ -70,6 +86,17 @@ template <class T>
 DEVICE T warpMinSoFar(T value) {
     for (u32 by = 1; by < kWarp; by *= 2) value = min(value, __shfl_up_sync(kAllLanes, value, by));
     return value;
+}
+
+// Replaces each chunk's value by the least so far. `least` carries that to the next chunks.
+DEVICE void keepLeastSoFar(u32 (&values)[kLaneChunks], u32& least) {
+#pragma unroll
+    for (int i = 1; i < kLaneChunks; i++) values[i] = min(values[i], values[i - 1]);
+    const u32 upToMine = warpMinSoFar(values[kLaneChunks - 1]);
+    const u32 earlier = __shfl_up_sync(kAllLanes, upToMine, 1);
+#pragma unroll
+    for (u32& value : values) value = min(min(value, least), laneIndex() ? earlier : ~0u);
+    least = min(least, __shfl_sync(kAllLanes, upToMine, kWarp - 1));
 }
 
 struct Extent {
@@ -86,15 +113,22 @@ struct BestStretch {
         return (gain + 2) * rank + 2 * (kLongestWalk - 1 - step);
     }
 
-    DEVICE void add(const Chunk& chunk) {
-        const u32 mine =
-            chunk.hits ? balance(chunk.first, chunk.rank) * kLongestWalk + chunk.first : ~0u;
-        const u32 start = min(lowest, warpMinSoFar(mine));
-        const int score = balance(chunk.last, chunk.rank + chunk.hits - 1) - start / kLongestWalk;
-        const u32 key = u32(score + 1) * kLongestWalk + (kLongestWalk - 1 - chunk.last);
-        if (chunk.hits && score >= 0 && key > bestKey)
-            bestKey = key, bestFirst = start % kLongestWalk;
-        lowest = __shfl_sync(kAllLanes, start, kWarp - 1);
+    DEVICE void add(const Chunks& chunks) {
+        u32 starts[kLaneChunks];
+#pragma unroll
+        for (int i = 0; i < kLaneChunks; i++) {
+            const auto [first, last, hits, rank, gap] = chunks[i];
+            starts[i] = hits ? balance(first, rank) * kLongestWalk + first : ~0u;
+        }
+        keepLeastSoFar(starts, lowest);
+#pragma unroll
+        for (int i = 0; i < kLaneChunks; i++) {
+            const auto [first, last, hits, rank, gap] = chunks[i];
+            const int score = balance(last, rank + hits - 1) - starts[i] / kLongestWalk;
+            const u32 key = u32(score + 1) * kLongestWalk + (kLongestWalk - 1 - last);
+            if (hits && score >= 0 && key > bestKey)
+                bestKey = key, bestFirst = starts[i] % kLongestWalk;
+        }
     }
 
     DEVICE Extent extent() const {
@@ -108,19 +142,26 @@ struct BestStretch {
 };
 
 // Finds the stretch with the most hits that has no gap longer than this.
-DEVICE Extent fullestStretch(const Hits& hits, int maxGap) {
+DEVICE Extent fullestStretch(const u16* dense, int from, int to, int maxGap) {
     // A chunk must be too short to hold such a gap.
     const int size = min(kChunkSteps, 1 << (31 - __clz(maxGap + 2)));
     u32 latest = ~0u;
     Extent best = {};
-    forEachChunk(hits, hits.first, hits.stop, size, [&](const Chunk& chunk) {
-        const bool starts = chunk.hits && (chunk.rank == 0 || chunk.gap > maxGap);
-        const u32 start =
-            min(latest, warpMinSoFar(starts ? ~u32(chunk.rank * kLongestWalk + chunk.first) : ~0u));
-        const int count = chunk.rank + chunk.hits - ~start / kLongestWalk;
-        if (chunk.hits && count > best.hits)
-            best = {int(~start % kLongestWalk), chunk.last + 1, count};
-        latest = __shfl_sync(kAllLanes, start, kWarp - 1);
+    forEachChunk(dense, from, to, size, [&](const Chunks& chunks) {
+        u32 starts[kLaneChunks];
+#pragma unroll
+        for (int i = 0; i < kLaneChunks; i++) {
+            const auto [first, last, hits, rank, gap] = chunks[i];
+            starts[i] =
+                hits && (rank == 0 || gap > maxGap) ? ~u32(rank * kLongestWalk + first) : ~0u;
+        }
+        keepLeastSoFar(starts, latest);
+#pragma unroll
+        for (int i = 0; i < kLaneChunks; i++) {
+            const auto [first, last, hits, rank, gap] = chunks[i];
+            const int count = rank + hits - ~starts[i] / kLongestWalk;
+            if (hits && count > best.hits) best = {int(~starts[i] % kLongestWalk), last + 1, count};
+        }
     });
     const int most = warpMax(best.hits),
               stop = warpMin(best.hits == most ? best.stop : kLongestWalk);
@@ -128,16 +169,17 @@ DEVICE Extent fullestStretch(const Hits& hits, int maxGap) {
 }
 
 // A warp chooses the best solid stretch, unless three or more dashes have much more support.
-DEVICE Extent extentOf(const Hits& hits, int maxGap) {
-    if (maxGap != kAnyGap) return fullestStretch(hits, maxGap);
+DEVICE Extent extentOf(const u16* dense, int first, int stop, int maxGap) {
+    if (maxGap != kAnyGap) return fullestStretch(dense, first, stop, maxGap);
     BestStretch solids = {kSolidGain}, dashes = {kDashedGain};
-    forEachChunk(hits, hits.first, hits.stop, kChunkSteps,
-                 [&](const Chunk& chunk) { solids.add(chunk), dashes.add(chunk); });
+    forEachChunk(dense, first, stop, kChunkSteps,
+                 [&](const Chunks& chunks) { solids.add(chunks), dashes.add(chunks); });
     const Extent solid = solids.extent(), dashed = dashes.extent();
     if (4 * dashed.hits <= 5 * solid.hits) return solid;
     int gaps = 0, widest = 0;
-    forEachChunk(hits, dashed.first, dashed.stop, kChunkSteps, [&](const Chunk& chunk) {
-        gaps += chunk.gap >= kDashGap, widest = max(widest, chunk.gap);
+    forEachChunk(dense, dashed.first, dashed.stop, kChunkSteps, [&](const Chunks& chunks) {
+        for (const Chunk& chunk : chunks)
+            gaps += chunk.gap >= kDashGap, widest = max(widest, chunk.gap);
     });
     gaps = warpSum(gaps), widest = warpMax(widest);
     return gaps >= 2 && 100 * widest <= kWidestGap * (dashed.stop - 1 - dashed.first) ? dashed

@@ -1,21 +1,23 @@
 // From peaks to flanks. A flank is one side of a stroke, or a step.
 //
 // A block owns a peak. Its threads share out the steps of a walk, and leave the hits in shared
-// memory. Its first warp then works out the extent and the fit.
+// memory. Its first warp chooses their extent, and all then sum them for the fit. The kernel lasts
+// as long as the peak with the most flanks, so each of these steps is kept short.
 #pragma once
 
 #include "extent.cuh"
 #include "peaks.cuh"
 #include "walk.cuh"
 
-constexpr int kFlankThreads = 128;
-constexpr int kWalkBytesPerWord = 92;  // This is two Findings of 36 bytes, and five waiting flanks.
-constexpr int kSearchBand =
-    3 * kPixel / 2;  // A peak is rough. Later fits take edges within a pixel.
+constexpr int kFlankThreads = 256, kFlankBlocks = 4;
+// A word of 32 steps takes two Findings of 36 bytes, its dense hits, and five waiting flanks.
+constexpr int kWalkBytesPerWord = 96;
+// A peak is rough. Later fits take edges within a pixel.
+constexpr int kSearchBand = 3 * kPixel / 2;
 constexpr int kNearBorder = 8;
 constexpr int kShortFlank = 2;  // A flank is short if it has under this many times the fewest hits.
-constexpr int kPasses = 3,
-              kGrowth = 96;  // A flank looks this far past its ends, or its own length.
+constexpr int kPasses = 3;
+constexpr int kGrowth = 96;  // A flank looks this far past its ends, or its own length.
 
 struct Flank {
     Walk walk;
@@ -46,7 +48,7 @@ struct Findings {
 // Least squares for away = place + lean w + curve q. Over the flank, w runs from -128 to 128, and q
 // is its square over 128. So the sums fit 32 bits, and their order does not matter.
 struct Correction {
-    enum { kN, kW, kQ, kA, kWW, kWQ, kQQ, kWA, kQA, kSums };
+    enum { kN, kW, kQ, kA, kWW, kWQ, kQQ, kWA, kQA, kTightness, kSums };
     int sums[kSums] = {};
     int length, centre, scale;
 
@@ -83,56 +85,73 @@ struct Correction {
     }
 };
 
-// A warp moves a flank onto the best piece of these hits. Returns false if there is none.
-DEVICE bool refit(Flank& flank, const Hits& hits, const signed char* aways, int pass,
-                  const LineSettings& settings) {
-    const Extent extent = extentOf(hits, settings.maxGap);
-    if (extent.hits < settings.fewestHits) return false;
-    Correction correction(extent);
-    // A line that crosses at a shallow angle would drag a fit to all the hits along.
-    const int tight = pass == 0 ? 127 : flank.walk.stretch / 8;
-    int tightness = 0;
-    for (int from = (extent.first & -8) + 8 * laneIndex(); from < extent.stop; from += 8 * kWarp) {
-        const u32 dense = hits.denseFrom(from) & stepsWithin(from, extent.first, extent.stop);
-#pragma unroll
-        for (int i = 0; i < 8; i++) {
-            const int away = aways[from + i], distance = flank.walk.distanceOf(4 * away);
-            const bool isHit = dense >> i & 1;
-            correction.add(isHit && abs(away) <= tight, from + i, away);
-            tightness += isHit ? falloff(distance * distance >> 7) : 0;
-        }
-    }
-    for (int& sum : correction.sums) sum = warpSum(sum);
-    if (correction.sums[Correction::kN] < kWindowHits) return false;
-    Track track = flank.track;
-    const float bow = correction.apply(track, pass > 0);
-    tightness = warpSum(tightness);
-    __syncwarp();
-    if (laneIndex() != 0) return true;
-
-    flank.track = track, flank.first = extent.first, flank.stop = extent.stop,
-    flank.hits = extent.hits;
-    if (pass < kPasses - 1) return true;
+// One thread moves a flank onto the hits that have been summed.
+DEVICE void moveFlank(Flank& flank, Extent extent, const Correction& correction, int pass,
+                      const LineSettings& settings) {
+    const float bow = correction.apply(flank.track, pass > 0);
+    flank.first = extent.first, flank.stop = extent.stop, flank.hits = extent.hits;
+    if (pass < kPasses - 1) return;
     // The strength counts the hits that keep tightly to the track, and favours solid flanks.
     const int length = extent.stop - extent.first;
+    const int tightness = correction.sums[Correction::kTightness];
     flank.bid |= u64(((Exact(extent.hits) / length).root() * (tightness >> 8 << 4)).value) << 22;
     // An arc bows like a circle that is smaller than the picture.
     const double stretch = double(flank.walk.stretch) / kPixel, chord = length * stretch;
     flank.isArc = bow > 1.5f &&
                   chord * chord * stretch / 2 < double(bow) * max(settings.width, settings.height);
+}
+
+// The block moves a flank onto the best piece of these hits. Returns false if there is none.
+DEVICE bool refit(Flank& flank, const Hits& hits, const signed char* aways, u16* dense, int pass,
+                  const LineSettings& settings) {
+    __shared__ Extent best;
+    __shared__ int totals[Correction::kSums];
+    hits.markDense(dense);
+    if (warpIndex() == 0) {
+        const Extent found = extentOf(dense, hits.first, hits.stop, settings.maxGap);
+        if (laneIndex() == 0) best = found;
+        if (laneIndex() < Correction::kSums) totals[laneIndex()] = 0;
+    }
+    __syncthreads();
+    const Extent extent = best;
+    if (extent.hits < settings.fewestHits) return false;
+
+    Correction correction(extent);
+    if (int(kWarp * warpIndex()) < correction.length) {
+        // A line that crosses at a shallow angle would drag a fit to all the hits along.
+        const int tight = pass == 0 ? 127 : flank.walk.stretch / 8;
+#pragma unroll 2
+        for (u32 step = extent.first + threadIdx.x; int(step) < extent.stop; step += blockDim.x) {
+            const int away = aways[step], distance = flank.walk.distanceOf(4 * away);
+            const bool isHit = dense[step / kChunkSteps] >> step % kChunkSteps & 1;
+            correction.add(isHit && abs(away) <= tight, step, away);
+            correction.sums[Correction::kTightness] += isHit * falloff(distance * distance >> 7);
+        }
+        int mine = 0;
+#pragma unroll
+        for (u32 i = 0; i < Correction::kSums; i++)
+            if (const int sum = warpSum(correction.sums[i]); i == laneIndex()) mine = sum;
+        if (mine) atomicAdd(&totals[laneIndex()], mine);
+    }
+    __syncthreads();
+    if (totals[Correction::kN] < kWindowHits) return false;
+
+    if (threadIdx.x == 0) {
+        for (int i = 0; i < Correction::kSums; i++) correction.sums[i] = totals[i];
+        moveFlank(flank, extent, correction, pass, settings);
+    }
+    __syncthreads();
     return true;
 }
 
 // Fits the best piece of a span's hits, and follows it outwards. Returns false if there is none.
 // The flank is in shared memory, and starts as the peak's line.
 DEVICE bool grow(Flank& flank, const Edge* edges, Findings findings, const Hits span,
-                 Findings spare, const LineSettings& settings) {
+                 Findings spare, u16* dense, const LineSettings& settings) {
     Hits hits = span;
 #pragma unroll 1
     for (int pass = 0;;) {
-        if (!__syncthreads_or(warpIndex() == 0 &&
-                              refit(flank, hits, findings.aways, pass, settings)))
-            return false;
+        if (!refit(flank, hits, findings.aways, dense, pass, settings)) return false;
         if (pass == kPasses - 1) return true;
         // A short flank lay wholly within the first band, so it can do with one fit less.
         pass = flank.hits < kShortFlank * settings.fewestHits ? kPasses - 1 : pass + 1;
@@ -175,7 +194,7 @@ DEVICE Flank roughFlank(u32 cell, int round, const LineSettings& settings) {
 // bids for its edges.
 // Launch: any of kFlankThreads, with kWalkBytesPerWord of shared memory for each 32 steps of the longer side.
 // Needs: room for flankRoom flanks, though the tally counts all; a zeroed bit for each cell.
-KERNEL __launch_bounds__(kFlankThreads, 8)
+KERNEL __launch_bounds__(kFlankThreads, kFlankBlocks)
     fitFlanks(const u32* peaks, const Edge* __restrict__ edges, LineSettings settings,
               LineTally* tally, i32 round, u64* claims, u32* fruitful, Flank* flanks) {
     __shared__ Flank rough, flank;
@@ -184,9 +203,10 @@ KERNEL __launch_bounds__(kFlankThreads, 8)
     const Findings found = {memory, reinterpret_cast<signed char*>(memory + words)};
     const Findings spare = {memory + 9 * words,
                             reinterpret_cast<signed char*>(memory + 10 * words)};
+    u16* dense = reinterpret_cast<u16*>(memory + 18 * words);
     // These are the flanks whose far side has yet to be searched. Each has kWindowHits steps or
     // more.
-    ushort2* waiting = reinterpret_cast<ushort2*>(memory + 18 * words);
+    ushort2* waiting = reinterpret_cast<ushort2*>(memory + 19 * words);
     for (u32 peak = blockIdx.x; peak < tally->peaks[round]; peak += gridDim.x) {
         const u32 cell = peaks[peak];
         __syncthreads();
@@ -196,9 +216,8 @@ KERNEL __launch_bounds__(kFlankThreads, 8)
                                  kSearchBand << settings.rhoShift, true);
         for (int depth = 0; depth >= 0; __syncthreads()) {
             if (threadIdx.x == 0) flank = rough;
-            __syncwarp();
             if (span.stop - span.first < settings.fewestHits ||
-                !grow(flank, edges, found, span, spare, settings)) {
+                !grow(flank, edges, found, span, spare, dense, settings)) {
                 if (--depth >= 0)
                     span = {found.words, waiting[depth].y,
                             depth ? waiting[depth - 1].x : rough.stop};

@@ -11,7 +11,7 @@
 constexpr int kVoteBuckets = 6, kHeardBuckets = 2 * kVoteBuckets + 1;
 constexpr int kMostRadii = 2400;
 constexpr int kPeakThreads = 512;
-constexpr int kListWidth = 64, kListHeight = 32;
+constexpr int kListWidth = 64, kListHeight = 64;
 
 struct __align__(8) Voter {
     u16 x, y;
@@ -20,15 +20,16 @@ struct __align__(8) Voter {
 
 // A direction's cosine and sine, times 2^14.
 DEVICE int2 normalOf(int direction) {
-    const double angle = direction * (2 * kPi / kDirections);
-    return make_int2(int(rint(cos(angle) * 16384)), int(rint(sin(angle) * 16384)));
+    double sine, cosine;
+    sincospi(direction * (1.0 / kHalfTurn), &sine, &cosine);
+    return make_int2(int(rint(cosine * 16384)), int(rint(sine * 16384)));
 }
 
 // Sorts a tile's voters into their buckets, and clears the claims on its edges.
 // Launch: (w / kListWidth, h / kListHeight) of kPeakThreads.
 // Needs: room for wh voters and claims.
-KERNEL __launch_bounds__(kPeakThreads) listVoters(const Edge* edges, LineSettings settings,
-                                                  LineTally* tally, Voter* voters, u64* claims) {
+KERNEL __launch_bounds__(kPeakThreads, 4) listVoters(const Edge* edges, LineSettings settings,
+                                                     LineTally* tally, Voter* voters, u64* claims) {
     constexpr int kEach = kListWidth * kListHeight / kPeakThreads;
     __shared__ u32 places[kPeakThreads];
     const int x = blockIdx.x * kListWidth + threadIdx.x % kListWidth;
@@ -49,15 +50,16 @@ KERNEL __launch_bounds__(kPeakThreads) listVoters(const Edge* edges, LineSetting
     u32 ranks[kEach];
 #pragma unroll
     for (int i = 0; i < kEach; i++) {
-        // Whole sectors are cheaper to write than scattered words.
-        if (x < settings.width && top + i < settings.height)
+        // Whole sectors of four claims are cheaper to write than scattered ones.
+        const bool isNearEdge = __ballot_sync(kAllLanes, mine[i].bits) >> (laneIndex() & ~3) & 15;
+        if (isNearEdge && x < settings.width && top + i < settings.height)
             claims[(top + i) * settings.width + x] = 0;
         if (isVoter(mine[i], x, top + i, settings.voterSpacing))
             ranks[i] = atomicAdd(&places[mine[i].direction() / kBucketDirections], 1);
     }
     __syncthreads();
     if (places[bucket])
-        places[bucket] = start.before + atomicAdd(&tally->voters[0][bucket], places[bucket]);
+        places[bucket] = start.before + atomicAdd(&tally->voters[0][bucket].count, places[bucket]);
     __syncthreads();
 #pragma unroll
     for (int i = 0; i < kEach; i++) {
@@ -67,58 +69,90 @@ KERNEL __launch_bounds__(kPeakThreads) listVoters(const Edge* edges, LineSetting
     }
 }
 
-// The rows of the accumulator that a block owns, and the voters that it hears.
-struct Ballot {
-    u32 cells[kBucketDirections][kMostRadii];
-    int2 normals[kBucketDirections];
-    u32 starts[kHeardBuckets], before[kHeardBuckets + 1];
+// The voters that a block hears. Each lane knows one bucket, and a warp takes a batch at a time.
+struct Audience {
+    static constexpr u32 kInFlight = 4, kBatch = kInFlight * kWarp;
+    u32 start, count, batchesUpTo, batches;
 
-    // Returns false if the block hears no voter.
-    DEVICE bool open(const LineTally* tally, int round, int radii) {
-        if (warpIndex() == 0) {
-            const u32 bucket = (blockIdx.x + kBuckets - kVoteBuckets + laneIndex()) % kBuckets;
-            const u32 count = tally->voters[round][bucket], end = warpPrefixSum(count);
-            if (laneIndex() < kHeardBuckets) starts[laneIndex()] = tally->bucketStarts[bucket];
-            if (laneIndex() <= kHeardBuckets) before[laneIndex()] = end - count;
-        } else if (const u32 row = threadIdx.x - kWarp; row < kBucketDirections) {
-            normals[row] = normalOf(blockIdx.x * kBucketDirections + row);
-        }
-        for (int i = threadIdx.x; i < radii; i += blockDim.x)
-            for (int row = 0; row < kBucketDirections; row++) cells[row][i] = 0;
-        __syncthreads();
-        return before[kHeardBuckets] > 0;
+    DEVICE Audience(const LineTally* tally, int round) {
+        const u32 bucket = (blockIdx.x + kBuckets - kVoteBuckets + laneIndex()) % kBuckets;
+        const bool isHeard = laneIndex() < kHeardBuckets;
+        start = isHeard ? tally->bucketStarts[bucket] : 0;
+        count = isHeard ? tally->voters[round][bucket].count : 0;
+        batchesUpTo = warpPrefixSum((count + kBatch - 1) / kBatch);
+        batches = __shfl_sync(kAllLanes, batchesUpTo, kWarp - 1);
     }
 
     // Calls visit(voter, its place in the list, which of its own rows is the block's first).
     template <class Visit>
     DEVICE void forEachVoter(const Voter* voters, Visit visit) const {
-        constexpr int kInFlight = 4;
-        const u32 count = before[kHeardBuckets];
-        u32 heard = 0;
-        for (u32 from = threadIdx.x; from < count; from += kInFlight * blockDim.x) {
-            Voter batch[kInFlight];
-            u32 places[kInFlight], turns[kInFlight];
+        for (u32 batch = warpIndex(); batch < batches; batch += blockDim.x / kWarp) {
+            const u32 heard = __popc(__ballot_sync(kAllLanes, batchesUpTo <= batch));
+            const u32 mine = start + (batchesUpTo - 1 - batch) * kBatch;
+            const u32 first = __shfl_sync(kAllLanes, mine, heard) + laneIndex();
+            const u32 stop = __shfl_sync(kAllLanes, start + count, heard);
+            const u32 turn = (kHeardBuckets - 1 - heard) * kBucketDirections;
+            Voter loaded[kInFlight];
 #pragma unroll
-            for (int k = 0; k < kInFlight; k++) {
-                const u32 i = min(from + k * blockDim.x, count - 1);
-                while (i >= before[heard + 1]) heard++;
-                places[k] = starts[heard] + i - before[heard];
-                turns[k] = (kHeardBuckets - 1 - heard) * kBucketDirections;
-                batch[k] = voters[places[k]];
-            }
+            for (u32 k = 0; k < kInFlight; k++)
+                loaded[k] = voters[min(first + k * kWarp, stop - 1)];
 #pragma unroll
-            for (int k = 0; k < kInFlight; k++)
-                if (from + k * blockDim.x < count) visit(batch[k], places[k], turns[k]);
+            for (u32 k = 0; k < kInFlight; k++)
+                if (first + k * kWarp < stop) visit(loaded[k], first + k * kWarp, turn);
         }
     }
 };
 
-// The accumulator's origin is the picture's centre.
-DEVICE int radiusOf(Voter voter, int2 normal, const LineSettings& settings) {
-    const int x = voter.x - settings.width / 2, y = voter.y - settings.height / 2;
-    const int shift = 14 + settings.rhoShift;
-    return settings.radii / 2 + ((x * normal.x + y * normal.y + (1 << (shift - 1))) >> shift);
-}
+// One row of a block's cells. Its origin is the picture's centre. The sums may wrap round.
+struct __align__(16) VoteRow {
+    u32 cos, sin, origin, shift;
+
+    DEVICE u32 cellOf(Voter voter) const {
+        return (voter.x * cos + voter.y * sin + origin) >> shift;
+    }
+};
+
+// The rows of the accumulator that a block owns, one after another, in shared memory.
+struct Ballot {
+    VoteRow rows[kBucketDirections];
+    u32 cells[kBucketDirections * kMostRadii];
+
+    // Four rows of radii are also this many quads of cells.
+    DEVICE uint4* quads() { return reinterpret_cast<uint4*>(cells); }
+
+    DEVICE void open(const LineSettings& settings) {
+        static_assert(kBucketDirections == 4);
+        if (const u32 row = threadIdx.x; row < kBucketDirections) {
+            const int2 normal = normalOf(blockIdx.x * kBucketDirections + row);
+            const u32 shift = 14 + settings.rhoShift;
+            const u32 middle = row * settings.radii + settings.radii / 2;
+            const u32 centre = settings.width / 2 * normal.x + settings.height / 2 * normal.y;
+            rows[row] = {u32(normal.x), u32(normal.y), ((2 * middle + 1) << (shift - 1)) - centre,
+                         shift};
+        }
+        for (int i = threadIdx.x; i < settings.radii; i += blockDim.x) quads()[i] = {0, 0, 0, 0};
+        __syncthreads();
+    }
+
+    // Smooths the cells by [1 2 1]. No vote falls near the end of a row, so the rows do not mix.
+    DEVICE void smooth(int radii) {
+        constexpr int kEach = (kMostRadii + kPeakThreads - 1) / kPeakThreads;
+        uint4 smoothed[kEach];
+#pragma unroll
+        for (int i = 0, at = threadIdx.x; i < kEach; i++, at += blockDim.x) {
+            if (at >= radii) break;
+            const auto [a, b, c, d] = quads()[at];
+            const u32 before = cells[max(4 * at - 1, 0)],
+                      after = cells[min(4 * at + 4, 4 * radii - 1)];
+            smoothed[i] = {before + 2 * a + b, a + 2 * b + c, b + 2 * c + d, c + 2 * d + after};
+        }
+        __syncthreads();
+#pragma unroll
+        for (int i = 0, at = threadIdx.x; i < kEach; i++, at += blockDim.x)
+            if (at < radii) quads()[at] = smoothed[i];
+        __syncthreads();
+    }
+};
 
 // Counts the votes, smooths them by [1 2 1] along rho, and tells each voter its best cell here.
 // Launch: kBuckets of `radii` in whole warps, from two up to kPeakThreads.
@@ -127,40 +161,25 @@ KERNEL __launch_bounds__(kPeakThreads, 3)
     voteNearGradient(Voter* voters, LineSettings settings, const LineTally* tally, i32 round,
                      i32* scores) {
     __shared__ Ballot ballot;
-    if (!ballot.open(tally, round, settings.radii)) return;
-    int2 normals[kBucketDirections];
-    for (int row = 0; row < kBucketDirections; row++) normals[row] = ballot.normals[row];
-    ballot.forEachVoter(voters, [&](Voter voter, u32, u32) {
+    const Audience audience(tally, round);
+    if (audience.batches == 0) return;
+    ballot.open(settings);
+    const VoteRow rows[] = {ballot.rows[0], ballot.rows[1], ballot.rows[2], ballot.rows[3]};
+    audience.forEachVoter(voters, [&](Voter voter, u32, u32) {
 #pragma unroll
-        for (int row = 0; row < kBucketDirections; row++)
-            atomicAdd(&ballot.cells[row][radiusOf(voter, normals[row], settings)], 1);
+        for (const VoteRow& row : rows) atomicAdd(&ballot.cells[row.cellOf(voter)], 1);
     });
     __syncthreads();
+    ballot.smooth(settings.radii);
+    const int cells = kBucketDirections * settings.radii;
+    for (int i = threadIdx.x; scores && i < cells; i += blockDim.x)
+        scores[blockIdx.x * cells + i] = ballot.cells[i];
 
-    constexpr int kEach = (kMostRadii + kPeakThreads - 1) / kPeakThreads;
-    for (int row = 0; row < kBucketDirections; row++) {
-        u32 smoothed[kEach], *cells = ballot.cells[row];
-#pragma unroll
-        for (int i = 0, at = threadIdx.x + 1; i < kEach; i++, at += blockDim.x)
-            if (at < settings.radii - 1)
-                smoothed[i] = cells[at - 1] + 2 * cells[at] + cells[at + 1];
-        __syncthreads();
-#pragma unroll
-        for (int i = 0, at = threadIdx.x + 1; i < kEach; i++, at += blockDim.x) {
-            if (at >= settings.radii - 1) break;
-            cells[at] = smoothed[i];
-            if (scores)
-                scores[(blockIdx.x * kBucketDirections + row) * settings.radii + at] = smoothed[i];
-        }
-    }
-    __syncthreads();
-
-    ballot.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
+    audience.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
         u32 best = 0;
 #pragma unroll
         for (int row = 0; row < kBucketDirections; row++)
-            best = max(best, ballot.cells[row][radiusOf(voter, normals[row], settings)] << 6 |
-                                 (turn + row));
+            best = max(best, 64 * ballot.cells[rows[row].cellOf(voter)] + turn + row);
         if (best > voter.best) atomicMax(&voters[place].best, best);
     });
 }
@@ -172,14 +191,16 @@ KERNEL __launch_bounds__(kPeakThreads, 3)
     findBackedCells(const Voter* voters, LineSettings settings, LineTally* tally, i32 round,
                     u32* backed, u32* peaks) {
     __shared__ Ballot ballot;
-    if (!ballot.open(tally, round, settings.radii)) return;
-    ballot.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
+    const Audience audience(tally, round);
+    if (audience.batches == 0) return;
+    ballot.open(settings);
+    audience.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
         const u32 row = voter.best % 64 - turn;
         if (row >= kBucketDirections) return;
-        const int radius = radiusOf(voter, ballot.normals[row], settings);
-        const u32 cell = (blockIdx.x * kBucketDirections + row) * settings.radii + radius;
+        const u32 mine = ballot.rows[row].cellOf(voter);
+        const u32 cell = blockIdx.x * kBucketDirections * settings.radii + mine;
         backed[place] = cell;
-        if (int(atomicAdd(&ballot.cells[row][radius], 1)) + 1 == settings.fewestBackers)
+        if (int(atomicAdd(&ballot.cells[mine], 1)) + 1 == settings.fewestBackers)
             peaks[atomicAdd(&tally->peaks[round], 1)] = cell;
     });
 }
@@ -196,7 +217,7 @@ KERNEL listLeftovers(const Voter* voters, const u32* backed, const u32* fruitful
         const Edge edge = edges[voter.y * settings.width + voter.x];
         if (edge.bits & Edge::kTaken) continue;
         const u32 bucket = edge.direction() / kBucketDirections;
-        leftovers[tally->bucketStarts[bucket] + atomicAdd(&tally->voters[1][bucket], 1)] = {
+        leftovers[tally->bucketStarts[bucket] + atomicAdd(&tally->voters[1][bucket].count, 1)] = {
             voter.x, voter.y, 0};
     }
 }

@@ -28,9 +28,15 @@ struct LineSettings {
     }
 };
 
+// Counters that all blocks add to are kept apart, so that their atomics do not queue together.
+struct Counter {
+    u32 count, padding[7];
+};
+
 struct LineTally {
     EdgeTally edges;
-    u32 voterCount, bucketStarts[kBuckets], voters[kVoteRounds][kBuckets];
+    u32 voterCount, bucketStarts[kBuckets];
+    Counter voters[kVoteRounds][kBuckets];
     u32 peaks[kVoteRounds], flanks, lines, sharpLines;
     u32 ridges[kLogBins], scores[kLogBins];
     i32 brightest, darkest;  // The best scores of faint lines of each sign.

@@ -5,9 +5,9 @@
 #include "../common/width.cuh"
 #include "claims.cuh"
 
+constexpr int kStrokeThreads = 128;
 constexpr int kRayTries = 4;    // A ray starts at the first hit in this many steps.
 constexpr int kOpposite = 103;  // Two flanks face each other to within 26 degrees.
-constexpr int kGapCost = 5;     // Paper between two strokes counts as this much wider than ink.
 // A line's merit must reach the telling length times kBar, plus kClutterBar times its clutter.
 constexpr double kBar = 0.45, kClutterBar = 12;
 // The blur spreads a stroke that is thinner than this, so it is measured again.
@@ -18,7 +18,7 @@ constexpr int kThinSamples = 8;
 // partner.
 DEVICE Pairing pairingOn(int side, const Walk& walk, int step, const Hit& ray, const Edge* edges,
                          const u64* claims, int widestStroke) {
-    constexpr int kInFlight = 12;
+    constexpr int kInFlight = 24;
     const int towards = walk.lightIsAhead != ray.isReversed ? side : -side;
     const int reach = ray ? widestStroke * walk.stretch >> 8 : 0;
     int partner = -1, distance = 0;
@@ -58,16 +58,17 @@ DEVICE Pairing pairingOn(int side, const Walk& walk, int step, const Hit& ray, c
     return best;
 }
 
-// A warp owns a flank, and a lane a 32nd of its length. They find its partner, and its clutter.
-// Launch: any of kFlankThreads.
+// A warp owns one side of a flank, and a lane a 32nd of its length. They find its partner there,
+// and its clutter.
+// Launch: any of kStrokeThreads.
 // Needs: what settleClaims and sumClutter left.
-KERNEL __launch_bounds__(kFlankThreads)
+KERNEL __launch_bounds__(kStrokeThreads)
     pairFlanks(const Flank* flanks, Support* supports, const Edge* edges, const u64* claims,
                const u32* clutter, LineSettings settings, const LineTally* tally) {
-    for (int i = globalThread() / kWarp; i < flankCount(tally, settings);
+    for (int i = globalThread() / kWarp; i < 2 * flankCount(tally, settings);
          i += globalThreads() / kWarp) {
-        const Flank flank = flanks[i];
-        Support& support = supports[i];
+        const Flank flank = flanks[i / 2];
+        Support& support = supports[i / 2];
         const int hits = support.moments.n;
         if (hits == 0) continue;
         const Walk walk = flank.walk;
@@ -79,10 +80,10 @@ KERNEL __launch_bounds__(kFlankThreads)
         Near tries[kRayTries];
 #pragma unroll
         for (int k = 0; k < kRayTries; k++)
-            tries[k] = walk.near(edges, flank.track, min(step + k, flank.stop - 1));
+            tries[k] = walk.near(edges, flank.track, step + k, flank.first, flank.stop);
 #pragma unroll
         for (int k = 0; k < kRayTries; k++)
-            if (!ray && step < flank.stop && !(ray = walk.pick(tries[k], flank.track))) step++;
+            if (!ray && !(ray = walk.pick(tries[k], flank.track))) step++;
 
         u32 around = 0;
         if (ray) {
@@ -95,22 +96,20 @@ KERNEL __launch_bounds__(kFlankThreads)
         // A flank whose contrast often changes its sign is a step.
         const bool isMixed = 5 * abs(hits - 2 * int(support.reversed)) < 3 * hits;
         const int ink = tally->edges.ink(), widest = isMixed ? 0 : settings.widestStroke;
-        const Pairing inked = pairingOn(ink, walk, step, ray, edges, claims, widest);
-        const Pairing blank = pairingOn(-ink, walk, step, ray, edges, claims, widest);
+        const Pairing found = pairingOn(i % 2 ? -ink : ink, walk, step, ray, edges, claims, widest);
         const u32 sizes = warpSum(ray.edge.size());
         around = warpSum(around);
         if (laneIndex() != 0) continue;
-        support.pairing =
-            blank.side && (!inked.side || kGapCost * blank.width < inked.width) ? blank : inked;
-        support.clutter = around, support.sizes = sizes;
+        support.pairings[i % 2] = found;
+        if (i % 2 == 0) support.clutter = around, support.sizes = sizes;
     }
 }
 
 // Returns the next flank on the way to a stroke's strongest, or -1 if this is that one.
 DEVICE int strongerPartner(const Flank* flanks, const Support* supports, int number) {
-    const Pairing mine = supports[number].pairing;
+    const Pairing mine = supports[number].pairing();
     if (mine.side == 0) return -1;
-    const Pairing theirs = supports[mine.partner].pairing;
+    const Pairing theirs = supports[mine.partner].pairing();
     auto rank = [&](int i) { return flanks[i].bid << 16 | flanks[i].first; };
     bool agrees = theirs.side == mine.side &&
                   max(mine.width, theirs.width) < 2 * min(mine.width, theirs.width) + 2 * kPixel;
@@ -126,7 +125,7 @@ DEVICE int leanOf(const Flank& flank) {
 }
 
 // A thread adds a flank to its stroke.
-// Launch: any of kFlankThreads.
+// Launch: any of kWarp.
 // Needs: what pairFlanks left.
 KERNEL gatherStrokes(const Flank* flanks, Support* supports, LineSettings settings,
                      const LineTally* tally) {
@@ -212,9 +211,9 @@ DEVICE void hideFromFaintSearch(const FoundLine& line, const LineSettings& setti
 }
 
 // A warp owns a stroke, and lists it if it is long enough and stands out from its clutter.
-// Launch: any of kFlankThreads.
+// Launch: any of kStrokeThreads.
 // Needs: room for lineRoom lines, though the tally counts all; a zeroed byte for each pixel of the small copy.
-KERNEL __launch_bounds__(kFlankThreads)
+KERNEL __launch_bounds__(kStrokeThreads)
     judgeStrokes(const Flank* flanks, const Support* supports, const u8* image, PictureShape shape,
                  LineSettings settings, LineTally* tally, FoundLine* lines, u8* hidden) {
     for (int i = globalThread() / kWarp; i < flankCount(tally, settings);

@@ -29,7 +29,7 @@ struct Hit {
     Edge edge;  // It is 0 for a miss.
     int pixel, row;
     int across, away;  // They are in parts of kPixel: from the border, and from the track.
-    int turn;          // It is from the walk's direction, or from its opposite.
+    int turn;          // It is from the walk's direction or its opposite, whichever is nearer.
     bool isReversed;
 
     DEVICE explicit operator bool() const { return edge.bits; }
@@ -50,37 +50,45 @@ struct Walk {
         return u32(row) < u32(breadth) ? edges[pixelAt(step, row)] : Edge{0};
     }
 
-    DEVICE Near near(const Edge* edges, const Track& track, int step) const {
+    // A step from `stop` on has no edges, and neither has one before `first`.
+    DEVICE Near near(const Edge* edges, const Track& track, int step, int first, int stop) const {
         Near found = {{}, step, track.at(step)};
+        const u32 rows = step >= first && step < stop ? breadth : 0;
 #pragma unroll
-        for (int i = 0; i < 3; i++) found.edges[i] = edgeAt(edges, step, found.row(i));
+        for (int i = 0; i < 3; i++)
+            if (u32(found.row(i)) < rows) found.edges[i] = edges[pixelAt(step, found.row(i))];
         return found;
     }
 
-    // Picks the nearest free edge that runs along the walk, within a band of the track.
+    // Returns how far an edge is turned from the walk's direction, up to half a turn.
+    DEVICE int turnOf(Edge edge) const {
+        const int turn = abs(edge.direction() - direction);
+        return min(turn, kDirections - turn);
+    }
+
+    // Picks the nearest free edge that runs along the walk, within a band of the track. It has no
+    // branch, so that the work on the three pixels overlaps.
     DEVICE Hit pick(const Near& found, const Track& track, int band = kPixel,
                     bool isSigned = false) const {
-        const auto& [near, step, across] = found;
         const int slope = track.slope.rounded();
+        const int leastReversed = isSigned ? kDirections : kHalfTurn - kAligned;
         Hit best = {};
         int least = (band * stretch >> 8) + 1;
 #pragma unroll
         for (int i = 0; i < 3; i++) {
-            int turn = near[i].direction() - direction;
-            turn += turn < -kQuarterTurn       ? kDirections
-                    : turn >= 3 * kQuarterTurn ? -kDirections
-                                               : 0;
-            const bool isReversed = turn >= kQuarterTurn;
-            if (isReversed) turn -= kHalfTurn;
-            const int offset =
-                near[i].alongX() == isSteep ? near[i].offset() : -(slope * near[i].offset() >> 8);
-            const int row = found.row(i), away = row * kPixel + offset - across;
-            const bool isFree = near[i].bits && !(near[i].bits & taken);
-            if (isFree && abs(turn) <= kAligned && !(isReversed && isSigned) && abs(away) < least) {
-                best = {near[i], pixelAt(step, row), row, across + away, away, turn, isReversed};
-                least = abs(away);
-            }
+            const Edge edge = found.edges[i];
+            const int turn = turnOf(edge), row = found.row(i);
+            // An edge that was placed along the other axis moves across by the track's slope.
+            const int shift = (edge.alongX() == isSteep ? -kPixel : slope) * edge.offset() >> 8;
+            const int away = row * kPixel - shift - found.across;
+            const bool isFree = (edge.bits != 0) & ((edge.bits & taken) == 0);
+            const bool isAligned = (turn <= kAligned) | (turn >= leastReversed);
+            if (isFree & isAligned & (abs(away) < least))
+                best.edge = edge, best.row = row, best.away = away, least = abs(away);
         }
+        const int turn = turnOf(best.edge);
+        best.pixel = pixelAt(found.step, best.row), best.across = found.across + best.away;
+        best.turn = min(turn, kHalfTurn - turn), best.isReversed = turn > kQuarterTurn;
         return best;
     }
 
@@ -90,16 +98,13 @@ struct Walk {
     DEVICE void forEachStep(const Edge* edges, const Track& track, int first, int stop,
                             Visit visit) const {
         const int lane = laneIndex(), stride = blockDim.x;
-        if (first >= stop) return;
         int word = first / 32 * 32 + threadIdx.x - lane;
-        Near next = near(edges, track, min(word + lane, stop - 1));
+        if (word >= stop) return;
+        Near next = near(edges, track, word + lane, first, stop);
         for (; word < stop; word += stride) {
             // The next loads are under way while this step is looked at.
-            Near here = next;
-            next = near(edges, track, min(word + stride + lane, stop - 1));
-            here.step = word + lane;
-            if (here.step < first || here.step >= stop)
-                here.edges[0] = here.edges[1] = here.edges[2] = {0};
+            const Near here = next;
+            next = near(edges, track, word + stride + lane, first, stop);
             visit(here);
         }
     }

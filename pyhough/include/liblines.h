@@ -32,6 +32,7 @@
 #define kAnyGap -1
 #define kClutterShift 4
 #define kChunkSteps 16
+#define kLaneChunks 4
 #define kWindowHits 7
 #define kSolidGain 3
 #define kDashedGain 12
@@ -43,10 +44,11 @@
 #define kMostRadii 2400
 #define kPeakThreads 512
 #define kListWidth 64
-#define kListHeight 32
+#define kListHeight 64
 #define kAligned 72
-#define kFlankThreads 128
-#define kWalkBytesPerWord 92
+#define kFlankThreads 256
+#define kFlankBlocks 4
+#define kWalkBytesPerWord 96
 #define kSearchBand 384
 #define kNearBorder 8
 #define kShortFlank 2
@@ -54,6 +56,7 @@
 #define kGrowth 96
 #define kOwned 9223372036854775808
 #define kFarAway 268435456
+#define kGapCost 5
 #define kSmallDiagonal 512
 #define kRidgeSide 32
 #define kRidgeThreads 1024
@@ -61,9 +64,9 @@
 #define kMedianSide 13
 #define kRidgeUnit 32
 #define kRidgePerGrain 200
+#define kStrokeThreads 128
 #define kRayTries 4
 #define kOpposite 103
-#define kGapCost 5
 #define kBar 0.45000000000000001
 #define kClutterBar 12
 #define kBlurredWidth 3.5
@@ -84,10 +87,10 @@
 #define kEdgeTallyBytes 5560
 #define kFlankBytes 80
 #define kFoundLineBytes 56
-#define kLineTallyBytes 18104
+#define kLineTallyBytes 38264
 #define kReportBytes 16
 #define kSegmentBytes 32
-#define kSupportBytes 224
+#define kSupportBytes 232
 #define kVoterBytes 8
 
 typedef struct {
@@ -272,7 +275,7 @@ static inline CUresult launch_evenRidges(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any of kFlankThreads. Needs: what settleClaims and sumClutter left. */
+/* Launch: any of kStrokeThreads. Needs: what settleClaims and sumClutter left. */
 static inline CUresult launch_pairFlanks(
     CUfunction function, PyhoughLaunch launch,
     /* const Flank* */ CUdeviceptr flanks, /* Support* */ CUdeviceptr supports,
@@ -284,7 +287,7 @@ static inline CUresult launch_pairFlanks(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any of kFlankThreads. Needs: what pairFlanks left. */
+/* Launch: any of kWarp. Needs: what pairFlanks left. */
 static inline CUresult launch_gatherStrokes(
     CUfunction function, PyhoughLaunch launch,
     /* const Flank* */ CUdeviceptr flanks, /* Support* */ CUdeviceptr supports,
@@ -294,7 +297,7 @@ static inline CUresult launch_gatherStrokes(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: any of kFlankThreads. Needs: room for lineRoom lines, though the tally counts
+/* Launch: any of kStrokeThreads. Needs: room for lineRoom lines, though the tally counts
    all; a zeroed byte for each pixel of the small copy. */
 static inline CUresult launch_judgeStrokes(
     CUfunction function, PyhoughLaunch launch,

@@ -18,6 +18,7 @@ LONGEST_WALK = 16384
 ANY_GAP = -1
 CLUTTER_SHIFT = 4
 CHUNK_STEPS = 16
+LANE_CHUNKS = 4
 WINDOW_HITS = 7
 SOLID_GAIN = 3
 DASHED_GAIN = 12
@@ -28,10 +29,11 @@ HEARD_BUCKETS = 13
 MOST_RADII = 2400
 PEAK_THREADS = 512
 LIST_WIDTH = 64
-LIST_HEIGHT = 32
+LIST_HEIGHT = 64
 ALIGNED = 72
-FLANK_THREADS = 128
-WALK_BYTES_PER_WORD = 92
+FLANK_THREADS = 256
+FLANK_BLOCKS = 4
+WALK_BYTES_PER_WORD = 96
 SEARCH_BAND = 384
 NEAR_BORDER = 8
 SHORT_FLANK = 2
@@ -39,6 +41,7 @@ PASSES = 3
 GROWTH = 96
 OWNED = 9223372036854775808
 FAR_AWAY = 268435456
+GAP_COST = 5
 SMALL_DIAGONAL = 512
 RIDGE_SIDE = 32
 RIDGE_THREADS = 1024
@@ -46,9 +49,9 @@ MEDIAN_REACH = 6
 MEDIAN_SIDE = 13
 RIDGE_UNIT = 32
 RIDGE_PER_GRAIN = 200
+STROKE_THREADS = 128
 RAY_TRIES = 4
 OPPOSITE = 103
-GAP_COST = 5
 BAR = 0.45000000000000001
 CLUTTER_BAR = 12
 BLURRED_WIDTH = 3.5
@@ -69,10 +72,10 @@ EDGE_BYTES = 4
 EDGE_TALLY_BYTES = 5560
 FLANK_BYTES = 80
 FOUND_LINE_BYTES = 56
-LINE_TALLY_BYTES = 18104
+LINE_TALLY_BYTES = 38264
 REPORT_BYTES = 16
 SEGMENT_BYTES = 32
-SUPPORT_BYTES = 224
+SUPPORT_BYTES = 232
 VOTER_BYTES = 8
 
 WORKING = struct_type(24, [
@@ -384,7 +387,7 @@ def pair_flanks(
     flanks: Pointer, supports: Pointer, edges: Pointer, claims: Pointer,
     clutter: Pointer, settings: LineSettings, tally: Pointer,
 ) -> None:
-    """Launch: any of kFlankThreads. Needs: what settleClaims and sumClutter left."""
+    """Launch: any of kStrokeThreads. Needs: what settleClaims and sumClutter left."""
     run.launch(EXPORTS["pairFlanks"], grid, block, shared, [
         flanks, supports, edges, claims, clutter, record(settings, LINE_SETTINGS), tally,
     ])
@@ -394,7 +397,7 @@ def gather_strokes(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     flanks: Pointer, supports: Pointer, settings: LineSettings, tally: Pointer,
 ) -> None:
-    """Launch: any of kFlankThreads. Needs: what pairFlanks left."""
+    """Launch: any of kWarp. Needs: what pairFlanks left."""
     run.launch(EXPORTS["gatherStrokes"], grid, block, shared, [
         flanks, supports, record(settings, LINE_SETTINGS), tally,
     ])
@@ -405,7 +408,7 @@ def judge_strokes(
     flanks: Pointer, supports: Pointer, image: Pointer, shape: PictureShape,
     settings: LineSettings, tally: Pointer, lines: Pointer, hidden: Pointer,
 ) -> None:
-    """Launch: any of kFlankThreads. Needs: room for lineRoom lines, though the tally counts
+    """Launch: any of kStrokeThreads. Needs: room for lineRoom lines, though the tally counts
     all; a zeroed byte for each pixel of the small copy."""
     run.launch(EXPORTS["judgeStrokes"], grid, block, shared, [
         flanks, supports, image, record(shape, PICTURE_SHAPE),

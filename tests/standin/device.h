@@ -154,6 +154,7 @@ inline float __fadd_rn(float a, float b) { return a + b; }
 inline float __fmul_rn(float a, float b) { return a * b; }
 inline float __fdiv_rn(float a, float b) { return a / b; }
 inline float __fsqrt_rn(float a) { return sqrtf(a); }
+inline void sincospi(double halfTurns, double* sine, double* cosine) { sincos(halfTurns * M_PI, sine, cosine); }
 inline double __dmul_rn(double a, double b) { return a * b; }
 inline int __float2int_rn(float a) { return int(fminf(fmaxf(rintf(a), -2147483648.f), 2147483520.f)); }
 inline unsigned __float_as_uint(float a) { return standin::bitsAs<unsigned>(a); }

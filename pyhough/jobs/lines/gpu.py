@@ -98,14 +98,14 @@ def _find_flanks(
         edges=edges, settings=settings, clutter=sums.clutter,
     )  # fmt: skip
     k.pair_flanks(
-        queue, _grid(plan, 4), k.FLANK_THREADS,
+        queue, _grid(plan, 4), k.STROKE_THREADS,
         flanks=flanks, supports=supports, edges=edges, claims=claims, clutter=sums.clutter,
         settings=settings, tally=tally,
     )  # fmt: skip
     k.gather_strokes(
         queue,
-        _grid(plan, 64),
-        k.FLANK_THREADS,
+        _grid(plan, 16),
+        WARP,
         flanks=flanks,
         supports=supports,
         settings=settings,
@@ -172,7 +172,7 @@ def find_lines(
     flanks, supports = _find_flanks(queue, edges, plan, sums)
     lines = queue.scratch("lines", (plan.line_room, k.FOUND_LINE_BYTES), np.uint8)
     k.judge_strokes(
-        queue, _grid(plan, 4), k.FLANK_THREADS,
+        queue, _grid(plan, 4), k.STROKE_THREADS,
         flanks=flanks, supports=supports, image=picture, shape=shape_of(picture),
         settings=settings, tally=tally, lines=lines, hidden=sums.hidden,
     )  # fmt: skip
