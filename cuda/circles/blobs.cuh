@@ -82,7 +82,7 @@ struct Blob {
     // there is faint.
     DEVICE bool begin(const Field& field) {
         int steepest = -(1 << 30);
-#pragma unroll 5
+#pragma unroll 2
         for (int radius = kSmallestBlob * kPixel; radius <= kLargestBlob * kPixel;
              radius += kPixel) {
             auto slopeOn = [&](int i) {
@@ -91,16 +91,12 @@ struct Blob {
             const int sum = polarity * warpSum(slopeOn(0) + slopeOn(1));
             if (sum > steepest) steepest = sum, ring.radius = radius;
         }
-        if (steepest < kPackedRays * kFaintestBlob) return false;
-        refit(field);
-        return true;
+        return steepest >= kPackedRays * kFaintestBlob;
     }
 
     DEVICE void refit(const Field& field) {
         const int cos = ray.cos / 64, sin = ray.sin / 64, band = 64 + max(ring.radius, 0) / 40;
-        for (int i = 0; i < 2; i++)
-            steps[i] = Step::on(field, {ring.x, ring.y, ring.radius + wave(bulge)}, way(i),
-                                polarity, true);
+        findSteps(field, {ring.x, ring.y, ring.radius + wave(bulge)}, ray, polarity, true, steps);
         const int strongest = warpMax(max(steps[0].strength, steps[1].strength));
         int weights[2];
         for (int i = 0; i < 2; i++) {
@@ -165,6 +161,7 @@ struct Blob {
                      rays};
 
         int inner = 0, reversed = 0, outer = 0, ringRays = 0;
+#pragma unroll 1
         for (int i = 0; i < 2; i++) {
             int lowest = 0;
 #pragma unroll
@@ -215,8 +212,9 @@ DEVICE RimCandidate followBlob(const Pyramid& pyramid, Centre seed, const Direct
     RimCandidate best = {};
     for (int number = seed.level - 1;; number--) {
         const Field field = pyramid.field(number);
+        const int rounds = number == seed.level - 1 ? 3 : 2;  // The first guess is the roughest.
 #pragma unroll 1
-        for (int round = 0; round < 2; round++) blob.refit(field);
+        for (int round = 0; round < rounds; round++) blob.refit(field);
         const int radius = blob.ring.radius;
         if (radius <= 11 * kPixel / 4 || radius >= 3 * kLastBlob * kPixel ||
             inRuns<kRays / 4>(~blob.raysOnRim()))
@@ -241,7 +239,7 @@ DEVICE RimCandidate followBlob(const Pyramid& pyramid, Centre seed, const Direct
 // A warp owns a seed.
 // Launch: any of kFollowThreads.
 // Needs: kRays directions; room for `candidateRoom` candidates; zeroed chains.
-KERNEL __launch_bounds__(kFollowThreads, 8)
+KERNEL __launch_bounds__(kFollowThreads, kFollowBlocks)
     followBlobs(const Centre* centres, FollowLimits limits, const short2* gradients,
                 const PyramidLevel* levels, const u8* region, i64 regionPitch,
                 const Direction* directions, CircleTally* tally, u32* chains,

@@ -7,7 +7,7 @@
 #include "centres.cuh"
 #include "rim.cuh"
 
-constexpr int kFollowThreads = 128;
+constexpr int kFollowThreads = 128, kFollowBlocks = 6;
 constexpr u32 kUndecided = 0, kDropped = 1, kKept = 2;
 constexpr int kSmallestCellShift = 14;  // Cells are 64 px wide or more, in parts of kPixel.
 

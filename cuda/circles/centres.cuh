@@ -11,12 +11,12 @@ constexpr int kVoteScale = 1024;
 constexpr int kLeastCentreVotes = 10294;
 // A tile's outer two cells only serve its inner ones.
 constexpr int kCentreTile = 64, kCentreRim = 2, kCentreInner = kCentreTile - 2 * kCentreRim;
-constexpr int kCentreThreads = 448;
-constexpr int kOutside =
-    16;  // A centre may lie this many of its level's pixels outside the picture.
+constexpr int kCentreThreads = 256, kCentreBlocks = 5;
+// A centre may lie this many of its level's pixels outside the picture.
+constexpr int kOutside = 16;
 constexpr int kSmallestVoting = 16;  // A level with a shorter side only seeds blobs.
-constexpr int kSparseRadius =
-    16;  // From here on, every other edge along a rim votes, with twice the weight.
+// From this radius on, every other edge along a rim votes, with twice the weight.
+constexpr int kSparseRadius = 16;
 constexpr int kBlobOctave = kOctaves;  // This marks a centre that is the seed of a blob.
 
 DEVICE int tilesAcross(const PyramidLevel& level) {
@@ -60,6 +60,8 @@ struct VoteRay {
     }
 };
 
+constexpr u32 kUnreadCrest = 1;  // This stands for an edge of which only the place is known yet.
+
 // An edge, its place from the tile's corner, and which way along its gradient it votes.
 struct __align__(8) Voting {
     Crest crest;
@@ -92,15 +94,54 @@ struct WarpQueue {
     }
 };
 
+using TileVotes = u32[kCentreTile][kCentreTile];
+
+DEVICE void castRay(VoteRay ray, int low, const u32* weights, TileVotes& votes) {
+    u32 x = ray.x + low * ray.stepX, y = ray.y + low * ray.stepY;
+    auto cast = [&](u32 weight) {
+        if ((x | y) < kCentreTile << 14) atomicAdd(&votes[y >> 14][x >> 14], weight);
+        x += ray.stepX, y += ray.stepY;
+    };
+#pragma unroll 1
+    for (int radius = low; radius < 2 * low; radius += 4) {
+        const uint4 four = *reinterpret_cast<const uint4*>(weights + radius);
+        cast(four.x), cast(four.y), cast(four.z), cast(four.w);
+    }
+    cast(weights[2 * low]);
+}
+
+// Calls found(row) for the peaks among some rows of a column, once the votes are smoothed.
+template <class Found>
+DEVICE void forEachPeak(const TileVotes& votes, int column, int first, int stop, Found found) {
+    auto along = [&](int x, int y) { return votes[y][x - 1] + 2 * votes[y][x] + votes[y][x + 1]; };
+    u32 above = along(column, first - 1), middle = along(column, first);
+    for (int row = first; row < stop; row++) {
+        const u32 below = along(column, row + 1), here = above + 2 * middle + below;
+        above = middle, middle = below;
+        bool isPeak = here >= kLeastCentreVotes;
+#pragma unroll 1
+        for (int x = column - 1; x <= column + 1 && isPeak; x++) {
+            u32 sums[5];
+#pragma unroll
+            for (int i = 0; i < 5; i++) sums[i] = along(x, row + i - 2);
+#pragma unroll
+            for (int i = 1; i < 4; i++) isPeak &= here >= sums[i - 1] + 2 * sums[i] + sums[i + 1];
+        }
+        if (isPeak) found(row);
+    }
+}
+
 // A block owns a tile of one level's centres, for one octave. Each warp queues the rays
 // of the edges around that may reach the tile, and casts 32 at a time. Then the block lists the
 // peaks.
 // Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads.
 // Needs: a zeroed tally; room for `room` centres. The tally counts those that do not fit, too.
-KERNEL __launch_bounds__(kCentreThreads, 4)
-    voteForCentres(const Crest* __restrict__ crests, const PyramidLevel* levels, i32 levelCount,
-                   i32 leastRadius, i32 mostRadius, u32 room, CircleTally* tally, Centre* centres) {
-    __shared__ u32 votes[2][kCentreTile][kCentreTile], weights[(kFirstOctave << kOctaves) + 1];
+KERNEL __launch_bounds__(kCentreThreads, kCentreBlocks)
+    voteForCentres(const Crest* __restrict__ crests, const Marks* marks, const PyramidLevel* levels,
+                   i32 levelCount, i32 leastRadius, i32 mostRadius, u32 room, CircleTally* tally,
+                   Centre* centres) {
+    __shared__ __align__(16) TileVotes votes[2];
+    __shared__ __align__(16) u32 weights[(kFirstOctave << kOctaves) + 1];
     __shared__ Voting queues[kCentreThreads / kWarp][2][2 * kWarp];
     int number = levelCount - 1;
     while (levels[number].firstTile > blockIdx.x) number--;
@@ -115,13 +156,11 @@ KERNEL __launch_bounds__(kCentreThreads, 4)
     const int tile = blockIdx.x - level.firstTile;
     const int left = tile % across * kCentreInner - kCentreRim - kOutside;
     const int top = tile / across * kCentreInner - kCentreRim - kOutside;
-    const int fromX = max(left - reach, 0);
-    const int wide = min(left + kCentreTile + reach, level.width) - fromX;
-    const int fromY = max(top - reach, 0);
-    const int pixels = max(wide, 0) * max(min(top + kCentreTile + reach, level.height) - fromY, 0);
-    if (pixels == 0) return;
-    for (int i = threadIdx.x; i < 2 * kCentreTile * kCentreTile; i += kCentreThreads)
-        (&votes[0][0][0])[i] = 0;
+    const int fromX = max(left - reach, 0), toX = min(left + kCentreTile + reach, level.width);
+    const int fromY = max(top - reach, 0), toY = min(top + kCentreTile + reach, level.height);
+    if (fromX >= toX || fromY >= toY) return;
+    for (u32 i = threadIdx.x; i < sizeof votes / sizeof(uint4); i += kCentreThreads)
+        reinterpret_cast<uint4*>(votes)[i] = {0, 0, 0, 0};
     if (int(threadIdx.x) <= low)
         weights[low + threadIdx.x] = (kVoteScale + (low + threadIdx.x) / 2) / (low + threadIdx.x)
                                      << isSparse;
@@ -130,62 +169,46 @@ KERNEL __launch_bounds__(kCentreThreads, 4)
     WarpQueue edges = {queues[warpIndex()][0], 0}, rays = {queues[warpIndex()][1], 0};
     auto castRays = [&] {
         const Voting mine = rays.pop();
-        const VoteRay ray = mine.ray();
-#pragma unroll 4
-        for (int radius = low; radius <= 2 * low && mine.crest.bits; radius++) {
-            const u32 column = ray.columnAt(radius), row = ray.rowAt(radius);
-            if ((column | row) < kCentreTile)
-                atomicAdd(&votes[mine.isOutwards][row][column], weights[radius]);
-        }
+        if (mine.crest.bits) castRay(mine.ray(), low, weights, votes[mine.isOutwards]);
     };
+    const int middleX = left + kCentreTile / 2, middleY = top + kCentreTile / 2;
     auto aimEdges = [&] {
         Voting mine = edges.pop();
+        if (mine.crest.bits)
+            mine.crest = crests[level.firstPixel + (middleY + mine.row) * level.width + middleX +
+                                mine.column];
 #pragma unroll 1
         for (int way = 0; way < 2; way++, mine.isOutwards = true) {
             rays.push(mine.crest.bits && mine.ray().nearsTile(low), mine);
             if (rays.count >= int(kWarp)) castRays();
         }
     };
-    const u32 perRow = 0xffffffff / wide;
-    auto edgeAt = [&](int pixel) {
-        const int down = __umulhi(pixel + 1, perRow), x = fromX + pixel - down * wide,
-                  y = fromY + down;
-        const Crest crest =
-            pixel < pixels ? crests[level.firstPixel + y * level.width + x] : Crest{0};
-        return Voting{crest, (signed char)(x - left - kCentreTile / 2),
-                      (signed char)(y - top - kCentreTile / 2), false};
-    };
-    // The next two loads are under way while this one is queued.
-    Voting here = edgeAt(threadIdx.x), next = edgeAt(threadIdx.x + kCentreThreads);
-    for (int pixel = threadIdx.x; pixel - int(laneIndex()) < pixels; pixel += kCentreThreads) {
-        edges.push(
-            here.crest.bits && !(isSparse && (here.crest.alongX() ? here.row : here.column) % 2),
-            here);
-        here = next, next = edgeAt(pixel + 2 * kCentreThreads);
-        if (edges.count >= int(kWarp)) aimEdges();
+    // A lane takes the marks of 32 pixels, and queues their edges in turn.
+    const int wide = (toX - 1) / 32 - fromX / 32 + 1, words = wide * (toY - fromY);
+    for (int word = warpIndex() + laneIndex() * (kCentreThreads / kWarp);
+         word - int(laneIndex()) * int(kCentreThreads / kWarp) < words; word += kCentreThreads) {
+        const int x = (fromX / 32 + word % wide) * 32, y = fromY + word / wide;
+        const Marks mine = word < words ? marks[Marks::of(level, x, y)] : Marks{};
+        u32 rest = (isSparse ? mine.sparse : mine.edges) & bitsWithin(x, fromX, toX);
+        for (; __ballot_sync(kAllLanes, rest); rest &= rest - 1) {
+            const signed char column = x + __ffs(rest) - 1 - middleX, row = y - middleY;
+            edges.push(rest, {{kUnreadCrest}, column, row, false});
+            if (edges.count >= int(kWarp)) aimEdges();
+        }
     }
     aimEdges(), castRays();
     __syncthreads();
 
-    for (int i = threadIdx.x; i < 2 * kCentreTile * kCentreInner; i += kCentreThreads) {
-        const int side = i / kCentreTile % 2;
-        const int column = i % kCentreTile;
-        const int row = i / (2 * kCentreTile) + kCentreRim;
-        if (u32(column - kCentreRim) >= kCentreInner || left + column >= level.width + kOutside ||
-            top + row >= level.height + kOutside)
-            continue;
-        auto smoothedAt = [&](int x, int y) {
-            auto of = [&](const u32* at) { return at[-1] + 2 * at[0] + at[1]; };
-            return of(&votes[side][y - 1][x]) + 2 * of(&votes[side][y][x]) +
-                   of(&votes[side][y + 1][x]);
-        };
-        const u32 here = smoothedAt(column, row);
-        bool isPeak = here >= kLeastCentreVotes;
-#pragma unroll 1
-        for (int j = 0; j < 9 && isPeak; j++)
-            isPeak = here >= smoothedAt(column + j % 3 - 1, row + j / 3 - 1);
-        if (isPeak)
-            listCentre({left + column, top + row, u8(number), u8(octave), i16(side ? -1 : 1)}, room,
-                       tally, centres);
-    }
+    // A thread takes a part of a column, on one side.
+    constexpr int kParts = kCentreThreads / (2 * kCentreTile), kPartRows = kCentreInner / kParts;
+    static_assert(kParts * 2 * kCentreTile == kCentreThreads && kParts * kPartRows == kCentreInner);
+    const int column = threadIdx.x % kCentreTile, side = threadIdx.x / kCentreTile % 2;
+    const int first = kCentreRim + threadIdx.x / (2 * kCentreTile) * kPartRows;
+    const int stop = min(first + kPartRows, level.height + kOutside - top);
+    if (u32(column - kCentreRim) >= kCentreInner || left + column >= level.width + kOutside) return;
+    forEachPeak(votes[side], column, first, stop, [&](int row) {
+        const i16 polarity = side ? -1 : 1;
+        listCentre({left + column, top + row, u8(number), u8(octave), polarity}, room, tally,
+                   centres);
+    });
 }

@@ -56,7 +56,7 @@ DEVICE u64 likelyRadii(const Field& field, Ring centre, int polarity, int low, D
     u64 likely = 0;
     // A slope at `radius` settles the edges one before, the sectors two before, and a peak three
     // before.
-#pragma unroll 4
+#pragma unroll 2
     for (int radius = low - 3; radius <= 2 * low + 3; radius++) {
         const int2 gradient = field.nearest(centre.pointAt(ray, radius * kPixel));
         const int slope = polarity * ray.along(gradient);
@@ -76,7 +76,7 @@ DEVICE u64 likelyRadii(const Field& field, Ring centre, int polarity, int low, D
 // A warp owns a centre.
 // Launch: any of kFollowThreads.
 // Needs: kRays directions; room for `candidateRoom` candidates; zeroed chains.
-KERNEL __launch_bounds__(kFollowThreads, 8)
+KERNEL __launch_bounds__(kFollowThreads, kFollowBlocks)
     followGuesses(const Centre* centres, FollowLimits limits, const short2* gradients,
                   const PyramidLevel* levels, const u8* region, i64 regionPitch,
                   const Direction* directions, CircleTally* tally, u32* chains,

@@ -9,7 +9,16 @@ constexpr int kFaintestRim = kUnitSlope / 2;
 // The host shares this struct.
 struct PyramidLevel {
     i32 width, height;
-    u32 firstPixel, firstTile;
+    u32 firstPixel, firstTile, firstMark;
+};
+
+// A bit for each of 32 pixels of a row, which is set for an edge.
+struct __align__(8) Marks {
+    u32 edges, sparse;  // The second has only every other edge along a rim.
+
+    DEVICE static u32 of(const PyramidLevel& level, int x, int y) {
+        return level.firstMark + y * ((level.width + 31) / 32) + x / 32;
+    }
 };
 
 struct CircleTally {
@@ -21,11 +30,11 @@ struct CircleTally {
 // part of the next level: every other pixel of the blur [1 4 6 4 1].
 // Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's size.
 // Needs: the image for level 0, or else null; a colour, a gradient and a crest for each pixel of the
-// pyramid; a region, or null.
+// pyramid, and marks for each 32; a region, or null.
 KERNEL __launch_bounds__(kGradientThreads)
     measureLevel(const u8* image, PictureShape shape, const u8* region, i64 regionPitch,
                  const PyramidLevel* levels, i32 number, i32 levelCount, Colour* colours,
-                 short2* gradients, Crest* crests) {
+                 short2* gradients, Crest* crests, Marks* marks) {
     __shared__ GradientTile<SoftFilter> tile;
     const PyramidLevel level = levels[number];
     const int left = blockIdx.x * kGradientSide, top = blockIdx.y * kGradientSide;
@@ -37,14 +46,18 @@ KERNEL __launch_bounds__(kGradientThreads)
         load([&](int x, int y) { return colours[level.firstPixel + y * level.width + x]; });
     tile.measure(shape.channels);
     const int x = left + laneIndex();
-    for (int y = top + warpIndex(); y < min(top + kGradientSide, level.height) && x < level.width;
+    for (int y = top + warpIndex(); y < min(top + kGradientSide, level.height);
          y += kGradientThreads / kWarp) {
         const u32 at = level.firstPixel + y * level.width + x;
         const bool counts = isInner(x, y, level.width, level.height) &&
                             Region{region, regionPitch, shape.width, shape.height}.holds(
                                 x << number, y << number, 1);
-        gradients[at] = tile.gradients[tile.at(x - left, y - top)];
-        crests[at] = counts ? crestAt(tile, x - left, y - top, kFaintestRim) : Crest{0};
+        const Crest crest = counts ? crestAt(tile, x - left, y - top, kFaintestRim) : Crest{0};
+        if (x < level.width)
+            gradients[at] = tile.gradients[tile.at(x - left, y - top)], crests[at] = crest;
+        const u32 edges = __ballot_sync(kAllLanes, crest.bits);
+        const u32 atEvenSteps = __ballot_sync(kAllLanes, (crest.alongX() ? y : x) % 2 == 0);
+        if (x == left) marks[Marks::of(level, x, y)] = {edges, edges & atEvenSteps};
     }
     if (number + 1 == levelCount) return;
 

@@ -42,37 +42,39 @@ struct Ring {
 
 // One level's gradients, which are 0 outside it.
 struct Field {
-    const short2* __restrict__ gradients;
+    const short2* __restrict__ gradients;  // These are the whole pyramid's.
+    u32 first;
     int width, height, number;
     Region region;
 
+    // Neither of these two has a branch, so that the loads for several points overlap.
     DEVICE int2 nearest(int2 point) const {
         const u32 x = (point.x + kPixel / 2) >> 8, y = (point.y + kPixel / 2) >> 8;
-        const short2 g =
-            x < u32(width) && y < u32(height) ? gradients[y * width + x] : make_short2(0, 0);
-        return make_int2(g.x, g.y);
+        const bool isInside = x < u32(width) && y < u32(height);
+        const short2 g = gradients[isInside ? first + y * width + x : 0];
+        return make_int2(isInside ? g.x : 0, isInside ? g.y : 0);
     }
 
     DEVICE int2 between(int2 point) const {
         const u32 x = point.x >> 8, y = point.y >> 8;
-        if (x >= u32(width - 1) || y >= u32(height - 1)) return make_int2(0, 0);
-        const short2* at = gradients + y * width + x;
-        const short2 a = at[0], b = at[1], c = at[width], d = at[width + 1];
-        auto mixed = [](int first, int second, int share) {
-            return first * (kPixel - share) + second * share;
+        const bool isInside = x < u32(width - 1) && y < u32(height - 1);
+        const u32 at = first + y * width + x;
+        const short2* upper = gradients + (isInside ? at : 0);
+        const short2* lower = gradients + (isInside ? at + width : 0);
+        const short2 a = upper[0], b = upper[1], c = lower[0], d = lower[1];
+        const int right = point.x & 255, down = isInside ? point.y & 255 : 0;
+        const int up = isInside ? kPixel - down : 0, left = kPixel - right;
+        auto mixed = [&](int a, int b, int c, int d) {
+            const int sum =
+                a * (up * left) + b * (up * right) + c * (down * left) + d * (down * right);
+            return (sum + kPixel * kPixel / 2) >> 16;
         };
-        auto of = [&](int a, int b, int c, int d) {
-            return (mixed(mixed(a, b, point.x & 255), mixed(c, d, point.x & 255), point.y & 255) +
-                    kPixel * kPixel / 2) >>
-                   16;
-        };
-        return make_int2(of(a.x, b.x, c.x, d.x), of(a.y, b.y, c.y, d.y));
+        return make_int2(mixed(a.x, b.x, c.x, d.x), mixed(a.y, b.y, c.y, d.y));
     }
 
-    // For a point that has a gradient.
     DEVICE bool counts(int2 point) const {
-        return region.holds((point.x + kPixel / 2) >> 8 << number,
-                            (point.y + kPixel / 2) >> 8 << number, 1);
+        return region.holds(clamp((point.x + kPixel / 2) >> 8, 0, width - 1) << number,
+                            clamp((point.y + kPixel / 2) >> 8, 0, height - 1) << number, 1);
     }
 };
 
@@ -83,7 +85,7 @@ struct Pyramid {
 
     DEVICE Field field(int number) const {
         const PyramidLevel level = levels[number];
-        return {gradients + level.firstPixel, level.width, level.height, number, region};
+        return {gradients, level.firstPixel, level.width, level.height, number, region};
     }
 };
 
@@ -108,19 +110,31 @@ struct Step {
             const int2 gradient = field.between(pointOf(i));
             slopes[i] = polarity * ray.along(gradient), across[i] = ray.across(gradient);
         }
+        u32 leftOut = 0;
+#pragma unroll 1
+        for (int i = 2; field.region.mask && i < kSamples - 2; i++)
+            leftOut |= !field.counts(pointOf(i)) << i;
         int strength = 0, place = 0, rise = 0, fall = 0;
 #pragma unroll
         for (int i = 2; i < kSamples - 2; i++) {
             const int slope = slopes[i], up = slope - slopes[i - 1], down = slope - slopes[i + 1];
-            if (slope > strength && isCrest(up, down) && facesAlong(slope, across[i], isBlob) &&
-                (isBlob || 2 * (slopes[i - 2] + slopes[i + 2]) < 3 * slope) &&
-                field.counts(pointOf(i)))
+            const bool falls = isBlob || 2 * (slopes[i - 2] + slopes[i + 2]) < 3 * slope;
+            if ((slope > strength) & isCrest(up, down) & facesAlong(slope, across[i], isBlob) &
+                falls & !(leftOut >> i & 1))
                 strength = slope, place = i - kSamples / 2, rise = up, fall = down;
         }
         if (strength == 0) return {};
         return {strength, place * kPixel + int(crestPlace(rise, fall)) - kPixel / 2, rise + fall};
     }
 };
+
+// Finds the steps on a lane's two rays. The loop keeps the code within the instruction cache.
+DEVICE void findSteps(const Field& field, Ring ring, Direction ray, int polarity, bool isBlob,
+                      Step (&steps)[2]) {
+#pragma unroll 1
+    for (int i = 0; i < 2; i++, ray = ray.opposite())
+        steps[0] = steps[1], steps[1] = Step::on(field, ring, ray, polarity, isBlob);
+}
 
 // The change of a ring that best explains the offsets, by weighted least squares. The sums are in
 // integers, with directions cut to 8 bits.
@@ -214,12 +228,11 @@ struct Rim {
 DEVICE Rim fitRim(const Field& field, Ring ring, int polarity, const Direction* directions) {
     const Direction ray = directions[laneIndex()], doubled = directions[2 * laneIndex()];
     const int cos = ray.cos / 64, sin = ray.sin / 64;
-    Step steps[2];
+    Step steps[2] = {};
     int errors[2], band;
 #pragma unroll 1
     for (int round = 0; round < kFitRounds; round++) {
-        steps[0] = Step::on(field, ring, ray, polarity, false);
-        steps[1] = Step::on(field, ring, ray.opposite(), polarity, false);
+        findSteps(field, ring, ray, polarity, false, steps);
         band = kLeastBand + max(ring.radius, 0) / kBandOfRadius;
         int weights[] = {steps[0].strength ? kFullWeight : 0, steps[1].strength ? kFullWeight : 0};
         Ring change;

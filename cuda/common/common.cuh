@@ -43,6 +43,11 @@ DEVICE int clamp(int value, int low, int high) {
     return min(max(value, low), high);
 }
 
+// Returns a bit for each of the 32 numbers from `start` on that lies from `first` up to `stop`.
+DEVICE u32 bitsWithin(int start, int first, int stop) {
+    return u32(~0ull << clamp(first - start, 0, 32) & ~(~0ull << clamp(stop - start, 0, 32)));
+}
+
 template <class T>
 DEVICE T* dynamicShared() {
 #ifdef __CUDACC__

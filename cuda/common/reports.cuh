@@ -43,13 +43,12 @@ struct Report {
 DEVICE u32 rankAmong(const u64* keys, u32 count, u64 key) {
     constexpr u32 kInFlight = 16;
     u32 smaller = 0;
-    for (u32 start = laneIndex(); start < count; start += kInFlight * kWarp) {
-        u64 batch[kInFlight];
+    keys += laneIndex();
+    for (int left = count - laneIndex(); left > 0; left -= kInFlight * kWarp) {
 #pragma unroll
-        for (u32 k = 0; k < kInFlight; k++)
-            batch[k] = start + k * kWarp < count ? keys[start + k * kWarp] : key;
-#pragma unroll
-        for (u32 k = 0; k < kInFlight; k++) smaller += batch[k] < key;
+        for (int k = 0; k < int(kInFlight * kWarp); k += kWarp)
+            smaller += (k < left ? keys[k] : key) < key;
+        keys += kInFlight * kWarp;
     }
     return warpSum(smaller);
 }

@@ -9,10 +9,11 @@ struct Accumulator {
     const Angle* table;
     u32 angles, span, firstAngle = 0;
 
+    DEVICE uint4 quad(u32 number) const { return reinterpret_cast<const uint4*>(cells)[number]; }
+
     DEVICE u32 at(u32 angle, int bin) const {
-        if (angle >= angles) return 0;
-        const u32 column = bin - table[angle].firstBin;
-        return column < span ? cells[(angle - firstAngle) * span + column] : 0;
+        const u32 column = bin - table[min(angle, angles - 1)].firstBin;
+        return angle < angles && column < span ? cells[(angle - firstAngle) * span + column] : 0;
     }
 };
 
@@ -24,22 +25,28 @@ struct PeakSearch {
 
     // Lists the peaks among four cells, and returns the most votes there. Few cells pass the
     // threshold, and only those look at neighbours.
-    DEVICE u32 inQuad(const Accumulator& all, u32 quad) const {
-        const uint4 votes = reinterpret_cast<const uint4*>(all.cells)[quad];
+    DEVICE u32 inQuad(const Accumulator& all, u32 quad, uint4 votes) const {
         const u32 most = max(max(votes.x, votes.y), max(votes.z, votes.w));
         if (most <= threshold) return most;
         const u32 a = all.firstAngle + 4 * quad / all.span;
         const int firstBin = all.table[a].firstBin + int(4 * quad % all.span);
         const u32 row[6] = {all.at(a, firstBin - 1), votes.x, votes.y, votes.z, votes.w,
                             all.at(a, firstBin + 4)};
+        // All the neighbours are loaded before any is looked at, so that the loads overlap.
+        u32 before[4], after[4];
 #pragma unroll
-        for (int i = 0; i < 4; i++) {
-            const int bin = firstBin + i;
-            const u32 here = row[i + 1], radius = bin + (radii - 1) / 2;
-            if (here <= threshold || here <= row[i] || here < row[i + 2] || radius >= radii)
-                continue;
-            const u32 before = all.at(a - 1, bin), after = all.at(a + 1, bin);
-            if (here > before && here >= after) addPeak(tally, peaks, here, a * radii + radius);
+        for (int i = 0; i < 4; i++)
+            before[i] = all.at(a - 1, firstBin + i), after[i] = all.at(a + 1, firstBin + i);
+        const u32 firstRadius = firstBin + (radii - 1) / 2;
+        u32 found = 0;
+#pragma unroll
+        for (int i = 0; i < 4; i++)
+            found |= (row[i + 1] > max(threshold, max(row[i], before[i])) &&
+                      row[i + 1] >= max(row[i + 2], after[i]) && firstRadius + i < radii)
+                     << i;
+        for (; found; found &= found - 1) {
+            const int i = __ffs(found) - 1;
+            addPeak(tally, peaks, all.cells[4 * quad + i], a * radii + firstRadius + i);
         }
         return most;
     }
@@ -49,8 +56,9 @@ struct PeakSearch {
 // The count of edges moves to the tally, which leaves it 0 for the next run of compactEdges.
 // Launch: (full / n, n) of 256.
 // Needs: room for angles x span / 2 peaks for each image.
-KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
-                 u32 threshold, u32* counts, Tally* tally, u64* peaks) {
+KERNEL __launch_bounds__(256, 8)
+    findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 span, u32 radii,
+              u32 threshold, u32* counts, Tally* tally, u64* peaks) {
     waitForPreviousKernel();
     const u64 image = blockIdx.y;
     const u32 quads = angles * span / 4;
@@ -58,8 +66,13 @@ KERNEL findPeaks(const u32* accumulator, const Angle* table, u32 angles, u32 spa
     const PeakSearch search = {radii, threshold, tally + image, peaks + image * 2 * quads};
     if (globalThread() == 0) search.tally->edges = counts[image], counts[image] = 0;
     u32 best = 0;
-    for (u32 quad = globalThread(); quad < quads; quad += globalThreads())
-        best = max(best, search.inQuad(all, quad));
+    // The next load is under way while these cells are looked at.
+    uint4 next = all.quad(min(globalThread(), quads - 1));
+    for (u32 quad = globalThread(); quad < quads; quad += globalThreads()) {
+        const uint4 votes = next;
+        next = all.quad(min(quad + globalThreads(), quads - 1));
+        best = max(best, search.inQuad(all, quad, votes));
+    }
     noteBestVotes(search.tally, best);
 }
 
@@ -88,7 +101,7 @@ KERNEL __launch_bounds__(kBandThreads)
     u32 best = 0;
     for (u32 quad = (from - top) * span / 4 + threadIdx.x; quad < (to - top) * span / 4;
          quad += kBandThreads)
-        best = max(best, search.inQuad(band, quad));
+        best = max(best, search.inQuad(band, quad, band.quad(quad)));
     noteBestVotes(search.tally, best);
 }
 

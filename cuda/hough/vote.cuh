@@ -14,26 +14,45 @@ struct alignas(16) Angle {
 
 constexpr u32 kVoteThreads = 1024;
 
-DEVICE float2 coordinatesOf(u32 point) {
-    constexpr u32 kTwoTo23 = 0x4B000000;  // cheaper than a conversion
-    return make_float2(__uint_as_float(__byte_perm(point, kTwoTo23, 0x7410)) - 8388608.0f,
-                       __uint_as_float(__byte_perm(point, kTwoTo23, 0x7432)) - 8388608.0f);
-}
-
-// Unfused, as in OpenCV.
-DEVICE float rhoOf(float2 point, float cos, float sin) {
-    return __fadd_rn(__fmul_rn(point.x, cos), __fmul_rn(point.y, sin));
-}
-
-// value * 2^-149 + origin, with subnormals kept even under --use_fast_math.
-DEVICE float toSubnormal(float value, float origin) {
+// The votes use subnormal floats, whose bits are their value in units of 2^-149. So neither a
+// point's coordinates nor its cell needs a conversion. These two keep them under --use_fast_math.
+DEVICE float product(float a, float b) {
 #ifdef __CUDACC__
-    asm("fma.rn.f32 %0, %0, 0f00000001, %1;" : "+f"(value) : "f"(origin));
-    return value;
+    asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
 #else
-    return fmaf(value, 0x1p-149f, origin);
+    return a * b;
 #endif
 }
+
+DEVICE float productPlus(float a, float b, float c) {
+#ifdef __CUDACC__
+    asm("fma.rn.f32 %0, %0, %1, %2;" : "+f"(a) : "f"(b), "f"(c));
+    return a;
+#else
+    return fmaf(a, b, c);
+#endif
+}
+
+// One angle's way from a point to its cell. A power of two changes no rounding, so the cosine and
+// the sine are scaled up until their products are normal floats.
+struct CellFinder {
+    float cos, sin, origin;
+
+    CellFinder() = default;
+    DEVICE CellFinder(Angle angle, int firstCell)
+        : cos(angle.cos * 0x1p90f),
+          sin(angle.sin * 0x1p90f),
+          origin(product(firstCell - angle.firstBin, 0x1p-149f)) {}
+
+    // The sum is unfused, as in OpenCV. It rounds half to even, which an even origin leaves as it
+    // is. The top bit is the sign, so a cell of 0 may have it.
+    DEVICE u32 cellOf(u32 point) const {
+        const float x = __uint_as_float(point & 0xffff), y = __uint_as_float(point >> 16);
+        const float rho = __fadd_rn(product(x, cos), product(y, sin));
+        return __float_as_uint(productPlus(rho, 0x1p-90f, origin));
+    }
+};
 
 // Adds the block's votes to the accumulator, two cells at a time, and leaves its own at zero.
 DEVICE void flushVotes(u32* votes, u32 cells, u32* accumulator) {
@@ -77,21 +96,14 @@ template <int Angles, u32 Threads>
 DEVICE void castVotes(const u32* points, u32 first, u32 last, const Angle* table, u32 firstAngle,
                       u32 angles, u32 span, u32 firstRow) {
     constexpr int kInFlight = 8;
-    float cos[Angles], sin[Angles], origin[Angles];
+    CellFinder rows[Angles];
 #pragma unroll
-    for (int a = 0; a < Angles; a++) {
-        const Angle angle = table[min(firstAngle + a, angles - 1)];
-        cos[a] = angle.cos, sin[a] = angle.sin;
-        origin[a] = toSubnormal(int((firstRow + a) * span) - angle.firstBin, 0);
-    }
+    for (int a = 0; a < Angles; a++)
+        rows[a] = CellFinder(table[min(firstAngle + a, angles - 1)], (firstRow + a) * span);
     auto vote = [&](u32 point) {
-        const float2 at = coordinatesOf(point);
 #pragma unroll
-        for (int a = 0; a < Angles; a++) {
-            // The bits of a subnormal are the integer that it rounds to, half to even: here, the
-            // cell. An even origin leaves ties as they are.
-            const float cell = toSubnormal(rhoOf(at, cos[a], sin[a]), origin[a]);
-            const u32 offset = __float_as_uint(cell) << 2;  // which also drops the sign of -0
+        for (const CellFinder& row : rows) {
+            const u32 offset = row.cellOf(point) << 2;  // This also drops the sign.
             atomicAdd(reinterpret_cast<u32*>(dynamicShared<u8>() + offset), 1);
         }
     };
@@ -156,7 +168,8 @@ KERNEL __launch_bounds__(kVoteThreads)
         const Angle angle = table[job / windows];
         const u32 start = job % windows * window, cells = min(window, span - start);
         for (u32 i = first + threadIdx.x; i < last; i += kVoteThreads) {
-            const int bin = __float2int_rn(rhoOf(coordinatesOf(points[i]), angle.cos, angle.sin));
+            const float x = points[i] & 0xffff, y = points[i] >> 16;
+            const int bin = __float2int_rn(__fadd_rn(product(x, angle.cos), product(y, angle.sin)));
             const u32 cell = bin - angle.firstBin - start;
             if (cell < cells) atomicAdd(&votes[cell], 1);
         }

@@ -12,11 +12,6 @@ constexpr int kSolidGain = 3, kDashedGain = 12;
 // A dashed line has two or more gaps of this length, and none over this percentage of its own.
 constexpr int kDashGap = 8, kWidestGap = 35;
 
-// Returns a bit for each of the 32 steps from this one on that lies from `first` up to `stop`.
-DEVICE u32 stepsWithin(int step, int first, int stop) {
-    return u32(~0ull << clamp(first - step, 0, 32) & ~(~0ull << clamp(stop - step, 0, 32)));
-}
-
 // The hits of the steps from `first` up to `stop`.
 struct Hits {
     const u32* words;
@@ -26,7 +21,7 @@ struct Hits {
     DEVICE u32 from(int step) const {
         auto word = [&](int i) { return words[clamp(i, first / 32, (stop - 1) / 32)]; };
         return __funnelshift_r(word(step >> 5), word((step >> 5) + 1), step) &
-               stepsWithin(step, first, stop);
+               bitsWithin(step, first, stop);
     }
 
     // The block writes those that count, in one number for each chunk.

@@ -18,17 +18,23 @@ constexpr int kThinSamples = 8;
 // partner.
 DEVICE Pairing pairingOn(int side, const Walk& walk, int step, const Hit& ray, const Edge* edges,
                          const u64* claims, int widestStroke) {
-    constexpr int kInFlight = 24;
+    constexpr int kInFlight = 12;
     const int towards = walk.lightIsAhead != ray.isReversed ? side : -side;
     const int reach = ray ? widestStroke * walk.stretch >> 8 : 0;
     int partner = -1, distance = 0;
     for (int from = 1; from <= reach && distance == 0; from += kInFlight) {
+        Edge passed[kInFlight];
+#pragma unroll
+        for (int i = 0; i < kInFlight; i++)
+            passed[i] = walk.edgeAt(edges, step, ray.row + towards * (from + i));
         u32 opposite = 0;
 #pragma unroll
         for (int i = 0; i < kInFlight; i++) {
-            const Edge edge = walk.edgeAt(edges, step, ray.row + towards * (from + i));
+            const Edge edge = passed[i];
             const int turn = abs(edge.direction() - ray.edge.direction());
-            opposite |= (edge.bits && from + i <= reach && abs(turn - kHalfTurn) <= kOpposite) << i;
+            opposite |=
+                ((edge.bits != 0) & (from + i <= reach) & (abs(turn - kHalfTurn) <= kOpposite))
+                << i;
         }
         for (; opposite && distance == 0; opposite &= opposite - 1) {
             const int reached = from + __ffs(opposite) - 1,

@@ -2,7 +2,7 @@
 //
 // - A few lanes own a pixel as its team, and a lane 16 labels, which are one 16-byte access.
 // - Each edge of the grid has one slot. A pixel reads what arrived there and overwrites it with its
-//   answer. Every edge has one end with x + y odd, and its slot is [y][x / 2][side] of that pixel.
+//   answer. Every edge has one end with x + y odd, and its slot is [y][side][x / 2] of that pixel.
 // - The finest costs are recomputed from the views, and never stored.
 // - A level's first sweep reads its parents' messages directly, and its last can choose the labels.
 #pragma once
@@ -100,7 +100,7 @@ DEVICE void toMessages(Pairs& a, Pairs& b, const Team& team, Smoothness smoothne
 // Where a lane's 16 labels lie in a buffer of slots.
 DEVICE u64 slotChunk(const Level& level, int x, int y, int side, const Team& team) {
     if ((x + y) % 2 == 0) x += stepX(side), y += stepY(side), side ^= 1;
-    return u64(4 * (y * ((level.width + 1) / 2) + (x >> 1)) + side) * team.used + team.rank;
+    return u64((4 * y + side) * ((level.width + 1) / 2) + (x >> 1)) * team.used + team.rank;
 }
 
 // Where the messages that arrive at a pixel are. A border pixel only ever sends zeros.

@@ -1,4 +1,4 @@
-"""PNG. pypng reads and writes the chunks, and imagecodecs codes the pixels."""
+"""PNG. pypng reads and writes the chunks, and libraries in C code the pixels."""
 
 import io
 import struct
@@ -13,6 +13,7 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 import png
+from isal import isal_zlib
 from PIL import Image
 
 from pyhough.files import pillow_files
@@ -29,6 +30,7 @@ _GRAY, _PALETTE = 0, 3
 _COLOUR_TYPES = {1: _GRAY, 2: 4, 3: 2, 4: 6}  # They go by the number of channels.
 _NO_NOTES = b"IHDR", b"IDAT", b"IEND", b"iDOT", b"acTL", b"fcTL", b"fdAT"
 _FILTER_UP = 2
+_BAND_BYTES = 1 << 20  # So many stay in the cache between the filter and the compressor.
 _INCHES_IN_A_METRE = 1 / 0.0254
 
 
@@ -37,8 +39,27 @@ def _joined(chunks: Sequence[Chunk]) -> bytes:
     return file.getvalue()
 
 
-def encode(samples: Samples, notes: Sequence[Chunk] = (), bits: int = 0, level: int = 1) -> bytes:
-    """Code each row as its difference from the one above. libpng takes twice as long for that."""
+def _filtered(rows: Samples, top: int, count: int) -> Samples:
+    """Return some rows as their differences from those above."""
+    band = rows[top : top + count]
+    filtered = np.empty((len(band), 1 + rows.shape[1]), np.uint8)
+    filtered[:, 0], filtered[0, 1:] = _FILTER_UP, band[0] - rows[top - 1] if top else band[0]
+    np.subtract(band[1:], band[:-1], out=filtered[1:, 1:])
+    return filtered.ravel()
+
+
+def _deflated(rows: Samples, is_compact: bool) -> list[bytes]:
+    if is_compact:
+        return [imagecodecs.deflate_encode(_filtered(rows, 0, len(rows)), level=6)]
+    packer, count = isal_zlib.compressobj(2), 1 + _BAND_BYTES // rows.shape[1]
+    parts = [packer.compress(_filtered(rows, top, count)) for top in range(0, len(rows), count)]
+    return [part for part in (*parts, packer.flush()) if part]
+
+
+def encode(
+    samples: Samples, notes: Sequence[Chunk] = (), bits: int = 0, is_compact: bool = False
+) -> bytes:
+    """Return a file's bytes, several times as fast as libpng would. A compact one takes longer."""
     height, width, channels = np.atleast_3d(samples).shape
     bits = bits or (1 if samples.dtype == bool else 8 * samples.itemsize)
     if bits < 8:
@@ -47,14 +68,11 @@ def encode(samples: Samples, notes: Sequence[Chunk] = (), bits: int = 0, level: 
         # A copy into bytes would hold the GIL, and with it a folder's other files.
         packed = np.ascontiguousarray(samples, samples.dtype.newbyteorder(">"))
     rows = np.frombuffer(packed, np.uint8).reshape(height, -1)
-    filtered = np.empty((height, 1 + rows.shape[1]), np.uint8)
-    filtered[:, 0], filtered[0, 1:] = _FILTER_UP, rows[0]
-    np.subtract(rows[1:], rows[:-1], out=filtered[1:, 1:])
     has_palette = channels == 1 and b"PLTE" in dict(notes)
     kind = _PALETTE if has_palette else _COLOUR_TYPES[channels]
     header = _HEADER.pack(width, height, bits, kind, 0, 0, 0)
-    pixels = imagecodecs.deflate_encode(filtered.ravel(), level=level)
-    return _joined([(b"IHDR", header), *notes, (b"IDAT", pixels)])
+    pixels = [(b"IDAT", part) for part in _deflated(rows, is_compact)]
+    return _joined([(b"IHDR", header), *notes, *pixels])
 
 
 def notes_for(dpi: Dpi | None, profile: bytes | None) -> list[Chunk]:
@@ -111,7 +129,7 @@ def _read(file: BinaryIO, how: Reading) -> Picture:
     notes = [chunk for chunk in chunks if chunk[0] not in _NO_NOTES]
     described = _described(notes)
     raster = _raster(chunks)._replace(orientation=orientation_of(described))
-    write = partial(encode, notes=notes, bits=_HEADER.unpack(chunks[0][1])[2], level=6)
+    write = partial(encode, notes=notes, bits=_HEADER.unpack(chunks[0][1])[2], is_compact=True)
     dpi, profile = sound_dpi(described.info.get("dpi")), described.info.get("icc_profile")
     return Picture(how.take(raster), Scan(raster, write, dpi, profile))
 

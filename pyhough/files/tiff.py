@@ -144,6 +144,14 @@ def _decode_band(page: Any, band: int) -> Samples:
     return values
 
 
+def _through_libtiff(page: Any, **options: Any) -> Samples:
+    """A mapped file costs a page of a long book no more than its own bytes."""
+    file = page.parent.filehandle
+    file.seek(0)
+    content = file.memmap_array(np.uint8, (file.size,)) if file.is_file else file.read()
+    return imagecodecs.tiff_decode(content, page.index, **options)
+
+
 def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
     """Return (depth, h, w, channels) of the page, or of one of its bands.
 
@@ -157,8 +165,9 @@ def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
     elif band is not None:
         return _decode_band(page, band)
     elif tiff_pages.needs_converting(key):
-        file.seek(0)
-        return imagecodecs.tiff_decode(file.read(), page.index, asrgb=True)[None, ..., :RGB]
+        return _through_libtiff(page, asrgb=True)[None, ..., :RGB]
+    elif key.compression in tiff_pages.FAXES:  # tifffile is slower, and passes over damage.
+        values = _through_libtiff(page).reshape(key.shaped)
     else:
         values = page.asarray(squeeze=False, maxworkers=1).reshape(key.shaped)
     return values[0] if len(values) == 1 else np.moveaxis(values[..., 0], 0, -1)

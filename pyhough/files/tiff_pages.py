@@ -14,7 +14,7 @@ from pyhough.files.kinds import LOSSY_QUALITY
 from pyhough.files.page import Dpi, Scan, sound_dpi
 from pyhough.pictures.rasters import Raster, Samples
 
-_FAXES = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4
+FAXES = COMPRESSION.CCITTRLE, COMPRESSION.CCITTFAX3, COMPRESSION.CCITTFAX4
 _JPEGS = COMPRESSION.OJPEG, COMPRESSION.JPEG
 _DESCRIPTION, _HISTORY = 270, 37395
 # Lab's a and b are signed. With their top bits flipped, they can be averaged as bytes.
@@ -80,7 +80,7 @@ def _packed(samples: Samples, bits: int, form: dict[str, Any]) -> CodedPage:
     """Code samples that are no whole bytes. tifffile is told that they are, and deflated."""
     (height, width, channels), compression = samples.shape, form["compression"]
     whole = samples.astype(np.uint8) if samples.dtype == bool else np.ascontiguousarray(samples)
-    if compression in _FAXES:
+    if compression in FAXES:
         coded = imagecodecs.tiff_encode(
             whole[..., 0] > 0, compression=compression, photometric=1, rowsperstrip=height
         )
@@ -121,7 +121,7 @@ def needs_converting(page: Any) -> bool:
 
 def _form_of(page: Any) -> dict[str, Any]:
     """Return the arguments with which tifffile codes samples as this page has them."""
-    is_known = page.compression in tifffile.TIFF.COMPRESSORS or page.compression in _FAXES
+    is_known = page.compression in tifffile.TIFF.COMPRESSORS or page.compression in FAXES
     form = {
         "byteorder": page.parent.byteorder,
         "compression": page.compression if is_known else COMPRESSION.ADOBE_DEFLATE,

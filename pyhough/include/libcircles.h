@@ -25,11 +25,13 @@
 #define kCentreTile 64
 #define kCentreRim 2
 #define kCentreInner 60
-#define kCentreThreads 448
+#define kCentreThreads 256
+#define kCentreBlocks 5
 #define kOutside 16
 #define kSmallestVoting 16
 #define kSparseRadius 16
 #define kBlobOctave 4
+#define kUnreadCrest 1
 #define kRays 64
 #define kRayBits 14
 #define kRimReach 2
@@ -47,6 +49,7 @@
 #define kNearFoot 1024
 #define kFarFoot 8192
 #define kFollowThreads 128
+#define kFollowBlocks 6
 #define kUndecided 0
 #define kDropped 1
 #define kKept 2
@@ -80,7 +83,8 @@
 #define kColourBytes 4
 #define kCrestBytes 4
 #define kDirectionBytes 8
-#define kPyramidLevelBytes 16
+#define kMarksBytes 8
+#define kPyramidLevelBytes 20
 #define kReportBytes 16
 #define kRimCandidateBytes 48
 
@@ -89,6 +93,7 @@ typedef struct {
     int32_t height;
     uint32_t firstPixel;
     uint32_t firstTile;
+    uint32_t firstMark;
 } PyhoughPyramidLevel;
 
 typedef struct {
@@ -118,17 +123,17 @@ typedef struct {
 
 /* Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's
    size. Needs: the image for level 0, or else null; a colour, a gradient and a crest
-   for each pixel of the pyramid; a region, or null. */
+   for each pixel of the pyramid, and marks for each 32; a region, or null. */
 static inline CUresult launch_measureLevel(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr image, PyhoughPictureShape shape,
     /* const u8* */ CUdeviceptr region, int64_t regionPitch,
     /* const PyramidLevel* */ CUdeviceptr levels, int32_t number, int32_t levelCount,
     /* Colour* */ CUdeviceptr colours, /* short2* */ CUdeviceptr gradients,
-    /* Crest* */ CUdeviceptr crests) {
+    /* Crest* */ CUdeviceptr crests, /* Marks* */ CUdeviceptr marks) {
     void* params[] = {
         &image, &shape, &region, &regionPitch, &levels, &number, &levelCount, &colours,
-        &gradients, &crests};
+        &gradients, &crests, &marks};
     return pyhough_launch(function, launch, params);
 }
 
@@ -136,11 +141,12 @@ static inline CUresult launch_measureLevel(
    zeroed tally; room for `room` centres. The tally counts those that do not fit, too. */
 static inline CUresult launch_voteForCentres(
     CUfunction function, PyhoughLaunch launch,
-    /* const Crest* */ CUdeviceptr crests, /* const PyramidLevel* */ CUdeviceptr levels,
-    int32_t levelCount, int32_t leastRadius, int32_t mostRadius, uint32_t room,
+    /* const Crest* */ CUdeviceptr crests, /* const Marks* */ CUdeviceptr marks,
+    /* const PyramidLevel* */ CUdeviceptr levels, int32_t levelCount,
+    int32_t leastRadius, int32_t mostRadius, uint32_t room,
     /* CircleTally* */ CUdeviceptr tally, /* Centre* */ CUdeviceptr centres) {
     void* params[] = {
-        &crests, &levels, &levelCount, &leastRadius, &mostRadius, &room, &tally,
+        &crests, &marks, &levels, &levelCount, &leastRadius, &mostRadius, &room, &tally,
         &centres};
     return pyhough_launch(function, launch, params);
 }

@@ -13,11 +13,13 @@ LEAST_CENTRE_VOTES = 10294
 CENTRE_TILE = 64
 CENTRE_RIM = 2
 CENTRE_INNER = 60
-CENTRE_THREADS = 448
+CENTRE_THREADS = 256
+CENTRE_BLOCKS = 5
 OUTSIDE = 16
 SMALLEST_VOTING = 16
 SPARSE_RADIUS = 16
 BLOB_OCTAVE = 4
+UNREAD_CREST = 1
 RAYS = 64
 RAY_BITS = 14
 RIM_REACH = 2
@@ -35,6 +37,7 @@ LONGEST_HIDDEN = 9
 NEAR_FOOT = 1024
 FAR_FOOT = 8192
 FOLLOW_THREADS = 128
+FOLLOW_BLOCKS = 6
 UNDECIDED = 0
 DROPPED = 1
 KEPT = 2
@@ -67,12 +70,14 @@ CIRCLE_TALLY_BYTES = 24
 COLOUR_BYTES = 4
 CREST_BYTES = 4
 DIRECTION_BYTES = 8
-PYRAMID_LEVEL_BYTES = 16
+MARKS_BYTES = 8
+PYRAMID_LEVEL_BYTES = 20
 REPORT_BYTES = 16
 RIM_CANDIDATE_BYTES = 48
 
-PYRAMID_LEVEL = struct_type(16, [
+PYRAMID_LEVEL = struct_type(20, [
     ("width", "i"), ("height", "i"), ("first_pixel", "I"), ("first_tile", "I"),
+    ("first_mark", "I"),
 ])
 
 DIRECTION = struct_type(8, [
@@ -104,13 +109,14 @@ RANKED_CIRCLE = struct_type(24, [
 EXPORTS = {
     "measureLevel": Export(
         "libcircles", "measureLevel",
-        "image shape region regionPitch levels number levelCount colours gradients crests",
-        "P 24s P q P i i P P P",
+        "image shape region regionPitch levels number levelCount colours gradients crests "
+        "marks",
+        "P 24s P q P i i P P P P",
     ),
     "voteForCentres": Export(
         "libcircles", "voteForCentres",
-        "crests levels levelCount leastRadius mostRadius room tally centres",
-        "P P i i i I P P",
+        "crests marks levels levelCount leastRadius mostRadius room tally centres",
+        "P P P i i i I P P",
     ),
     "seedBlobs": Export(
         "libcircles", "seedBlobs",
@@ -146,26 +152,27 @@ def measure_level(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     image: Pointer, shape: PictureShape, region: Pointer, region_pitch: int,
     levels: Pointer, number: int, level_count: int, colours: Pointer,
-    gradients: Pointer, crests: Pointer,
+    gradients: Pointer, crests: Pointer, marks: Pointer,
 ) -> None:
     """Launch: (w / 32, h / 32) of kGradientThreads, for each level from 0, with that one's
     size. Needs: the image for level 0, or else null; a colour, a gradient and a crest
-    for each pixel of the pyramid; a region, or null."""
+    for each pixel of the pyramid, and marks for each 32; a region, or null."""
     run.launch(EXPORTS["measureLevel"], grid, block, shared, [
         image, record(shape, PICTURE_SHAPE), region, region_pitch, levels, number,
-        level_count, colours, gradients, crests,
+        level_count, colours, gradients, crests, marks,
     ])
 
 
 def vote_for_centres(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    crests: Pointer, levels: Pointer, level_count: int, least_radius: int,
-    most_radius: int, room: int, tally: Pointer, centres: Pointer,
+    crests: Pointer, marks: Pointer, levels: Pointer, level_count: int,
+    least_radius: int, most_radius: int, room: int, tally: Pointer, centres: Pointer,
 ) -> None:
     """Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads. Needs: a
     zeroed tally; room for `room` centres. The tally counts those that do not fit, too."""
     run.launch(EXPORTS["voteForCentres"], grid, block, shared, [
-        crests, levels, level_count, least_radius, most_radius, room, tally, centres,
+        crests, marks, levels, level_count, least_radius, most_radius, room, tally,
+        centres,
     ])
 
 

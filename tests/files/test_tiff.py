@@ -273,3 +273,28 @@ def test_commands_see_the_full_depth_of_colour(cli, saved):
         cli("sobel", saved(dim, photometric="rgb"), "--value-range", "0,255", "-o", "s.npy")[0] == 0
     )
     assert_array_equal(np.load("s.npy"), pyhough.sobel(GRAY))
+
+
+@pytest.mark.parametrize("compression", ["group3", "group4", "tiff_ccitt"])
+@pytest.mark.parametrize("tags", [{262: 0}, {262: 1}, {266: 2}])
+def test_each_page_of_a_fax(compression, tags, rng, tmp_path):
+    pages = rng.random((3, 41, 67)) < 0.2
+    first, *rest = map(Image.fromarray, pages)
+    first.save(
+        tmp_path / "a.tif",
+        compression=compression,
+        tiffinfo=tags,
+        save_all=True,
+        append_images=rest,
+    )
+    assert_array_equal(list(pyhough.read_pages(tmp_path / "a.tif")), 255 * pages)
+
+
+def test_a_fax_that_breaks_off_is_refused(rng, tmp_path):
+    Image.fromarray(rng.random((200, 300)) < 0.1).save(
+        path := tmp_path / "a.tif", compression="group4"
+    )
+    content = path.read_bytes()
+    path.write_bytes(content[:2000] + bytes(40) + content[2040:])
+    with pytest.raises(pyhough.InputError, match=r"a\.tif: it is damaged"):
+        pyhough.read_image(path)

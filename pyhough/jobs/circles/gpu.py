@@ -17,6 +17,7 @@ from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS
 from pyhough.kernels.libcircles import FOLLOW_THREADS, RANKED_CIRCLE, RIM_CANDIDATE_BYTES
 
 _PIXELS_FOR_A_BLOCK = 1024
+_DROP_BLOCKS = 2  # This is for each multiprocessor. More would only queue for their tickets.
 _FOLLOW_WAVES = 8  # guesses differ in their cost, and small shares even that out
 # Ten times what photos need. An image with more is done again, with as much room as it takes.
 _PIXELS_FOR_A_CENTRE, _PIXELS_FOR_A_CANDIDATE, _SPARE_ROOM = 8, 64, 256
@@ -35,18 +36,14 @@ def _usual_room(plan: Plan) -> _Room:
     )
 
 
-def _grid(queue: Queue, plan: Plan, threads: int, waves: int = 1) -> tuple[int, int]:
-    most = waves * queue.device.resident_blocks(threads)
-    return min(blocks(plan.pixels, _PIXELS_FOR_A_BLOCK), most), threads
-
-
 def _build_pyramid(
     queue: Queue, image: DeviceArray, plan: Plan, levels: DeviceArray, region: RegionArguments
-) -> tuple[DeviceArray, DeviceArray]:
-    """All the levels' gradients and edges."""
+) -> tuple[DeviceArray, DeviceArray, DeviceArray]:
+    """Return all the levels' gradients, their edges, and the marks of those."""
     colours, gradients, crests = (
         queue.scratch(name, plan.pixels, np.uint32) for name in ("colours", "gradients", "crests")
     )
+    marks = queue.scratch("marks", plan.marks, np.uint64)
     for number, (width, height, *_) in enumerate(plan.levels.tolist()):
         libcircles.measure_level(
             queue,
@@ -61,10 +58,11 @@ def _build_pyramid(
             colours=colours,
             gradients=gradients,
             crests=crests,
+            marks=marks,
         )
     finest = crests[: image.shape[0] * image.shape[1]]
     queue.stage("edge", finest, lambda found: (found != 0).reshape(image.shape[:2]) * np.uint8(255))
-    return gradients, crests
+    return gradients, crests, marks
 
 
 def _search(
@@ -79,7 +77,7 @@ def _search(
     directions = queue.table("directions", DIRECTIONS)
     tally, chains = zeroed(queue, libcircles.CIRCLE_TALLY_BYTES, 4 * room.candidates)
     where = region_arguments(queue, region)
-    gradients, crests = _build_pyramid(queue, as_picture(queue, image), plan, levels, where)
+    gradients, crests, marks = _build_pyramid(queue, as_picture(queue, image), plan, levels, where)
 
     centres = queue.scratch("centres", (room.centres, libcircles.CENTRE_BYTES), np.uint8)
     if len(levels) > 1:
@@ -93,6 +91,7 @@ def _search(
         (plan.tiles, libcircles.OCTAVES),
         libcircles.CENTRE_THREADS,
         crests=crests,
+        marks=marks,
         levels=levels,
         level_count=len(levels),
         least_radius=plan.least_guess,
@@ -104,14 +103,16 @@ def _search(
 
     candidates = queue.scratch("candidates", (room.candidates, RIM_CANDIDATE_BYTES), np.uint8)
     limits = libcircles.FollowLimits(*room, len(chains) // 4, plan.min_radius, plan.max_radius)
+    most = _FOLLOW_WAVES * queue.device.resident_blocks(FOLLOW_THREADS)
+    followers = min(blocks(plan.pixels, _PIXELS_FOR_A_BLOCK), most)
     for follow in libcircles.follow_blobs, libcircles.follow_guesses:
         follow(
-            queue, *_grid(queue, plan, FOLLOW_THREADS, _FOLLOW_WAVES),
+            queue, followers, FOLLOW_THREADS,
             centres=centres, limits=limits, gradients=gradients, levels=levels, **where,
             directions=directions, tally=tally, chains=chains, candidates=candidates,
         )  # fmt: skip
     libcircles.drop_repeats(
-        queue, *_grid(queue, plan, FOLLOW_THREADS),
+        queue, _DROP_BLOCKS * queue.device.multiprocessors, FOLLOW_THREADS,
         candidates=candidates, chains=chains, limits=limits, directions=directions,
         concentric=plan.concentric, tally=tally, wanted=_REPORT.room(len(report)), report=report,
     )  # fmt: skip

@@ -48,21 +48,22 @@ class Plan:
         self.least_guess = int(least / _GUESS_SLACK)
         self.most_guess = math.ceil(most * _GUESS_SLACK)
 
-        levels: list[tuple[int, int, int, int]] = []
-        self.pixels = self.tiles = 0
+        levels: list[tuple[int, ...]] = []
+        self.pixels = self.tiles = self.marks = 0
         while not levels or (
             min(height, width) >= _SMALLEST_SIDE
             and FIRST_OCTAVE << len(levels) <= 2 * self.most_guess
         ):
-            levels.append((width, height, self.pixels, self.tiles))
+            levels.append((width, height, self.pixels, self.tiles, self.marks))
             self.pixels += height * width
             self.tiles += _tiles(height) * _tiles(width)
+            self.marks += height * blocks(width, 32)
             height, width = blocks(height, 2), blocks(width, 2)
         self.levels = np.array(levels, PYRAMID_LEVEL)
 
     def cell_at(self, number: int, x: Any, y: Any) -> Any:
         """Number the places that a centre may have, over the whole pyramid."""
-        width, _, _, first_tile = self.levels[number].tolist()
+        width, _, _, first_tile, _ = self.levels[number].tolist()
         return (
             (first_tile * CENTRE_INNER + (y + OUTSIDE) * _tiles(width)) * CENTRE_INNER + x + OUTSIDE
         )

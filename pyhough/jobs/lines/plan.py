@@ -166,8 +166,9 @@ def is_covered(line: Any, others: Lines, factor: int, least_reach: float = 0) ->
 
 def chosen(lines: Lines, edges: int, plan: Plan) -> Detection:
     """Keep the lines that the caller has asked for. One that another covers has no votes."""
-    best_votes = int(lines["votes"][0]) if len(lines) else 0
-    lines = lines[lines["votes"] > plan.min_votes]
+    votes = lines["votes"].tolist() or [0]
+    if len(lines) and min(votes) <= plan.min_votes:  # Indexing records by a mask is slow.
+        lines = lines[lines["votes"] > plan.min_votes]
     if plan.max_theta - plan.min_theta < math.pi:
         lines = lines[in_angle_range(lines["theta"].astype(float), plan.min_theta, plan.max_theta)]
     if plan.min_distance is not None:
@@ -176,4 +177,4 @@ def chosen(lines: Lines, edges: int, plan: Plan) -> Detection:
             if not is_covered(line, lines[:count], plan.factor, plan.min_distance):
                 lines[count], count = line, count + 1
         lines = lines[:count]
-    return Detection(lines[: plan.max_lines], edges, best_votes)
+    return Detection(lines[: plan.max_lines], edges, votes[0])

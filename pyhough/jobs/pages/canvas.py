@@ -52,7 +52,10 @@ def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[i
     bands += [(0, 0, height, columns), (0, width - columns, height, columns)]
     down, across = float(height), float(width)
     for top, left, tall, wide in bands:
-        y, x = _outermost_ink(page[top : top + tall, left : left + wide], paper, least)
+        band = page[top : top + tall, left : left + wide]
+        if paper.max() - least <= band.min() and band.max() <= paper.min() + least:
+            continue  # Most margins are blank.
+        y, x = _outermost_ink(band, paper, least)
         y, x = y + top - (height - 1) / 2, x + left - (width - 1) / 2
         down = max(down, 1 + 2 * abs(y * cosine + x * sine / tallness).max(initial=0))
         across = max(across, 1 + 2 * abs(x * cosine - y * sine * tallness).max(initial=0))

@@ -34,7 +34,7 @@ class _Level:
         team = 1 << (lanes - 1).bit_length()
         self.columns = blocks(blocks(self.width, 2) * team, STEREO_THREADS)
 
-        slots = self.height, blocks(self.width, 2), 4, lanes * LANE_LABELS
+        slots = self.height, 4, blocks(self.width, 2), lanes * LANE_LABELS
         self.messages = self.last_answers = queue.scratch(f"messages{number}", slots, np.uint8)
         self._size = {"width": self.width, "height": self.height, "labels": model.disparities}
         self._sum: Callable[..., None]
