@@ -4,8 +4,13 @@ import cv2
 import numpy as np
 
 import pyhough
-from benchmarks.jobs.circles import opencv
 from benchmarks.workloads import DATA
+
+
+def opencv(gray):
+    """`HOUGH_GRADIENT_ALT`, at the setting that did best on labelled photos."""
+    found = cv2.HoughCircles(gray, cv2.HOUGH_GRADIENT_ALT, 1.5, 10, param1=300, param2=0.9)
+    return [] if found is None else found[0]
 
 
 def ours(gray):

@@ -2,19 +2,37 @@
 
 import statistics
 import time
-from itertools import pairwise
+from functools import partial
+from itertools import cycle, pairwise
+
+import numpy as np
 
 import pyhough
 from pyhough.debug.profiling import give_head_start
 from pyhough.driver.streams import LEGACY
 
 SLOW = 0.2
+CACHE_BYTES = 256 << 20
 
 
 def once(work):
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def uncached(work):
+    """Have a partial call take turns among copies of its arrays, so that they are in no cache."""
+    arrays = [each for each in getattr(work, "args", ()) if isinstance(each, np.ndarray)]
+    if not arrays:
+        return work
+    count = min(CACHE_BYTES // sum(each.nbytes for each in arrays) + 1, 64)
+    copies = [
+        [each.copy() if isinstance(each, np.ndarray) else each for each in work.args]
+        for _ in range(count)
+    ]
+    calls = cycle([partial(work.func, *each, **work.keywords) for each in copies])
+    return lambda: next(calls)()
 
 
 def _repeats(work, budget):

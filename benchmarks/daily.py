@@ -69,6 +69,7 @@ def folders(folder):
         "with PNG overlays": (256, ours),
         "with JPEG overlays": (128, partial(ours, "--format", "jpg")),
         "--no-image --json --decoder gpu": (400, partial(ours, "--no-image", "--decoder", "gpu")),
+        "the same decoder, with PNG overlays": (400, partial(ours, "--decoder", "gpu")),
         "OpenCV: imread, Canny, HoughLinesP": (64, partial(threaded, opencv)),
         "the same, with PNG overlays": (48, partial(threaded, partial(opencv, draws=True))),
     }
@@ -77,7 +78,7 @@ def folders(folder):
         if "decoder" in name and not (find_spec("nvidia") and find_spec("nvidia.nvimgcodec")):
             continue
         work(files=paths[: 96 if "decoder" in name else THREADS])  # starting has a row of its own
-        runs = 5 if "decoder" in name else 1  # each of which takes under a second
+        runs = 3 if "decoder" in name else 1  # Each of them takes about a second.
         times = [clocks.once(partial(work, files=paths[:count])) for _ in range(runs)]
         print(f"  {name}: {count / statistics.median(times):.0f}")
 

@@ -1,7 +1,10 @@
-"""NPP and CuPy, where installed. Each function prepares a call on device arrays."""
+"""The peers, as a careful user would call them. Each function prepares a call.
+
+NPP and CuPy are optional, and get arrays on the device.
+"""
 
 import ctypes as c
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from cuda.pathfinder import DynamicLibNotFoundError, load_nvidia_dynamic_lib
@@ -19,6 +22,10 @@ class Pair(c.Structure):
     _fields_ = (("x", c.c_int), ("y", c.c_int))
 
 
+class Rectangle(c.Structure):
+    _fields_ = (("corner", Pair), ("size", Pair))
+
+
 class Polar(c.Structure):
     _fields_ = (("rho", c.c_float), ("theta", c.c_float))
 
@@ -30,6 +37,12 @@ class StreamContext(c.Structure):
         ("shared_per_block", c.c_size_t), ("major", c.c_int), ("minor", c.c_int),
         ("flags", c.c_uint), ("reserved", c.c_int),
     )  # fmt: skip
+
+
+def keeping(function, *arguments, output="dst", **options):
+    """Have a function of OpenCV's write into the same array each time."""
+    call = partial(function, *arguments, **options)
+    return partial(call, **{output: call()})
 
 
 @cache
@@ -128,6 +141,25 @@ def npp_hough(mask, threshold):
     return lambda: (launch(), lines[: count.numpy()[0]].numpy())
 
 
+def npp_warp(matrix, gray):
+    out, whole, cubic = pyhough.DeviceArray(gray.shape), Rectangle(Pair(0, 0), _size(gray)), 4
+    return _npp(
+        "nppig", "nppiWarpAffine_8u_C1R_Ctx", gray, _size(gray), gray.strides[0], whole,
+        out, out.strides[0], whole, (c.c_double * 6)(*matrix.ravel()), cubic,
+    )  # fmt: skip
+
+
+def npp_remap(views, maps):
+    calls, linear = [], 2
+    for rgb, pair in zip(views, maps, strict=True):
+        xs, ys = map(pyhough.DeviceArray.from_host, pair)
+        source = rgb, _size(rgb), rgb.strides[0], Rectangle(Pair(0, 0), _size(rgb))
+        target = pyhough.DeviceArray(rgb.shape), rgb.strides[0], _size(rgb)
+        places = xs, xs.strides[0], ys, ys.strides[0]
+        calls.append(_npp("nppig", "nppiRemap_8u_C3R_Ctx", *source, *places, *target, linear))
+    return lambda: [call() for call in calls]
+
+
 def cupy_gray(rgb):
     convert = cupy.ElementwiseKernel(
         "uint8 r, uint8 g, uint8 b",
@@ -139,10 +171,23 @@ def cupy_gray(rgb):
 
 
 def cupy_sobel(gray):
-    gray = cupy.asarray(gray)
-    return lambda: cupy.hypot(
-        *(cupy_ndimage.sobel(gray, axis, np.float32, "nearest") for axis in (0, 1))
+    fused = cupy.ElementwiseKernel(
+        "raw uint8 image, int32 width, int32 height",
+        "uint8 out",
+        """
+        const int y = int(i) / width, x = int(i) % width;
+        auto at = [&](int right, int down) -> int {
+            const int row = min(max(y + down, 0), height - 1);
+            return image[row * width + min(max(x + right, 0), width - 1)];
+        };
+        const int falling = at(1, 1) - at(-1, -1), rising = at(1, -1) - at(-1, 1);
+        const int gx = falling + rising + 2 * (at(1, 0) - at(-1, 0));
+        const int gy = falling - rising + 2 * (at(0, 1) - at(0, -1));
+        out = min(int(sqrtf(gx * gx + gy * gy) / 4 + 0.5f), 255);
+        """,
     )
+    image, out = cupy.asarray(gray), cupy.empty(gray.shape, np.uint8)
+    return partial(fused, image, gray.shape[1], gray.shape[0], out)
 
 
 def cupy_count(mask):

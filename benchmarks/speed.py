@@ -51,10 +51,9 @@ def main():
                     if prepare and installed and not options.alone
                     else ""
                 )
-            times += [
-                microseconds(clocks.wall, work)
-                for work in (row.on_host, row.on_pinned, None if options.alone else row.opencv)
-            ]
+            opencv = None if options.alone else clocks.uncached(row.opencv)
+            on_host = clocks.uncached(row.on_host), row.on_pinned, opencv
+            times += [microseconds(clocks.wall, work) for work in on_host]
             clock = "wall" if row.clock is clocks.wall else "GPU"
             print(f"| {name} | {clock} | {' | '.join(times)} | {row.remark} |", flush=True)
 

@@ -28,11 +28,8 @@ def canny(image, thresholds=(50, 150), size=3, l2=False, with_npp=True):
     ours = partial(
         pyhough.canny, size=size, l2=l2, **dict(zip(("low", "high"), thresholds, strict=False))
     )
-    opencv = (
-        partial(cv2.Canny, image, *thresholds, apertureSize=size, L2gradient=l2)
-        if thresholds
-        else None
-    )
+    options = {"output": "edges", "apertureSize": size, "L2gradient": l2}
+    opencv = peers.keeping(cv2.Canny, image, *thresholds, **options) if thresholds else None
     uses_ipp = cv2.ipp.useIPP()
     cv2.ipp.setUseIPP(False)  # for the check alone: it breaks ties in its own way
     want = opencv() if opencv else ours(image, device="cpu")

@@ -9,15 +9,11 @@ from benchmarks import workloads
 from benchmarks.rows import detector
 
 
-def opencv(gray):
-    """`HOUGH_GRADIENT_ALT`, at the setting that did best on labelled photos."""
-    found = cv2.HoughCircles(gray, cv2.HOUGH_GRADIENT_ALT, 1.5, 10, param1=300, param2=0.9)
-    return [] if found is None else found[0]
-
-
 def circles(name):
     gray = workloads.gray(workloads.DATA / name, "1080p")
-    return detector(pyhough.find_circles, gray, partial(opencv, gray), "circles")
+    told = {"param1": 200, "param2": 30, "minRadius": 15, "maxRadius": 35}  # The coins' own radii.
+    opencv = partial(cv2.HoughCircles, gray, cv2.HOUGH_GRADIENT, 1, 30, **told)
+    return detector(pyhough.find_circles, gray, opencv, "circles")
 
 
 def rows(path, folder):

@@ -16,16 +16,20 @@ Q = np.array(
 
 
 def cupy_depth(disparity):
+    formula = f"z = {FOCAL * BASELINE}f / (d + {OFFSET})"
     values = peers.cupy.asarray(disparity)
-    return lambda: FOCAL * BASELINE / (values + OFFSET)
+    return partial(
+        peers.cupy.ElementwiseKernel("float32 d", "float32 z", formula), values, values.copy()
+    )
 
 
 def depth(path):
     disparity = workloads.gray(path, "4K").astype(np.float32)
     ours = partial(pyhough.depth, focal=FOCAL, baseline=BASELINE, offset=OFFSET)
+    kept = np.empty_like(disparity)
 
     def opencv():
-        return cv2.divide(FOCAL * BASELINE, cv2.add(disparity, OFFSET))
+        return cv2.divide(FOCAL * BASELINE, cv2.add(disparity, OFFSET, kept), kept)
 
     return checked_filter(ours, disparity, opencv(), opencv, None, cupy_depth, False, rtol=1e-6)
 
@@ -33,7 +37,7 @@ def depth(path):
 def point_cloud(path):
     disparity = workloads.gray(path, "4K").astype(np.float32)
     ours = partial(pyhough.point_cloud, q=Q)
-    opencv = partial(cv2.reprojectImageTo3D, disparity, Q)
+    opencv = peers.keeping(cv2.reprojectImageTo3D, disparity, Q, output="_3dImage")
     return checked_filter(ours, disparity, opencv(), opencv, None, None, False, rtol=1e-5)
 
 

@@ -13,7 +13,7 @@ from benchmarks.rows import Row, batch, checked_filter, upload
 
 def distance(mask, ragged=False):
     background = (mask[:, ragged:] == 0).astype(np.uint8)
-    opencv = partial(cv2.distanceTransform, background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    opencv = peers.keeping(cv2.distanceTransform, background, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     others = opencv, peers.npp_distance, peers.cupy_distance
     return checked_filter(pyhough.distance_transform, mask, opencv(), *others, ragged, rtol=1e-5)
 

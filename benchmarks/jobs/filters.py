@@ -12,19 +12,21 @@ from benchmarks.rows import Row, checked_filter, upload
 
 
 def gray(rgb, ragged=False):
-    opencv = partial(cv2.cvtColor, rgb[:, ragged:], cv2.COLOR_RGB2GRAY)
+    opencv = peers.keeping(cv2.cvtColor, rgb[:, ragged:], cv2.COLOR_RGB2GRAY)
     return checked_filter(
         pyhough.gray, rgb, opencv(), opencv, peers.npp_gray, peers.cupy_gray, ragged
     )
 
 
 def sobel(image, ragged=False):
+    derive = partial(peers.keeping, cv2.Sobel, image[:, ragged:], borderType=cv2.BORDER_REPLICATE)
+    gx, gy = derive(cv2.CV_32F, 1, 0), derive(cv2.CV_32F, 0, 1)
+    magnitude = peers.keeping(cv2.magnitude, gx(), gy(), output="magnitude")
+    scaled = peers.keeping(cv2.convertScaleAbs, magnitude(), alpha=0.25, beta=1e-4)
+
     def opencv():
-        gx, gy = (
-            cv2.Sobel(image[:, ragged:], cv2.CV_32F, *order, borderType=cv2.BORDER_REPLICATE)
-            for order in ((1, 0), (0, 1))
-        )
-        return cv2.convertScaleAbs(cv2.magnitude(gx, gy), alpha=0.25, beta=1e-4)
+        gx(), gy(), magnitude()
+        return scaled()
 
     return checked_filter(
         pyhough.sobel, image, opencv(), opencv, peers.npp_sobel, peers.cupy_sobel, ragged
@@ -32,8 +34,10 @@ def sobel(image, ragged=False):
 
 
 def gradients(image, size):
+    calls = [peers.keeping(cv2.Sobel, image, cv2.CV_16S, x, 1 - x, ksize=size) for x in (1, 0)]
+
     def opencv():
-        return [cv2.Sobel(image, cv2.CV_16S, x, 1 - x, ksize=size) for x in (1, 0)]
+        return [call() for call in calls]
 
     ours = partial(pyhough.sobel_gradients, size=size, border="reflect")
     there = upload(image)

@@ -4,14 +4,17 @@ import cv2
 import numpy as np
 
 import pyhough
-from benchmarks import workloads
+from benchmarks import peers, workloads
 from benchmarks.rows import detector
 
 
 def refined(rgb):
+    gray = peers.keeping(cv2.cvtColor, rgb, cv2.COLOR_RGB2GRAY)
+    edges = peers.keeping(cv2.Canny, gray(), 100, 200, output="edges")
+
     def opencv():
-        edges = cv2.Canny(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), 100, 200)
-        return cv2.HoughLines(edges, 1, np.pi / 180, 500)
+        gray()
+        return cv2.HoughLines(edges(), 1, np.pi / 180, 500)
 
     return detector(pyhough.find_lines, rgb, opencv, "lines")
 

@@ -5,7 +5,7 @@ from functools import partial
 import cv2
 
 import pyhough
-from benchmarks import clocks, workloads
+from benchmarks import clocks, peers, workloads
 from benchmarks.rows import Row, checked_filter, pinned, upload
 
 
@@ -19,9 +19,10 @@ def skew(page):
 def turn(page):
     height, width = page.shape
     matrix = cv2.getRotationMatrix2D((width / 2, height / 2), -2.3, 1)
-    opencv = partial(cv2.warpAffine, page, matrix, (width, height), flags=cv2.INTER_CUBIC)
+    opencv = peers.keeping(cv2.warpAffine, page, matrix, (width, height), flags=cv2.INTER_CUBIC)
     ours = partial(pyhough.deskew, angle=2.3)
-    return checked_filter(ours, page, ours(page, device="cpu"), opencv, None, None, ragged=False)
+    npp = partial(peers.npp_warp, matrix)
+    return checked_filter(ours, page, ours(page, device="cpu"), opencv, npp, None, ragged=False)
 
 
 def rows(path, folder):

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import pyhough
-from benchmarks import clocks, workloads
+from benchmarks import clocks, peers, workloads
 from benchmarks.rows import Row, upload
 
 
 def rectify(path):
-    """Both colour views of a rig with barrel distortion. OpenCV has its maps ready."""
+    """Both colour views of a rig with barrel distortion. The peers have their maps ready."""
     left = workloads.photo(path, "1080p")
     right, size = left[::-1].copy(), left.shape[1::-1]
     k, lens = np.array([[1400, 0, 965], [0, 1400, 533], [0, 0, 1.0]]), np.r_[-0.25, 0.08, 0, 0, 0]
@@ -21,10 +21,10 @@ def rectify(path):
     rig = pyhough.read_rig(
         {"K1": k, "K2": k, "D1": lens, "D2": lens, "R1": r1, "R2": r2, "P1": p1, "P2": p2}
     )
-    maps = [
-        cv2.initUndistortRectifyMap(k, lens, *each, size, cv2.CV_16SC2)
-        for each in ((r1, p1), (r2, p2))
-    ]
+    maps, float_maps = (
+        [cv2.initUndistortRectifyMap(k, lens, *each, size, kind) for each in ((r1, p1), (r2, p2))]
+        for kind in (cv2.CV_16SC2, cv2.CV_32FC1)
+    )
     kept = np.empty_like(left)
 
     def opencv():
@@ -34,7 +34,8 @@ def rectify(path):
     ours, there = partial(rig.rectify, raw=True), (upload(left), upload(right))
     out = ours(*there)
     assert_array_equal([view.numpy() for view in out], ours(left, right, device="cpu"))
-    return Row(clocks.gpu, partial(ours, *there, out=out), partial(ours, left, right), opencv)
+    calls = partial(ours, *there, out=out), partial(ours, left, right), opencv
+    return Row(clocks.gpu, *calls, partial(peers.npp_remap, there, float_maps))
 
 
 def rows(path, folder):

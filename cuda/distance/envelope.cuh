@@ -7,7 +7,7 @@
 
 #include "columns.cuh"
 
-constexpr int kSpanGroups = 8, kSpan = kSpanGroups * kWarp;
+constexpr int kSpan = 4 * kWarp;
 
 DEVICE int spansOf(int width) {
     return (width + kSpan - 1) / kSpan;
@@ -84,38 +84,34 @@ struct Envelope {
 
     DEVICE T squareOf(Best best, int x) const { return best.value + T(x - middle) * T(x - middle); }
 
-    // The best quads for a few pixels, among `from` to `to`. A warp does this, a lane for each
+    // The best quads for three pixels, among `from` to `to`. A warp does this, a lane for each
     // quad.
-    template <int Count>
-    DEVICE void locate(const int (&x)[Count], int from, int to, int (&found)[Count]) const {
-        Best best[Count];
+    DEVICE void locate(const int (&x)[3], int from, int to, int (&found)[3]) const {
+        Best best[3];
 #pragma unroll 1
         for (int quad = from + laneIndex(); quad <= to; quad += kWarp) {
             const Quad<T> q = f[quad];
 #pragma unroll
-            for (int i = 0; i < Count; i++) offer(best[i], q, quad, slopeAt(x[i]));
+            for (int i = 0; i < 3; i++) offer(best[i], q, quad, slopeAt(x[i]));
         }
 #pragma unroll
-        for (int i = 0; i < Count; i++) {
+        for (int i = 0; i < 3; i++) {
             const int quad = warpMin(best[i].value == warpMin(best[i].value) ? best[i].quad : to);
             from = found[i] = max(quad, from);  // rounding must not undo the order
         }
     }
 
-    // The least value alone, which takes one instruction for a column. Going leftwards, each step
-    // moves the running minimum to the new column's origin.
+    // The least value alone, which takes a third fewer instructions. Going leftwards, each step
+    // moves the running minimum to the new quad's origin.
     DEVICE Best least(int x, int from, int to) const {
         const T slope = slopeAt(x);
-        const Quad<T>* quad = f + to;
+        const Quad<T>*quad = f + to, *first = f + from;
         T value = lowest(*quad, slope);
-        auto step = [&](const Quad<T> q) {
-#pragma unroll
-            for (int i = 3; i >= 0; i--) value = min(value + slope, q.at[i]);
-        };
-        if ((to - from) & 1) step(*--quad);
+        if ((to - from) % 2) value = min(value + 4 * slope, lowest(*--quad, slope));
 #pragma unroll 1
-        for (int pairs = (to - from) >> 1; pairs > 0; pairs--, quad -= 2)
-            step(quad[-1]), step(quad[-2]);
+        for (; quad > first; quad -= 2)
+            value = min(min(value + 4 * slope, lowest(quad[-1], slope)) + 4 * slope,
+                        lowest(quad[-2], slope));
         return {value + slope * T(4 * from - middle), from};
     }
 
@@ -176,16 +172,14 @@ struct Envelope {
     // A warp calls `write(x, best)` for each pixel of a span.
     template <bool NeedsQuad, class Write>
     DEVICE void solveSpan(const u16* anchors, int span, int width, Write write) const {
-        int x[kSpanGroups - 1], found[kSpanGroups - 1], from = anchors[span];
-        for (int i = 0; i < kSpanGroups - 1; i++)
-            x[i] = min(span * kSpan + (i + 1) * int(kWarp), width - 1);
+        int x[3], found[3], from = anchors[span];
+        for (int i = 0; i < 3; i++) x[i] = min(span * kSpan + (i + 1) * int(kWarp), width - 1);
         const int end = anchors[span + 1];
         locate(x, from, end, found);
 #pragma unroll
-        for (int group = 0; group < kSpanGroups; group++) {
-            const int left = span * kSpan + group * kWarp, mine = left + laneIndex();
-            if (left >= width) break;
-            const int to = group < kSpanGroups - 1 ? found[group] : end;
+        for (int quarter = 0; quarter < 4; quarter++) {
+            const int left = span * kSpan + quarter * kWarp, mine = left + laneIndex();
+            const int to = quarter < 3 ? found[quarter] : end;
             const Best best = scan<NeedsQuad>(left, min(mine, width - 1), from, to);
             if (mine < width) write(mine, best);
             from = to;

@@ -8,7 +8,6 @@
 
 // What a pass writes. An earlier one writes squares, or with tracking, sites.
 constexpr int kForNextPass = 0, kAsSquares = 1, kAsRoots = 2;
-constexpr int kShortLine = 128;
 constexpr u32 kNoPlace = 0xffff;
 
 // The host shares this struct.
@@ -149,7 +148,7 @@ DEVICE void writeSite(const Pass& pass, const LineOfPass& line, int x, int k, bo
 }
 
 // A block owns `tileLines` lines at a time. Its warps share out their anchors and spans; or, for
-// short lines, a thread owns a voxel and tries every column.
+// lines of one span, a thread owns a voxel and tries every column.
 template <class Metric, bool Tracks>
 DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
                         Quad<typename Metric::Value>* f, u16* anchors) {
@@ -159,7 +158,6 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
     const int quads = (pass.length + 3) / 4;
     const int pitch = quads | 1;
     const int spans = spansOf(pass.length);
-    const bool isShort = pass.length <= kShortLine;
     const int middle = pass.length / 2;
     const int warp = __shfl_sync(kAllLanes, warpIndex(), 0), warps = blockDim.x / kWarp;
     const u32 shift = __ffs(tileLines) - 1;
@@ -187,11 +185,11 @@ DEVICE void searchTiles(const Pass& pass, u32 tileLines, bool sitesAreZero,
                 f[mine * pitch + quad] = q;
             }
         }
-        if (!isShort && threadIdx.x < count)
+        if (spans > 1 && threadIdx.x < count)
             anchors[mine * (spans + 1)] = 0, anchors[mine * (spans + 1) + spans] = quads - 1;
         __syncthreads();
 
-        if (isShort) {
+        if (spans == 1) {
             const u32 reciprocal = (1u << 24) / pass.length + 1;
             for (u32 i = threadIdx.x; i < count * pass.length; i += blockDim.x) {
                 const u32 which = u64(i) * reciprocal >> 24, x = i - which * pass.length;

@@ -207,9 +207,8 @@ KERNEL __launch_bounds__(kFlankThreads, kFlankBlocks)
     // These are the flanks whose far side has yet to be searched. Each has kWindowHits steps or
     // more.
     ushort2* waiting = reinterpret_cast<ushort2*>(memory + 19 * words);
-    const u32 strong = tally->strongPeaks[round], count = strong + tally->weakPeaks[round];
-    for (u32 peak = blockIdx.x; peak < count; peak += gridDim.x) {
-        const u32 cell = peaks[peak < strong ? peak : settings.lastPeak() - (peak - strong)];
+    for (u32 peak = blockIdx.x; peak < tally->peaks[round]; peak += gridDim.x) {
+        const u32 cell = peaks[peak];
         __syncthreads();
         if (threadIdx.x == 0) rough = roughFlank(cell, round, settings);
         __syncthreads();

@@ -10,7 +10,6 @@
 
 constexpr int kVoteBuckets = 6, kHeardBuckets = 2 * kVoteBuckets + 1;
 constexpr int kMostRadii = 2400;
-constexpr int kStrongPeak = 3;  // It has this many times the fewest backers.
 constexpr int kPeakThreads = 512;
 constexpr int kListWidth = 64, kListHeight = 64;
 
@@ -185,8 +184,7 @@ KERNEL __launch_bounds__(kPeakThreads, 3)
     });
 }
 
-// Counts each cell's backers, and lists the cells that have enough. The strong ones take longest to
-// fit, so they fill the list from its front, and the others from its end.
+// Counts each cell's backers, and lists a cell when it has enough.
 // Launch: kBuckets of `radii` in whole warps, from two up to kPeakThreads.
 // Needs: room for a backed cell for each voter, and for wh / fewestBackers peaks.
 KERNEL __launch_bounds__(kPeakThreads, 3)
@@ -196,28 +194,15 @@ KERNEL __launch_bounds__(kPeakThreads, 3)
     const Audience audience(tally, round);
     if (audience.batches == 0) return;
     ballot.open(settings);
-    const u32 firstCell = blockIdx.x * kBucketDirections * settings.radii;
     audience.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
         const u32 row = voter.best % 64 - turn;
         if (row >= kBucketDirections) return;
         const u32 mine = ballot.rows[row].cellOf(voter);
-        backed[place] = firstCell + mine;
-        atomicAdd(&ballot.cells[mine], 1);
+        const u32 cell = blockIdx.x * kBucketDirections * settings.radii + mine;
+        backed[place] = cell;
+        if (int(atomicAdd(&ballot.cells[mine], 1)) + 1 == settings.fewestBackers)
+            peaks[atomicAdd(&tally->peaks[round], 1)] = cell;
     });
-    __syncthreads();
-    for (int quad = threadIdx.x; quad < settings.radii; quad += blockDim.x) {
-        const uint4 four = ballot.quads()[quad];
-        if (int(max(max(four.x, four.y), max(four.z, four.w))) < settings.fewestBackers) continue;
-#pragma unroll 1
-        for (int mine = 4 * quad; mine < 4 * quad + 4; mine++) {
-            const int backers = ballot.cells[mine];
-            if (backers >= kStrongPeak * settings.fewestBackers)
-                peaks[atomicAdd(&tally->strongPeaks[round], 1)] = firstCell + mine;
-            else if (backers >= settings.fewestBackers)
-                peaks[settings.lastPeak() - atomicAdd(&tally->weakPeaks[round], 1)] =
-                    firstCell + mine;
-        }
-    }
 }
 
 // Lists the voters of the second round: those that are still free, though their cell gave a flank.

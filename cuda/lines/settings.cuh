@@ -21,8 +21,6 @@ struct LineSettings {
     i32 smallFactor, smallWidth, smallHeight, shortestFaint, slopeSteps;  // For faint lines.
     i32 lineRoom;
 
-    DEVICE int lastPeak() const { return (width * height - 1) / fewestBackers; }
-
     // The cells have a border of empty ones, so that every pixel has four around it.
     DEVICE int clutterPitch() const { return (width >> kClutterShift) + 3; }
     DEVICE int clutterCell(int x, int y) const {
@@ -39,7 +37,7 @@ struct LineTally {
     EdgeTally edges;
     u32 voterCount, bucketStarts[kBuckets];
     Counter voters[kVoteRounds][kBuckets];
-    u32 strongPeaks[kVoteRounds], weakPeaks[kVoteRounds], flanks, lines, sharpLines;
+    u32 peaks[kVoteRounds], flanks, lines, sharpLines;
     u32 ridges[kLogBins], scores[kLogBins];
     i32 brightest, darkest;  // The best scores of faint lines of each sign.
 };

@@ -45,7 +45,7 @@ struct Features {
 
 // The stored costs of level `number`, straight from the views. A thread owns one pair of labels of
 // a pixel, so that a warp reads neighbouring features.
-// Launch: (8t x (w / 2^number) / 128, h / 2^number) of kStereoThreads.
+// Launch: (8t x (w / 2^number) / kStereoThreads, h / 2^number) of kStereoThreads.
 // Needs: the finest level's size; a `number` of 2 at most; a buffer for that level's costs.
 KERNEL __launch_bounds__(kStereoThreads)
     sumCensusCosts(const u32* left, const u32* right, u32 rightPitch, u32 dataCap, i32 width,

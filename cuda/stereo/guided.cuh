@@ -320,7 +320,7 @@ DEVICE Narrow narrowOf(const u32* left, const u32* right, const Window* windows,
     sentTo({level.width, level.height, level.labels}, sent, fromParents, fromParents == level.depth)
 // clang-format on
 
-// Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.
+// Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads.
 // Needs: an interior; 64t bytes of answers a pixel. `sent` is they, the parents', or null.
 KERNEL __launch_bounds__(kStereoThreads)
     sweepWide(const uint4* costs, LEVEL_PARAMETERS, const Penalties* penalties, u32 reach,
@@ -329,13 +329,13 @@ KERNEL __launch_bounds__(kStereoThreads)
     sweepGuided(WIDE_ARGUMENTS, penalties, reach, parity, backwards, answers);
 }
 
-// Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads.
+// Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads.
 // Needs: the same.
 KERNEL inheritWide(const uint4* costs, LEVEL_PARAMETERS, uint4* answers) {
     inheritGuided(WIDE_ARGUMENTS, answers);
 }
 
-// Launch: (t x w / 128, h) of kStereoThreads.
+// Launch: (t x w / kStereoThreads, h) of kStereoThreads.
 // Needs: wh values in each output that is not null.
 KERNEL __launch_bounds__(kStereoThreads)
     chooseWide(const uint4* costs, LEVEL_PARAMETERS, u32 subpixel, float* disparity, u8* margins,
@@ -348,7 +348,7 @@ KERNEL __launch_bounds__(kStereoThreads)
     if (beliefs.team.rank == 0 && x < width) chosen[blockIdx.y * width + x] = window;
 }
 
-// Launch: (w / 128, h - 2) of kStereoThreads.
+// Launch: (w / kStereoThreads, h - 2) of kStereoThreads.
 // Needs: an interior; 128 bytes of answers a pixel. `sent` is they or the parents'.
 KERNEL __launch_bounds__(kStereoThreads)
     sweepNarrow(NARROW_PARAMETERS, const Penalties* penalties, u32 reach, u32 parity, u32 backwards,
@@ -357,13 +357,13 @@ KERNEL __launch_bounds__(kStereoThreads)
     sweepGuided(NARROW_ARGUMENTS, penalties, reach, parity, backwards, answers);
 }
 
-// Launch: (w / 128, h - 2) of kStereoThreads.
+// Launch: (w / kStereoThreads, h - 2) of kStereoThreads.
 // Needs: the same.
 KERNEL inheritNarrow(NARROW_PARAMETERS, uint4* answers) {
     inheritGuided(NARROW_ARGUMENTS, answers);
 }
 
-// Launch: (2w / 128, the rows to label) of kStereoThreads.
+// Launch: (2w / kStereoThreads, the rows to label) of kStereoThreads.
 // Needs: wh labels out; wh margins, or null.
 KERNEL __launch_bounds__(kStereoThreads)
     chooseNarrow(NARROW_PARAMETERS, u32 firstRow, u32 subpixel, float* disparity, u8* margins) {

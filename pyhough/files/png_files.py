@@ -1,4 +1,4 @@
-"""PNG. pypng reads and writes the chunks, and libraries in C code the pixels."""
+"""PNG. pypng reads the chunks, and libraries in C code the pixels."""
 
 import io
 import struct
@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import imagecodecs
 import numpy as np
@@ -34,8 +34,23 @@ _BAND_BYTES = 1 << 20  # So many stay in the cache between the filter and the co
 _INCHES_IN_A_METRE = 1 / 0.0254
 
 
+def _write(file: BinaryIO, chunks: Sequence[tuple[bytes, Any]]) -> None:
+    """pypng would copy each chunk while it holds the GIL."""
+    file.write(png.signature)
+    for kind, content in (*chunks, (b"IEND", b"")):
+        file.write(struct.pack(">I4s", len(content), kind))
+        file.write(content)
+        file.write(struct.pack(">I", isal_zlib.crc32(content, isal_zlib.crc32(kind))))
+
+
+def write_rgb(file: BinaryIO, height: int, width: int, stream: memoryview) -> None:
+    """Write 8-bit RGB whose rows have been compressed already."""
+    header = _HEADER.pack(width, height, 8, _COLOUR_TYPES[3], 0, 0, 0)
+    _write(file, [(b"IHDR", header), (b"IDAT", stream)])
+
+
 def _joined(chunks: Sequence[Chunk]) -> bytes:
-    png.write_chunks(file := io.BytesIO(), [*chunks, (b"IEND", b"")])
+    _write(file := io.BytesIO(), chunks)
     return file.getvalue()
 
 

@@ -1,8 +1,9 @@
 """Writing many pages into one TIFF or NIfTI file, in the memory of one."""
 
-import tempfile
+import io
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -17,6 +18,8 @@ from pyhough.files.tiff_pages import CodedPage
 
 LARGEST_CLASSIC_TIFF = 2**32 - 1
 _HEADER_BYTES, _SEGMENT_BYTES = 1024, 8  # These bound what a page and a strip add to their pixels.
+# A smaller file is put together in memory, since at each seek in a real one a thread loses the GIL.
+_SMALL_BYTES = 1 << 18
 Run = tuple[Stack, list[CodedPage]]
 
 
@@ -78,8 +81,9 @@ class StackWriter:
         """Take an array or a CodedPage, with its place in its stack."""
         page = tiff_pages.plain(page) if isinstance(page, np.ndarray) else page
         try:
-            folder = None if self.path.exists() and not self.path.is_file() else self.path.parent
-            self._spool = self._spool or tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+            is_device = self.path.exists() and not self.path.is_file()
+            folder = None if is_device else str(self.path.parent)
+            self._spool = self._spool or SpooledTemporaryFile(_SMALL_BYTES, dir=folder)  # noqa: SIM115
             spans = [(self._spool.tell(), self._spool.write(each)) for each in page.segments]
         except OSError as error:
             raise InputError(f"cannot write {self.path}: {error.strerror}") from None
@@ -116,10 +120,13 @@ class StackWriter:
         stacks = [(s, [pages[n] for n in sorted(pages)]) for s, pages in self._stacks.values()]
         with self._spool, replacing(self.path) as file:
             if not is_nifti(self.path):
+                draft = io.BytesIO() if self._size < _SMALL_BYTES else file
                 try:
-                    self._write_tiff(file, [run for each in stacks for run in _runs(*each)])
+                    self._write_tiff(draft, [run for each in stacks for run in _runs(*each)])
                 except (ValueError, tifffile.OmeXmlError) as error:
                     raise InputError(f"cannot write {self.path}: {error}") from None
+                if isinstance(draft, io.BytesIO):
+                    file.write(draft.getvalue())
                 return
             stack, pages = stacks[0]
             if len(stacks) > 1 or any(_form(page) != _form(pages[0]) for page in pages):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from pyhough import console, debug
 from pyhough.errors import CudaError, Error, InputError
-from pyhough.files import gpu_jpeg
+from pyhough.files import gpu_jpeg, gpu_png
 from pyhough.files.atomic import write_atomically
 from pyhough.files.kinds import holds_a_stack, is_video, suffix_of
 from pyhough.files.reading import reading_of
@@ -141,7 +141,11 @@ def _perform(command: Command, options: Namespace, item: Item, turnstile: Turnst
     _save_stages(kept, item, output, everything)
     written = _save_extras(command, result, item)
     if draw:  # The picture comes last, so that its presence means that all is done.
-        frame = _save_picture(draw(options.suffix), command, item, picture)
+        values = draw(options.suffix)
+        if gpu_png.suits(values, picture, item.device):
+            turnstile.run(partial(gpu_png.write, picture, values, item.device))
+        else:
+            frame = _save_picture(values, command, item, picture)
     result = result._replace(notices=[*dict.fromkeys(notices), *result.notices])
     result = _described(result, item, output, written)
     return Outcome(item._replace(load=list), result, frame=frame)

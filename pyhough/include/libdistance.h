@@ -16,15 +16,13 @@
 #define kMarksZero 1
 #define kMarksCrossing 2
 #define kMarksOtherLabel 3
-#define kSpanGroups 8
-#define kSpan 256
+#define kSpan 128
 #define kMostSquared 1200000000
 #define kAnchorBytes 1024
 #define kRowWordSize 16
 #define kForNextPass 0
 #define kAsSquares 1
 #define kAsRoots 2
-#define kShortLine 128
 #define kNoPlace 65535
 
 typedef struct {

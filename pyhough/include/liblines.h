@@ -42,7 +42,6 @@
 #define kVoteBuckets 6
 #define kHeardBuckets 13
 #define kMostRadii 2400
-#define kStrongPeak 3
 #define kPeakThreads 512
 #define kListWidth 64
 #define kListHeight 64
@@ -88,7 +87,7 @@
 #define kEdgeTallyBytes 5560
 #define kFlankBytes 80
 #define kFoundLineBytes 56
-#define kLineTallyBytes 38272
+#define kLineTallyBytes 38264
 #define kReportBytes 16
 #define kSegmentBytes 32
 #define kSupportBytes 232

@@ -29,10 +29,10 @@
 #define kBlockLabels 8
 #define kNoBelief 65535
 #define kPaddingCost 64515
-#define kStereoThreads 128
+#define kStereoThreads 64
 #define kWindowBlocks 4
 #define kWindowLabels 32
-#define kSweepBlocks 8
+#define kSweepBlocks 16
 #define kDetailScale 81
 #define kSlopeScale 324
 #define kPriorWeight 300
@@ -244,8 +244,8 @@ static inline CUresult launch_fitRows(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads. Needs: a buffer for the costs of
-   the parents. */
+/* Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
+   costs of the parents. */
 static inline CUresult launch_sumStoredCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr costs, int32_t width, int32_t height, int32_t labels,
@@ -255,8 +255,8 @@ static inline CUresult launch_sumStoredCosts(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (8t x (w / 2^number) / 128, h / 2^number) of kStereoThreads. Needs: the finest
-   level's size; a `number` of 2 at most; a buffer for that level's costs. */
+/* Launch: (8t x (w / 2^number) / kStereoThreads, h / 2^number) of kStereoThreads. Needs:
+   the finest level's size; a `number` of 2 at most; a buffer for that level's costs. */
 static inline CUresult launch_sumCensusCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
@@ -267,8 +267,8 @@ static inline CUresult launch_sumCensusCosts(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: an interior; 64t bytes of
-   answers a pixel. `sent` is they, the parents', or null. */
+/* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: an interior; 64t
+   bytes of answers a pixel. `sent` is they, the parents', or null. */
 static inline CUresult launch_sweepWide(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr costs, int32_t width, int32_t height, int32_t labels,
@@ -281,7 +281,7 @@ static inline CUresult launch_sweepWide(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: the same. */
+/* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same. */
 static inline CUresult launch_inheritWide(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr costs, int32_t width, int32_t height, int32_t labels,
@@ -292,8 +292,8 @@ static inline CUresult launch_inheritWide(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x w / 128, h) of kStereoThreads. Needs: wh values in each output that is not
-   null. */
+/* Launch: (t x w / kStereoThreads, h) of kStereoThreads. Needs: wh values in each output
+   that is not null. */
 static inline CUresult launch_chooseWide(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr costs, int32_t width, int32_t height, int32_t labels,
@@ -306,8 +306,8 @@ static inline CUresult launch_chooseWide(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 128, h - 2) of kStereoThreads. Needs: an interior; 128 bytes of answers a
-   pixel. `sent` is they or the parents'. */
+/* Launch: (w / kStereoThreads, h - 2) of kStereoThreads. Needs: an interior; 128 bytes of
+   answers a pixel. `sent` is they or the parents'. */
 static inline CUresult launch_sweepNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
@@ -321,7 +321,7 @@ static inline CUresult launch_sweepNarrow(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (w / 128, h - 2) of kStereoThreads. Needs: the same. */
+/* Launch: (w / kStereoThreads, h - 2) of kStereoThreads. Needs: the same. */
 static inline CUresult launch_inheritNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
@@ -333,8 +333,8 @@ static inline CUresult launch_inheritNarrow(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (2w / 128, the rows to label) of kStereoThreads. Needs: wh labels out; wh
-   margins, or null. */
+/* Launch: (2w / kStereoThreads, the rows to label) of kStereoThreads. Needs: wh labels
+   out; wh margins, or null. */
 static inline CUresult launch_chooseNarrow(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u32* */ CUdeviceptr right,
@@ -347,7 +347,8 @@ static inline CUresult launch_chooseNarrow(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h) of kStereoThreads. Needs: a buffer of slots out. */
+/* Launch: (t x (w / 2) / kStereoThreads, h) of kStereoThreads. Needs: a buffer of slots
+   out. */
 static inline CUresult launch_keepInherited(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr fromEvenParents,
@@ -358,8 +359,8 @@ static inline CUresult launch_keepInherited(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads. Needs: a buffer for the costs of
-   the parents. */
+/* Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
+   costs of the parents. */
 static inline CUresult launch_sumDifferenceCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u8* */ CUdeviceptr rightGray,
@@ -370,8 +371,8 @@ static inline CUresult launch_sumDifferenceCosts(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: null `slots` reads what the
-   parents sent; a null output is skipped. */
+/* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: null `slots`
+   reads what the parents sent; a null output is skipped. */
 static inline CUresult launch_sweepStoredCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr costs, PyhoughSweepSettings settings,
@@ -385,8 +386,8 @@ static inline CUresult launch_sweepStoredCosts(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: the same, for the finest
-   level. */
+/* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same, for
+   the finest level. */
 static inline CUresult launch_sweepDifferenceCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const u32* */ CUdeviceptr left, /* const u8* */ CUdeviceptr rightGray,

@@ -258,4 +258,4 @@ def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> N
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     segments = arguments.records(lines, "lines", ("x0", "y0", "x1", "y1"))
-    return drawing.overlay(arguments.as_seen(image, value_range), segments)
+    return np.asarray(drawing.overlay(arguments.as_seen(image, value_range), segments))

@@ -23,10 +23,10 @@ PAIRS = 8
 BLOCK_LABELS = 8
 NO_BELIEF = 65535
 PADDING_COST = 64515
-STEREO_THREADS = 128
+STEREO_THREADS = 64
 WINDOW_BLOCKS = 4
 WINDOW_LABELS = 32
-SWEEP_BLOCKS = 8
+SWEEP_BLOCKS = 16
 DETAIL_SCALE = 81
 SLOPE_SCALE = 324
 PRIOR_WEIGHT = 300
@@ -488,8 +488,8 @@ def sum_stored_costs(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     costs: Pointer, width: int, height: int, labels: int, sums: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads. Needs: a buffer for the costs of
-    the parents."""
+    """Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
+    costs of the parents."""
     run.launch(EXPORTS["sumStoredCosts"], grid, block, shared, [
         costs, width, height, labels, sums,
     ])
@@ -500,8 +500,8 @@ def sum_census_costs(
     left: Pointer, right: Pointer, right_pitch: int, data_cap: int, width: int,
     height: int, labels: int, number: int, sums: Pointer,
 ) -> None:
-    """Launch: (8t x (w / 2^number) / 128, h / 2^number) of kStereoThreads. Needs: the finest
-    level's size; a `number` of 2 at most; a buffer for that level's costs."""
+    """Launch: (8t x (w / 2^number) / kStereoThreads, h / 2^number) of kStereoThreads. Needs:
+    the finest level's size; a `number` of 2 at most; a buffer for that level's costs."""
     run.launch(EXPORTS["sumCensusCosts"], grid, block, shared, [
         left, right, right_pitch, data_cap, width, height, labels, number, sums,
     ])
@@ -513,8 +513,8 @@ def sweep_wide(
     from_parents: int, penalties: Pointer, reach: int, parity: int, backwards: int,
     answers: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: an interior; 64t bytes of
-    answers a pixel. `sent` is they, the parents', or null."""
+    """Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: an interior; 64t
+    bytes of answers a pixel. `sent` is they, the parents', or null."""
     run.launch(EXPORTS["sweepWide"], grid, block, shared, [
         costs, width, height, labels, sent, from_parents, penalties, reach, parity,
         backwards, answers,
@@ -526,7 +526,7 @@ def inherit_wide(
     costs: Pointer, width: int, height: int, labels: int, sent: Pointer,
     from_parents: int, answers: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: the same."""
+    """Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same."""
     run.launch(EXPORTS["inheritWide"], grid, block, shared, [
         costs, width, height, labels, sent, from_parents, answers,
     ])
@@ -538,8 +538,8 @@ def choose_wide(
     from_parents: int, subpixel: int, disparity: Pointer, margins: Pointer,
     chosen: Pointer,
 ) -> None:
-    """Launch: (t x w / 128, h) of kStereoThreads. Needs: wh values in each output that is not
-    null."""
+    """Launch: (t x w / kStereoThreads, h) of kStereoThreads. Needs: wh values in each output
+    that is not null."""
     run.launch(EXPORTS["chooseWide"], grid, block, shared, [
         costs, width, height, labels, sent, from_parents, subpixel, disparity, margins,
         chosen,
@@ -552,8 +552,8 @@ def sweep_narrow(
     from_parents: int, penalties: Pointer, reach: int, parity: int, backwards: int,
     answers: Pointer,
 ) -> None:
-    """Launch: (w / 128, h - 2) of kStereoThreads. Needs: an interior; 128 bytes of answers a
-    pixel. `sent` is they or the parents'."""
+    """Launch: (w / kStereoThreads, h - 2) of kStereoThreads. Needs: an interior; 128 bytes of
+    answers a pixel. `sent` is they or the parents'."""
     run.launch(EXPORTS["sweepNarrow"], grid, block, shared, [
         left, right, windows, record(level, NARROW_LEVEL), sent, from_parents,
         penalties, reach, parity, backwards, answers,
@@ -565,7 +565,7 @@ def inherit_narrow(
     left: Pointer, right: Pointer, windows: Pointer, level: NarrowLevel, sent: Pointer,
     from_parents: int, answers: Pointer,
 ) -> None:
-    """Launch: (w / 128, h - 2) of kStereoThreads. Needs: the same."""
+    """Launch: (w / kStereoThreads, h - 2) of kStereoThreads. Needs: the same."""
     run.launch(EXPORTS["inheritNarrow"], grid, block, shared, [
         left, right, windows, record(level, NARROW_LEVEL), sent, from_parents, answers,
     ])
@@ -577,8 +577,8 @@ def choose_narrow(
     from_parents: int, first_row: int, subpixel: int, disparity: Pointer,
     margins: Pointer,
 ) -> None:
-    """Launch: (2w / 128, the rows to label) of kStereoThreads. Needs: wh labels out; wh
-    margins, or null."""
+    """Launch: (2w / kStereoThreads, the rows to label) of kStereoThreads. Needs: wh labels
+    out; wh margins, or null."""
     run.launch(EXPORTS["chooseNarrow"], grid, block, shared, [
         left, right, windows, record(level, NARROW_LEVEL), sent, from_parents,
         first_row, subpixel, disparity, margins,
@@ -590,7 +590,8 @@ def keep_inherited(
     from_even_parents: Pointer, from_odd_parents: Pointer, width: int, height: int,
     labels: int, from_even: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h) of kStereoThreads. Needs: a buffer of slots out."""
+    """Launch: (t x (w / 2) / kStereoThreads, h) of kStereoThreads. Needs: a buffer of slots
+    out."""
     run.launch(EXPORTS["keepInherited"], grid, block, shared, [
         from_even_parents, from_odd_parents, width, height, labels, from_even,
     ])
@@ -601,8 +602,8 @@ def sum_difference_costs(
     left: Pointer, right_gray: Pointer, right_pitch: int, data_cap: int, width: int,
     height: int, labels: int, sums: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h / 2) of kStereoThreads. Needs: a buffer for the costs of
-    the parents."""
+    """Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
+    costs of the parents."""
     run.launch(EXPORTS["sumDifferenceCosts"], grid, block, shared, [
         left, right_gray, right_pitch, data_cap, width, height, labels, sums,
     ])
@@ -613,8 +614,8 @@ def sweep_stored_costs(
     costs: Pointer, settings: SweepSettings, slots: Pointer, from_even_parents: Pointer,
     from_odd_parents: Pointer, answers: Pointer, disparity: Pointer, margins: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: null `slots` reads what the
-    parents sent; a null output is skipped."""
+    """Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: null `slots`
+    reads what the parents sent; a null output is skipped."""
     run.launch(EXPORTS["sweepStoredCosts"], grid, block, shared, [
         costs, record(settings, SWEEP_SETTINGS), slots, from_even_parents,
         from_odd_parents, answers, disparity, margins,
@@ -627,8 +628,8 @@ def sweep_difference_costs(
     settings: SweepSettings, slots: Pointer, from_even_parents: Pointer,
     from_odd_parents: Pointer, answers: Pointer, disparity: Pointer, margins: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / 128, h - 2) of kStereoThreads. Needs: the same, for the finest
-    level."""
+    """Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same, for
+    the finest level."""
     run.launch(EXPORTS["sweepDifferenceCosts"], grid, block, shared, [
         left, right_gray, right_pitch, data_cap, record(settings, SWEEP_SETTINGS),
         slots, from_even_parents, from_odd_parents, answers, disparity, margins,

@@ -88,9 +88,12 @@ def size_of(images: Array, batch: bool) -> tuple[int, ...]:
     return images.shape[1:3] if batch else images.shape[:2]
 
 
-def as_seen(value: Any, value_range: ranges.ValueRange) -> NDArray[np.uint8]:
-    """Return a picture to draw on: gray or RGB on the host, in 8 bits as the jobs scale it."""
-    return as_pixels(ranges.as_eight_bits(np.asarray(image(value)), value_range))
+def as_seen(value: Any, value_range: ranges.ValueRange) -> Array:
+    """Return a picture to draw on: gray or RGB, in 8 bits as the jobs scale it."""
+    values = image(value)
+    if value_range is None and values.dtype == np.uint8 and values.shape[2:] != (4,):
+        return values
+    return as_pixels(ranges.as_eight_bits(np.asarray(values), value_range))
 
 
 def number(value: Any, name: str, low: float = -math.inf, high: float = math.inf) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ _PALETTE, _DIVERGING = (
     for ramp in (_RAMP, _DIVERGING_RAMP)
 )
 # None; a pale casing, which keeps the red legible on any background; and the red.
-_INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
+INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
 _MOST_BOLD = 100  # more would hide the picture, so they are drawn finer
 _MOST_SIDES = 1000
 _BAND_PIXELS = 1 << 18  # which stay in the cache from one channel to the next
@@ -44,6 +45,23 @@ def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return rgb
 
 
+@dataclass
+class Overlay:
+    """A picture and what is drawn on it. `np.asarray` paints them together, on the host."""
+
+    pixels: Any
+    """8-bit gray or RGB, on the host or a GPU."""
+    inks: NDArray[np.uint8] | None
+    """The number of each pixel's ink, or None if nothing is drawn."""
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[np.uint8]:
+        picture = packed_rgb(np.asarray(self.pixels))
+        if self.inks is not None:
+            drawn = np.flatnonzero(self.inks != 0)
+            picture.reshape(-1, 3)[drawn] = INKS[self.inks.take(drawn)]
+        return picture
+
+
 def _near(ends: list[float], width: int, height: int) -> list[int] | None:
     """The part of a segment that is in or near the picture. Pillow walks all of its length."""
     if min(ends) >= 0 and max(ends[::2]) <= width and max(ends[1::2]) <= height:
@@ -61,14 +79,14 @@ def _near(ends: list[float], width: int, height: int) -> list[int] | None:
     return [round(value) for value in points.ravel()]
 
 
-def _drawn(
-    pixels: NDArray[np.uint8], shapes: Sequence[Any], draw: Callable[..., None]
-) -> NDArray[np.uint8]:
+def _drawn(pixels: Any, shapes: Sequence[Any], draw: Callable[..., None]) -> Overlay:
     """`draw(pen, shape, ink, stroke)` works on a layer of one byte a pixel, since Pillow's copies
     hold the GIL.
     """
-    picture, (height, width) = packed_rgb(pixels), pixels.shape[:2]
-    inks = np.zeros(height * width, np.uint8)
+    if not shapes:
+        return Overlay(pixels, None)
+    height, width = pixels.shape[:2]
+    inks = np.zeros((height, width), np.uint8)
     layer = Image.frombuffer("L", (width, height), inks, "raw", "L", 0, 1)
     layer.readonly = False  # or Pillow would draw on a copy
     pen = ImageDraw.Draw(layer)
@@ -77,13 +95,10 @@ def _drawn(
     for ink, stroke in strokes if len(shapes) <= _MOST_BOLD else [(2, 1 + thin // 2)]:
         for shape in shapes:
             draw(pen, shape, ink, stroke)
-    if shapes:
-        drawn = np.flatnonzero(inks != 0)
-        picture.reshape(-1, 3)[drawn] = _INKS[inks[drawn]]
-    return picture
+    return Overlay(pixels, inks)
 
 
-def overlay(pixels: NDArray[np.uint8], lines: NDArray[np.void]) -> NDArray[np.uint8]:
+def overlay(pixels: Any, lines: NDArray[np.void]) -> Overlay:
     height, width = pixels.shape[:2]
     ends = np.stack(
         [lines[key].ravel() for key in ("x0", "y0", "x1", "y1")], 1, dtype=float
@@ -92,7 +107,7 @@ def overlay(pixels: NDArray[np.uint8], lines: NDArray[np.void]) -> NDArray[np.ui
     return _drawn(pixels, segments, ImageDraw.ImageDraw.line)
 
 
-def circle_overlay(pixels: NDArray[np.uint8], circles: NDArray[np.void]) -> NDArray[np.uint8]:
+def circle_overlay(pixels: Any, circles: NDArray[np.void]) -> Overlay:
     """As polygons, whose sides are clipped like any segments."""
     (height, width), outlines = pixels.shape[:2], []
     for x, y, radius in circles[["x", "y", "radius"]].ravel().tolist():

@@ -9,8 +9,10 @@ from pyhough.cli.images import process
 from pyhough.errors import UsageError
 from pyhough.folders.batch import Command
 from pyhough.folders.reporting import Result
-from pyhough.jobs.circles.api import draw_circles, find_circles
+from pyhough.jobs.circles.api import find_circles
 from pyhough.jobs.circles.plan import SMALLEST_RADIUS
+from pyhough.pictures import drawing
+from pyhough.pictures.arguments import as_seen
 
 _STAGES = "edge", "circles"
 _NEEDS = (
@@ -64,7 +66,7 @@ def _work(image: Any, device: Any, options: Namespace) -> Result:
         {"circles": detectors.as_json(found)},
         "\n".join(rows),
         [] if len(found) else [_why_none(image, options)],
-        lambda _: draw_circles(image, found, value_range=options.value_range),
+        lambda _: drawing.circle_overlay(as_seen(image, options.value_range), found),
     )
 
 

@@ -13,8 +13,10 @@ from pyhough.cli.options import positive, ranged
 from pyhough.errors import UsageError
 from pyhough.folders.batch import Command
 from pyhough.folders.reporting import Result
-from pyhough.jobs.find_lines import METHODS, LineOptions, detect, draw_lines, skew
+from pyhough.jobs.find_lines import METHODS, LineOptions, detect, skew
 from pyhough.jobs.records import Detection, Lines
+from pyhough.pictures import drawing
+from pyhough.pictures.arguments import as_seen
 from pyhough.pictures.pixels import as_mask
 
 _STAGES = ("gray", "edge", "accumulator", "lines", "frame")
@@ -114,11 +116,8 @@ def _work(image: Any, device: Any, options: Namespace) -> Result:
     def picture(_: str) -> Any:
         if found.frame is not None:
             return found.frame
-        return draw_lines(
-            as_mask(np.asarray(image)) if options.mask else image,
-            lines,
-            value_range=options.value_range,
-        )
+        shown = as_mask(np.asarray(image)) if options.mask else image
+        return drawing.overlay(as_seen(shown, options.value_range), lines)
 
     notices = [] if len(lines) else [_why_none(found, image, options)]
     return Result(image.shape, fields, _table(lines, turn), notices, picture)

@@ -8,8 +8,9 @@ from pyhough.cli import options as shared
 from pyhough.cli.images import process
 from pyhough.folders.batch import Command
 from pyhough.folders.reporting import Result
-from pyhough.jobs.find_lines import draw_lines
 from pyhough.jobs.segments.api import find_segments
+from pyhough.pictures import drawing
+from pyhough.pictures.arguments import as_seen
 
 _STAGES = "edge", "segments"
 
@@ -49,7 +50,7 @@ def _work(image: Any, device: Any, options: Namespace) -> Result:
         {"segments": detectors.as_json(found)} if options.json else {},
         "\n".join(rows),
         [] if len(found) else [_why_none(image, options)],
-        lambda _: draw_lines(image, found, value_range=options.value_range),
+        lambda _: drawing.overlay(as_seen(image, options.value_range), found),
     )
 
 

@@ -134,7 +134,7 @@ def with_outputs(
     count = int(kept.sum())
     if not count:
         console.notice("the cloud is empty: no pixel has a finite depth and --min-confidence")
-    write = partial(write_cloud, points=points[kept], colours=colours[kept])
+    write = partial(write_cloud, points=points[kept], colours=np.asarray(colours)[kept])
     return result._replace(
         fields=result.fields | {"points": count},
         text=f"{result.text}, {count:,} points",

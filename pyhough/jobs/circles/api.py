@@ -86,4 +86,4 @@ def draw_circles(
     value_range: (black, white), or "auto" for the image's extremes. By default it is guessed.
     """
     circles = arguments.records(circles, "circles", ("x", "y", "radius"))
-    return drawing.circle_overlay(arguments.as_seen(image, value_range), circles)
+    return np.asarray(drawing.circle_overlay(arguments.as_seen(image, value_range), circles))

@@ -1,6 +1,7 @@
 """How large a straightened page must be to keep its corners, or only its ink."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,11 @@ from pyhough.kernels.common import MOST_SAMPLES
 from pyhough.pictures import samples
 
 _FAINTEST_INK = 1 / 5  # This is a share of the page's whole contrast.
+
+
+@lru_cache(maxsize=4)
+def _sampled_places(height: int, width: int) -> Any:
+    return samples.places(height, width, MOST_SAMPLES // 8)
 
 
 def size_for_corners(page: tuple[int, int], degrees: float, tallness: float) -> tuple[int, int]:
@@ -40,9 +46,10 @@ def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[i
     `degrees` is the skew that is undone, and `tallness` a pixel's height over its width.
     """
     height, width = page.shape[:2]
-    some = np.nan_to_num(page[samples.places(height, width, MOST_SAMPLES // 8)].astype(np.float32))
-    paper = np.median(some, 0)
-    least = _FAINTEST_INK * abs(some - paper).max()
+    some = page[_sampled_places(height, width)]
+    some = np.sort(np.nan_to_num(some) if some.dtype.kind == "f" else some, 0, "stable")
+    darkest, paper, lightest = some[[0, len(some) // 2, -1]].astype(float)
+    least = _FAINTEST_INK * max((paper - darkest).max(), (lightest - paper).max())
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
 
     # Only the pixels in these four bands can leave the page.
