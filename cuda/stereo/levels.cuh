@@ -3,7 +3,7 @@
 
 #include "labels.cuh"
 
-constexpr int kStereoThreads = 64;
+constexpr int kStereoThreads = 128;
 
 struct Level {
     int width, height, labels;
@@ -47,7 +47,7 @@ DEVICE void sumCosts(Costs costs, Level children, uint4* sums) {
     chunk[team.used] = make_uint4(total.at[4], total.at[5], total.at[6], total.at[7]);
 }
 
-// Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads.
+// Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads, or more of fewer.
 // Needs: a buffer for the costs of the parents.
 KERNEL __launch_bounds__(kStereoThreads)
     sumStoredCosts(const uint4* costs, i32 width, i32 height, i32 labels, uint4* sums) {

@@ -9,7 +9,8 @@
 
 #include "levels.cuh"
 
-constexpr int kSweepBlocks = 16;  // on a multiprocessor, which allows a thread 64 registers
+constexpr int kPackedThreads = 64;  // Small blocks spread a small pair over more multiprocessors.
+constexpr int kSweepBlocks = 16;    // So many on a multiprocessor allow a thread 64 registers.
 
 struct DifferenceCosts {
     const u32* left;
@@ -184,7 +185,7 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
 }
 
 // After a level of one iteration, the even pixels still hold what they inherited. This stores it.
-// Launch: (t x (w / 2) / kStereoThreads, h) of kStereoThreads.
+// Launch: (t x (w / 2) / kPackedThreads, h) of kPackedThreads.
 // Needs: a buffer of slots out.
 KERNEL keepInherited(const uint4* fromEvenParents, const uint4* fromOddParents, i32 width,
                      i32 height, i32 labels, uint4* fromEven) {
@@ -197,9 +198,9 @@ KERNEL keepInherited(const uint4* fromEvenParents, const uint4* fromOddParents, 
         fromEven[slotChunk(level, x, y, side, team)] = arrivals.inherited(level, x, y, side, team);
 }
 
-// Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads.
+// Launch: (t x (w / 2) / kPackedThreads, h / 2) of kPackedThreads.
 // Needs: a buffer for the costs of the parents.
-KERNEL __launch_bounds__(kStereoThreads)
+KERNEL __launch_bounds__(kPackedThreads)
     sumDifferenceCosts(const u32* left, const u8* rightGray, u32 rightPitch, u32 dataCap, i32 width,
                        i32 height, i32 labels, uint4* sums) {
     waitForPreviousKernel();
@@ -223,17 +224,17 @@ struct SweepSettings {
     {settings.subpixel != 0, disparity, margins}
 // clang-format on
 
-// Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads.
+// Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads.
 // Needs: null `slots` reads what the parents sent; a null output is skipped.
-KERNEL __launch_bounds__(kStereoThreads, kSweepBlocks)
+KERNEL __launch_bounds__(kPackedThreads, kSweepBlocks)
     sweepStoredCosts(const uint4* costs, SWEEP_PARAMETERS) {
     waitForPreviousKernel();
     sweep(StoredCosts{costs}, SWEEP_ARGUMENTS);
 }
 
-// Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads.
+// Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads.
 // Needs: the same, for the finest level.
-KERNEL __launch_bounds__(kStereoThreads, kSweepBlocks)
+KERNEL __launch_bounds__(kPackedThreads, kSweepBlocks)
     sweepDifferenceCosts(const u32* left, const u8* rightGray, u32 rightPitch, u32 dataCap,
                          SWEEP_PARAMETERS) {
     waitForPreviousKernel();

@@ -21,7 +21,7 @@ static Level new_level(uint32_t width, uint32_t height, int is_finest) {
     const size_t size = (size_t)height * pairs * 4 * lanes * kLaneLabels;
     uint32_t team = 1;
     while (team < lanes) team *= 2;
-    Level level = {width, height, blocks(pairs * team, kStereoThreads), 0, scratch(size), 0};
+    Level level = {width, height, blocks(pairs * team, kPackedThreads), 0, scratch(size), 0};
     level.costs = is_finest ? 0 : scratch(size);
     level.answers = is_finest ? level.messages : scratch(size);
     return level;
@@ -31,7 +31,7 @@ static Level new_level(uint32_t width, uint32_t height, int is_finest) {
 static void sweep(CUmodule library, Level level, Level parent, uint32_t iteration,
                   CUdeviceptr arrivals, CUdeviceptr answers, CUdeviceptr disparity) {
     const uint32_t cap = smaller(255, labels / 7.5 * STEP + 0.5), is_odd = iteration % 2;
-    const PyhoughLaunch at = {.grid = {level.grid_x, level.height - 2}, .block = {kStereoThreads}};
+    const PyhoughLaunch at = {.grid = {level.grid_x, level.height - 2}, .block = {kPackedThreads}};
     /* An odd count of iterations ends on the odd pixels. */
     const CUdeviceptr from_even_parents = parent.messages, from_odd_parents = parent.answers;
     const PyhoughSweepSettings settings = {.width = level.width,
@@ -87,7 +87,7 @@ int main(int argc, char** argv) {
            smaller(levels[coarsest].width, levels[coarsest].height) >= 5) {
         const Level children = levels[coarsest];
         const Level parent = new_level(blocks(children.width, 2), blocks(children.height, 2), 0);
-        at = (PyhoughLaunch){.grid = {children.grid_x, parent.height}, .block = {kStereoThreads}};
+        at = (PyhoughLaunch){.grid = {children.grid_x, parent.height}, .block = {kPackedThreads}};
         if (children.costs)
             CHECK(launch_sumStoredCosts(kernel(library, "sumStoredCosts"), at, children.costs,
                                         children.width, children.height, labels, parent.costs));

@@ -16,6 +16,7 @@ from pyhough.engine.request import Job, Report, Request
 from pyhough.files import deflate_codes, png_files
 from pyhough.files.atomic import replacing
 from pyhough.files.kinds import suffix_of
+from pyhough.files.writing import write_image
 from pyhough.kernels import liboverlay as k
 from pyhough.pictures.drawing import INKS, Overlay
 
@@ -24,8 +25,8 @@ _ZLIB_HEADER = 0x0178, 16
 _THREADS = 256
 
 
-def _compressed(lane: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8]:
-    """Return the zlib stream of the painted picture's rows."""
+def _compressed(lane: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8] | None:
+    """Return the zlib stream of the painted picture's rows, or None if it is no photo."""
     height, width = inks.shape
     size = height * (1 + 3 * width)
     shape = blocks(size, k.CODE_THREADS * k.PART_BYTES), k.CODE_THREADS
@@ -43,6 +44,8 @@ def _compressed(lane: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np
     lane.zero(tally)
     k.count_tokens(lane, *shape, bytes=filtered, size=size, tally=tally)
     total, weighted, counts = lane.download(tally).item()
+    if 2 * counts[: k.RUNS].sum() < size:  # A page or a drawing is mostly runs, and has repeats.
+        return None
     header, tokens, end = deflate_codes.block_for(counts.tolist())
     header = deflate_codes.joined(_ZLIB_HEADER, header)
     codes = lane.upload("codes", np.array(tokens, k.TOKEN_CODE))
@@ -85,5 +88,8 @@ def write(path: Path, overlay: Overlay, device: Any) -> None:
     height, width = overlay.pixels.shape[:2]
     inks = np.broadcast_to(np.uint8(0), (height, width)) if overlay.inks is None else overlay.inks
     (stream,) = execute(Request(_PAINT, (overlay.pixels, inks), device=device))
+    if stream is None:
+        write_image(path, np.asarray(overlay))
+        return
     with replacing(path) as file:
         png_files.write_rgb(file, height, width, stream.data)

@@ -29,9 +29,10 @@
 #define kBlockLabels 8
 #define kNoBelief 65535
 #define kPaddingCost 64515
-#define kStereoThreads 64
+#define kStereoThreads 128
 #define kWindowBlocks 4
 #define kWindowLabels 32
+#define kPackedThreads 64
 #define kSweepBlocks 16
 #define kDetailScale 81
 #define kSlopeScale 324
@@ -244,8 +245,8 @@ static inline CUresult launch_fitRows(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
-   costs of the parents. */
+/* Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads, or more of fewer.
+   Needs: a buffer for the costs of the parents. */
 static inline CUresult launch_sumStoredCosts(
     CUfunction function, PyhoughLaunch launch,
     /* const uint4* */ CUdeviceptr costs, int32_t width, int32_t height, int32_t labels,
@@ -347,7 +348,7 @@ static inline CUresult launch_chooseNarrow(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / kStereoThreads, h) of kStereoThreads. Needs: a buffer of slots
+/* Launch: (t x (w / 2) / kPackedThreads, h) of kPackedThreads. Needs: a buffer of slots
    out. */
 static inline CUresult launch_keepInherited(
     CUfunction function, PyhoughLaunch launch,
@@ -359,7 +360,7 @@ static inline CUresult launch_keepInherited(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
+/* Launch: (t x (w / 2) / kPackedThreads, h / 2) of kPackedThreads. Needs: a buffer for the
    costs of the parents. */
 static inline CUresult launch_sumDifferenceCosts(
     CUfunction function, PyhoughLaunch launch,
@@ -371,7 +372,7 @@ static inline CUresult launch_sumDifferenceCosts(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: null `slots`
+/* Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads. Needs: null `slots`
    reads what the parents sent; a null output is skipped. */
 static inline CUresult launch_sweepStoredCosts(
     CUfunction function, PyhoughLaunch launch,
@@ -386,7 +387,7 @@ static inline CUresult launch_sweepStoredCosts(
     return pyhough_launch(function, launch, params);
 }
 
-/* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same, for
+/* Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads. Needs: the same, for
    the finest level. */
 static inline CUresult launch_sweepDifferenceCosts(
     CUfunction function, PyhoughLaunch launch,

@@ -23,9 +23,10 @@ PAIRS = 8
 BLOCK_LABELS = 8
 NO_BELIEF = 65535
 PADDING_COST = 64515
-STEREO_THREADS = 64
+STEREO_THREADS = 128
 WINDOW_BLOCKS = 4
 WINDOW_LABELS = 32
+PACKED_THREADS = 64
 SWEEP_BLOCKS = 16
 DETAIL_SCALE = 81
 SLOPE_SCALE = 324
@@ -488,8 +489,8 @@ def sum_stored_costs(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     costs: Pointer, width: int, height: int, labels: int, sums: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
-    costs of the parents."""
+    """Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads, or more of fewer.
+    Needs: a buffer for the costs of the parents."""
     run.launch(EXPORTS["sumStoredCosts"], grid, block, shared, [
         costs, width, height, labels, sums,
     ])
@@ -590,7 +591,7 @@ def keep_inherited(
     from_even_parents: Pointer, from_odd_parents: Pointer, width: int, height: int,
     labels: int, from_even: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / kStereoThreads, h) of kStereoThreads. Needs: a buffer of slots
+    """Launch: (t x (w / 2) / kPackedThreads, h) of kPackedThreads. Needs: a buffer of slots
     out."""
     run.launch(EXPORTS["keepInherited"], grid, block, shared, [
         from_even_parents, from_odd_parents, width, height, labels, from_even,
@@ -602,7 +603,7 @@ def sum_difference_costs(
     left: Pointer, right_gray: Pointer, right_pitch: int, data_cap: int, width: int,
     height: int, labels: int, sums: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads. Needs: a buffer for the
+    """Launch: (t x (w / 2) / kPackedThreads, h / 2) of kPackedThreads. Needs: a buffer for the
     costs of the parents."""
     run.launch(EXPORTS["sumDifferenceCosts"], grid, block, shared, [
         left, right_gray, right_pitch, data_cap, width, height, labels, sums,
@@ -614,7 +615,7 @@ def sweep_stored_costs(
     costs: Pointer, settings: SweepSettings, slots: Pointer, from_even_parents: Pointer,
     from_odd_parents: Pointer, answers: Pointer, disparity: Pointer, margins: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: null `slots`
+    """Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads. Needs: null `slots`
     reads what the parents sent; a null output is skipped."""
     run.launch(EXPORTS["sweepStoredCosts"], grid, block, shared, [
         costs, record(settings, SWEEP_SETTINGS), slots, from_even_parents,
@@ -628,7 +629,7 @@ def sweep_difference_costs(
     settings: SweepSettings, slots: Pointer, from_even_parents: Pointer,
     from_odd_parents: Pointer, answers: Pointer, disparity: Pointer, margins: Pointer,
 ) -> None:
-    """Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same, for
+    """Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads. Needs: the same, for
     the finest level."""
     run.launch(EXPORTS["sweepDifferenceCosts"], grid, block, shared, [
         left, right_gray, right_pitch, data_cap, record(settings, SWEEP_SETTINGS),

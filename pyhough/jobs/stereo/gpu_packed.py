@@ -14,7 +14,7 @@ from pyhough.jobs.stereo.gpu_labels import Labels, shown
 from pyhough.jobs.stereo.gpu_views import Views
 from pyhough.jobs.stereo.plan import Stereo
 from pyhough.kernels import libstereo
-from pyhough.kernels.libstereo import LANE_LABELS, STEREO_THREADS
+from pyhough.kernels.libstereo import LANE_LABELS, PACKED_THREADS
 
 
 class _Sent(NamedTuple):
@@ -32,7 +32,7 @@ class _Level:
         self.height, self.width = shape
         lanes = blocks(model.disparities, LANE_LABELS)
         team = 1 << (lanes - 1).bit_length()
-        self.columns = blocks(blocks(self.width, 2) * team, STEREO_THREADS)
+        self.columns = blocks(blocks(self.width, 2) * team, PACKED_THREADS)
 
         slots = self.height, 4, blocks(self.width, 2), lanes * LANE_LABELS
         self.messages = self.last_answers = queue.scratch(f"messages{number}", slots, np.uint8)
@@ -58,7 +58,7 @@ class _Level:
 
     def sum_costs_into(self, parent: "_Level") -> None:
         grid = self.columns, parent.height
-        self._sum(self.queue, grid, STEREO_THREADS, **self._size, sums=parent.costs)
+        self._sum(self.queue, grid, PACKED_THREADS, **self._size, sums=parent.costs)
 
     def sweep(
         self,
@@ -75,7 +75,7 @@ class _Level:
         self._sweep(
             self.queue,
             (self.columns, inner_rows),
-            STEREO_THREADS,
+            PACKED_THREADS,
             settings=libstereo.SweepSettings(
                 **self._size,
                 step=model.step,
@@ -114,7 +114,7 @@ class _Level:
             libstereo.keep_inherited(
                 self.queue,
                 (self.columns, self.height),
-                STEREO_THREADS,
+                PACKED_THREADS,
                 from_even_parents=parents.even,
                 from_odd_parents=parents.odd,
                 **self._size,
