@@ -3,6 +3,7 @@
 # make test     the tests, on the GPU or the stand-in    make lint       ruff, mypy, clang-format
 # make bench    the table of docs/performance.md         make memcheck racecheck
 # make test-lowest  the tests that meet our dependencies, with the lowest versions that we allow
+# make c        the C library, into build/c              make install PREFIX=/usr/local
 # make examples the C programs, into build/examples
 # make generate the launchers, C headers and docs/kernels.md, after a change in cuda/
 #
@@ -50,7 +51,7 @@ INCLUDED_BY = $(filter %.cuh,$(shell $(CXX) -MM -MG -x c++ $(wildcard $(1)) /dev
 CUBINS := $(foreach arch,$(ARCHS),$(LIBRARIES:%=$(OUT_DIR)/sm_$(arch)/%.cubin))
 PTX := $(LIBRARIES:%=$(OUT_DIR)/compute_75/%.ptx)
 
-.PHONY: cubins examples generate demo test test-lowest lint bench memcheck racecheck standin cuda-include clean always
+.PHONY: cubins c install examples generate demo test test-lowest lint bench memcheck racecheck standin cuda-include clean always
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
 
@@ -92,12 +93,19 @@ generate: $(ENVIRONMENT) | $(TOOLKIT)
 
 # With no driver here, they link against the stand-in, and run wherever there is one.
 LIBCUDA ?= $(or $(DRIVER),build/standin/libcuda.so.1)
+include c/rules.mk
+
 examples: cubins $(patsubst examples/c/%.c,build/examples/%,$(wildcard examples/c/*.c))
-build/examples/%: examples/c/%.c examples/c/common.h $(wildcard pyhough/include/*.h) \
-		| $$(LIBCUDA) $(TOOLKIT)
+build/examples/hough: examples/c/hough.c | $$(LIBCUDA) $(TOOLKIT)
 	@mkdir -p $(@D)
-	$(CC) -O2 -Wall -Wextra -Ipyhough/include -isystem "$(CUDA_INCLUDE)" \
-		-DCUBINS='"$(abspath $(OUT_DIR))"' -o $@ $< "$(LIBCUDA)" -lm
+	$(CC) -O2 -Wall -Wextra -isystem "$(CUDA_INCLUDE)" -DCUBINS='"$(abspath $(OUT_DIR))"' \
+		-o $@ $< "$(LIBCUDA)" -lm
+
+vpath %.c examples/c benchmarks
+build/examples/%: %.c examples/c/common.h build/c/libpyhough.so
+	@mkdir -p $(@D)
+	$(CC) -O2 -Wall -Wextra -Ic -Ipyhough/include -isystem "$(CUDA_INCLUDE)" -o $@ $< \
+		-Lbuild/c -lpyhough -Wl,-rpath,'$$ORIGIN/../c' "$(LIBCUDA)" -lm
 
 # With no driver, the NumPy reference runs, which needs no cubin.
 demo: $(if $(DRIVER),cubins) $(ENVIRONMENT:test.installed=run.installed)
@@ -107,7 +115,7 @@ demo: $(if $(DRIVER),cubins) $(ENVIRONMENT:test.installed=run.installed)
 		--truth data/motorcycle_truth.png --truth-scale 256 -o build/demo
 	@echo "The pictures are in build/demo."
 
-test: cubins standin examples $(ENVIRONMENT)
+test: cubins standin c $(if $(SANITIZE),,examples) $(ENVIRONMENT)
 	CUDA_INCLUDE="$(CUDA_INCLUDE)" $(STANDIN_ENV) "$(PYTHON)" -m pytest -n 2 --dist worksteal $(ARGS)
 
 test-lowest: cubins standin build/lowest/installed
@@ -122,14 +130,14 @@ bench: cubins $(ENVIRONMENT)
 # Python's frames alive, which the leak tests would report.
 SANITIZED_TESTS = --error-exitcode 1 --report-api-errors no --show-backtrace no \
 	"$(PYTHON)" -m pytest -q -m "not spawns and not gpu and not overlaps" $(ARGS)
-memcheck: cubins $(USER_PTX) $(ENVIRONMENT)
+memcheck: cubins c $(USER_PTX) $(ENVIRONMENT)
 	PYHOUGH_EXACT_BUFFERS=1 compute-sanitizer --tool memcheck --padding 1024 $(SANITIZED_TESTS)
 
 # It loses track of launches in the soak test. These two run every kernel.
-racecheck: cubins $(USER_PTX) $(ENVIRONMENT)
+racecheck: cubins c $(USER_PTX) $(ENVIRONMENT)
 	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs tests/engine/test_batches.py
 
-C_SOURCES := $(wildcard cuda/*.cu pyhough/*/*.c pyhough/cases/*.h examples/c/*.[ch] examples/*.cu examples/*/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
+C_SOURCES := $(wildcard c/*.[ch] benchmarks/*.c cuda/*.cu pyhough/*/*.c pyhough/cases/*.h examples/c/*.[ch] examples/*.cu examples/*/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
 	"$(PYTHON)" -m ruff check .
 	"$(PYTHON)" -m ruff format --check .

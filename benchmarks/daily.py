@@ -187,6 +187,45 @@ def launches(_):
     report("Kernel, on the legacy stream", lambda: ours(1, 256, 2.0, own_x, own_y, 256))
 
 
+def from_c(folder):
+    """benchmarks/calls.c makes the same calls, in the same order."""
+    hosts = (
+        workloads.gray(PHOTO, "4K")[:400, :600].copy(),
+        workloads.photo(PHOTO, "4K"),
+        workloads.mask(PHOTO, "4K"),
+    )
+    paths = [folder / name for name in ("small.pgm", "photo.ppm", "mask.pgm")]
+    for path, values in zip(paths, hosts, strict=True):
+        pyhough.write_image(path, values)
+    root, program = workloads.DATA.parent, "build/examples/calls"
+    subprocess.run(["make", "-s", program, f"PYTHON={sys.executable}"], cwd=root, check=True)
+    times = subprocess.check_output([root / program, *paths], text=True).split()
+
+    small, photo, mask = map(DeviceArray.from_host, hosts)
+    calls = {
+        "sobel 600×400": partial(pyhough.sobel, small, out=DeviceArray(small.shape)),
+        "count_nonzero 4K": partial(pyhough.count_nonzero, mask),
+        "canny 4K": partial(pyhough.canny, photo, out=DeviceArray(mask.shape)),
+        "distance 4K": partial(pyhough.distance_transform, mask, out=DeviceArray(mask.shape, "f4")),
+        "hough_lines 4K": partial(pyhough.hough_lines, mask, threshold=500),
+        "find_lines 4K": partial(pyhough.find_lines, photo),
+        "find_segments 600×400": partial(pyhough.find_segments, small),
+        "find_circles 600×400": partial(pyhough.find_circles, small),
+        "page_skew 600×400": partial(pyhough.page_skew, small),
+        "stereo 600×400": partial(
+            pyhough.stereo, small, small, 64, out=DeviceArray(small.shape, "f4")
+        ),
+        "find_lines 4K, on the host": partial(pyhough.find_lines, hosts[1]),
+        "distance 4K, on the host": partial(
+            pyhough.distance_transform, hosts[2], out=np.empty(mask.shape, "f4")
+        ),
+    }
+    print("A call and the wait for it, in µs, from C and from Python:")
+    for (name, call), in_c in zip(calls.items(), times, strict=True):
+        in_python = clocks.wall(lambda call=call: (call(), small.device.synchronize()))
+        print(f"  {name}: {in_c}, {1e6 * in_python:.1f}")
+
+
 def resident():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
 
@@ -287,6 +326,7 @@ def main():
         start_up,
         host_share,
         launches,
+        from_c,
         memory_over_time,
         kept_results,
         large_images,

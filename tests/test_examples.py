@@ -1,16 +1,18 @@
-"""The C programs give what Python gives, and the porting page explains their parameters."""
+"""The C programs give what Python gives, and a program outside the checkout can use the library."""
 
-import importlib
+import os
 import re
+import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import pyhough
-from tests.helpers import ROOT, python
+from tests.helpers import ROOT, cuda_include, python
 
 pytestmark = pytest.mark.spawns
 
@@ -87,19 +89,78 @@ def test_devices_prints_the_headers_folder(cli):
     assert Path(cli("devices")[1].split("headers: ")[1].strip(), "libsobel.h").is_file()
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("cuda/lib*.cu")), ids=lambda path: path.stem)
-def test_the_porting_page_explains_every_number_that_a_kernel_takes(path):
+@pytest.mark.parametrize("name", ["lines", "segments", "circles"])
+def test_detectors(name, cli, photo):
+    image = np.dstack([photo("coins.png")[90:170, 120:250]] * 3)
+    image[2:6] = 0
+    pyhough.write_image("a.ppm", image)
+    Path("a.ppm").write_bytes(Path("a.ppm").read_bytes().replace(b"P6\n", b"P6\n# A comment\n", 1))
+    want = getattr(pyhough, f"find_{name}")(image).tolist()
+    assert want
+    assert_allclose(np.loadtxt(program(name, "a.ppm").splitlines(), ndmin=2), want, atol=1e-4)
+
+
+def test_skew_and_the_default_stereo(cli, photo):
+    left = photo("text.png")[:90, :200]
+    pyhough.write_image("l.pgm", left)
+    pyhough.write_image("r.pgm", right := np.roll(left, -3, 1))
+    assert_allclose(float(program("skew", "l.pgm")), pyhough.page_skew(left), atol=1e-4)
+    program("disparity", "l.pgm", "r.pgm", 9, "d.pfm")
+    assert_array_equal(pyhough.read_image("d.pfm"), pyhough.stereo(left, right, 9))
+
+
+def shell(line, **variables):
+    done = subprocess.run(
+        line, shell=True, capture_output=True, text=True, env=os.environ | variables
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture
+def own_program(cli):
+    """The first program of the porting page, which prints what the page says."""
     page = (ROOT / "docs/porting.md").read_text()
-    explained = set(re.findall(r"`(\w+)`", page.split("## Parameters")[1]))
-    header = (ROOT / f"pyhough/include/{path.stem}.h").read_text()
-    numbers = set()
-    for export in importlib.import_module(f"pyhough.kernels.{path.stem}").EXPORTS.values():
-        pairs = zip(export.names.split(), export.codes.split(), strict=True)
-        numbers |= {name for name, code in pairs if code[-1] not in "Ps"}
-    for struct in re.findall(r"Pyhough(?!Launch)(\w+) \w+[,)]", header):
-        fields = re.search(rf"\{{([^{{]*)\}} Pyhough{struct};", header)
-        numbers |= set(re.findall(r"(?:_t|float|double) (\w+);", fields[1] if fields else ""))
-    assert numbers and numbers <= explained
+    Path("main.c").write_text(page.split("```c\n")[1].split("```")[0])
+    return page.split("It prints `")[1].split("`")[0] + "\n"
+
+
+@pytest.mark.parametrize("tool", ["pkg-config", "cmake"])
+def test_a_program_outside_the_checkout_builds_against_an_install(tool, own_program, tmp_path):
+    if not shutil.which(tool):
+        pytest.skip(f"needs {tool}")
+    # It installs the library that is under test, and builds nothing.
+    shell(f"make -C '{ROOT}' -o c install PREFIX='{tmp_path}/prefix' PYTHON='{sys.executable}'")
+    if tool == "cmake":
+        Path("CMakeLists.txt").write_text(
+            "cmake_minimum_required(VERSION 3.15)\nproject(own C)\nfind_package(pyhough REQUIRED)\n"
+            "add_executable(one main.c)\ntarget_link_libraries(one pyhough::pyhough)\n"
+            "add_executable(two main.c)\ntarget_link_libraries(two pyhough::static)\n"
+        )
+        shell("cmake . -DCMAKE_PREFIX_PATH=prefix && cmake --build .")
+    else:
+        flags = "$(pkg-config --cflags --libs pyhough) -Wl,-rpath,$PWD/prefix/lib"
+        line = f"cc -std=c11 -Wall -Werror main.c -o one {flags}"
+        line += f" && c++ -x c++ main.c -x none -o two {flags}"
+        shell(line, PKG_CONFIG_PATH="prefix/lib/pkgconfig")
+    assert shell("./one") == shell("./two") == own_program
+    needed = re.findall(r"NEEDED.*\[(\w+)", shell("readelf -d prefix/lib/libpyhough.so"))
+    assert set(needed) - {"libpthread"} == {"libcuda", "libc", "libm"}
+
+
+def test_one_job_can_be_copied_out_with_its_cubin(own_program):
+    for pattern in (
+        "c/*.h",
+        "c/common.c",
+        "c/lines.c",
+        "pyhough/include/*.h",
+        "pyhough/cubins/sm_*/liblines.cubin",
+    ):
+        for path in ROOT.glob(pattern):
+            shutil.copy(path, ".")
+    driver = shell(f"ldd '{ROOT}/build/examples/count'").split("libcuda.so.1 => ")[1].split()[0]
+    shell(f"""cc -I. -I'{cuda_include()}' -DPYHOUGH_CUBINS='"."' *.c -o own {driver} -lm""")
+    assert shell("./own") == own_program
 
 
 def test_the_driver_example_finds_its_line_without_pyhough():

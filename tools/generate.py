@@ -24,7 +24,7 @@ A launch is written as its grid, then its block. Divisions round up, and "full" 
 to fill the GPU. w and h are the image's width and height, n is the number of images in a batch, \
 and pitches and strides are in bytes. \
 The structs and the constants that start with `k` are in the sources, and in each library's \
-[C header](porting.md#headers). [Porting](porting.md#parameters) says how to compute the parameters.
+[C header](porting.md#headers). Each job's file in [c/](../c) shows how to compute the parameters.
 
 The four classic signatures are stable. The others may change as they are tuned.
 
@@ -130,9 +130,8 @@ def _python_module(library: Library) -> str:
     from_common = []
     for struct in library.structs:
         if struct.is_common:
-            from_common += [struct.name, _dtype_name(struct.name)] * (
-                struct.name in _by_value(library)
-            )
+            from_common += [struct.name] * (struct.name in _by_value(library))
+            from_common.append(_dtype_name(struct.name))
         else:
             body += _python_struct(struct, struct.name in _by_value(library))
     exports = "".join(_python_export(library, kernel) for kernel in library.kernels)
@@ -168,17 +167,25 @@ def _c_struct(struct: Struct) -> str:
 def _c_common(libraries: list[Library]) -> str:
     return (
         f"/* The structs that the libraries share. {_NOTICE} */\n"
-        "#pragma once\n\n#include <stdint.h>\n"
+        "#ifndef PYHOUGH_STRUCTS_H\n#define PYHOUGH_STRUCTS_H\n\n#include <stdint.h>\n"
         + "".join(map(_c_struct, _common_structs(libraries)))
+        + "\n#endif\n"
     )
 
 
-def _c_launcher(kernel: Kernel) -> str:
+def _c_launcher(library: Library, kernel: Kernel) -> str:
+    """Write a function that launches it, and the struct and the description that c/ uses."""
     declared = [
         f"/* {kind} */ CUdeviceptr {name}" if "*" in kind else f"{_c_type(kind)} {name}"
         for kind, name in kernel.parameters
     ]
     addresses = [f"&{parameter.name}" for parameter in kernel.parameters]
+    fields = textwrap.fill(
+        " ".join(each.split("*/ ")[-1].replace(" ", "\0") + ";" for each in declared),
+        88, initial_indent="    ", subsequent_indent="    ",
+    ).replace("\0", " ")  # fmt: skip
+    struct = f"{kernel.name}_arguments"
+    offsets = [f"offsetof({struct}, {parameter.name})" for parameter in kernel.parameters]
     return f"""
 /* {_notes(kernel, "   ")} */
 static inline CUresult launch_{kernel.name}(
@@ -188,6 +195,12 @@ static inline CUresult launch_{kernel.name}(
 {_wrapped(addresses, "        ")}}};
     return pyhough_launch(function, launch, params);
 }}
+typedef struct {{
+{fields}
+}} {struct};
+static const PyhoughKernel {kernel.name}_kernel = {{
+    "{library.name}", "{kernel.name}", {int(kernel.waits)}, sizeof({struct}), {len(offsets)}, {{
+{_wrapped(offsets, "    ")}}}}};
 """
 
 
@@ -199,7 +212,7 @@ def _c_header(library: Library) -> str:
         '#pragma once\n\n#include "launch.h"\n#include "structs.h"\n\n'
         + "".join(constants)
         + "".join(_c_struct(struct) for struct in library.structs if not struct.is_common)
-        + "".join(map(_c_launcher, library.kernels))
+        + "".join(_c_launcher(library, kernel) for kernel in library.kernels)
     )
 
 

@@ -8,11 +8,6 @@
 // strength, within twice that. Two centres are one within the same three widths and 35%.
 constexpr int kSameWidths = 3, kSameRimPercent = 3, kSameCentrePercent = 35;
 
-// The host shares this struct.
-struct Circle {
-    float x, y, radius, coverage;
-};
-
 // The host sorts these by their keys.
 // The host shares this struct.
 struct RankedCircle {

@@ -17,7 +17,6 @@ constexpr int kFewestRays = kRays / 4;
 constexpr int kFaintestBlob = 512, kLongestHidden = 9;
 constexpr int kNearFoot = 4 * kPixel, kFarFoot = 32 * kPixel;
 
-// The host shares this struct.
 struct Direction {
     i32 cos, sin;
 
@@ -29,6 +28,15 @@ struct Direction {
         return abs(gradient.x * sin - gradient.y * cos) >> kRayBits;
     }
 };
+
+// Launch: 1 of kRays.
+// Needs: kRays directions out.
+KERNEL makeDirections(Direction* directions) {
+    double sine, cosine;
+    sincospi(threadIdx.x * (2.0 / kRays), &sine, &cosine);
+    directions[threadIdx.x] = {int(rint(cosine * (1 << kRayBits))),
+                               int(rint(sine * (1 << kRayBits)))};
+}
 
 struct Ring {
     i32 x, y, radius;

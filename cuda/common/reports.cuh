@@ -31,6 +31,11 @@ struct Segment {
     }
 };
 
+// The host shares this struct.
+struct Circle {
+    float x, y, radius, coverage;
+};
+
 // What the host reads, from pinned memory. The records follow it.
 // The host shares this struct.
 struct Report {

@@ -14,18 +14,34 @@ constexpr int kTileBins = 192;  // a tile's diagonal, and empty bins at both end
 // Coarse angles are half degrees over the half turn. Fine ones are a tenth of that.
 constexpr int kCoarseAngles = 360, kFinePerCoarse = 10, kFineAngles = 2 * kWarp;
 constexpr int kFineTurn = 2 * kCoarseAngles * kFinePerCoarse;
-constexpr int kPeakReach =
-    8;  // A line across a tile has lost its energy this many coarse steps away.
+// A line across a tile has lost its energy this many coarse steps away.
+constexpr int kPeakReach = 8;
 // A peak must rise by the energy of a line of 40 px: after [1 2 1], 6 times its votes squared.
 constexpr i64 kLeastRise = 6ll * (40 * 16 * 77) * (40 * 16 * 77);
 constexpr int kRuleShift = 2;  // Where letters decide, a ruled edge has a quarter of their weight.
 constexpr int kCosineBits = 18;
+// An edge votes for an angle if their cosine is above this, so within about 45 degrees.
+constexpr double kFacingCosine = 0.7;
+constexpr int kFacingScale = 256;
 
-// The host shares this struct.
 struct SkewTables {
     i32 cosines[kFineTurn];
     i32 weights[2 * kCoarseAngles];  // by the half degrees from an angle to an edge's gradient
 };
+
+// Launch: kFineTurn / kPageThreads of kPageThreads.
+// Needs: the tables out.
+KERNEL makeSkewTables(SkewTables* tables) {
+    const int fine = globalThread();
+    if (fine >= kFineTurn) return;
+    double sine, cosine;
+    sincospi(fine * (2.0 / kFineTurn), &sine, &cosine);
+    const double scaled = rint(cosine * (1 << kCosineBits));
+    const double facing = fmax(fabs(scaled) / (1 << kCosineBits) - kFacingCosine, 0.0);
+    tables->cosines[fine] = scaled;
+    if (fine % kFinePerCoarse == 0)
+        tables->weights[fine / kFinePerCoarse] = rint(copysign(facing, scaled) * kFacingScale);
+}
 
 struct SkewTally {
     u64 letters[kCoarseAngles], all[kCoarseAngles];  // The second stay 0 if the letters decide.

@@ -1,38 +1,21 @@
-/* What the example programs share: checked calls, the GPU, and image files. */
+/* What the programs over the library share: its errors, numbers, and image files. */
 #pragma once
 
-#include <ctype.h>
-#include <cuda.h>
-#include <stdint.h>
+#include <float.h>
+#include <math.h>
+#include <pyhough.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
-#ifndef CUBINS
-#define CUBINS "pyhough/cubins"
-#endif
-#define CHECK(call) check(call, #call)
+static PyhoughWorkspace* work;
 
 static inline void fail(const char* subject, const char* why) {
     fprintf(stderr, "%s: %s\n", subject, why);
     exit(1);
 }
 
-static inline void check(CUresult result, const char* call) {
-    const char* name = "an unknown error";
-    if (result == CUDA_SUCCESS) return;
-    cuGetErrorName(result, &name);
-    fail(call, name);
-}
-
-/* How many blocks of `size` cover `count`. */
-static inline uint32_t blocks(uint64_t count, uint32_t size) {
-    return (count + size - 1) / size;
-}
-
-static inline uint32_t smaller(uint32_t a, uint32_t b) {
-    return a < b ? a : b;
+static inline void check(PyhoughStatus status) {
+    if (status != PYHOUGH_OK) fail("pyhough", pyhough_message(work));
 }
 
 static inline void* allocate(size_t size) {
@@ -49,110 +32,43 @@ static inline double number(const char* text, double low, double high) {
     exit(2);
 }
 
-/* The GPU. The programs leave its memory to be freed at their exit. */
-
-static CUdevice device;
-
-static inline void open_gpu(int index) {
-    CUcontext context;
-    CHECK(cuInit(0));
-    CHECK(cuDeviceGet(&device, index));
-    CHECK(cuDevicePrimaryCtxRetain(&context, device));
-    CHECK(cuCtxSetCurrent(context));
-}
-
-static inline uint32_t attribute(CUdevice_attribute which) {
-    int value;
-    CHECK(cuDeviceGetAttribute(&value, which, device));
-    return value;
-}
-
-/* The PTX serves a GPU that has no cubin in CUBINS. */
-static inline CUmodule load_library(const char* name) {
-    char path[4096];
-    CUmodule module;
-    const uint32_t major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
-    snprintf(path, sizeof path, "%s/sm_%u/%s.cubin", CUBINS, major == 7 ? 75 : 10 * major, name);
-    if (access(path, R_OK)) snprintf(path, sizeof path, "%s/compute_75/%s.ptx", CUBINS, name);
-    check(cuModuleLoad(&module, path), path);
-    return module;
-}
-
-static inline CUfunction kernel(CUmodule module, const char* name) {
-    CUfunction function;
-    check(cuModuleGetFunction(&function, module, name), name);
-    return function;
-}
-
-/* Over 48 kB of shared memory takes a request. */
-static inline void allow_shared(CUfunction function, int size) {
-    CHECK(cuFuncSetAttribute(function, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, size));
-}
-
-static inline CUdeviceptr scratch(size_t size) {
-    CUdeviceptr buffer;
-    CHECK(cuMemAlloc(&buffer, size ? size : 1));
-    return buffer;
-}
-
-/* Device memory with a copy of `content`, or with zeros if that is NULL. */
-static inline CUdeviceptr on_device(const void* content, size_t size) {
-    const CUdeviceptr buffer = scratch(size);
-    if (size) CHECK(content ? cuMemcpyHtoD(buffer, content, size) : cuMemsetD8(buffer, 0, size));
-    return buffer;
-}
-
-/* Waits for the kernels. */
-static inline void* on_host(CUdeviceptr buffer, size_t size) {
-    void* content = allocate(size);
-    CHECK(cuMemcpyDtoH(content, buffer, size));
-    return content;
-}
-
-/* Binary PGM and PPM files with 8-bit samples. `pyhough sobel -o x.pgm` writes such a file. */
-
-typedef struct {
-    uint32_t width, height, channels;
-    uint8_t* pixels;
-} Image;
-
-static inline uint32_t header_number(FILE* file) {
-    int c, comment = 0;
-    uint32_t value = 0;
-    while ((c = fgetc(file)) != EOF && (comment || c == '#' || isspace(c)))
-        comment = c == '#' || (comment && c != '\n');
-    for (; isdigit(c) && value < 100000; c = fgetc(file)) value = 10 * value + (c - '0');
-    return value;
-}
-
-/* Returns what is wrong, or NULL. */
-static inline const char* read_image(FILE* file, Image* image) {
-    const int kind = fgetc(file) == 'P' ? fgetc(file) : 0;
-    image->channels = kind == '6' ? 3 : 1;
-    image->width = header_number(file);
-    image->height = header_number(file);
-    if ((kind != '5' && kind != '6') || header_number(file) != 255)
-        return "not an 8-bit PGM or PPM";
-    const size_t pixels = (size_t)image->width * image->height;
-    if (!pixels || pixels > 1 << 28 || image->width > 32768 || image->height > 32768)
-        return "empty or too large";
-    image->pixels = allocate(pixels * image->channels);
-    return fread(image->pixels, image->channels, pixels, file) == pixels ? NULL : "truncated";
-}
-
 static inline FILE* open_file(const char* path, const char* mode) {
     FILE* file = fopen(path, mode);
     if (!file) perror(path), exit(1);
     return file;
 }
 
-static inline Image read_gray(const char* path) {
-    Image image;
+/* Reads a header's next number, past any comments. */
+static inline int header_number(FILE* file) {
+    int value = 0;
+    while (fscanf(file, " %1[#]", (char[2]){0}) == 1 && fscanf(file, "%*[^\n]") != EOF) continue;
+    return fscanf(file, "%5d", &value) == 1 ? value : 0;
+}
+
+/* Reads a binary PGM or PPM with 8-bit samples. `pyhough sobel -o x.pgm` writes such a file. */
+static inline PyhoughImage read_image(const char* path) {
     FILE* file = open_file(path, "rb");
-    const char* fault = read_image(file, &image);
-    if (fault || image.channels != 1) fail(path, fault ? fault : "not gray");
+    const int kind = fgetc(file) == 'P' ? fgetc(file) : 0;
+    const int width = header_number(file), height = header_number(file);
+    if ((kind != '5' && kind != '6') || width < 1 || height < 1 || header_number(file) != 255)
+        fail(path, "not an 8-bit PGM or PPM");
+    fgetc(file);
+    const int channels = kind == '6' ? 3 : 1;
+    const size_t size = (size_t)width * height * channels;
+    void* pixels = allocate(size);
+    if (fread(pixels, 1, size, file) != size) fail(path, "truncated");
     fclose(file);
-    return image;
+    return (PyhoughImage){.host = pixels, .width = width, .height = height, .channels = channels};
+}
+
+static inline PyhoughOutput output_for(PyhoughImage image, size_t sample_bytes) {
+    return (PyhoughOutput){.host = allocate(sample_bytes * image.width * image.height)};
+}
+
+static inline void print_segments(const PyhoughSegment* each, size_t count) {
+    for (; count > 0; count--, each++)
+        printf("%.4f %.6f %d %.4f %.4f %.4f %.4f %.4f\n", each->rho, each->theta, each->votes,
+               each->x0, each->y0, each->x1, each->y1, each->width);
 }
 
 static inline void close_written(FILE* file, const char* path) {

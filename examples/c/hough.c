@@ -1,8 +1,18 @@
-/* `pyhough --method classic` in C, on the four plain kernels and with no generated header. */
+/* `pyhough --method classic` in C, on the four plain kernels and with nothing but the driver.
+   This file stands alone: cc hough.c -lcuda -lm */
+#include <ctype.h>
+#include <cuda.h>
 #include <math.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#include "common.h"
-
+#ifndef CUBINS
+#define CUBINS "pyhough/cubins"
+#endif
+#define CHECK(call) check(call, #call)
 #define USAGE "usage: hough [-h] [-c CUBIN] [-g GPU] [-e THRESHOLD] [-d gray|edge] FILE...\n"
 
 enum { MAX_LINES = 50, FEWEST_VOTES = 10, PEAK_ANGLES = 30, PEAK_RADII = 4 };
@@ -14,6 +24,87 @@ typedef struct {
 static CUfunction rgb_to_gray, sobel, hough_line, render_lines;
 static float threshold = 0.2f, angle_step = 0.001f, radius_step = 2;
 static int dump_gray, dump_edge;
+
+static void fail(const char* subject, const char* why) {
+    fprintf(stderr, "%s: %s\n", subject, why);
+    exit(1);
+}
+
+static void check(CUresult result, const char* call) {
+    const char* name = "an unknown error";
+    if (result == CUDA_SUCCESS) return;
+    cuGetErrorName(result, &name);
+    fail(call, name);
+}
+
+static void* allocate(size_t size) {
+    void* memory = malloc(size + 1);
+    if (!memory) fail("malloc", "out of memory");
+    return memory;
+}
+
+static CUdevice device;
+
+static void open_gpu(int index) {
+    CUcontext context;
+    CHECK(cuInit(0));
+    CHECK(cuDeviceGet(&device, index));
+    CHECK(cuDevicePrimaryCtxRetain(&context, device));
+    CHECK(cuCtxSetCurrent(context));
+}
+
+static uint32_t attribute(CUdevice_attribute which) {
+    int value;
+    CHECK(cuDeviceGetAttribute(&value, which, device));
+    return value;
+}
+
+/* The PTX serves a GPU that has no cubin in CUBINS. */
+static const char* usual_cubin(void) {
+    static char path[4096];
+    const uint32_t major = attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    snprintf(path, sizeof path, "%s/sm_%u/libhough.cubin", CUBINS, major == 7 ? 75 : 10 * major);
+    return access(path, R_OK) ? CUBINS "/compute_75/libhough.ptx" : path;
+}
+
+/* Device memory with a copy of `content`, or with zeros if that is NULL. */
+static CUdeviceptr on_device(const void* content, size_t size) {
+    CUdeviceptr buffer;
+    CHECK(cuMemAlloc(&buffer, size ? size : 1));
+    if (size) CHECK(content ? cuMemcpyHtoD(buffer, content, size) : cuMemsetD8(buffer, 0, size));
+    return buffer;
+}
+
+/* Binary PGM and PPM files with 8-bit samples. `pyhough sobel -o x.pgm` writes such a file. */
+
+typedef struct {
+    uint32_t width, height, channels;
+    uint8_t* pixels;
+} Image;
+
+static uint32_t header_number(FILE* file) {
+    int c, comment = 0;
+    uint32_t value = 0;
+    while ((c = fgetc(file)) != EOF && (comment || c == '#' || isspace(c)))
+        comment = c == '#' || (comment && c != '\n');
+    for (; isdigit(c) && value < 100000; c = fgetc(file)) value = 10 * value + (c - '0');
+    return value;
+}
+
+/* Returns what is wrong, or NULL. */
+static const char* read_image(FILE* file, Image* image) {
+    const int kind = fgetc(file) == 'P' ? fgetc(file) : 0;
+    image->channels = kind == '6' ? 3 : 1;
+    image->width = header_number(file);
+    image->height = header_number(file);
+    if ((kind != '5' && kind != '6') || header_number(file) != 255)
+        return "not an 8-bit PGM or PPM";
+    const size_t pixels = (size_t)image->width * image->height;
+    if (!pixels || pixels > 1 << 28 || image->width > 32768 || image->height > 32768)
+        return "empty or too large";
+    image->pixels = allocate(pixels * image->channels);
+    return fread(image->pixels, image->channels, pixels, file) == pixels ? NULL : "truncated";
+}
 
 /* Downloads a gray image into NAME.STAGE.pgm in the current folder. Returns 1 on failure. */
 static int save(const char* input, const char* stage, CUdeviceptr buffer, Image image) {
@@ -164,8 +255,9 @@ int main(int argc, char** argv) {
         return fputs(USAGE, stderr), 2;
 
     open_gpu(gpu);
-    CUmodule module = cubin ? NULL : load_library("libhough");
-    if (cubin) check(cuModuleLoad(&module, cubin), cubin);
+    CUmodule module;
+    if (!cubin) cubin = usual_cubin();
+    check(cuModuleLoad(&module, cubin), cubin);
     CHECK(cuModuleGetFunction(&rgb_to_gray, module, "rgbToGray"));
     CHECK(cuModuleGetFunction(&sobel, module, "sobel"));
     CHECK(cuModuleGetFunction(&hough_line, module, "houghLine"));

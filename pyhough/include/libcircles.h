@@ -97,24 +97,12 @@ typedef struct {
 } PyhoughPyramidLevel;
 
 typedef struct {
-    int32_t cos;
-    int32_t sin;
-} PyhoughDirection;
-
-typedef struct {
     uint32_t room;
     uint32_t candidateRoom;
     uint32_t chains;
     int32_t minRadius;
     int32_t maxRadius;
 } PyhoughFollowLimits;
-
-typedef struct {
-    float x;
-    float y;
-    float radius;
-    float coverage;
-} PyhoughCircle;
 
 typedef struct {
     uint64_t key;
@@ -136,6 +124,21 @@ static inline CUresult launch_measureLevel(
         &gradients, &crests, &marks};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr image; PyhoughPictureShape shape; CUdeviceptr region;
+    int64_t regionPitch; CUdeviceptr levels; int32_t number; int32_t levelCount;
+    CUdeviceptr colours; CUdeviceptr gradients; CUdeviceptr crests; CUdeviceptr marks;
+} measureLevel_arguments;
+static const PyhoughKernel measureLevel_kernel = {
+    "libcircles", "measureLevel", 0, sizeof(measureLevel_arguments), 11, {
+    offsetof(measureLevel_arguments, image), offsetof(measureLevel_arguments, shape),
+    offsetof(measureLevel_arguments, region),
+    offsetof(measureLevel_arguments, regionPitch),
+    offsetof(measureLevel_arguments, levels), offsetof(measureLevel_arguments, number),
+    offsetof(measureLevel_arguments, levelCount),
+    offsetof(measureLevel_arguments, colours),
+    offsetof(measureLevel_arguments, gradients),
+    offsetof(measureLevel_arguments, crests), offsetof(measureLevel_arguments, marks)}};
 
 /* Launch: (all the levels' tiles of kCentreInner, kOctaves) of kCentreThreads. Needs: a
    zeroed tally; room for `room` centres. The tally counts those that do not fit, too. */
@@ -150,6 +153,36 @@ static inline CUresult launch_voteForCentres(
         &centres};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr crests; CUdeviceptr marks; CUdeviceptr levels; int32_t levelCount;
+    int32_t leastRadius; int32_t mostRadius; uint32_t room; CUdeviceptr tally;
+    CUdeviceptr centres;
+} voteForCentres_arguments;
+static const PyhoughKernel voteForCentres_kernel = {
+    "libcircles", "voteForCentres", 0, sizeof(voteForCentres_arguments), 9, {
+    offsetof(voteForCentres_arguments, crests),
+    offsetof(voteForCentres_arguments, marks),
+    offsetof(voteForCentres_arguments, levels),
+    offsetof(voteForCentres_arguments, levelCount),
+    offsetof(voteForCentres_arguments, leastRadius),
+    offsetof(voteForCentres_arguments, mostRadius),
+    offsetof(voteForCentres_arguments, room), offsetof(voteForCentres_arguments, tally),
+    offsetof(voteForCentres_arguments, centres)}};
+
+/* Launch: 1 of kRays. Needs: kRays directions out. */
+static inline CUresult launch_makeDirections(
+    CUfunction function, PyhoughLaunch launch,
+    /* Direction* */ CUdeviceptr directions) {
+    void* params[] = {
+        &directions};
+    return pyhough_launch(function, launch, params);
+}
+typedef struct {
+    CUdeviceptr directions;
+} makeDirections_arguments;
+static const PyhoughKernel makeDirections_kernel = {
+    "libcircles", "makeDirections", 0, sizeof(makeDirections_arguments), 1, {
+    offsetof(makeDirections_arguments, directions)}};
 
 /* Launch: (w / 60, h / 60, the levels less one) of 1024. Needs: room for `room` centres.
    The tally counts those that do not fit, too. */
@@ -162,6 +195,15 @@ static inline CUresult launch_seedBlobs(
         &gradients, &levels, &room, &tally, &centres};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gradients; CUdeviceptr levels; uint32_t room; CUdeviceptr tally;
+    CUdeviceptr centres;
+} seedBlobs_arguments;
+static const PyhoughKernel seedBlobs_kernel = {
+    "libcircles", "seedBlobs", 0, sizeof(seedBlobs_arguments), 5, {
+    offsetof(seedBlobs_arguments, gradients), offsetof(seedBlobs_arguments, levels),
+    offsetof(seedBlobs_arguments, room), offsetof(seedBlobs_arguments, tally),
+    offsetof(seedBlobs_arguments, centres)}};
 
 /* Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom`
    candidates; zeroed chains. */
@@ -178,6 +220,19 @@ static inline CUresult launch_followBlobs(
         &tally, &chains, &candidates};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr centres; PyhoughFollowLimits limits; CUdeviceptr gradients;
+    CUdeviceptr levels; CUdeviceptr region; int64_t regionPitch; CUdeviceptr directions;
+    CUdeviceptr tally; CUdeviceptr chains; CUdeviceptr candidates;
+} followBlobs_arguments;
+static const PyhoughKernel followBlobs_kernel = {
+    "libcircles", "followBlobs", 0, sizeof(followBlobs_arguments), 10, {
+    offsetof(followBlobs_arguments, centres), offsetof(followBlobs_arguments, limits),
+    offsetof(followBlobs_arguments, gradients), offsetof(followBlobs_arguments, levels),
+    offsetof(followBlobs_arguments, region),
+    offsetof(followBlobs_arguments, regionPitch),
+    offsetof(followBlobs_arguments, directions), offsetof(followBlobs_arguments, tally),
+    offsetof(followBlobs_arguments, chains), offsetof(followBlobs_arguments, candidates)}};
 
 /* Launch: any of kFollowThreads. Needs: kRays directions; room for `candidateRoom`
    candidates; zeroed chains. */
@@ -194,6 +249,22 @@ static inline CUresult launch_followGuesses(
         &tally, &chains, &candidates};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr centres; PyhoughFollowLimits limits; CUdeviceptr gradients;
+    CUdeviceptr levels; CUdeviceptr region; int64_t regionPitch; CUdeviceptr directions;
+    CUdeviceptr tally; CUdeviceptr chains; CUdeviceptr candidates;
+} followGuesses_arguments;
+static const PyhoughKernel followGuesses_kernel = {
+    "libcircles", "followGuesses", 0, sizeof(followGuesses_arguments), 10, {
+    offsetof(followGuesses_arguments, centres),
+    offsetof(followGuesses_arguments, limits),
+    offsetof(followGuesses_arguments, gradients),
+    offsetof(followGuesses_arguments, levels),
+    offsetof(followGuesses_arguments, region),
+    offsetof(followGuesses_arguments, regionPitch),
+    offsetof(followGuesses_arguments, directions),
+    offsetof(followGuesses_arguments, tally), offsetof(followGuesses_arguments, chains),
+    offsetof(followGuesses_arguments, candidates)}};
 
 /* Launch: any of kFollowThreads. Needs: a report with room for `wanted` circles. */
 static inline CUresult launch_dropRepeats(
@@ -207,6 +278,18 @@ static inline CUresult launch_dropRepeats(
         &report};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr candidates; CUdeviceptr chains; PyhoughFollowLimits limits;
+    CUdeviceptr directions; uint32_t concentric; CUdeviceptr tally; uint32_t wanted;
+    CUdeviceptr report;
+} dropRepeats_arguments;
+static const PyhoughKernel dropRepeats_kernel = {
+    "libcircles", "dropRepeats", 0, sizeof(dropRepeats_arguments), 8, {
+    offsetof(dropRepeats_arguments, candidates),
+    offsetof(dropRepeats_arguments, chains), offsetof(dropRepeats_arguments, limits),
+    offsetof(dropRepeats_arguments, directions),
+    offsetof(dropRepeats_arguments, concentric), offsetof(dropRepeats_arguments, tally),
+    offsetof(dropRepeats_arguments, wanted), offsetof(dropRepeats_arguments, report)}};
 
 /* Launch: 1 of 1. Needs: the report that dropRepeats filled. */
 static inline CUresult launch_reportCircles(
@@ -216,3 +299,9 @@ static inline CUresult launch_reportCircles(
         &tally, &report};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr tally; CUdeviceptr report;
+} reportCircles_arguments;
+static const PyhoughKernel reportCircles_kernel = {
+    "libcircles", "reportCircles", 0, sizeof(reportCircles_arguments), 2, {
+    offsetof(reportCircles_arguments, tally), offsetof(reportCircles_arguments, report)}};

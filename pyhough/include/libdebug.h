@@ -18,6 +18,12 @@ static inline CUresult launch_idle(
         &cycles};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    int64_t cycles;
+} idle_arguments;
+static const PyhoughKernel idle_kernel = {
+    "libdebug", "idle", 0, sizeof(idle_arguments), 1, {
+    offsetof(idle_arguments, cycles)}};
 
 /* Launch: twice as many blocks as multiprocessors, of any size. Needs: 4 x `words` bytes
    of shared memory, which is the most that a block can have. */
@@ -28,3 +34,10 @@ static inline CUresult launch_fillShared(
         &value, &words, &cycles};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    uint32_t value; uint32_t words; int64_t cycles;
+} fillShared_arguments;
+static const PyhoughKernel fillShared_kernel = {
+    "libdebug", "fillShared", 0, sizeof(fillShared_arguments), 3, {
+    offsetof(fillShared_arguments, value), offsetof(fillShared_arguments, words),
+    offsetof(fillShared_arguments, cycles)}};

@@ -61,6 +61,17 @@ static inline CUresult launch_packColumns(
         &mask, &strideImage, &pitch, &width, &height, &columns, &sitesAreZero, &sites};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr mask; int64_t strideImage; int64_t pitch; int32_t width; int32_t height;
+    uint32_t columns; uint32_t sitesAreZero; CUdeviceptr sites;
+} packColumns_arguments;
+static const PyhoughKernel packColumns_kernel = {
+    "libdistance", "packColumns", 0, sizeof(packColumns_arguments), 8, {
+    offsetof(packColumns_arguments, mask), offsetof(packColumns_arguments, strideImage),
+    offsetof(packColumns_arguments, pitch), offsetof(packColumns_arguments, width),
+    offsetof(packColumns_arguments, height), offsetof(packColumns_arguments, columns),
+    offsetof(packColumns_arguments, sitesAreZero),
+    offsetof(packColumns_arguments, sites)}};
 
 /* Launch: (columns / 32, n) of whole warps, up to 1024. Needs: gaps of
    [n][bands][columns][2]. */
@@ -72,6 +83,13 @@ static inline CUresult launch_linkBands(
         &sites, &columns, &bands, &gaps};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sites; uint32_t columns; int32_t bands; CUdeviceptr gaps;
+} linkBands_arguments;
+static const PyhoughKernel linkBands_kernel = {
+    "libdistance", "linkBands", 0, sizeof(linkBands_arguments), 4, {
+    offsetof(linkBands_arguments, sites), offsetof(linkBands_arguments, columns),
+    offsetof(linkBands_arguments, bands), offsetof(linkBands_arguments, gaps)}};
 
 /* Launch: (columns / 128, bands, n) of 128. Needs: columns = lines rounded up to a
    multiple of 32, and bands = length / 32; words of [n][bands][columns]; elements
@@ -84,6 +102,13 @@ static inline CUresult launch_packAxis(
         &source, &axis, &columns, &words};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughAxisLines axis; uint32_t columns; CUdeviceptr words;
+} packAxis_arguments;
+static const PyhoughKernel packAxis_kernel = {
+    "libdistance", "packAxis", 0, sizeof(packAxis_arguments), 4, {
+    offsetof(packAxis_arguments, source), offsetof(packAxis_arguments, axis),
+    offsetof(packAxis_arguments, columns), offsetof(packAxis_arguments, words)}};
 
 /* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
    nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
@@ -99,6 +124,20 @@ static inline CUresult launch_distanceRows(
         &spill, &distances, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sites; CUdeviceptr gaps; uint32_t columns; int32_t width;
+    int32_t height; uint32_t squared; double spacingY; double spacingX;
+    CUdeviceptr spill; CUdeviceptr distances; CUdeviceptr indices;
+} distanceRows_arguments;
+static const PyhoughKernel distanceRows_kernel = {
+    "libdistance", "distanceRows", 0, sizeof(distanceRows_arguments), 11, {
+    offsetof(distanceRows_arguments, sites), offsetof(distanceRows_arguments, gaps),
+    offsetof(distanceRows_arguments, columns), offsetof(distanceRows_arguments, width),
+    offsetof(distanceRows_arguments, height), offsetof(distanceRows_arguments, squared),
+    offsetof(distanceRows_arguments, spacingY),
+    offsetof(distanceRows_arguments, spacingX), offsetof(distanceRows_arguments, spill),
+    offsetof(distanceRows_arguments, distances),
+    offsetof(distanceRows_arguments, indices)}};
 
 /* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
    nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
@@ -114,6 +153,24 @@ static inline CUresult launch_distanceRowsGeneral(
         &spill, &distances, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sites; CUdeviceptr gaps; uint32_t columns; int32_t width;
+    int32_t height; uint32_t squared; double spacingY; double spacingX;
+    CUdeviceptr spill; CUdeviceptr distances; CUdeviceptr indices;
+} distanceRowsGeneral_arguments;
+static const PyhoughKernel distanceRowsGeneral_kernel = {
+    "libdistance", "distanceRowsGeneral", 0, sizeof(distanceRowsGeneral_arguments), 11, {
+    offsetof(distanceRowsGeneral_arguments, sites),
+    offsetof(distanceRowsGeneral_arguments, gaps),
+    offsetof(distanceRowsGeneral_arguments, columns),
+    offsetof(distanceRowsGeneral_arguments, width),
+    offsetof(distanceRowsGeneral_arguments, height),
+    offsetof(distanceRowsGeneral_arguments, squared),
+    offsetof(distanceRowsGeneral_arguments, spacingY),
+    offsetof(distanceRowsGeneral_arguments, spacingX),
+    offsetof(distanceRowsGeneral_arguments, spill),
+    offsetof(distanceRowsGeneral_arguments, distances),
+    offsetof(distanceRowsGeneral_arguments, indices)}};
 
 /* Launch: (h or fewer, n) of 32 x (w / 1024); 4 x columns shared, or 8 x if spaced. Needs:
    nwh distances. The last two also take 2nwh indices, and `spill` with a row for each
@@ -129,6 +186,24 @@ static inline CUresult launch_distanceRowsSpaced(
         &spill, &distances, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sites; CUdeviceptr gaps; uint32_t columns; int32_t width;
+    int32_t height; uint32_t squared; double spacingY; double spacingX;
+    CUdeviceptr spill; CUdeviceptr distances; CUdeviceptr indices;
+} distanceRowsSpaced_arguments;
+static const PyhoughKernel distanceRowsSpaced_kernel = {
+    "libdistance", "distanceRowsSpaced", 0, sizeof(distanceRowsSpaced_arguments), 11, {
+    offsetof(distanceRowsSpaced_arguments, sites),
+    offsetof(distanceRowsSpaced_arguments, gaps),
+    offsetof(distanceRowsSpaced_arguments, columns),
+    offsetof(distanceRowsSpaced_arguments, width),
+    offsetof(distanceRowsSpaced_arguments, height),
+    offsetof(distanceRowsSpaced_arguments, squared),
+    offsetof(distanceRowsSpaced_arguments, spacingY),
+    offsetof(distanceRowsSpaced_arguments, spacingX),
+    offsetof(distanceRowsSpaced_arguments, spill),
+    offsetof(distanceRowsSpaced_arguments, distances),
+    offsetof(distanceRowsSpaced_arguments, indices)}};
 
 /* Launch: (h, n) of 32 x (w / 1024); 4 x columns + columns / 2 shared. Needs: packAxis's
    words of the changes down each column, and their gaps; nwh distances. */
@@ -141,6 +216,21 @@ static inline CUresult launch_distanceRowsSided(
         &sites, &gaps, &columns, &source, &rows, &sitesAreZero, &squared, &distances};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sites; CUdeviceptr gaps; uint32_t columns; CUdeviceptr source;
+    PyhoughAxisLines rows; uint32_t sitesAreZero; uint32_t squared;
+    CUdeviceptr distances;
+} distanceRowsSided_arguments;
+static const PyhoughKernel distanceRowsSided_kernel = {
+    "libdistance", "distanceRowsSided", 0, sizeof(distanceRowsSided_arguments), 8, {
+    offsetof(distanceRowsSided_arguments, sites),
+    offsetof(distanceRowsSided_arguments, gaps),
+    offsetof(distanceRowsSided_arguments, columns),
+    offsetof(distanceRowsSided_arguments, source),
+    offsetof(distanceRowsSided_arguments, rows),
+    offsetof(distanceRowsSided_arguments, sitesAreZero),
+    offsetof(distanceRowsSided_arguments, squared),
+    offsetof(distanceRowsSided_arguments, distances)}};
 
 /* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -159,6 +249,23 @@ static inline CUresult launch_searchLinesFirst(
         &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughPassSettings settings; CUdeviceptr firstWords;
+    CUdeviceptr firstGaps; CUdeviceptr earlier; CUdeviceptr endWords;
+    CUdeviceptr endGaps; CUdeviceptr spill; CUdeviceptr out; CUdeviceptr indices;
+} searchLinesFirst_arguments;
+static const PyhoughKernel searchLinesFirst_kernel = {
+    "libdistance", "searchLinesFirst", 0, sizeof(searchLinesFirst_arguments), 10, {
+    offsetof(searchLinesFirst_arguments, source),
+    offsetof(searchLinesFirst_arguments, settings),
+    offsetof(searchLinesFirst_arguments, firstWords),
+    offsetof(searchLinesFirst_arguments, firstGaps),
+    offsetof(searchLinesFirst_arguments, earlier),
+    offsetof(searchLinesFirst_arguments, endWords),
+    offsetof(searchLinesFirst_arguments, endGaps),
+    offsetof(searchLinesFirst_arguments, spill),
+    offsetof(searchLinesFirst_arguments, out),
+    offsetof(searchLinesFirst_arguments, indices)}};
 
 /* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -177,6 +284,23 @@ static inline CUresult launch_searchLinesLast(
         &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughPassSettings settings; CUdeviceptr firstWords;
+    CUdeviceptr firstGaps; CUdeviceptr earlier; CUdeviceptr endWords;
+    CUdeviceptr endGaps; CUdeviceptr spill; CUdeviceptr out; CUdeviceptr indices;
+} searchLinesLast_arguments;
+static const PyhoughKernel searchLinesLast_kernel = {
+    "libdistance", "searchLinesLast", 0, sizeof(searchLinesLast_arguments), 10, {
+    offsetof(searchLinesLast_arguments, source),
+    offsetof(searchLinesLast_arguments, settings),
+    offsetof(searchLinesLast_arguments, firstWords),
+    offsetof(searchLinesLast_arguments, firstGaps),
+    offsetof(searchLinesLast_arguments, earlier),
+    offsetof(searchLinesLast_arguments, endWords),
+    offsetof(searchLinesLast_arguments, endGaps),
+    offsetof(searchLinesLast_arguments, spill),
+    offsetof(searchLinesLast_arguments, out),
+    offsetof(searchLinesLast_arguments, indices)}};
 
 /* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -195,6 +319,19 @@ static inline CUresult launch_searchLines(
         &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughPassSettings settings; CUdeviceptr firstWords;
+    CUdeviceptr firstGaps; CUdeviceptr earlier; CUdeviceptr endWords;
+    CUdeviceptr endGaps; CUdeviceptr spill; CUdeviceptr out; CUdeviceptr indices;
+} searchLines_arguments;
+static const PyhoughKernel searchLines_kernel = {
+    "libdistance", "searchLines", 0, sizeof(searchLines_arguments), 10, {
+    offsetof(searchLines_arguments, source), offsetof(searchLines_arguments, settings),
+    offsetof(searchLines_arguments, firstWords),
+    offsetof(searchLines_arguments, firstGaps),
+    offsetof(searchLines_arguments, earlier), offsetof(searchLines_arguments, endWords),
+    offsetof(searchLines_arguments, endGaps), offsetof(searchLines_arguments, spill),
+    offsetof(searchLines_arguments, out), offsetof(searchLines_arguments, indices)}};
 
 /* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -213,6 +350,19 @@ static inline CUresult launch_trackLines(
         &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughPassSettings settings; CUdeviceptr firstWords;
+    CUdeviceptr firstGaps; CUdeviceptr earlier; CUdeviceptr endWords;
+    CUdeviceptr endGaps; CUdeviceptr spill; CUdeviceptr out; CUdeviceptr indices;
+} trackLines_arguments;
+static const PyhoughKernel trackLines_kernel = {
+    "libdistance", "trackLines", 0, sizeof(trackLines_arguments), 10, {
+    offsetof(trackLines_arguments, source), offsetof(trackLines_arguments, settings),
+    offsetof(trackLines_arguments, firstWords),
+    offsetof(trackLines_arguments, firstGaps), offsetof(trackLines_arguments, earlier),
+    offsetof(trackLines_arguments, endWords), offsetof(trackLines_arguments, endGaps),
+    offsetof(trackLines_arguments, spill), offsetof(trackLines_arguments, out),
+    offsetof(trackLines_arguments, indices)}};
 
 /* Launch: (lines / tileLines or fewer, n) of a multiple of 32 and of tileLines, which is a
    power of 2. Shared, for each line: 16 x (length / 4, made odd), or 32 x if spaced,
@@ -231,3 +381,20 @@ static inline CUresult launch_trackLinesSpaced(
         &spill, &out, &indices};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughPassSettings settings; CUdeviceptr firstWords;
+    CUdeviceptr firstGaps; CUdeviceptr earlier; CUdeviceptr endWords;
+    CUdeviceptr endGaps; CUdeviceptr spill; CUdeviceptr out; CUdeviceptr indices;
+} trackLinesSpaced_arguments;
+static const PyhoughKernel trackLinesSpaced_kernel = {
+    "libdistance", "trackLinesSpaced", 0, sizeof(trackLinesSpaced_arguments), 10, {
+    offsetof(trackLinesSpaced_arguments, source),
+    offsetof(trackLinesSpaced_arguments, settings),
+    offsetof(trackLinesSpaced_arguments, firstWords),
+    offsetof(trackLinesSpaced_arguments, firstGaps),
+    offsetof(trackLinesSpaced_arguments, earlier),
+    offsetof(trackLinesSpaced_arguments, endWords),
+    offsetof(trackLinesSpaced_arguments, endGaps),
+    offsetof(trackLinesSpaced_arguments, spill),
+    offsetof(trackLinesSpaced_arguments, out),
+    offsetof(trackLinesSpaced_arguments, indices)}};

@@ -50,6 +50,13 @@ static inline CUresult launch_rgbToGray(
         &rgb, &gray, &width, &height};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr rgb; CUdeviceptr gray; uint32_t width; uint32_t height;
+} rgbToGray_arguments;
+static const PyhoughKernel rgbToGray_kernel = {
+    "libhough", "rgbToGray", 0, sizeof(rgbToGray_arguments), 4, {
+    offsetof(rgbToGray_arguments, rgb), offsetof(rgbToGray_arguments, gray),
+    offsetof(rgbToGray_arguments, width), offsetof(rgbToGray_arguments, height)}};
 
 /* Launch: (w / 32, h / 32) of 32 x 32. Needs: wh bytes in, and wh out. */
 static inline CUresult launch_sobel(
@@ -60,6 +67,15 @@ static inline CUresult launch_sobel(
         &gray, &edge, &width, &height, &threshold};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gray; CUdeviceptr edge; uint32_t width; uint32_t height;
+    float threshold;
+} sobel_arguments;
+static const PyhoughKernel sobel_kernel = {
+    "libhough", "sobel", 0, sizeof(sobel_arguments), 5, {
+    offsetof(sobel_arguments, gray), offsetof(sobel_arguments, edge),
+    offsetof(sobel_arguments, width), offsetof(sobel_arguments, height),
+    offsetof(sobel_arguments, threshold)}};
 
 /* Launch: count / 32 of 32. Needs: edges as x << 16 | y, and a zeroed accumulator of
    [radii][angles]. */
@@ -72,6 +88,17 @@ static inline CUresult launch_houghLine(
         &edges, &count, &accumulator, &angle_step, &radius_step, &angles, &radii};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr edges; uint32_t count; CUdeviceptr accumulator; float angle_step;
+    float radius_step; uint16_t angles; uint16_t radii;
+} houghLine_arguments;
+static const PyhoughKernel houghLine_kernel = {
+    "libhough", "houghLine", 0, sizeof(houghLine_arguments), 7, {
+    offsetof(houghLine_arguments, edges), offsetof(houghLine_arguments, count),
+    offsetof(houghLine_arguments, accumulator),
+    offsetof(houghLine_arguments, angle_step),
+    offsetof(houghLine_arguments, radius_step), offsetof(houghLine_arguments, angles),
+    offsetof(houghLine_arguments, radii)}};
 
 /* Launch: count / 32 of 32. Needs: lines as angle << 16 | radius, and a frame of wh zeroed
    bytes. */
@@ -83,6 +110,19 @@ static inline CUresult launch_renderLinesPolar(
         &lines, &count, &frame, &width, &height, &angle_step, &radius_step};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr lines; uint32_t count; CUdeviceptr frame; uint32_t width;
+    uint32_t height; float angle_step; float radius_step;
+} renderLinesPolar_arguments;
+static const PyhoughKernel renderLinesPolar_kernel = {
+    "libhough", "renderLinesPolar", 0, sizeof(renderLinesPolar_arguments), 7, {
+    offsetof(renderLinesPolar_arguments, lines),
+    offsetof(renderLinesPolar_arguments, count),
+    offsetof(renderLinesPolar_arguments, frame),
+    offsetof(renderLinesPolar_arguments, width),
+    offsetof(renderLinesPolar_arguments, height),
+    offsetof(renderLinesPolar_arguments, angle_step),
+    offsetof(renderLinesPolar_arguments, radius_step)}};
 
 /* Launch: (any, n) of kSelectThreads. Needs: `room` keys for each image, in `peaks` and in
    `selected`. */
@@ -94,6 +134,15 @@ static inline CUresult launch_selectPeaks(
         &peaks, &room, &tally, &wanted, &selected};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr peaks; uint32_t room; CUdeviceptr tally; uint32_t wanted;
+    CUdeviceptr selected;
+} selectPeaks_arguments;
+static const PyhoughKernel selectPeaks_kernel = {
+    "libhough", "selectPeaks", 1, sizeof(selectPeaks_arguments), 5, {
+    offsetof(selectPeaks_arguments, peaks), offsetof(selectPeaks_arguments, room),
+    offsetof(selectPeaks_arguments, tally), offsetof(selectPeaks_arguments, wanted),
+    offsetof(selectPeaks_arguments, selected)}};
 
 /* Launch: count / 256 of 256, once for each doubling of runLength. Needs: room for `count`
    keys in `merged`. */
@@ -105,6 +154,13 @@ static inline CUresult launch_mergeRuns(
         &keys, &count, &runLength, &merged};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr keys; uint32_t count; uint32_t runLength; CUdeviceptr merged;
+} mergeRuns_arguments;
+static const PyhoughKernel mergeRuns_kernel = {
+    "libhough", "mergeRuns", 0, sizeof(mergeRuns_arguments), 4, {
+    offsetof(mergeRuns_arguments, keys), offsetof(mergeRuns_arguments, count),
+    offsetof(mergeRuns_arguments, runLength), offsetof(mergeRuns_arguments, merged)}};
 
 /* Launch: ((w + 15) / kCompactColumns, h / kTileSide, n) of kCompactThreads. Needs: for
    each image, a count of 0; room for wh points; a tally; an accumulator of
@@ -120,6 +176,20 @@ static inline CUresult launch_compactEdges(
         &accumulator, &cellQuads};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr mask; int64_t strideImage; int64_t pitch; int32_t width; int32_t height;
+    CUdeviceptr points; CUdeviceptr counts; CUdeviceptr tally; CUdeviceptr accumulator;
+    uint32_t cellQuads;
+} compactEdges_arguments;
+static const PyhoughKernel compactEdges_kernel = {
+    "libhough", "compactEdges", 0, sizeof(compactEdges_arguments), 10, {
+    offsetof(compactEdges_arguments, mask),
+    offsetof(compactEdges_arguments, strideImage),
+    offsetof(compactEdges_arguments, pitch), offsetof(compactEdges_arguments, width),
+    offsetof(compactEdges_arguments, height), offsetof(compactEdges_arguments, points),
+    offsetof(compactEdges_arguments, counts), offsetof(compactEdges_arguments, tally),
+    offsetof(compactEdges_arguments, accumulator),
+    offsetof(compactEdges_arguments, cellQuads)}};
 
 /* Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
    `wanted` lines. */
@@ -132,6 +202,16 @@ static inline CUresult launch_rankLines(
         &keys, &room, &tally, &wasSelected, &capacity, &wanted, &cells, &reports};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr keys; uint32_t room; CUdeviceptr tally; uint32_t wasSelected;
+    uint32_t capacity; uint32_t wanted; PyhoughLineGrid cells; CUdeviceptr reports;
+} rankLines_arguments;
+static const PyhoughKernel rankLines_kernel = {
+    "libhough", "rankLines", 1, sizeof(rankLines_arguments), 8, {
+    offsetof(rankLines_arguments, keys), offsetof(rankLines_arguments, room),
+    offsetof(rankLines_arguments, tally), offsetof(rankLines_arguments, wasSelected),
+    offsetof(rankLines_arguments, capacity), offsetof(rankLines_arguments, wanted),
+    offsetof(rankLines_arguments, cells), offsetof(rankLines_arguments, reports)}};
 
 /* Launch: count / 256 of 256. Needs: room for `count` lines. */
 static inline CUresult launch_describeLines(
@@ -142,6 +222,13 @@ static inline CUresult launch_describeLines(
         &keys, &count, &cells, &lines};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr keys; uint32_t count; PyhoughLineGrid cells; CUdeviceptr lines;
+} describeLines_arguments;
+static const PyhoughKernel describeLines_kernel = {
+    "libhough", "describeLines", 0, sizeof(describeLines_arguments), 4, {
+    offsetof(describeLines_arguments, keys), offsetof(describeLines_arguments, count),
+    offsetof(describeLines_arguments, cells), offsetof(describeLines_arguments, lines)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -154,6 +241,16 @@ static inline CUresult launch_vote1Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote1Angles_arguments;
+static const PyhoughKernel vote1Angles_kernel = {
+    "libhough", "vote1Angles", 0, sizeof(vote1Angles_arguments), 7, {
+    offsetof(vote1Angles_arguments, points), offsetof(vote1Angles_arguments, pixels),
+    offsetof(vote1Angles_arguments, counts), offsetof(vote1Angles_arguments, table),
+    offsetof(vote1Angles_arguments, angles), offsetof(vote1Angles_arguments, span),
+    offsetof(vote1Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -166,6 +263,16 @@ static inline CUresult launch_vote2Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote2Angles_arguments;
+static const PyhoughKernel vote2Angles_kernel = {
+    "libhough", "vote2Angles", 0, sizeof(vote2Angles_arguments), 7, {
+    offsetof(vote2Angles_arguments, points), offsetof(vote2Angles_arguments, pixels),
+    offsetof(vote2Angles_arguments, counts), offsetof(vote2Angles_arguments, table),
+    offsetof(vote2Angles_arguments, angles), offsetof(vote2Angles_arguments, span),
+    offsetof(vote2Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -178,6 +285,16 @@ static inline CUresult launch_vote3Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote3Angles_arguments;
+static const PyhoughKernel vote3Angles_kernel = {
+    "libhough", "vote3Angles", 0, sizeof(vote3Angles_arguments), 7, {
+    offsetof(vote3Angles_arguments, points), offsetof(vote3Angles_arguments, pixels),
+    offsetof(vote3Angles_arguments, counts), offsetof(vote3Angles_arguments, table),
+    offsetof(vote3Angles_arguments, angles), offsetof(vote3Angles_arguments, span),
+    offsetof(vote3Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -190,6 +307,16 @@ static inline CUresult launch_vote4Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote4Angles_arguments;
+static const PyhoughKernel vote4Angles_kernel = {
+    "libhough", "vote4Angles", 0, sizeof(vote4Angles_arguments), 7, {
+    offsetof(vote4Angles_arguments, points), offsetof(vote4Angles_arguments, pixels),
+    offsetof(vote4Angles_arguments, counts), offsetof(vote4Angles_arguments, table),
+    offsetof(vote4Angles_arguments, angles), offsetof(vote4Angles_arguments, span),
+    offsetof(vote4Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -202,6 +329,16 @@ static inline CUresult launch_vote5Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote5Angles_arguments;
+static const PyhoughKernel vote5Angles_kernel = {
+    "libhough", "vote5Angles", 0, sizeof(vote5Angles_arguments), 7, {
+    offsetof(vote5Angles_arguments, points), offsetof(vote5Angles_arguments, pixels),
+    offsetof(vote5Angles_arguments, counts), offsetof(vote5Angles_arguments, table),
+    offsetof(vote5Angles_arguments, angles), offsetof(vote5Angles_arguments, span),
+    offsetof(vote5Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -214,6 +351,16 @@ static inline CUresult launch_vote6Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote6Angles_arguments;
+static const PyhoughKernel vote6Angles_kernel = {
+    "libhough", "vote6Angles", 0, sizeof(vote6Angles_arguments), 7, {
+    offsetof(vote6Angles_arguments, points), offsetof(vote6Angles_arguments, pixels),
+    offsetof(vote6Angles_arguments, counts), offsetof(vote6Angles_arguments, table),
+    offsetof(vote6Angles_arguments, angles), offsetof(vote6Angles_arguments, span),
+    offsetof(vote6Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -226,6 +373,16 @@ static inline CUresult launch_vote7Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote7Angles_arguments;
+static const PyhoughKernel vote7Angles_kernel = {
+    "libhough", "vote7Angles", 0, sizeof(vote7Angles_arguments), 7, {
+    offsetof(vote7Angles_arguments, points), offsetof(vote7Angles_arguments, pixels),
+    offsetof(vote7Angles_arguments, counts), offsetof(vote7Angles_arguments, table),
+    offsetof(vote7Angles_arguments, angles), offsetof(vote7Angles_arguments, span),
+    offsetof(vote7Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x N x span shared, for N
    angles. Needs: an Angle for each row, and a span that is a multiple of 4. */
@@ -238,6 +395,16 @@ static inline CUresult launch_vote8Angles(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator;
+} vote8Angles_arguments;
+static const PyhoughKernel vote8Angles_kernel = {
+    "libhough", "vote8Angles", 0, sizeof(vote8Angles_arguments), 7, {
+    offsetof(vote8Angles_arguments, points), offsetof(vote8Angles_arguments, pixels),
+    offsetof(vote8Angles_arguments, counts), offsetof(vote8Angles_arguments, table),
+    offsetof(vote8Angles_arguments, angles), offsetof(vote8Angles_arguments, span),
+    offsetof(vote8Angles_arguments, accumulator)}};
 
 /* Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared. Needs: a span
    and a window that are multiples of 4. */
@@ -250,6 +417,17 @@ static inline CUresult launch_voteWindows(
         &points, &pixels, &counts, &table, &angles, &span, &accumulator, &window};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; CUdeviceptr accumulator; uint32_t window;
+} voteWindows_arguments;
+static const PyhoughKernel voteWindows_kernel = {
+    "libhough", "voteWindows", 0, sizeof(voteWindows_arguments), 8, {
+    offsetof(voteWindows_arguments, points), offsetof(voteWindows_arguments, pixels),
+    offsetof(voteWindows_arguments, counts), offsetof(voteWindows_arguments, table),
+    offsetof(voteWindows_arguments, angles), offsetof(voteWindows_arguments, span),
+    offsetof(voteWindows_arguments, accumulator),
+    offsetof(voteWindows_arguments, window)}};
 
 /* Launch: (full / n, n) of 256. Needs: room for angles x span / 2 peaks for each image. */
 static inline CUresult launch_findPeaks(
@@ -263,6 +441,18 @@ static inline CUresult launch_findPeaks(
         &peaks};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr accumulator; CUdeviceptr table; uint32_t angles; uint32_t span;
+    uint32_t radii; uint32_t threshold; CUdeviceptr counts; CUdeviceptr tally;
+    CUdeviceptr peaks;
+} findPeaks_arguments;
+static const PyhoughKernel findPeaks_kernel = {
+    "libhough", "findPeaks", 1, sizeof(findPeaks_arguments), 9, {
+    offsetof(findPeaks_arguments, accumulator), offsetof(findPeaks_arguments, table),
+    offsetof(findPeaks_arguments, angles), offsetof(findPeaks_arguments, span),
+    offsetof(findPeaks_arguments, radii), offsetof(findPeaks_arguments, threshold),
+    offsetof(findPeaks_arguments, counts), offsetof(findPeaks_arguments, tally),
+    offsetof(findPeaks_arguments, peaks)}};
 
 /* Launch: (angles / kBandAngles, n) of kBandThreads; 4 x kBandRows x span shared. Needs:
    what the vote kernels and findPeaks do, but no accumulator. It leaves `counts` as it
@@ -278,6 +468,23 @@ static inline CUresult launch_voteAndFindPeaks(
         &peaks};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr points; uint32_t pixels; CUdeviceptr counts; CUdeviceptr table;
+    uint32_t angles; uint32_t span; uint32_t radii; uint32_t threshold;
+    CUdeviceptr tally; CUdeviceptr peaks;
+} voteAndFindPeaks_arguments;
+static const PyhoughKernel voteAndFindPeaks_kernel = {
+    "libhough", "voteAndFindPeaks", 0, sizeof(voteAndFindPeaks_arguments), 10, {
+    offsetof(voteAndFindPeaks_arguments, points),
+    offsetof(voteAndFindPeaks_arguments, pixels),
+    offsetof(voteAndFindPeaks_arguments, counts),
+    offsetof(voteAndFindPeaks_arguments, table),
+    offsetof(voteAndFindPeaks_arguments, angles),
+    offsetof(voteAndFindPeaks_arguments, span),
+    offsetof(voteAndFindPeaks_arguments, radii),
+    offsetof(voteAndFindPeaks_arguments, threshold),
+    offsetof(voteAndFindPeaks_arguments, tally),
+    offsetof(voteAndFindPeaks_arguments, peaks)}};
 
 /* Launch: (angles x radii / 256, n) of 256. Needs: votes of [n][angles][radii]. */
 static inline CUresult launch_spreadAccumulator(
@@ -289,3 +496,16 @@ static inline CUresult launch_spreadAccumulator(
         &accumulator, &table, &angles, &span, &radii, &counts, &votes};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr accumulator; CUdeviceptr table; uint32_t angles; uint32_t span;
+    uint32_t radii; CUdeviceptr counts; CUdeviceptr votes;
+} spreadAccumulator_arguments;
+static const PyhoughKernel spreadAccumulator_kernel = {
+    "libhough", "spreadAccumulator", 0, sizeof(spreadAccumulator_arguments), 7, {
+    offsetof(spreadAccumulator_arguments, accumulator),
+    offsetof(spreadAccumulator_arguments, table),
+    offsetof(spreadAccumulator_arguments, angles),
+    offsetof(spreadAccumulator_arguments, span),
+    offsetof(spreadAccumulator_arguments, radii),
+    offsetof(spreadAccumulator_arguments, counts),
+    offsetof(spreadAccumulator_arguments, votes)}};

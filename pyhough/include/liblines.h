@@ -135,6 +135,15 @@ static inline CUresult launch_shrinkPicture(
         &image, &shape, &working, &colours};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr image; PyhoughPictureShape shape; PyhoughWorking working;
+    CUdeviceptr colours;
+} shrinkPicture_arguments;
+static const PyhoughKernel shrinkPicture_kernel = {
+    "liblines", "shrinkPicture", 0, sizeof(shrinkPicture_arguments), 4, {
+    offsetof(shrinkPicture_arguments, image), offsetof(shrinkPicture_arguments, shape),
+    offsetof(shrinkPicture_arguments, working),
+    offsetof(shrinkPicture_arguments, colours)}};
 
 /* Launch: samples / kSampleThreads of kSampleThreads. Needs: a zeroed tally; a region of
    the picture's size, or null. */
@@ -147,6 +156,18 @@ static inline CUresult launch_sampleGradients(
         &colours, &working, &shape, &region, &regionPitch, &tally};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr colours; PyhoughWorking working; PyhoughPictureShape shape;
+    CUdeviceptr region; int64_t regionPitch; CUdeviceptr tally;
+} sampleGradients_arguments;
+static const PyhoughKernel sampleGradients_kernel = {
+    "liblines", "sampleGradients", 0, sizeof(sampleGradients_arguments), 6, {
+    offsetof(sampleGradients_arguments, colours),
+    offsetof(sampleGradients_arguments, working),
+    offsetof(sampleGradients_arguments, shape),
+    offsetof(sampleGradients_arguments, region),
+    offsetof(sampleGradients_arguments, regionPitch),
+    offsetof(sampleGradients_arguments, tally)}};
 
 /* Launch: 1 of kGradientThreads. Needs: what sampleGradients left. */
 static inline CUresult launch_chooseEdgeThreshold(
@@ -156,6 +177,13 @@ static inline CUresult launch_chooseEdgeThreshold(
         &working, &tally};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    PyhoughWorking working; CUdeviceptr tally;
+} chooseEdgeThreshold_arguments;
+static const PyhoughKernel chooseEdgeThreshold_kernel = {
+    "liblines", "chooseEdgeThreshold", 0, sizeof(chooseEdgeThreshold_arguments), 2, {
+    offsetof(chooseEdgeThreshold_arguments, working),
+    offsetof(chooseEdgeThreshold_arguments, tally)}};
 
 /* Launch: (w / kGradientSide, h / kGradientSide) of kGradientThreads. Needs: what
    chooseEdgeThreshold left; wh edges out. */
@@ -168,6 +196,16 @@ static inline CUresult launch_mapEdges(
         &colours, &working, &shape, &region, &regionPitch, &tally, &edges};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr colours; PyhoughWorking working; PyhoughPictureShape shape;
+    CUdeviceptr region; int64_t regionPitch; CUdeviceptr tally; CUdeviceptr edges;
+} mapEdges_arguments;
+static const PyhoughKernel mapEdges_kernel = {
+    "liblines", "mapEdges", 0, sizeof(mapEdges_arguments), 7, {
+    offsetof(mapEdges_arguments, colours), offsetof(mapEdges_arguments, working),
+    offsetof(mapEdges_arguments, shape), offsetof(mapEdges_arguments, region),
+    offsetof(mapEdges_arguments, regionPitch), offsetof(mapEdges_arguments, tally),
+    offsetof(mapEdges_arguments, edges)}};
 
 /* Launch: (w / kListWidth, h / kListHeight) of kPeakThreads. Needs: room for wh voters and
    claims. */
@@ -180,6 +218,15 @@ static inline CUresult launch_listVoters(
         &edges, &settings, &tally, &voters, &claims};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr edges; PyhoughLineSettings settings; CUdeviceptr tally;
+    CUdeviceptr voters; CUdeviceptr claims;
+} listVoters_arguments;
+static const PyhoughKernel listVoters_kernel = {
+    "liblines", "listVoters", 0, sizeof(listVoters_arguments), 5, {
+    offsetof(listVoters_arguments, edges), offsetof(listVoters_arguments, settings),
+    offsetof(listVoters_arguments, tally), offsetof(listVoters_arguments, voters),
+    offsetof(listVoters_arguments, claims)}};
 
 /* Launch: kBuckets of `radii` in whole warps, from two up to kPeakThreads. Needs:
    kDirections x radii zeroed scores to look at, or null. */
@@ -192,6 +239,17 @@ static inline CUresult launch_voteNearGradient(
         &voters, &settings, &tally, &round, &scores};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr voters; PyhoughLineSettings settings; CUdeviceptr tally; int32_t round;
+    CUdeviceptr scores;
+} voteNearGradient_arguments;
+static const PyhoughKernel voteNearGradient_kernel = {
+    "liblines", "voteNearGradient", 0, sizeof(voteNearGradient_arguments), 5, {
+    offsetof(voteNearGradient_arguments, voters),
+    offsetof(voteNearGradient_arguments, settings),
+    offsetof(voteNearGradient_arguments, tally),
+    offsetof(voteNearGradient_arguments, round),
+    offsetof(voteNearGradient_arguments, scores)}};
 
 /* Launch: kBuckets of `radii` in whole warps, from two up to kPeakThreads. Needs: room for
    a backed cell for each voter, and for wh / fewestBackers peaks. */
@@ -204,6 +262,18 @@ static inline CUresult launch_findBackedCells(
         &voters, &settings, &tally, &round, &backed, &peaks};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr voters; PyhoughLineSettings settings; CUdeviceptr tally; int32_t round;
+    CUdeviceptr backed; CUdeviceptr peaks;
+} findBackedCells_arguments;
+static const PyhoughKernel findBackedCells_kernel = {
+    "liblines", "findBackedCells", 0, sizeof(findBackedCells_arguments), 6, {
+    offsetof(findBackedCells_arguments, voters),
+    offsetof(findBackedCells_arguments, settings),
+    offsetof(findBackedCells_arguments, tally),
+    offsetof(findBackedCells_arguments, round),
+    offsetof(findBackedCells_arguments, backed),
+    offsetof(findBackedCells_arguments, peaks)}};
 
 /* Launch: any of 256. Needs: room for wh leftovers. */
 static inline CUresult launch_listLeftovers(
@@ -216,6 +286,19 @@ static inline CUresult launch_listLeftovers(
         &voters, &backed, &fruitful, &edges, &settings, &tally, &leftovers};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr voters; CUdeviceptr backed; CUdeviceptr fruitful; CUdeviceptr edges;
+    PyhoughLineSettings settings; CUdeviceptr tally; CUdeviceptr leftovers;
+} listLeftovers_arguments;
+static const PyhoughKernel listLeftovers_kernel = {
+    "liblines", "listLeftovers", 0, sizeof(listLeftovers_arguments), 7, {
+    offsetof(listLeftovers_arguments, voters),
+    offsetof(listLeftovers_arguments, backed),
+    offsetof(listLeftovers_arguments, fruitful),
+    offsetof(listLeftovers_arguments, edges),
+    offsetof(listLeftovers_arguments, settings),
+    offsetof(listLeftovers_arguments, tally),
+    offsetof(listLeftovers_arguments, leftovers)}};
 
 /* Launch: any of kFlankThreads, with kWalkBytesPerWord of shared memory for each 32 steps
    of the longer side. Needs: room for flankRoom flanks, though the tally counts all; a
@@ -230,6 +313,17 @@ static inline CUresult launch_fitFlanks(
         &peaks, &edges, &settings, &tally, &round, &claims, &fruitful, &flanks};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr peaks; CUdeviceptr edges; PyhoughLineSettings settings;
+    CUdeviceptr tally; int32_t round; CUdeviceptr claims; CUdeviceptr fruitful;
+    CUdeviceptr flanks;
+} fitFlanks_arguments;
+static const PyhoughKernel fitFlanks_kernel = {
+    "liblines", "fitFlanks", 0, sizeof(fitFlanks_arguments), 8, {
+    offsetof(fitFlanks_arguments, peaks), offsetof(fitFlanks_arguments, edges),
+    offsetof(fitFlanks_arguments, settings), offsetof(fitFlanks_arguments, tally),
+    offsetof(fitFlanks_arguments, round), offsetof(fitFlanks_arguments, claims),
+    offsetof(fitFlanks_arguments, fruitful), offsetof(fitFlanks_arguments, flanks)}};
 
 /* Launch: any of kFlankThreads. Needs: what fitFlanks left; a support for each flank. */
 static inline CUresult launch_settleClaims(
@@ -241,6 +335,16 @@ static inline CUresult launch_settleClaims(
         &flanks, &edges, &settings, &tally, &round, &claims, &supports};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr flanks; CUdeviceptr edges; PyhoughLineSettings settings;
+    CUdeviceptr tally; int32_t round; CUdeviceptr claims; CUdeviceptr supports;
+} settleClaims_arguments;
+static const PyhoughKernel settleClaims_kernel = {
+    "liblines", "settleClaims", 0, sizeof(settleClaims_arguments), 7, {
+    offsetof(settleClaims_arguments, flanks), offsetof(settleClaims_arguments, edges),
+    offsetof(settleClaims_arguments, settings), offsetof(settleClaims_arguments, tally),
+    offsetof(settleClaims_arguments, round), offsetof(settleClaims_arguments, claims),
+    offsetof(settleClaims_arguments, supports)}};
 
 /* Launch: (w / 256, h / 16) of 256. Needs: (w / 16 + 3) x (h / 16 + 3) zeroed cells. */
 static inline CUresult launch_sumClutter(
@@ -251,6 +355,13 @@ static inline CUresult launch_sumClutter(
         &edges, &settings, &clutter};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr edges; PyhoughLineSettings settings; CUdeviceptr clutter;
+} sumClutter_arguments;
+static const PyhoughKernel sumClutter_kernel = {
+    "liblines", "sumClutter", 0, sizeof(sumClutter_arguments), 3, {
+    offsetof(sumClutter_arguments, edges), offsetof(sumClutter_arguments, settings),
+    offsetof(sumClutter_arguments, clutter)}};
 
 /* Launch: (sw / kRidgeSide, sh / kRidgeSide) of kRidgeThreads. Needs: sw x sh ridges out. */
 static inline CUresult launch_findRidges(
@@ -261,6 +372,14 @@ static inline CUresult launch_findRidges(
         &colours, &settings, &tally, &ridges};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr colours; PyhoughLineSettings settings; CUdeviceptr tally;
+    CUdeviceptr ridges;
+} findRidges_arguments;
+static const PyhoughKernel findRidges_kernel = {
+    "liblines", "findRidges", 0, sizeof(findRidges_arguments), 4, {
+    offsetof(findRidges_arguments, colours), offsetof(findRidges_arguments, settings),
+    offsetof(findRidges_arguments, tally), offsetof(findRidges_arguments, ridges)}};
 
 /* Launch: (sw / kRidgeSide, sh / kRidgeSide) of kRidgeThreads. Needs: 2 x sw x sh values
    out; a region of the picture's size, or null. */
@@ -274,6 +393,18 @@ static inline CUresult launch_evenRidges(
         &ridges, &hidden, &shape, &region, &regionPitch, &settings, &tally, &evened};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr ridges; CUdeviceptr hidden; PyhoughPictureShape shape;
+    CUdeviceptr region; int64_t regionPitch; PyhoughLineSettings settings;
+    CUdeviceptr tally; CUdeviceptr evened;
+} evenRidges_arguments;
+static const PyhoughKernel evenRidges_kernel = {
+    "liblines", "evenRidges", 0, sizeof(evenRidges_arguments), 8, {
+    offsetof(evenRidges_arguments, ridges), offsetof(evenRidges_arguments, hidden),
+    offsetof(evenRidges_arguments, shape), offsetof(evenRidges_arguments, region),
+    offsetof(evenRidges_arguments, regionPitch),
+    offsetof(evenRidges_arguments, settings), offsetof(evenRidges_arguments, tally),
+    offsetof(evenRidges_arguments, evened)}};
 
 /* Launch: any of kStrokeThreads. Needs: what settleClaims and sumClutter left. */
 static inline CUresult launch_pairFlanks(
@@ -286,6 +417,16 @@ static inline CUresult launch_pairFlanks(
         &flanks, &supports, &edges, &claims, &clutter, &settings, &tally};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr flanks; CUdeviceptr supports; CUdeviceptr edges; CUdeviceptr claims;
+    CUdeviceptr clutter; PyhoughLineSettings settings; CUdeviceptr tally;
+} pairFlanks_arguments;
+static const PyhoughKernel pairFlanks_kernel = {
+    "liblines", "pairFlanks", 0, sizeof(pairFlanks_arguments), 7, {
+    offsetof(pairFlanks_arguments, flanks), offsetof(pairFlanks_arguments, supports),
+    offsetof(pairFlanks_arguments, edges), offsetof(pairFlanks_arguments, claims),
+    offsetof(pairFlanks_arguments, clutter), offsetof(pairFlanks_arguments, settings),
+    offsetof(pairFlanks_arguments, tally)}};
 
 /* Launch: any of kWarp. Needs: what pairFlanks left. */
 static inline CUresult launch_gatherStrokes(
@@ -296,6 +437,16 @@ static inline CUresult launch_gatherStrokes(
         &flanks, &supports, &settings, &tally};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr flanks; CUdeviceptr supports; PyhoughLineSettings settings;
+    CUdeviceptr tally;
+} gatherStrokes_arguments;
+static const PyhoughKernel gatherStrokes_kernel = {
+    "liblines", "gatherStrokes", 0, sizeof(gatherStrokes_arguments), 4, {
+    offsetof(gatherStrokes_arguments, flanks),
+    offsetof(gatherStrokes_arguments, supports),
+    offsetof(gatherStrokes_arguments, settings),
+    offsetof(gatherStrokes_arguments, tally)}};
 
 /* Launch: any of kStrokeThreads. Needs: room for lineRoom lines, though the tally counts
    all; a zeroed byte for each pixel of the small copy. */
@@ -309,6 +460,18 @@ static inline CUresult launch_judgeStrokes(
         &flanks, &supports, &image, &shape, &settings, &tally, &lines, &hidden};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr flanks; CUdeviceptr supports; CUdeviceptr image;
+    PyhoughPictureShape shape; PyhoughLineSettings settings; CUdeviceptr tally;
+    CUdeviceptr lines; CUdeviceptr hidden;
+} judgeStrokes_arguments;
+static const PyhoughKernel judgeStrokes_kernel = {
+    "liblines", "judgeStrokes", 0, sizeof(judgeStrokes_arguments), 8, {
+    offsetof(judgeStrokes_arguments, flanks),
+    offsetof(judgeStrokes_arguments, supports), offsetof(judgeStrokes_arguments, image),
+    offsetof(judgeStrokes_arguments, shape), offsetof(judgeStrokes_arguments, settings),
+    offsetof(judgeStrokes_arguments, tally), offsetof(judgeStrokes_arguments, lines),
+    offsetof(judgeStrokes_arguments, hidden)}};
 
 /* Launch: (2 slopeSteps + 1, 2) of kSumThreads. Needs: sw + sh + 2 scores out for each
    block. */
@@ -320,6 +483,15 @@ static inline CUresult launch_sumAlongLines(
         &evened, &settings, &tally, &scores};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr evened; PyhoughLineSettings settings; CUdeviceptr tally;
+    CUdeviceptr scores;
+} sumAlongLines_arguments;
+static const PyhoughKernel sumAlongLines_kernel = {
+    "liblines", "sumAlongLines", 0, sizeof(sumAlongLines_arguments), 4, {
+    offsetof(sumAlongLines_arguments, evened),
+    offsetof(sumAlongLines_arguments, settings),
+    offsetof(sumAlongLines_arguments, tally), offsetof(sumAlongLines_arguments, scores)}};
 
 /* Launch: (2 slopeSteps + 1, 2) of kFaintThreads. Needs: what sumAlongLines left; room for
    lineRoom lines. */
@@ -333,6 +505,17 @@ static inline CUresult launch_followRidges(
         &evened, &scores, &image, &shape, &settings, &tally, &lines};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr evened; CUdeviceptr scores; CUdeviceptr image;
+    PyhoughPictureShape shape; PyhoughLineSettings settings; CUdeviceptr tally;
+    CUdeviceptr lines;
+} followRidges_arguments;
+static const PyhoughKernel followRidges_kernel = {
+    "liblines", "followRidges", 0, sizeof(followRidges_arguments), 7, {
+    offsetof(followRidges_arguments, evened), offsetof(followRidges_arguments, scores),
+    offsetof(followRidges_arguments, image), offsetof(followRidges_arguments, shape),
+    offsetof(followRidges_arguments, settings), offsetof(followRidges_arguments, tally),
+    offsetof(followRidges_arguments, lines)}};
 
 /* Launch: any of 256. Needs: room for lineRoom keys and segments. */
 static inline CUresult launch_describeFoundLines(
@@ -344,6 +527,17 @@ static inline CUresult launch_describeFoundLines(
         &lines, &settings, &tally, &keys, &segments};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr lines; PyhoughLineSettings settings; CUdeviceptr tally;
+    CUdeviceptr keys; CUdeviceptr segments;
+} describeFoundLines_arguments;
+static const PyhoughKernel describeFoundLines_kernel = {
+    "liblines", "describeFoundLines", 0, sizeof(describeFoundLines_arguments), 5, {
+    offsetof(describeFoundLines_arguments, lines),
+    offsetof(describeFoundLines_arguments, settings),
+    offsetof(describeFoundLines_arguments, tally),
+    offsetof(describeFoundLines_arguments, keys),
+    offsetof(describeFoundLines_arguments, segments)}};
 
 /* Launch: any of 256. Needs: a report with room for `wanted` segments. */
 static inline CUresult launch_reportLines(
@@ -355,3 +549,12 @@ static inline CUresult launch_reportLines(
         &keys, &segments, &settings, &tally, &wanted, &report};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr keys; CUdeviceptr segments; PyhoughLineSettings settings;
+    CUdeviceptr tally; uint32_t wanted; CUdeviceptr report;
+} reportLines_arguments;
+static const PyhoughKernel reportLines_kernel = {
+    "liblines", "reportLines", 0, sizeof(reportLines_arguments), 6, {
+    offsetof(reportLines_arguments, keys), offsetof(reportLines_arguments, segments),
+    offsetof(reportLines_arguments, settings), offsetof(reportLines_arguments, tally),
+    offsetof(reportLines_arguments, wanted), offsetof(reportLines_arguments, report)}};

@@ -41,6 +41,17 @@ static inline CUresult launch_paintAndFilter(
         &source, &image, &inks, &layer, &colours, &filtered};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr source; PyhoughImageLayout image; CUdeviceptr inks;
+    PyhoughImageLayout layer; CUdeviceptr colours; CUdeviceptr filtered;
+} paintAndFilter_arguments;
+static const PyhoughKernel paintAndFilter_kernel = {
+    "liboverlay", "paintAndFilter", 0, sizeof(paintAndFilter_arguments), 6, {
+    offsetof(paintAndFilter_arguments, source),
+    offsetof(paintAndFilter_arguments, image), offsetof(paintAndFilter_arguments, inks),
+    offsetof(paintAndFilter_arguments, layer),
+    offsetof(paintAndFilter_arguments, colours),
+    offsetof(paintAndFilter_arguments, filtered)}};
 
 /* Launch: size / (kCodeThreads x kPartBytes) of kCodeThreads. Needs: a zeroed tally. */
 static inline CUresult launch_countTokens(
@@ -51,6 +62,13 @@ static inline CUresult launch_countTokens(
         &bytes, &size, &tally};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr bytes; uint32_t size; CUdeviceptr tally;
+} countTokens_arguments;
+static const PyhoughKernel countTokens_kernel = {
+    "liboverlay", "countTokens", 0, sizeof(countTokens_arguments), 3, {
+    offsetof(countTokens_arguments, bytes), offsetof(countTokens_arguments, size),
+    offsetof(countTokens_arguments, tally)}};
 
 /* Launch: the same as countTokens. Needs: kTokens codes; a length out for each block, in
    bits. */
@@ -62,6 +80,13 @@ static inline CUresult launch_measureTokens(
         &bytes, &size, &codes, &lengths};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr bytes; uint32_t size; CUdeviceptr codes; CUdeviceptr lengths;
+} measureTokens_arguments;
+static const PyhoughKernel measureTokens_kernel = {
+    "liboverlay", "measureTokens", 0, sizeof(measureTokens_arguments), 4, {
+    offsetof(measureTokens_arguments, bytes), offsetof(measureTokens_arguments, size),
+    offsetof(measureTokens_arguments, codes), offsetof(measureTokens_arguments, lengths)}};
 
 /* Launch: the same as countTokens. Needs: for each block, the bit at which it starts; a
    zeroed stream. */
@@ -74,3 +99,12 @@ static inline CUresult launch_writeTokens(
         &bytes, &size, &codes, &starts, &stream};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr bytes; uint32_t size; CUdeviceptr codes; CUdeviceptr starts;
+    CUdeviceptr stream;
+} writeTokens_arguments;
+static const PyhoughKernel writeTokens_kernel = {
+    "liboverlay", "writeTokens", 0, sizeof(writeTokens_arguments), 5, {
+    offsetof(writeTokens_arguments, bytes), offsetof(writeTokens_arguments, size),
+    offsetof(writeTokens_arguments, codes), offsetof(writeTokens_arguments, starts),
+    offsetof(writeTokens_arguments, stream)}};

@@ -27,3 +27,16 @@ static inline CUresult launch_rectifyView(
         &outHeight, &rectified};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr raw; int64_t strideImage; int64_t pitch; int32_t width; int32_t height;
+    uint32_t channels; CUdeviceptr nodes; int32_t outWidth; int32_t outHeight;
+    CUdeviceptr rectified;
+} rectifyView_arguments;
+static const PyhoughKernel rectifyView_kernel = {
+    "librectify", "rectifyView", 0, sizeof(rectifyView_arguments), 10, {
+    offsetof(rectifyView_arguments, raw), offsetof(rectifyView_arguments, strideImage),
+    offsetof(rectifyView_arguments, pitch), offsetof(rectifyView_arguments, width),
+    offsetof(rectifyView_arguments, height), offsetof(rectifyView_arguments, channels),
+    offsetof(rectifyView_arguments, nodes), offsetof(rectifyView_arguments, outWidth),
+    offsetof(rectifyView_arguments, outHeight),
+    offsetof(rectifyView_arguments, rectified)}};

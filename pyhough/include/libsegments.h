@@ -62,6 +62,15 @@ static inline CUresult launch_measureSoftness(
         &image, &shape, &mostFactor, &tally};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr image; PyhoughPictureShape shape; int32_t mostFactor; CUdeviceptr tally;
+} measureSoftness_arguments;
+static const PyhoughKernel measureSoftness_kernel = {
+    "libsegments", "measureSoftness", 0, sizeof(measureSoftness_arguments), 4, {
+    offsetof(measureSoftness_arguments, image),
+    offsetof(measureSoftness_arguments, shape),
+    offsetof(measureSoftness_arguments, mostFactor),
+    offsetof(measureSoftness_arguments, tally)}};
 
 /* Launch: (w / 32, h / 32) of kGradientThreads, for the full size; blocks past the working
    size end. Needs: a map and bids of wh; room for 2 (w + 8)(h + 8) / 16 seeds; a
@@ -76,6 +85,18 @@ static inline CUresult launch_findCrests(
         &image, &shape, &region, &regionPitch, &mostFactor, &tally, &map, &bids, &seeds};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr image; PyhoughPictureShape shape; CUdeviceptr region;
+    int64_t regionPitch; int32_t mostFactor; CUdeviceptr tally; CUdeviceptr map;
+    CUdeviceptr bids; CUdeviceptr seeds;
+} findCrests_arguments;
+static const PyhoughKernel findCrests_kernel = {
+    "libsegments", "findCrests", 0, sizeof(findCrests_arguments), 9, {
+    offsetof(findCrests_arguments, image), offsetof(findCrests_arguments, shape),
+    offsetof(findCrests_arguments, region), offsetof(findCrests_arguments, regionPitch),
+    offsetof(findCrests_arguments, mostFactor), offsetof(findCrests_arguments, tally),
+    offsetof(findCrests_arguments, map), offsetof(findCrests_arguments, bids),
+    offsetof(findCrests_arguments, seeds)}};
 
 /* Launch: any of 256. Needs: room for as many as there are seeds. */
 static inline CUresult launch_wakeSeeds(
@@ -87,6 +108,18 @@ static inline CUresult launch_wakeSeeds(
         &seeds, &map, &width, &height, &mostFactor, &round, &spacing, &tally, &awake};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr seeds; CUdeviceptr map; int32_t width; int32_t height;
+    int32_t mostFactor; int32_t round; uint32_t spacing; CUdeviceptr tally;
+    CUdeviceptr awake;
+} wakeSeeds_arguments;
+static const PyhoughKernel wakeSeeds_kernel = {
+    "libsegments", "wakeSeeds", 0, sizeof(wakeSeeds_arguments), 9, {
+    offsetof(wakeSeeds_arguments, seeds), offsetof(wakeSeeds_arguments, map),
+    offsetof(wakeSeeds_arguments, width), offsetof(wakeSeeds_arguments, height),
+    offsetof(wakeSeeds_arguments, mostFactor), offsetof(wakeSeeds_arguments, round),
+    offsetof(wakeSeeds_arguments, spacing), offsetof(wakeSeeds_arguments, tally),
+    offsetof(wakeSeeds_arguments, awake)}};
 
 /* Launch: any of kTrackThreads. Needs: room for as many tracks as there are seeds. */
 static inline CUresult launch_growTracks(
@@ -100,6 +133,19 @@ static inline CUresult launch_growTracks(
         &tally, &bids, &trails};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr seeds; CUdeviceptr awake; CUdeviceptr map; int32_t width;
+    int32_t height; int32_t mostFactor; int32_t round; int32_t leastSupport;
+    CUdeviceptr tally; CUdeviceptr bids; CUdeviceptr trails;
+} growTracks_arguments;
+static const PyhoughKernel growTracks_kernel = {
+    "libsegments", "growTracks", 0, sizeof(growTracks_arguments), 11, {
+    offsetof(growTracks_arguments, seeds), offsetof(growTracks_arguments, awake),
+    offsetof(growTracks_arguments, map), offsetof(growTracks_arguments, width),
+    offsetof(growTracks_arguments, height), offsetof(growTracks_arguments, mostFactor),
+    offsetof(growTracks_arguments, round), offsetof(growTracks_arguments, leastSupport),
+    offsetof(growTracks_arguments, tally), offsetof(growTracks_arguments, bids),
+    offsetof(growTracks_arguments, trails)}};
 
 /* Launch: any of kTrackThreads. Needs: room for as many winners as there are seeds. */
 static inline CUresult launch_claimEdges(
@@ -113,6 +159,18 @@ static inline CUresult launch_claimEdges(
         &winners};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr trails; CUdeviceptr bids; CUdeviceptr map; int32_t width;
+    int32_t height; int32_t mostFactor; int32_t round; float leastMerit;
+    CUdeviceptr tally; CUdeviceptr winners;
+} claimEdges_arguments;
+static const PyhoughKernel claimEdges_kernel = {
+    "libsegments", "claimEdges", 0, sizeof(claimEdges_arguments), 10, {
+    offsetof(claimEdges_arguments, trails), offsetof(claimEdges_arguments, bids),
+    offsetof(claimEdges_arguments, map), offsetof(claimEdges_arguments, width),
+    offsetof(claimEdges_arguments, height), offsetof(claimEdges_arguments, mostFactor),
+    offsetof(claimEdges_arguments, round), offsetof(claimEdges_arguments, leastMerit),
+    offsetof(claimEdges_arguments, tally), offsetof(claimEdges_arguments, winners)}};
 
 /* Launch: any of kTrackThreads. Needs: room for as many keys and lines as there are
    winners. */
@@ -128,6 +186,23 @@ static inline CUresult launch_describeSegments(
         &lines};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr winners; CUdeviceptr bids; CUdeviceptr map; CUdeviceptr image;
+    PyhoughPictureShape shape; int32_t mostFactor; float minLength; CUdeviceptr tally;
+    CUdeviceptr keys; CUdeviceptr lines;
+} describeSegments_arguments;
+static const PyhoughKernel describeSegments_kernel = {
+    "libsegments", "describeSegments", 0, sizeof(describeSegments_arguments), 10, {
+    offsetof(describeSegments_arguments, winners),
+    offsetof(describeSegments_arguments, bids),
+    offsetof(describeSegments_arguments, map),
+    offsetof(describeSegments_arguments, image),
+    offsetof(describeSegments_arguments, shape),
+    offsetof(describeSegments_arguments, mostFactor),
+    offsetof(describeSegments_arguments, minLength),
+    offsetof(describeSegments_arguments, tally),
+    offsetof(describeSegments_arguments, keys),
+    offsetof(describeSegments_arguments, lines)}};
 
 /* Launch: any of 256. Needs: a report with room for `wanted` lines. */
 static inline CUresult launch_rankSegments(
@@ -139,3 +214,12 @@ static inline CUresult launch_rankSegments(
         &keys, &lines, &tally, &capacity, &wanted, &report};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr keys; CUdeviceptr lines; CUdeviceptr tally; uint32_t capacity;
+    uint32_t wanted; CUdeviceptr report;
+} rankSegments_arguments;
+static const PyhoughKernel rankSegments_kernel = {
+    "libsegments", "rankSegments", 0, sizeof(rankSegments_arguments), 6, {
+    offsetof(rankSegments_arguments, keys), offsetof(rankSegments_arguments, lines),
+    offsetof(rankSegments_arguments, tally), offsetof(rankSegments_arguments, capacity),
+    offsetof(rankSegments_arguments, wanted), offsetof(rankSegments_arguments, report)}};

@@ -88,6 +88,15 @@ static inline CUresult launch_smoothAcross(
         &gray, &pitch, &width, &taps, &radius, &across};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gray; int64_t pitch; int32_t width; CUdeviceptr taps; int32_t radius;
+    CUdeviceptr across;
+} smoothAcross_arguments;
+static const PyhoughKernel smoothAcross_kernel = {
+    "libstereo", "smoothAcross", 0, sizeof(smoothAcross_arguments), 6, {
+    offsetof(smoothAcross_arguments, gray), offsetof(smoothAcross_arguments, pitch),
+    offsetof(smoothAcross_arguments, width), offsetof(smoothAcross_arguments, taps),
+    offsetof(smoothAcross_arguments, radius), offsetof(smoothAcross_arguments, across)}};
 
 /* Launch: (w / 128, h) of 128. Needs: the same taps; wh bytes out. */
 static inline CUresult launch_smoothDown(
@@ -98,6 +107,15 @@ static inline CUresult launch_smoothDown(
         &across, &width, &height, &taps, &radius, &smooth};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr across; int32_t width; int32_t height; CUdeviceptr taps; int32_t radius;
+    CUdeviceptr smooth;
+} smoothDown_arguments;
+static const PyhoughKernel smoothDown_kernel = {
+    "libstereo", "smoothDown", 0, sizeof(smoothDown_arguments), 6, {
+    offsetof(smoothDown_arguments, across), offsetof(smoothDown_arguments, width),
+    offsetof(smoothDown_arguments, height), offsetof(smoothDown_arguments, taps),
+    offsetof(smoothDown_arguments, radius), offsetof(smoothDown_arguments, smooth)}};
 
 /* Launch: (w / 2 / 128, h / 2) of 128. Needs: bytes out for half the size, rounded up. */
 static inline CUresult launch_halveView(
@@ -108,6 +126,14 @@ static inline CUresult launch_halveView(
         &gray, &pitch, &width, &height, &halved};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gray; int64_t pitch; int32_t width; int32_t height; CUdeviceptr halved;
+} halveView_arguments;
+static const PyhoughKernel halveView_kernel = {
+    "libstereo", "halveView", 0, sizeof(halveView_arguments), 5, {
+    offsetof(halveView_arguments, gray), offsetof(halveView_arguments, pitch),
+    offsetof(halveView_arguments, width), offsetof(halveView_arguments, height),
+    offsetof(halveView_arguments, halved)}};
 
 /* Launch: (rightPitch / 128, h, 2) of 128. Needs: wh left features; h rows of the right
    ones, of kRightPadding + w + 4 or more, a multiple of 4. */
@@ -120,6 +146,17 @@ static inline CUresult launch_describeViews(
         &left, &right, &views, &leftFeatures, &rightFeatures, &rightGray};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; PyhoughViewSettings views;
+    CUdeviceptr leftFeatures; CUdeviceptr rightFeatures; CUdeviceptr rightGray;
+} describeViews_arguments;
+static const PyhoughKernel describeViews_kernel = {
+    "libstereo", "describeViews", 0, sizeof(describeViews_arguments), 6, {
+    offsetof(describeViews_arguments, left), offsetof(describeViews_arguments, right),
+    offsetof(describeViews_arguments, views),
+    offsetof(describeViews_arguments, leftFeatures),
+    offsetof(describeViews_arguments, rightFeatures),
+    offsetof(describeViews_arguments, rightGray)}};
 
 /* Launch: (w / 128, h) of 128. Needs: a `strideX` of 1, or -1 to mirror; wh Penalties;
    step x jump / kJumpUnit of 255 at most. */
@@ -132,6 +169,17 @@ static inline CUresult launch_measureTies(
         &guide, &pitch, &strideX, &width, &height, &step, &jump, &penalties, &halved};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr guide; int64_t pitch; int32_t strideX; int32_t width; int32_t height;
+    uint32_t step; uint32_t jump; CUdeviceptr penalties; CUdeviceptr halved;
+} measureTies_arguments;
+static const PyhoughKernel measureTies_kernel = {
+    "libstereo", "measureTies", 1, sizeof(measureTies_arguments), 9, {
+    offsetof(measureTies_arguments, guide), offsetof(measureTies_arguments, pitch),
+    offsetof(measureTies_arguments, strideX), offsetof(measureTies_arguments, width),
+    offsetof(measureTies_arguments, height), offsetof(measureTies_arguments, step),
+    offsetof(measureTies_arguments, jump), offsetof(measureTies_arguments, penalties),
+    offsetof(measureTies_arguments, halved)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh labels of each view; h x (w / 32) words out.
    `mirroredRight` and `margins` may be null. */
@@ -144,6 +192,17 @@ static inline CUresult launch_crossCheck(
         &labels, &mirroredRight, &width, &minDisparity, &guided, &valid, &margins};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr labels; CUdeviceptr mirroredRight; int32_t width; int32_t minDisparity;
+    uint32_t guided; CUdeviceptr valid; CUdeviceptr margins;
+} crossCheck_arguments;
+static const PyhoughKernel crossCheck_kernel = {
+    "libstereo", "crossCheck", 0, sizeof(crossCheck_arguments), 7, {
+    offsetof(crossCheck_arguments, labels),
+    offsetof(crossCheck_arguments, mirroredRight),
+    offsetof(crossCheck_arguments, width), offsetof(crossCheck_arguments, minDisparity),
+    offsetof(crossCheck_arguments, guided), offsetof(crossCheck_arguments, valid),
+    offsetof(crossCheck_arguments, margins)}};
 
 /* Launch: (w / 128, h) of 128. Needs: what crossCheck found. */
 static inline CUresult launch_fillInvalid(
@@ -153,6 +212,13 @@ static inline CUresult launch_fillInvalid(
         &labels, &valid, &width};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr labels; CUdeviceptr valid; int32_t width;
+} fillInvalid_arguments;
+static const PyhoughKernel fillInvalid_kernel = {
+    "libstereo", "fillInvalid", 1, sizeof(fillInvalid_arguments), 3, {
+    offsetof(fillInvalid_arguments, labels), offsetof(fillInvalid_arguments, valid),
+    offsetof(fillInvalid_arguments, width)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh values in and out. An invalid pixel gives NaN,
    unless `valid` is null. */
@@ -165,6 +231,17 @@ static inline CUresult launch_toDisparities(
         &labels, &valid, &width, &height, &median, &minDisparity, &disparity};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr labels; CUdeviceptr valid; int32_t width; int32_t height;
+    uint32_t median; int32_t minDisparity; CUdeviceptr disparity;
+} toDisparities_arguments;
+static const PyhoughKernel toDisparities_kernel = {
+    "libstereo", "toDisparities", 1, sizeof(toDisparities_arguments), 7, {
+    offsetof(toDisparities_arguments, labels), offsetof(toDisparities_arguments, valid),
+    offsetof(toDisparities_arguments, width), offsetof(toDisparities_arguments, height),
+    offsetof(toDisparities_arguments, median),
+    offsetof(toDisparities_arguments, minDisparity),
+    offsetof(toDisparities_arguments, disparity)}};
 
 /* Launch: (w / 128, h) of 128. Needs: both gray views; wh Slopes out. */
 static inline CUresult launch_pairSlopes(
@@ -178,6 +255,18 @@ static inline CUresult launch_pairSlopes(
         &slopes};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; int64_t leftPitch; CUdeviceptr right; int64_t rightPitch;
+    CUdeviceptr labels; int32_t width; int32_t height; int32_t minDisparity;
+    CUdeviceptr slopes;
+} pairSlopes_arguments;
+static const PyhoughKernel pairSlopes_kernel = {
+    "libstereo", "pairSlopes", 0, sizeof(pairSlopes_arguments), 9, {
+    offsetof(pairSlopes_arguments, left), offsetof(pairSlopes_arguments, leftPitch),
+    offsetof(pairSlopes_arguments, right), offsetof(pairSlopes_arguments, rightPitch),
+    offsetof(pairSlopes_arguments, labels), offsetof(pairSlopes_arguments, width),
+    offsetof(pairSlopes_arguments, height),
+    offsetof(pairSlopes_arguments, minDisparity), offsetof(pairSlopes_arguments, slopes)}};
 
 /* Launch: (w / 128, h) of 128. Needs: the margins that crossCheck left; what pairSlopes
    found, or null; wh bytes out. */
@@ -192,6 +281,19 @@ static inline CUresult launch_poolMargins(
         &disparity};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr margins; CUdeviceptr valid; CUdeviceptr slopes; int32_t width;
+    int32_t height; uint32_t leastConfidence; CUdeviceptr confidence;
+    CUdeviceptr disparity;
+} poolMargins_arguments;
+static const PyhoughKernel poolMargins_kernel = {
+    "libstereo", "poolMargins", 1, sizeof(poolMargins_arguments), 8, {
+    offsetof(poolMargins_arguments, margins), offsetof(poolMargins_arguments, valid),
+    offsetof(poolMargins_arguments, slopes), offsetof(poolMargins_arguments, width),
+    offsetof(poolMargins_arguments, height),
+    offsetof(poolMargins_arguments, leastConfidence),
+    offsetof(poolMargins_arguments, confidence),
+    offsetof(poolMargins_arguments, disparity)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh bytes out. */
 static inline CUresult launch_moveRows(
@@ -202,6 +304,15 @@ static inline CUresult launch_moveRows(
         &gray, &pitch, &width, &height, &offset, &moved};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gray; int64_t pitch; int32_t width; int32_t height; CUdeviceptr offset;
+    CUdeviceptr moved;
+} moveRows_arguments;
+static const PyhoughKernel moveRows_kernel = {
+    "libstereo", "moveRows", 0, sizeof(moveRows_arguments), 6, {
+    offsetof(moveRows_arguments, gray), offsetof(moveRows_arguments, pitch),
+    offsetof(moveRows_arguments, width), offsetof(moveRows_arguments, height),
+    offsetof(moveRows_arguments, offset), offsetof(moveRows_arguments, moved)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh values out. */
 static inline CUresult launch_bandPass(
@@ -212,6 +323,13 @@ static inline CUresult launch_bandPass(
         &gray, &width, &height, &band};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gray; int32_t width; int32_t height; CUdeviceptr band;
+} bandPass_arguments;
+static const PyhoughKernel bandPass_kernel = {
+    "libstereo", "bandPass", 0, sizeof(bandPass_arguments), 4, {
+    offsetof(bandPass_arguments, gray), offsetof(bandPass_arguments, width),
+    offsetof(bandPass_arguments, height), offsetof(bandPass_arguments, band)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh values out. */
 static inline CUresult launch_evenContrast(
@@ -222,6 +340,13 @@ static inline CUresult launch_evenContrast(
         &band, &width, &height, &texture};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr band; int32_t width; int32_t height; CUdeviceptr texture;
+} evenContrast_arguments;
+static const PyhoughKernel evenContrast_kernel = {
+    "libstereo", "evenContrast", 0, sizeof(evenContrast_arguments), 4, {
+    offsetof(evenContrast_arguments, band), offsetof(evenContrast_arguments, width),
+    offsetof(evenContrast_arguments, height), offsetof(evenContrast_arguments, texture)}};
 
 /* Launch: (w / kPatch / 32, h / kPatch) of 32. Needs: the half-size textures, labels and
    check; zeroed sums. */
@@ -235,6 +360,16 @@ static inline CUresult launch_measureRows(
         &left, &right, &labels, &valid, &width, &height, &minDisparity, &sums};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; CUdeviceptr labels; CUdeviceptr valid;
+    int32_t width; int32_t height; int32_t minDisparity; CUdeviceptr sums;
+} measureRows_arguments;
+static const PyhoughKernel measureRows_kernel = {
+    "libstereo", "measureRows", 0, sizeof(measureRows_arguments), 8, {
+    offsetof(measureRows_arguments, left), offsetof(measureRows_arguments, right),
+    offsetof(measureRows_arguments, labels), offsetof(measureRows_arguments, valid),
+    offsetof(measureRows_arguments, width), offsetof(measureRows_arguments, height),
+    offsetof(measureRows_arguments, minDisparity), offsetof(measureRows_arguments, sums)}};
 
 /* Launch: 1 of 1. Needs: what measureRows summed; an offset that starts as zeros. */
 static inline CUresult launch_fitRows(
@@ -244,6 +379,12 @@ static inline CUresult launch_fitRows(
         &sums, &offset};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sums; CUdeviceptr offset;
+} fitRows_arguments;
+static const PyhoughKernel fitRows_kernel = {
+    "libstereo", "fitRows", 0, sizeof(fitRows_arguments), 2, {
+    offsetof(fitRows_arguments, sums), offsetof(fitRows_arguments, offset)}};
 
 /* Launch: (t x (w / 2) / kStereoThreads, h / 2) of kStereoThreads, or more of fewer.
    Needs: a buffer for the costs of the parents. */
@@ -255,6 +396,15 @@ static inline CUresult launch_sumStoredCosts(
         &costs, &width, &height, &labels, &sums};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; int32_t width; int32_t height; int32_t labels; CUdeviceptr sums;
+} sumStoredCosts_arguments;
+static const PyhoughKernel sumStoredCosts_kernel = {
+    "libstereo", "sumStoredCosts", 1, sizeof(sumStoredCosts_arguments), 5, {
+    offsetof(sumStoredCosts_arguments, costs),
+    offsetof(sumStoredCosts_arguments, width),
+    offsetof(sumStoredCosts_arguments, height),
+    offsetof(sumStoredCosts_arguments, labels), offsetof(sumStoredCosts_arguments, sums)}};
 
 /* Launch: (8t x (w / 2^number) / kStereoThreads, h / 2^number) of kStereoThreads. Needs:
    the finest level's size; a `number` of 2 at most; a buffer for that level's costs. */
@@ -267,6 +417,19 @@ static inline CUresult launch_sumCensusCosts(
         &left, &right, &rightPitch, &dataCap, &width, &height, &labels, &number, &sums};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; uint32_t rightPitch; uint32_t dataCap;
+    int32_t width; int32_t height; int32_t labels; uint32_t number; CUdeviceptr sums;
+} sumCensusCosts_arguments;
+static const PyhoughKernel sumCensusCosts_kernel = {
+    "libstereo", "sumCensusCosts", 1, sizeof(sumCensusCosts_arguments), 9, {
+    offsetof(sumCensusCosts_arguments, left), offsetof(sumCensusCosts_arguments, right),
+    offsetof(sumCensusCosts_arguments, rightPitch),
+    offsetof(sumCensusCosts_arguments, dataCap),
+    offsetof(sumCensusCosts_arguments, width),
+    offsetof(sumCensusCosts_arguments, height),
+    offsetof(sumCensusCosts_arguments, labels),
+    offsetof(sumCensusCosts_arguments, number), offsetof(sumCensusCosts_arguments, sums)}};
 
 /* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: an interior; 64t
    bytes of answers a pixel. `sent` is they, the parents', or null. */
@@ -281,6 +444,19 @@ static inline CUresult launch_sweepWide(
         &parity, &backwards, &answers};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; int32_t width; int32_t height; int32_t labels; CUdeviceptr sent;
+    uint32_t fromParents; CUdeviceptr penalties; uint32_t reach; uint32_t parity;
+    uint32_t backwards; CUdeviceptr answers;
+} sweepWide_arguments;
+static const PyhoughKernel sweepWide_kernel = {
+    "libstereo", "sweepWide", 1, sizeof(sweepWide_arguments), 11, {
+    offsetof(sweepWide_arguments, costs), offsetof(sweepWide_arguments, width),
+    offsetof(sweepWide_arguments, height), offsetof(sweepWide_arguments, labels),
+    offsetof(sweepWide_arguments, sent), offsetof(sweepWide_arguments, fromParents),
+    offsetof(sweepWide_arguments, penalties), offsetof(sweepWide_arguments, reach),
+    offsetof(sweepWide_arguments, parity), offsetof(sweepWide_arguments, backwards),
+    offsetof(sweepWide_arguments, answers)}};
 
 /* Launch: (t x (w / 2) / kStereoThreads, h - 2) of kStereoThreads. Needs: the same. */
 static inline CUresult launch_inheritWide(
@@ -292,6 +468,16 @@ static inline CUresult launch_inheritWide(
         &costs, &width, &height, &labels, &sent, &fromParents, &answers};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; int32_t width; int32_t height; int32_t labels; CUdeviceptr sent;
+    uint32_t fromParents; CUdeviceptr answers;
+} inheritWide_arguments;
+static const PyhoughKernel inheritWide_kernel = {
+    "libstereo", "inheritWide", 0, sizeof(inheritWide_arguments), 7, {
+    offsetof(inheritWide_arguments, costs), offsetof(inheritWide_arguments, width),
+    offsetof(inheritWide_arguments, height), offsetof(inheritWide_arguments, labels),
+    offsetof(inheritWide_arguments, sent), offsetof(inheritWide_arguments, fromParents),
+    offsetof(inheritWide_arguments, answers)}};
 
 /* Launch: (t x w / kStereoThreads, h) of kStereoThreads. Needs: wh values in each output
    that is not null. */
@@ -306,6 +492,18 @@ static inline CUresult launch_chooseWide(
         &margins, &chosen};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; int32_t width; int32_t height; int32_t labels; CUdeviceptr sent;
+    uint32_t fromParents; uint32_t subpixel; CUdeviceptr disparity; CUdeviceptr margins;
+    CUdeviceptr chosen;
+} chooseWide_arguments;
+static const PyhoughKernel chooseWide_kernel = {
+    "libstereo", "chooseWide", 1, sizeof(chooseWide_arguments), 10, {
+    offsetof(chooseWide_arguments, costs), offsetof(chooseWide_arguments, width),
+    offsetof(chooseWide_arguments, height), offsetof(chooseWide_arguments, labels),
+    offsetof(chooseWide_arguments, sent), offsetof(chooseWide_arguments, fromParents),
+    offsetof(chooseWide_arguments, subpixel), offsetof(chooseWide_arguments, disparity),
+    offsetof(chooseWide_arguments, margins), offsetof(chooseWide_arguments, chosen)}};
 
 /* Launch: (w / kStereoThreads, h - 2) of kStereoThreads. Needs: an interior; 128 bytes of
    answers a pixel. `sent` is they or the parents'. */
@@ -321,6 +519,19 @@ static inline CUresult launch_sweepNarrow(
         &parity, &backwards, &answers};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; CUdeviceptr windows; PyhoughNarrowLevel level;
+    CUdeviceptr sent; uint32_t fromParents; CUdeviceptr penalties; uint32_t reach;
+    uint32_t parity; uint32_t backwards; CUdeviceptr answers;
+} sweepNarrow_arguments;
+static const PyhoughKernel sweepNarrow_kernel = {
+    "libstereo", "sweepNarrow", 1, sizeof(sweepNarrow_arguments), 11, {
+    offsetof(sweepNarrow_arguments, left), offsetof(sweepNarrow_arguments, right),
+    offsetof(sweepNarrow_arguments, windows), offsetof(sweepNarrow_arguments, level),
+    offsetof(sweepNarrow_arguments, sent), offsetof(sweepNarrow_arguments, fromParents),
+    offsetof(sweepNarrow_arguments, penalties), offsetof(sweepNarrow_arguments, reach),
+    offsetof(sweepNarrow_arguments, parity), offsetof(sweepNarrow_arguments, backwards),
+    offsetof(sweepNarrow_arguments, answers)}};
 
 /* Launch: (w / kStereoThreads, h - 2) of kStereoThreads. Needs: the same. */
 static inline CUresult launch_inheritNarrow(
@@ -333,6 +544,17 @@ static inline CUresult launch_inheritNarrow(
         &left, &right, &windows, &level, &sent, &fromParents, &answers};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; CUdeviceptr windows; PyhoughNarrowLevel level;
+    CUdeviceptr sent; uint32_t fromParents; CUdeviceptr answers;
+} inheritNarrow_arguments;
+static const PyhoughKernel inheritNarrow_kernel = {
+    "libstereo", "inheritNarrow", 0, sizeof(inheritNarrow_arguments), 7, {
+    offsetof(inheritNarrow_arguments, left), offsetof(inheritNarrow_arguments, right),
+    offsetof(inheritNarrow_arguments, windows),
+    offsetof(inheritNarrow_arguments, level), offsetof(inheritNarrow_arguments, sent),
+    offsetof(inheritNarrow_arguments, fromParents),
+    offsetof(inheritNarrow_arguments, answers)}};
 
 /* Launch: (2w / kStereoThreads, the rows to label) of kStereoThreads. Needs: wh labels
    out; wh margins, or null. */
@@ -347,6 +569,21 @@ static inline CUresult launch_chooseNarrow(
         &disparity, &margins};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; CUdeviceptr windows; PyhoughNarrowLevel level;
+    CUdeviceptr sent; uint32_t fromParents; uint32_t firstRow; uint32_t subpixel;
+    CUdeviceptr disparity; CUdeviceptr margins;
+} chooseNarrow_arguments;
+static const PyhoughKernel chooseNarrow_kernel = {
+    "libstereo", "chooseNarrow", 1, sizeof(chooseNarrow_arguments), 10, {
+    offsetof(chooseNarrow_arguments, left), offsetof(chooseNarrow_arguments, right),
+    offsetof(chooseNarrow_arguments, windows), offsetof(chooseNarrow_arguments, level),
+    offsetof(chooseNarrow_arguments, sent),
+    offsetof(chooseNarrow_arguments, fromParents),
+    offsetof(chooseNarrow_arguments, firstRow),
+    offsetof(chooseNarrow_arguments, subpixel),
+    offsetof(chooseNarrow_arguments, disparity),
+    offsetof(chooseNarrow_arguments, margins)}};
 
 /* Launch: (t x (w / 2) / kPackedThreads, h) of kPackedThreads. Needs: a buffer of slots
    out. */
@@ -359,6 +596,17 @@ static inline CUresult launch_keepInherited(
         &fromEvenParents, &fromOddParents, &width, &height, &labels, &fromEven};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr fromEvenParents; CUdeviceptr fromOddParents; int32_t width;
+    int32_t height; int32_t labels; CUdeviceptr fromEven;
+} keepInherited_arguments;
+static const PyhoughKernel keepInherited_kernel = {
+    "libstereo", "keepInherited", 0, sizeof(keepInherited_arguments), 6, {
+    offsetof(keepInherited_arguments, fromEvenParents),
+    offsetof(keepInherited_arguments, fromOddParents),
+    offsetof(keepInherited_arguments, width), offsetof(keepInherited_arguments, height),
+    offsetof(keepInherited_arguments, labels),
+    offsetof(keepInherited_arguments, fromEven)}};
 
 /* Launch: (t x (w / 2) / kPackedThreads, h / 2) of kPackedThreads. Needs: a buffer for the
    costs of the parents. */
@@ -371,6 +619,20 @@ static inline CUresult launch_sumDifferenceCosts(
         &left, &rightGray, &rightPitch, &dataCap, &width, &height, &labels, &sums};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr rightGray; uint32_t rightPitch; uint32_t dataCap;
+    int32_t width; int32_t height; int32_t labels; CUdeviceptr sums;
+} sumDifferenceCosts_arguments;
+static const PyhoughKernel sumDifferenceCosts_kernel = {
+    "libstereo", "sumDifferenceCosts", 1, sizeof(sumDifferenceCosts_arguments), 8, {
+    offsetof(sumDifferenceCosts_arguments, left),
+    offsetof(sumDifferenceCosts_arguments, rightGray),
+    offsetof(sumDifferenceCosts_arguments, rightPitch),
+    offsetof(sumDifferenceCosts_arguments, dataCap),
+    offsetof(sumDifferenceCosts_arguments, width),
+    offsetof(sumDifferenceCosts_arguments, height),
+    offsetof(sumDifferenceCosts_arguments, labels),
+    offsetof(sumDifferenceCosts_arguments, sums)}};
 
 /* Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads. Needs: null `slots`
    reads what the parents sent; a null output is skipped. */
@@ -386,6 +648,21 @@ static inline CUresult launch_sweepStoredCosts(
         &disparity, &margins};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; PyhoughSweepSettings settings; CUdeviceptr slots;
+    CUdeviceptr fromEvenParents; CUdeviceptr fromOddParents; CUdeviceptr answers;
+    CUdeviceptr disparity; CUdeviceptr margins;
+} sweepStoredCosts_arguments;
+static const PyhoughKernel sweepStoredCosts_kernel = {
+    "libstereo", "sweepStoredCosts", 1, sizeof(sweepStoredCosts_arguments), 8, {
+    offsetof(sweepStoredCosts_arguments, costs),
+    offsetof(sweepStoredCosts_arguments, settings),
+    offsetof(sweepStoredCosts_arguments, slots),
+    offsetof(sweepStoredCosts_arguments, fromEvenParents),
+    offsetof(sweepStoredCosts_arguments, fromOddParents),
+    offsetof(sweepStoredCosts_arguments, answers),
+    offsetof(sweepStoredCosts_arguments, disparity),
+    offsetof(sweepStoredCosts_arguments, margins)}};
 
 /* Launch: (t x (w / 2) / kPackedThreads, h - 2) of kPackedThreads. Needs: the same, for
    the finest level. */
@@ -402,6 +679,25 @@ static inline CUresult launch_sweepDifferenceCosts(
         &fromOddParents, &answers, &disparity, &margins};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr rightGray; uint32_t rightPitch; uint32_t dataCap;
+    PyhoughSweepSettings settings; CUdeviceptr slots; CUdeviceptr fromEvenParents;
+    CUdeviceptr fromOddParents; CUdeviceptr answers; CUdeviceptr disparity;
+    CUdeviceptr margins;
+} sweepDifferenceCosts_arguments;
+static const PyhoughKernel sweepDifferenceCosts_kernel = {
+    "libstereo", "sweepDifferenceCosts", 1, sizeof(sweepDifferenceCosts_arguments), 11, {
+    offsetof(sweepDifferenceCosts_arguments, left),
+    offsetof(sweepDifferenceCosts_arguments, rightGray),
+    offsetof(sweepDifferenceCosts_arguments, rightPitch),
+    offsetof(sweepDifferenceCosts_arguments, dataCap),
+    offsetof(sweepDifferenceCosts_arguments, settings),
+    offsetof(sweepDifferenceCosts_arguments, slots),
+    offsetof(sweepDifferenceCosts_arguments, fromEvenParents),
+    offsetof(sweepDifferenceCosts_arguments, fromOddParents),
+    offsetof(sweepDifferenceCosts_arguments, answers),
+    offsetof(sweepDifferenceCosts_arguments, disparity),
+    offsetof(sweepDifferenceCosts_arguments, margins)}};
 
 /* Launch: (w / 128, h) of 128. Needs: costs of [labels][h][w]. */
 static inline CUresult launch_finestCostsFloat(
@@ -414,6 +710,23 @@ static inline CUresult launch_finestCostsFloat(
         &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; uint32_t rightPitch; uint32_t guided;
+    float weight; float dataCap; CUdeviceptr costs; int32_t width; int32_t height;
+    int32_t labels;
+} finestCostsFloat_arguments;
+static const PyhoughKernel finestCostsFloat_kernel = {
+    "libstereo", "finestCostsFloat", 0, sizeof(finestCostsFloat_arguments), 10, {
+    offsetof(finestCostsFloat_arguments, left),
+    offsetof(finestCostsFloat_arguments, right),
+    offsetof(finestCostsFloat_arguments, rightPitch),
+    offsetof(finestCostsFloat_arguments, guided),
+    offsetof(finestCostsFloat_arguments, weight),
+    offsetof(finestCostsFloat_arguments, dataCap),
+    offsetof(finestCostsFloat_arguments, costs),
+    offsetof(finestCostsFloat_arguments, width),
+    offsetof(finestCostsFloat_arguments, height),
+    offsetof(finestCostsFloat_arguments, labels)}};
 
 /* Launch: (w / 128, h) of 128. Needs: costs of half the size, rounded up. */
 static inline CUresult launch_coarserCostsFloat(
@@ -424,6 +737,17 @@ static inline CUresult launch_coarserCostsFloat(
         &children, &costs, &childWidth, &childHeight, &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr children; CUdeviceptr costs; int32_t childWidth; int32_t childHeight;
+    int32_t labels;
+} coarserCostsFloat_arguments;
+static const PyhoughKernel coarserCostsFloat_kernel = {
+    "libstereo", "coarserCostsFloat", 0, sizeof(coarserCostsFloat_arguments), 5, {
+    offsetof(coarserCostsFloat_arguments, children),
+    offsetof(coarserCostsFloat_arguments, costs),
+    offsetof(coarserCostsFloat_arguments, childWidth),
+    offsetof(coarserCostsFloat_arguments, childHeight),
+    offsetof(coarserCostsFloat_arguments, labels)}};
 
 /* Launch: (w / 128, h) of 128. Needs: messages of [4][labels][h][w], on the coarsest
    level. */
@@ -434,6 +758,15 @@ static inline CUresult launch_clearMessagesFloat(
         &sent, &width, &height, &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sent; int32_t width; int32_t height; int32_t labels;
+} clearMessagesFloat_arguments;
+static const PyhoughKernel clearMessagesFloat_kernel = {
+    "libstereo", "clearMessagesFloat", 0, sizeof(clearMessagesFloat_arguments), 4, {
+    offsetof(clearMessagesFloat_arguments, sent),
+    offsetof(clearMessagesFloat_arguments, width),
+    offsetof(clearMessagesFloat_arguments, height),
+    offsetof(clearMessagesFloat_arguments, labels)}};
 
 /* Launch: (4 x (w / 64), h) of 32; 128 x labels shared. Needs: one launch for each
    iteration. */
@@ -445,6 +778,19 @@ static inline CUresult launch_updateMessagesFloat(
         &costs, &sent, &width, &height, &labels, &iteration, &smoothCap};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; CUdeviceptr sent; int32_t width; int32_t height; int32_t labels;
+    int32_t iteration; float smoothCap;
+} updateMessagesFloat_arguments;
+static const PyhoughKernel updateMessagesFloat_kernel = {
+    "libstereo", "updateMessagesFloat", 0, sizeof(updateMessagesFloat_arguments), 7, {
+    offsetof(updateMessagesFloat_arguments, costs),
+    offsetof(updateMessagesFloat_arguments, sent),
+    offsetof(updateMessagesFloat_arguments, width),
+    offsetof(updateMessagesFloat_arguments, height),
+    offsetof(updateMessagesFloat_arguments, labels),
+    offsetof(updateMessagesFloat_arguments, iteration),
+    offsetof(updateMessagesFloat_arguments, smoothCap)}};
 
 /* Launch: (4 x (w / 64), h) of 32; 128 x labels shared. Needs: wh Penalties. It takes the
    place of updateMessages in the guided presets. */
@@ -458,6 +804,23 @@ static inline CUresult launch_updateGuidedFloat(
         &jumpPerTie, &reach};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; CUdeviceptr sent; CUdeviceptr penalties; int32_t width;
+    int32_t height; int32_t labels; int32_t iteration; float stepPerTie;
+    float jumpPerTie; int32_t reach;
+} updateGuidedFloat_arguments;
+static const PyhoughKernel updateGuidedFloat_kernel = {
+    "libstereo", "updateGuidedFloat", 0, sizeof(updateGuidedFloat_arguments), 10, {
+    offsetof(updateGuidedFloat_arguments, costs),
+    offsetof(updateGuidedFloat_arguments, sent),
+    offsetof(updateGuidedFloat_arguments, penalties),
+    offsetof(updateGuidedFloat_arguments, width),
+    offsetof(updateGuidedFloat_arguments, height),
+    offsetof(updateGuidedFloat_arguments, labels),
+    offsetof(updateGuidedFloat_arguments, iteration),
+    offsetof(updateGuidedFloat_arguments, stepPerTie),
+    offsetof(updateGuidedFloat_arguments, jumpPerTie),
+    offsetof(updateGuidedFloat_arguments, reach)}};
 
 /* Launch: (w / 128, h) of 128. Needs: the messages of the level above. */
 static inline CUresult launch_inheritMessagesFloat(
@@ -468,6 +831,17 @@ static inline CUresult launch_inheritMessagesFloat(
         &parents, &sent, &width, &height, &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr parents; CUdeviceptr sent; int32_t width; int32_t height;
+    int32_t labels;
+} inheritMessagesFloat_arguments;
+static const PyhoughKernel inheritMessagesFloat_kernel = {
+    "libstereo", "inheritMessagesFloat", 0, sizeof(inheritMessagesFloat_arguments), 5, {
+    offsetof(inheritMessagesFloat_arguments, parents),
+    offsetof(inheritMessagesFloat_arguments, sent),
+    offsetof(inheritMessagesFloat_arguments, width),
+    offsetof(inheritMessagesFloat_arguments, height),
+    offsetof(inheritMessagesFloat_arguments, labels)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh disparities; wh margins, or null. */
 static inline CUresult launch_chooseLabelsFloat(
@@ -480,6 +854,21 @@ static inline CUresult launch_chooseLabelsFloat(
         &margins};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; CUdeviceptr sent; int32_t width; int32_t height; int32_t labels;
+    uint32_t subpixel; float perWeight; CUdeviceptr disparity; CUdeviceptr margins;
+} chooseLabelsFloat_arguments;
+static const PyhoughKernel chooseLabelsFloat_kernel = {
+    "libstereo", "chooseLabelsFloat", 0, sizeof(chooseLabelsFloat_arguments), 9, {
+    offsetof(chooseLabelsFloat_arguments, costs),
+    offsetof(chooseLabelsFloat_arguments, sent),
+    offsetof(chooseLabelsFloat_arguments, width),
+    offsetof(chooseLabelsFloat_arguments, height),
+    offsetof(chooseLabelsFloat_arguments, labels),
+    offsetof(chooseLabelsFloat_arguments, subpixel),
+    offsetof(chooseLabelsFloat_arguments, perWeight),
+    offsetof(chooseLabelsFloat_arguments, disparity),
+    offsetof(chooseLabelsFloat_arguments, margins)}};
 
 /* Launch: (w / 128, h) of 128. Needs: costs of [labels][h][w]. */
 static inline CUresult launch_finestCostsHalf(
@@ -492,6 +881,23 @@ static inline CUresult launch_finestCostsHalf(
         &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; uint32_t rightPitch; uint32_t guided;
+    float weight; float dataCap; CUdeviceptr costs; int32_t width; int32_t height;
+    int32_t labels;
+} finestCostsHalf_arguments;
+static const PyhoughKernel finestCostsHalf_kernel = {
+    "libstereo", "finestCostsHalf", 0, sizeof(finestCostsHalf_arguments), 10, {
+    offsetof(finestCostsHalf_arguments, left),
+    offsetof(finestCostsHalf_arguments, right),
+    offsetof(finestCostsHalf_arguments, rightPitch),
+    offsetof(finestCostsHalf_arguments, guided),
+    offsetof(finestCostsHalf_arguments, weight),
+    offsetof(finestCostsHalf_arguments, dataCap),
+    offsetof(finestCostsHalf_arguments, costs),
+    offsetof(finestCostsHalf_arguments, width),
+    offsetof(finestCostsHalf_arguments, height),
+    offsetof(finestCostsHalf_arguments, labels)}};
 
 /* Launch: (w / 128, h) of 128. Needs: costs of half the size, rounded up. */
 static inline CUresult launch_coarserCostsHalf(
@@ -502,6 +908,17 @@ static inline CUresult launch_coarserCostsHalf(
         &children, &costs, &childWidth, &childHeight, &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr children; CUdeviceptr costs; int32_t childWidth; int32_t childHeight;
+    int32_t labels;
+} coarserCostsHalf_arguments;
+static const PyhoughKernel coarserCostsHalf_kernel = {
+    "libstereo", "coarserCostsHalf", 0, sizeof(coarserCostsHalf_arguments), 5, {
+    offsetof(coarserCostsHalf_arguments, children),
+    offsetof(coarserCostsHalf_arguments, costs),
+    offsetof(coarserCostsHalf_arguments, childWidth),
+    offsetof(coarserCostsHalf_arguments, childHeight),
+    offsetof(coarserCostsHalf_arguments, labels)}};
 
 /* Launch: (w / 128, h) of 128. Needs: messages of [4][labels][h][w], on the coarsest
    level. */
@@ -512,6 +929,15 @@ static inline CUresult launch_clearMessagesHalf(
         &sent, &width, &height, &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr sent; int32_t width; int32_t height; int32_t labels;
+} clearMessagesHalf_arguments;
+static const PyhoughKernel clearMessagesHalf_kernel = {
+    "libstereo", "clearMessagesHalf", 0, sizeof(clearMessagesHalf_arguments), 4, {
+    offsetof(clearMessagesHalf_arguments, sent),
+    offsetof(clearMessagesHalf_arguments, width),
+    offsetof(clearMessagesHalf_arguments, height),
+    offsetof(clearMessagesHalf_arguments, labels)}};
 
 /* Launch: (4 x (w / 64), h) of 32; 128 x labels shared. Needs: one launch for each
    iteration. */
@@ -523,6 +949,19 @@ static inline CUresult launch_updateMessagesHalf(
         &costs, &sent, &width, &height, &labels, &iteration, &smoothCap};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; CUdeviceptr sent; int32_t width; int32_t height; int32_t labels;
+    int32_t iteration; float smoothCap;
+} updateMessagesHalf_arguments;
+static const PyhoughKernel updateMessagesHalf_kernel = {
+    "libstereo", "updateMessagesHalf", 0, sizeof(updateMessagesHalf_arguments), 7, {
+    offsetof(updateMessagesHalf_arguments, costs),
+    offsetof(updateMessagesHalf_arguments, sent),
+    offsetof(updateMessagesHalf_arguments, width),
+    offsetof(updateMessagesHalf_arguments, height),
+    offsetof(updateMessagesHalf_arguments, labels),
+    offsetof(updateMessagesHalf_arguments, iteration),
+    offsetof(updateMessagesHalf_arguments, smoothCap)}};
 
 /* Launch: (4 x (w / 64), h) of 32; 128 x labels shared. Needs: wh Penalties. It takes the
    place of updateMessages in the guided presets. */
@@ -536,6 +975,23 @@ static inline CUresult launch_updateGuidedHalf(
         &jumpPerTie, &reach};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; CUdeviceptr sent; CUdeviceptr penalties; int32_t width;
+    int32_t height; int32_t labels; int32_t iteration; float stepPerTie;
+    float jumpPerTie; int32_t reach;
+} updateGuidedHalf_arguments;
+static const PyhoughKernel updateGuidedHalf_kernel = {
+    "libstereo", "updateGuidedHalf", 0, sizeof(updateGuidedHalf_arguments), 10, {
+    offsetof(updateGuidedHalf_arguments, costs),
+    offsetof(updateGuidedHalf_arguments, sent),
+    offsetof(updateGuidedHalf_arguments, penalties),
+    offsetof(updateGuidedHalf_arguments, width),
+    offsetof(updateGuidedHalf_arguments, height),
+    offsetof(updateGuidedHalf_arguments, labels),
+    offsetof(updateGuidedHalf_arguments, iteration),
+    offsetof(updateGuidedHalf_arguments, stepPerTie),
+    offsetof(updateGuidedHalf_arguments, jumpPerTie),
+    offsetof(updateGuidedHalf_arguments, reach)}};
 
 /* Launch: (w / 128, h) of 128. Needs: the messages of the level above. */
 static inline CUresult launch_inheritMessagesHalf(
@@ -546,6 +1002,17 @@ static inline CUresult launch_inheritMessagesHalf(
         &parents, &sent, &width, &height, &labels};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr parents; CUdeviceptr sent; int32_t width; int32_t height;
+    int32_t labels;
+} inheritMessagesHalf_arguments;
+static const PyhoughKernel inheritMessagesHalf_kernel = {
+    "libstereo", "inheritMessagesHalf", 0, sizeof(inheritMessagesHalf_arguments), 5, {
+    offsetof(inheritMessagesHalf_arguments, parents),
+    offsetof(inheritMessagesHalf_arguments, sent),
+    offsetof(inheritMessagesHalf_arguments, width),
+    offsetof(inheritMessagesHalf_arguments, height),
+    offsetof(inheritMessagesHalf_arguments, labels)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh disparities; wh margins, or null. */
 static inline CUresult launch_chooseLabelsHalf(
@@ -558,6 +1025,21 @@ static inline CUresult launch_chooseLabelsHalf(
         &margins};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr costs; CUdeviceptr sent; int32_t width; int32_t height; int32_t labels;
+    uint32_t subpixel; float perWeight; CUdeviceptr disparity; CUdeviceptr margins;
+} chooseLabelsHalf_arguments;
+static const PyhoughKernel chooseLabelsHalf_kernel = {
+    "libstereo", "chooseLabelsHalf", 0, sizeof(chooseLabelsHalf_arguments), 9, {
+    offsetof(chooseLabelsHalf_arguments, costs),
+    offsetof(chooseLabelsHalf_arguments, sent),
+    offsetof(chooseLabelsHalf_arguments, width),
+    offsetof(chooseLabelsHalf_arguments, height),
+    offsetof(chooseLabelsHalf_arguments, labels),
+    offsetof(chooseLabelsHalf_arguments, subpixel),
+    offsetof(chooseLabelsHalf_arguments, perWeight),
+    offsetof(chooseLabelsHalf_arguments, disparity),
+    offsetof(chooseLabelsHalf_arguments, margins)}};
 
 /* Launch: (w / 128, h) of 128. Needs: wh details out. */
 static inline CUresult launch_findDetails(
@@ -568,6 +1050,14 @@ static inline CUresult launch_findDetails(
         &gray, &pitch, &width, &height, &details};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr gray; int64_t pitch; int32_t width; int32_t height; CUdeviceptr details;
+} findDetails_arguments;
+static const PyhoughKernel findDetails_kernel = {
+    "libstereo", "findDetails", 0, sizeof(findDetails_arguments), 5, {
+    offsetof(findDetails_arguments, gray), offsetof(findDetails_arguments, pitch),
+    offsetof(findDetails_arguments, width), offsetof(findDetails_arguments, height),
+    offsetof(findDetails_arguments, details)}};
 
 /* Launch: (w / 128, h) of 128. Needs: both views' details; wh Mismatches out. */
 static inline CUresult launch_measureMismatches(
@@ -579,6 +1069,19 @@ static inline CUresult launch_measureMismatches(
         &left, &right, &labels, &width, &height, &minDisparity, &mismatches};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr left; CUdeviceptr right; CUdeviceptr labels; int32_t width;
+    int32_t height; int32_t minDisparity; CUdeviceptr mismatches;
+} measureMismatches_arguments;
+static const PyhoughKernel measureMismatches_kernel = {
+    "libstereo", "measureMismatches", 1, sizeof(measureMismatches_arguments), 7, {
+    offsetof(measureMismatches_arguments, left),
+    offsetof(measureMismatches_arguments, right),
+    offsetof(measureMismatches_arguments, labels),
+    offsetof(measureMismatches_arguments, width),
+    offsetof(measureMismatches_arguments, height),
+    offsetof(measureMismatches_arguments, minDisparity),
+    offsetof(measureMismatches_arguments, mismatches)}};
 
 /* Launch: (w / 128, h) of 128. Needs: labels with the parabola's fraction; wh labels out. */
 static inline CUresult launch_refineLabels(
@@ -589,3 +1092,12 @@ static inline CUresult launch_refineLabels(
         &mismatches, &labels, &width, &height, &refined};
     return pyhough_launch(function, launch, params);
 }
+typedef struct {
+    CUdeviceptr mismatches; CUdeviceptr labels; int32_t width; int32_t height;
+    CUdeviceptr refined;
+} refineLabels_arguments;
+static const PyhoughKernel refineLabels_kernel = {
+    "libstereo", "refineLabels", 1, sizeof(refineLabels_arguments), 5, {
+    offsetof(refineLabels_arguments, mismatches),
+    offsetof(refineLabels_arguments, labels), offsetof(refineLabels_arguments, width),
+    offsetof(refineLabels_arguments, height), offsetof(refineLabels_arguments, refined)}};

@@ -1,5 +1,6 @@
 /* The structs that the libraries share. `make generate` writes this file from cuda/. */
-#pragma once
+#ifndef PYHOUGH_STRUCTS_H
+#define PYHOUGH_STRUCTS_H
 
 #include <stdint.h>
 
@@ -33,6 +34,13 @@ typedef struct {
 } PyhoughSegment;
 
 typedef struct {
+    float x;
+    float y;
+    float radius;
+    float coverage;
+} PyhoughCircle;
+
+typedef struct {
     uint32_t edges;
     uint32_t bestVotes;
     uint32_t count;
@@ -50,3 +58,5 @@ typedef struct {
     uint32_t kind;
     uint32_t size;
 } PyhoughImageLayout;
+
+#endif

@@ -57,6 +57,10 @@ SEGMENT = struct_type(32, [
     ("y1", "f"), ("width", "f"),
 ])
 
+CIRCLE = struct_type(16, [
+    ("x", "f"), ("y", "f"), ("radius", "f"), ("coverage", "f"),
+])
+
 REPORT = struct_type(16, [
     ("edges", "I"), ("best_votes", "I"), ("count", "I"), ("unused", "I"),
 ])

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
-from pyhough.kernels.common import PICTURE_SHAPE, PictureShape
+from pyhough.kernels.common import CIRCLE, PICTURE_SHAPE, PictureShape
 
 FAINTEST_RIM = 64
 OCTAVES = 4
@@ -80,10 +80,6 @@ PYRAMID_LEVEL = struct_type(20, [
     ("first_mark", "I"),
 ])
 
-DIRECTION = struct_type(8, [
-    ("cos", "i"), ("sin", "i"),
-])
-
 FOLLOW_LIMITS = struct_type(20, [
     ("room", "I"), ("candidate_room", "I"), ("chains", "I"), ("min_radius", "i"),
     ("max_radius", "i"),
@@ -97,10 +93,6 @@ class FollowLimits(NamedTuple):
     min_radius: int
     max_radius: int
 
-
-CIRCLE = struct_type(16, [
-    ("x", "f"), ("y", "f"), ("radius", "f"), ("coverage", "f"),
-])
 
 RANKED_CIRCLE = struct_type(24, [
     ("key", "Q"), ("circle", CIRCLE),
@@ -117,6 +109,11 @@ EXPORTS = {
         "libcircles", "voteForCentres",
         "crests marks levels levelCount leastRadius mostRadius room tally centres",
         "P P P i i i I P P",
+    ),
+    "makeDirections": Export(
+        "libcircles", "makeDirections",
+        "directions",
+        "P",
     ),
     "seedBlobs": Export(
         "libcircles", "seedBlobs",
@@ -173,6 +170,16 @@ def vote_for_centres(
     run.launch(EXPORTS["voteForCentres"], grid, block, shared, [
         crests, marks, levels, level_count, least_radius, most_radius, room, tally,
         centres,
+    ])
+
+
+def make_directions(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    directions: Pointer,
+) -> None:
+    """Launch: 1 of kRays. Needs: kRays directions out."""
+    run.launch(EXPORTS["makeDirections"], grid, block, shared, [
+        directions,
     ])
 
 

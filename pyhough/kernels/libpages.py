@@ -21,6 +21,8 @@ PEAK_REACH = 8
 LEAST_RISE = 14571110400
 RULE_SHIFT = 2
 COSINE_BITS = 18
+FACING_COSINE = 0.69999999999999996
+FACING_SCALE = 256
 PLACE_BITS = 32
 PHASE_BITS = 8
 THIN_STROKE_PIXELS = 4
@@ -33,10 +35,6 @@ SKEW_ENERGIES_BYTES = 3392
 SKEW_TABLES_BYTES = 31680
 SKEW_TALLY_BYTES = 5768
 TILE_COUNTS_BYTES = 8
-
-SKEW_TABLES = struct_type(31680, [
-    ("cosines", "i", 7200), ("weights", "i", 720),
-])
 
 SKEW_ENERGIES = struct_type(3392, [
     ("coarse", "Q", 360), ("fine", "Q", 64),
@@ -69,6 +67,11 @@ EXPORTS = {
         "libpages", "listPageEdges",
         "edges outermost width height lists counts",
         "P P i i P P",
+    ),
+    "makeSkewTables": Export(
+        "libpages", "makeSkewTables",
+        "tables",
+        "P",
     ),
     "judgeLetters": Export(
         "libpages", "judgeLetters",
@@ -127,6 +130,16 @@ def list_page_edges(
     edges, and zeroed counts, for each tile."""
     run.launch(EXPORTS["listPageEdges"], grid, block, shared, [
         edges, outermost, width, height, lists, counts,
+    ])
+
+
+def make_skew_tables(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    tables: Pointer,
+) -> None:
+    """Launch: kFineTurn / kPageThreads of kPageThreads. Needs: the tables out."""
+    run.launch(EXPORTS["makeSkewTables"], grid, block, shared, [
+        tables,
     ])
 
 

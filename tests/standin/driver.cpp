@@ -8,6 +8,7 @@
 // context. STANDIN_CUPTI_ERROR is what cuptiSubscribe gives, and STANDIN_ELSEWHERE=1 grants no wish
 // for an address.
 #include <dlfcn.h>
+#include <elf.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -53,6 +54,39 @@ void* openAfresh(const std::string& twin) {
     return library;
 }
 
+std::filesystem::path ownFolder() {
+    Dl_info self;
+    dladdr(reinterpret_cast<void*>(cuInit), &self);
+    return std::filesystem::path(self.dli_fname).parent_path();
+}
+
+CUmodule moduleOf(void* library) {
+    const CUmodule module = new CUmod_st;
+    auto kernel = static_cast<const standin::Kernel*>(dlsym(library, "standinKernels"));
+    for (; kernel->name; kernel++)
+        module->functions.push_back({kernel, currentDevice(), 48 * 1024, module});
+    return module;
+}
+
+// A module in memory has no name, so its twin is the one whose first kernel it holds.
+CUresult loadImage(CUmodule* module, const char* image) {
+    const auto* elf = reinterpret_cast<const Elf64_Ehdr*>(image);
+    const bool isCubin = !strncmp(image, ELFMAG, SELFMAG);
+    const std::string_view content(image, isCubin ? elf->e_shoff : strlen(image));
+    for (const auto& file : std::filesystem::directory_iterator(ownFolder())) {
+        const std::string name = file.path().filename();
+        if (name.find("lib") != 0 || file.path().extension() != ".so" || file.is_symlink())
+            continue;
+        void* library = dlopen(file.path().c_str(), RTLD_NOW);
+        const std::string first =
+            static_cast<const Kernel*>(dlsym(library, "standinKernels"))->name;
+        if (content.find(isCubin ? ".text." + first + '\0' : ".entry " + first + '(') !=
+            content.npos)
+            return *module = moduleOf(library), CUDA_SUCCESS;
+    }
+    return CUDA_ERROR_INVALID_IMAGE;
+}
+
 CUresult loadModule(CUmodule* module, std::filesystem::path path) {
     std::stringstream file;
     file << std::ifstream(path).rdbuf();
@@ -61,17 +95,12 @@ CUresult loadModule(CUmodule* module, std::filesystem::path path) {
     if (path.extension() == ".cubin" && content.find("\177ELF")) return CUDA_ERROR_INVALID_IMAGE;
     if (path.extension() == ".ptx" && content.find("nonsense") != std::string::npos)
         return CUDA_ERROR_INVALID_PTX;
-    Dl_info self;
-    dladdr(reinterpret_cast<void*>(cuInit), &self);
-    auto twin = std::filesystem::path(self.dli_fname).replace_filename(path.stem()) += ".so";
+    const auto twin = ownFolder() / (path.stem() += ".so");
     const size_t marked = content.rfind(mark);
     void* library = marked == std::string::npos ? dlopen(twin.c_str(), RTLD_NOW)
                                                 : openAfresh(content.substr(marked + mark.size()));
     if (!library) return CUDA_ERROR_INVALID_IMAGE;
-    *module = new CUmod_st;
-    auto kernel = static_cast<const standin::Kernel*>(dlsym(library, "standinKernels"));
-    for (; kernel->name; kernel++)
-        (*module)->functions.push_back({kernel, currentDevice(), 48 * 1024, *module});
+    *module = moduleOf(library);
     auto variable = static_cast<const Variable*>(dlsym(library, "standinVariables"));
     for (; variable && variable->name; variable++) {
         (*module)->variables.push_back(*variable);
@@ -183,6 +212,7 @@ CUresult cuCtxSetCurrent(CUcontext context) { return entry(Nothing, [&] { contex
 CUresult cuCtxGetDevice(CUdevice* device) { return entry(Context, [&] { *device = currentDevice(); }); }
 
 CUresult cuModuleLoad(CUmodule* module, const char* path) { return announced(__func__, &module, nullptr, [&] { return entry(Context, [&] { return loadModule(module, path); }, "cuModuleLoad"); }); }
+CUresult cuModuleLoadData(CUmodule* module, const void* image) { return entry(Context, [&] { return loadImage(module, static_cast<const char*>(image)); }); }
 CUresult cuModuleUnload(CUmodule module) { return entry(Releasing, [&] { for (auto& variable : module->variables) disown(CUdeviceptr(variable.address)); delete module; }); }
 CUresult cuModuleLoadDataEx(CUmodule*, const void*, unsigned, CUjit_option*, void** values) { return entry(Context, [&] { strcpy(static_cast<char*>(values[0]), "line 1; fatal : Parsing error near 'nonsense'"); return CUDA_ERROR_INVALID_PTX; }); }
 CUresult cuModuleGetGlobal(CUdeviceptr* address, size_t* size, CUmodule module, const char* name) {

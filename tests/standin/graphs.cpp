@@ -23,6 +23,7 @@ struct CUuserObject_st {
 namespace {
 
 long launchCount;
+void (*watcher)(const char* kernel, const unsigned* shape, void** arguments);
 
 // Where each argument starts, aligned to 16 bytes, and where the last one ends.
 std::vector<size_t> wordPlaces(const Kernel& kernel) {
@@ -90,6 +91,9 @@ Outcome start(const CUgraphNode_st& node, bool early) {
     std::vector<void*> arguments;
     for (size_t place : wordPlaces(*node.function.kernel))
         arguments.push_back(values.data() + place);
+    const unsigned shape[] = {node.grid.x,  node.grid.y,  node.grid.z,          node.block.x,
+                              node.block.y, node.block.z, unsigned(node.shared)};
+    if (watcher && !early) watcher(node.function.kernel->name, shape, arguments.data());
     const Outcome outcome =
         runGrid(*node.function.kernel, node.grid, node.block, node.shared, arguments.data(), early);
     if (outcome == Outcome::Diverged) stickyResult = CUDA_ERROR_ILLEGAL_INSTRUCTION;
@@ -146,6 +150,9 @@ void standin::run(const CUgraphNode_st& node) {
 
 // clang-format off
 extern "C" {
+
+// For tests: tell a function of each kernel as it runs, or none if that is null.
+void standinWatch(decltype(watcher) function) { watcher = function; }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, CUstream stream, void** arguments, void**) {
     const LaunchArguments given = {function, {gx, gy, gz}, {bx, by, bz}, shared, stream, arguments};

@@ -235,6 +235,16 @@ CUresult cuPointerGetAttributes(unsigned, CUpointer_attribute* which, void** val
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(to, CUdeviceptr(from), size, to, stream); }); }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(CUdeviceptr(to), from, size, from, stream); }); }
 CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, size_t size, CUstream stream) { return entry(Context, [&] { return copy(to, from, size, from, stream); }); }
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* p, CUstream stream) {
+    return entry(Context, [&] {
+        const bool fromHost = p->srcMemoryType == CU_MEMORYTYPE_HOST, toHost = p->dstMemoryType == CU_MEMORYTYPE_HOST;
+        CUdeviceptr from = fromHost ? CUdeviceptr(p->srcHost) : p->srcDevice, to = toHost ? CUdeviceptr(p->dstHost) : p->dstDevice;
+        CUresult result = valid(p->WidthInBytes <= std::min(p->srcPitch, p->dstPitch));
+        for (size_t y = 0; y < p->Height && !result; y++, from += p->srcPitch, to += p->dstPitch)
+            result = copy(to, from, p->WidthInBytes, fromHost ? to : from, stream);
+        return result;
+    });
+}
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t size, CUstream stream) { return entry(Context, [&] { return fill(address, value, size, stream); }); }
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t size) { return cuMemcpyHtoDAsync(to, from, size, nullptr) ?: cuStreamSynchronize(nullptr); }
 CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t size) { return cuMemcpyDtoHAsync(to, from, size, nullptr) ?: cuStreamSynchronize(nullptr); }

@@ -1,4 +1,4 @@
-"""Circles: a launch for each level of the pyramid and six more, with one wait."""
+"""Circles: a launch for each level of the pyramid and seven more, with one wait."""
 
 from typing import NamedTuple
 
@@ -10,11 +10,11 @@ from pyhough.engine.grids import blocks
 from pyhough.engine.lane import Lane
 from pyhough.engine.queue import Queue, zeroed
 from pyhough.jobs import reports
-from pyhough.jobs.circles.plan import DIRECTIONS, Plan
+from pyhough.jobs.circles.plan import Plan
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libcircles
 from pyhough.kernels.common import GRADIENT_SIDE, GRADIENT_THREADS
-from pyhough.kernels.libcircles import FOLLOW_THREADS, RANKED_CIRCLE, RIM_CANDIDATE_BYTES
+from pyhough.kernels.libcircles import FOLLOW_THREADS, RANKED_CIRCLE, RAYS, RIM_CANDIDATE_BYTES
 
 _PIXELS_FOR_A_BLOCK = 1024
 _DROP_BLOCKS = 2  # This is for each multiprocessor. More would only queue for their tickets.
@@ -74,8 +74,9 @@ def _search(
     report: DeviceArray,
 ) -> None:
     levels = queue.table("levels", plan.levels)
-    directions = queue.table("directions", DIRECTIONS)
     tally, chains = zeroed(queue, libcircles.CIRCLE_TALLY_BYTES, 4 * room.candidates)
+    directions = queue.scratch("directions", (RAYS, libcircles.DIRECTION_BYTES), np.uint8)
+    libcircles.make_directions(queue, 1, RAYS, directions=directions)
     where = region_arguments(queue, region)
     gradients, crests, marks = _build_pyramid(queue, as_picture(queue, image), plan, levels, where)
 

@@ -13,18 +13,12 @@ from pyhough.kernels.libcircles import (
     FIRST_OCTAVE,
     OUTSIDE,
     PYRAMID_LEVEL,
-    RAY_BITS,
-    RAYS,
 )
 
 SMALLEST_RADIUS = 5
 _SMALLEST_SIDE = 7  # of a level
 _GUESS_SLACK = 1.3  # a fit may change a guess's radius by this factor
 _ANY_RADIUS = 2**22
-
-_turns = np.arange(RAYS // 2) * (2 * np.pi / RAYS)
-_half = np.rint(np.stack([np.cos(_turns), np.sin(_turns)], 1) * 2**RAY_BITS).astype(np.int32)
-DIRECTIONS = np.concatenate([_half, -_half])
 
 
 def _tiles(side: int) -> int:

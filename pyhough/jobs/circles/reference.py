@@ -18,8 +18,7 @@ from pyhough.jobs.edges.reference_crests import Crests, f4, rounded
 from pyhough.jobs.edges.reference_gradients import Values, planes_of, strongest_gradients
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libcircles as k
-from pyhough.kernels.common import PIXEL, UNIT
-from pyhough.kernels.libcircles import CIRCLE
+from pyhough.kernels.common import CIRCLE, PIXEL, UNIT
 from pyhough.pictures.pixels import as_mask, as_picture
 
 _AT_ONCE = 256  # guesses, which keeps their samples in the cache

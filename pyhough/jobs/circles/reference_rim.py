@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from pyhough.jobs.circles.plan import DIRECTIONS
 from pyhough.jobs.edges.reference_crests import f4, rounded
 from pyhough.jobs.edges.reference_gradients import Values, magnitude_of
 from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import PIXEL
 
-COS, SIN = DIRECTIONS.T
+_TURNS = np.arange(k.RAYS) * (2 * np.pi / k.RAYS)
+COS, SIN = np.rint(np.multiply([np.cos(_TURNS), np.sin(_TURNS)], 2**k.RAY_BITS)).astype(np.int32)
 SHORT_COS, SHORT_SIN = (np.trunc(part / 64).astype(np.int32) for part in (COS, SIN))
 DOUBLED = 2 * np.arange(k.RAYS) % k.RAYS
 _SAMPLES = np.arange(-k.RIM_REACH - 2, k.RIM_REACH + 3)

@@ -7,7 +7,7 @@ from pyhough.engine.convert import as_pixels, layout_of, region_arguments
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue, zeroed
 from pyhough.jobs.edges.gpu_edge_map import map_edges
-from pyhough.jobs.pages.plan import TABLES, Plan, as_table, judged, turns_in_integers
+from pyhough.jobs.pages.plan import Plan, as_table, judged, turns_in_integers
 from pyhough.jobs.records import Detection
 from pyhough.kernels import libpages
 from pyhough.kernels.common import SAMPLE_THREADS, WARP
@@ -47,7 +47,6 @@ def measure(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -
         pixels = squared
     height, width, reach = plan.working.height, plan.working.width, plan.coarse_reach
     tiles = blocks(width, PAGE_TILE), blocks(height, PAGE_TILE)
-    tables = queue.table("tables", TABLES)
     edge_tally, tally, counts, outermost, profiles = zeroed(
         queue,
         EDGE_TALLY_BYTES,
@@ -57,6 +56,10 @@ def measure(queue: Queue, image: DeviceArray, plan: Plan, report: DeviceArray) -
         4 * plan.bins * FINE_ANGLES,
     )
 
+    tables = queue.scratch("tables", libpages.SKEW_TABLES_BYTES, np.uint8)
+    libpages.make_skew_tables(
+        queue, blocks(libpages.FINE_TURN, PAGE_THREADS), PAGE_THREADS, tables=tables
+    )
     _, edges = map_edges(queue, pixels, plan.working, region_arguments(queue, None), edge_tally)
     libpages.find_outermost_edges(
         queue, (blocks(width, PAGE_THREADS), blocks(height, WARP)), PAGE_THREADS,

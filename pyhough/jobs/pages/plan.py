@@ -11,14 +11,12 @@ from pyhough.jobs.edges.plan import Working, shrink_factor
 from pyhough.jobs.records import Detection
 from pyhough.kernels.libpages import (
     COARSE_ANGLES,
-    COSINE_BITS,
     FINE_ANGLES,
     FINE_PER_COARSE,
     FINE_TURN,
     LEAST_RISE,
     PEAK_REACH,
     PLACE_BITS,
-    SKEW_TABLES,
     TILE_BINS,
     Turn,
 )
@@ -27,19 +25,9 @@ from pyhough.pictures.limits import check_image_size
 SKEW = np.dtype([("skew", "f8"), ("confidence", "f8")])
 LEAST_CONFIDENCE = 1.4  # noise and textures reach 1.2
 _WORKING_DIAGONAL, _EDGE_GAIN = 3200, 512
-_FACING_COSINE, _FULL_WEIGHT = 0.7, 256  # an edge votes if it is within about 45 degrees
 _RIGHT_ANGLE = COARSE_ANGLES // 2
 _NEAR_COARSE = np.arange(-4, 5)
 _NEAR_FINE = (np.arange(FINE_ANGLES) - FINE_ANGLES // 2) / FINE_PER_COARSE
-
-COSINES = np.rint(np.cos(np.arange(FINE_TURN) * (2 * np.pi / FINE_TURN)) * 2**COSINE_BITS).astype(
-    np.int32
-)
-_facing = COSINES[::FINE_PER_COARSE] / 2**COSINE_BITS
-WEIGHTS = np.rint(
-    np.sign(_facing) * np.maximum(abs(_facing) - _FACING_COSINE, 0) * _FULL_WEIGHT
-).astype(np.int32)
-TABLES = np.array([(COSINES, WEIGHTS)], SKEW_TABLES)
 
 
 @lru_cache(maxsize=16)

@@ -8,8 +8,6 @@ from numpy.typing import NDArray
 from pyhough import observe
 from pyhough.jobs.edges.reference_edge_map import Edges, find_edges
 from pyhough.jobs.pages.plan import (
-    COSINES,
-    WEIGHTS,
     Plan,
     best_coarse_angle,
     judged,
@@ -23,6 +21,11 @@ from pyhough.pictures.pixels import as_pixels
 
 Integers = NDArray[Any]
 _RIGHT_ANGLE = k.COARSE_ANGLES // 2
+_TURNS = np.arange(k.FINE_TURN) * (2 * np.pi / k.FINE_TURN)
+COSINES = np.rint(np.cos(_TURNS) * 2**k.COSINE_BITS).astype(np.int32)
+_FACING = COSINES[:: k.FINE_PER_COARSE] / 2**k.COSINE_BITS
+_EXCESS = np.copysign(np.maximum(abs(_FACING) - k.FACING_COSINE, 0), _FACING)
+WEIGHTS = np.rint(_EXCESS * k.FACING_SCALE).astype(np.int32)
 _REACH = int(np.argmin(WEIGHTS > 0))  # the half degrees at which an edge no longer votes
 
 
