@@ -21,7 +21,7 @@ def with_opencv(gray):
 
 
 def with_scikit_image(gray):
-    """Its defaults, which also keep the peaks above half the strongest."""
+    """Find lines with scikit-image's defaults, which also keep peaks above half the strongest."""
     votes, theta, rho = transform.hough_line_peaks(*transform.hough_line(feature.canny(gray)))
     return spanning(rho, theta, votes, *gray.shape)
 

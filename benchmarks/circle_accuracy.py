@@ -18,7 +18,7 @@ def ours(gray):
 
 
 def counts(found, coins):
-    """A coin is found if a circle's centre and radius are together within a fifth of its radius."""
+    """Count a coin as found if a circle's centre and radius are within a fifth of its radius."""
     offsets = np.reshape(found, (-1, 1, 3)) - coins
     near = np.hypot(offsets[..., 0], offsets[..., 1]) + abs(offsets[..., 2]) < coins[:, 2] / 5
     return f"{near.any(0).sum()} and {len(found) - near.any(0).sum()}"

@@ -42,7 +42,7 @@ def _repeats(work, budget):
 
 
 def wall(work, budget=0.15):
-    """A host clock around a call that returns its result complete. A slow one runs only twice."""
+    """Time a call that returns its result complete, by the host's clock. A slow one runs twice."""
     if (first := once(work)) > SLOW and (second := once(work)) > SLOW:
         return min(first, second)
     return statistics.median(once(work) for _ in range(_repeats(work, budget)))

@@ -163,7 +163,7 @@ def host_share(_):
 
 
 def launches(_):
-    """The host's time for a launch, with the GPU keeping up."""
+    """Measure the host's time for a launch, with the GPU keeping up."""
     cupy, source = peers.cupy, workloads.DATA.with_name("examples") / "saxpy.cu"
     ours = pyhough.Module(source).kernel("saxpy", "float a, const float* x, float* y, u32 count")
     theirs = cupy.RawKernel(source.read_text(), "saxpy")
@@ -231,7 +231,7 @@ def resident():
 
 
 def as_stack(image):
-    """Its rows, in slices of 16."""
+    """Cut an image's rows into slices of 16."""
     return image[: len(image) // 16 * 16].reshape(-1, 16, image.shape[1])
 
 

@@ -58,7 +58,7 @@ def has_npp():
 
 
 def _npp(library, name, *arguments):
-    """A prepared call. It holds the arrays, which go in as their pointers."""
+    """Return a prepared call. It holds the arrays, which go in as their pointers."""
     gpu, function = pyhough.Device(), getattr(_library(library), name)
     plain = [c.c_void_p(a.pointer) if isinstance(a, pyhough.DeviceArray) else a for a in arguments]
     if name.endswith("_Ctx"):

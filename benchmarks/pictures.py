@@ -44,7 +44,7 @@ def gallery(tiles):
 
 
 def shaded(votes, shape):
-    """An accumulator, stretched to this shape. The root lifts its faint curves."""
+    """Return an accumulator, stretched to this shape. The root lifts its faint curves."""
     picture = Image.fromarray(drawing.colour_map(np.sqrt(votes)))
     return np.array(picture.resize(shape, Image.Resampling.BOX))
 

@@ -21,7 +21,7 @@ from pyhough.pictures.drawing import colour_map
 
 
 def sgbm(left, right, disparities):
-    """The best of 96 settings. Padding lets it reach the left edge, and its holes are filled."""
+    """Run SGBM with the best of 96 settings, padded to the left edge, and with its holes filled."""
     count = -(-disparities // 16) * 16
     matcher = cv2.StereoSGBM_create(
         numDisparities=count,
@@ -68,7 +68,7 @@ def print_accuracy(named):
 
 
 def from_the_side(points, colours, degrees):
-    """A painter's picture of the cloud, turned about its upright axis."""
+    """Return a painter's picture of the cloud, turned about its upright axis."""
     x, y, z = (points - np.median(points, 0)).T
     cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
     across, away = x * cos + z * sin, z * cos - x * sin

@@ -20,7 +20,7 @@ A4 = 2480, 3508  # at 300 dpi
 
 @cache
 def photo(path, size):
-    """The picture, mirrored out to this size."""
+    """Return the picture, mirrored out to this size."""
     rgb = pyhough.read_image(path)
     rgb = np.stack([rgb] * 3, -1) if rgb.ndim == 2 else rgb
     height, width = SIZES[size]
@@ -40,7 +40,7 @@ def mask(path, size):
 
 
 def tiles(path):
-    """256 masks of 256², cut from one."""
+    """Return 256 masks of 256², cut from one."""
     whole = mask(path, "8192²")[:4096, :4096]
     return whole.reshape(16, 256, 16, 256).swapaxes(1, 2).reshape(256, 256, 256)
 
@@ -62,12 +62,12 @@ def sites(kind, size):
 
 
 def volume(shape):
-    """One voxel in a thousand is a site."""
+    """Return a volume in which one voxel in a thousand is a site."""
     return np.random.default_rng(0).integers(0, 1000, shape, np.uint16) == 0
 
 
 def page(degrees=2.3):
-    """The project's own manual as a scan: typed on A4, and turned."""
+    """Return the project's own manual as a scan: typed on A4, and turned."""
     sheet = Image.new("L", A4, 250)
     text = re.sub(r"[^A-Za-z,.]+", " ", (DATA.with_name("docs") / "arrays.md").read_text())
     font, pen = ImageFont.load_default(44), ImageDraw.Draw(sheet)

@@ -9,10 +9,10 @@ enum { THREADS = 256, MOST_CELLS = 1 << 28, MOST_RANKED = 16384 };
 
 /* The accumulator, laid out as cv2.HoughLines does it. */
 typedef struct {
-    PyhoughLineGrid cells;
+    PyhoughLineCells cells;
     int angles;
     float per_rho;
-} Grid;
+} Lattice;
 
 static void require_cells(PyhoughWorkspace* work, double angles, double radii) {
     ph_require(
@@ -22,7 +22,7 @@ static void require_cells(PyhoughWorkspace* work, double angles, double radii) {
         angles, radii);
 }
 
-static Grid grid_for(PyhoughWorkspace* work, Picture mask, PyhoughHoughSettings settings) {
+static Lattice lattice_for(PyhoughWorkspace* work, Picture mask, PyhoughHoughSettings settings) {
     const double rho = or_default(settings.rho, 1), theta = or_default(settings.theta, PI / 180);
     const int extent = 2 * (mask.width + mask.height) + 1;
     ph_require_range(work, "rho", rho, 1e-30, 1e30);
@@ -30,7 +30,7 @@ static Grid grid_for(PyhoughWorkspace* work, Picture mask, PyhoughHoughSettings 
     const double range =
         checked_max_theta(work, settings.min_theta, settings.max_theta) - settings.min_theta;
     require_cells(work, range / theta, extent / rho);
-    if (ph_failed(work)) return (Grid){0};
+    if (ph_failed(work)) return (Lattice){0};
 
     const float rho_step = rho, theta_step = theta;
     const int radii = fmax(1, rint(extent / rho_step));
@@ -38,30 +38,30 @@ static Grid grid_for(PyhoughWorkspace* work, Picture mask, PyhoughHoughSettings 
     const float last_angle = (angles - 1) * (double)theta_step;
     if (angles > 1 && fabs(PI - last_angle) < theta_step / 2.0) angles--;
     require_cells(work, angles, radii);
-    return (Grid){{radii, rho_step, settings.min_theta, theta_step, mask.width, mask.height},
+    return (Lattice){{radii, rho_step, settings.min_theta, theta_step, mask.width, mask.height},
                   angles,
                   1 / rho_step};
 }
 
 /* Returns each angle's cosine, sine and first bin. The note is the span: the cells in a row of the
    accumulator, which is trimmed to the bins that the image can reach. */
-static Table table_of(PyhoughWorkspace* work, const Grid* grid) {
-    Table found = ph_find_table(work, grid, sizeof *grid);
-    PyhoughAngle* table = found.values ? NULL : ph_allocate(work, grid->angles * sizeof *table);
+static Table table_of(PyhoughWorkspace* work, const Lattice* lattice) {
+    Table found = ph_find_table(work, lattice, sizeof *lattice);
+    PyhoughAngle* table = found.values ? NULL : ph_allocate(work, lattice->angles * sizeof *table);
     if (!table) return found;
     int widest = 0;
-    float angle = grid->cells.minTheta;
-    for (int i = 0; i < grid->angles; i++, angle += grid->cells.thetaStep) {
-        const float cosine = cos(angle) * grid->per_rho, sine = sin(angle) * grid->per_rho;
+    float angle = lattice->cells.minTheta;
+    for (int i = 0; i < lattice->angles; i++, angle += lattice->cells.thetaStep) {
+        const float cosine = cos(angle) * lattice->per_rho, sine = sin(angle) * lattice->per_rho;
         /* Rounding is monotonic, so the corners reach the extreme bins. */
-        const float across = cosine * (grid->cells.width - 1),
-                    down = sine * (grid->cells.height - 1);
+        const float across = cosine * (lattice->cells.width - 1),
+                    down = sine * (lattice->cells.height - 1);
         const int low = rintf(fminf(across, 0) + fminf(down, 0));
         const int high = rintf(fmaxf(across, 0) + fmaxf(down, 0));
         table[i] = (PyhoughAngle){cosine, sine, low & ~1, 0};
         widest = larger(widest, high - table[i].firstBin);
     }
-    found = ph_keep_table(work, grid, sizeof *grid, table, grid->angles * sizeof *table,
+    found = ph_keep_table(work, lattice, sizeof *lattice, table, lattice->angles * sizeof *table,
                           widest / 4 * 4 + 4);
     free(table);
     return found;
@@ -73,11 +73,11 @@ typedef struct {
 } Peaks;
 
 /* Returns the keys of the peaks that may be wanted, in no order. */
-static Peaks find_peaks(PyhoughWorkspace* work, Picture mask, const Grid* grid, int threshold,
+static Peaks find_peaks(PyhoughWorkspace* work, Picture mask, const Lattice* lattice, int threshold,
                         int max_lines) {
-    const Table table = table_of(work, grid);
+    const Table table = table_of(work, lattice);
     if (ph_failed(work)) return (Peaks){0};
-    const int pixels = mask.width * mask.height, angles = grid->angles, span = table.note;
+    const int pixels = mask.width * mask.height, angles = lattice->angles, span = table.note;
     const int cells = angles * span, room = cells / 2; /* No two neighbours are both peaks. */
     const CUdeviceptr points = ph_scratch(work, sizeof(uint32_t) * pixels);
     const CUdeviceptr accumulator = ph_scratch(work, sizeof(uint32_t) * cells);
@@ -113,7 +113,7 @@ static Peaks find_peaks(PyhoughWorkspace* work, Picture mask, const Grid* grid, 
     /* 3. Find the peaks. */
     const int searchers = smaller(blocks(cells / 4, THREADS), resident_blocks(work, THREADS));
     LAUNCH(work, findPeaks, over(searchers, 1, THREADS), .accumulator = accumulator,
-           .table = table.values, .angles = angles, .span = span, .radii = grid->cells.radii,
+           .table = table.values, .angles = angles, .span = span, .radii = lattice->cells.radii,
            .threshold = threshold, .counts = counts, .tally = tally, .peaks = peaks);
     if (max_lines == 0) return (Peaks){peaks, tally, room};
 
@@ -126,7 +126,7 @@ static Peaks find_peaks(PyhoughWorkspace* work, Picture mask, const Grid* grid, 
 
 /* Sorts more peaks than can be ranked, and returns the lines of the first `wanted`. */
 static const PyhoughLine* find_many_lines(PyhoughWorkspace* work, CUdeviceptr keys, int count,
-                                          int wanted, const Grid* grid) {
+                                          int wanted, const Lattice* lattice) {
     CUdeviceptr spare = ph_scratch(work, sizeof(uint64_t) * count);
     const CUdeviceptr described = ph_scratch(work, sizeof(PyhoughLine) * wanted);
     for (int run_length = 1; run_length < count; run_length *= 2) {
@@ -137,7 +137,7 @@ static const PyhoughLine* find_many_lines(PyhoughWorkspace* work, CUdeviceptr ke
         keys = merged;
     }
     LAUNCH(work, describeLines, over(blocks(wanted, THREADS), 1, THREADS), .keys = keys,
-           .count = wanted, .cells = grid->cells, .lines = described);
+           .count = wanted, .cells = lattice->cells, .lines = described);
     PyhoughLine* lines = ph_mailbox(work, sizeof *lines * wanted);
     ph_download(work, lines, described, sizeof *lines * wanted);
     return lines;
@@ -152,22 +152,22 @@ PyhoughStatus pyhough_hough_lines(PyhoughWorkspace* work, PyhoughImage image,
     ph_require_range(work, "threshold", settings.threshold, 0, INT32_MAX);
     ph_require_range(work, "max_lines", settings.max_lines, 0, INT32_MAX);
     const Picture mask = ph_input(work, "mask", image, 1, 1);
-    const Grid grid = grid_for(work, mask, settings);
+    const Lattice lattice = lattice_for(work, mask, settings);
     if (ph_failed(work)) return ph_end(work);
 
     const int most = settings.max_lines;
-    const Peaks peaks = find_peaks(work, mask, &grid, or_default(settings.threshold, 100), most);
+    const Peaks peaks = find_peaks(work, mask, &lattice, or_default(settings.threshold, 100), most);
     const int wanted = at_most(MOST_RANKED, most);
     const PyhoughReport* report = ph_mailbox(work, sizeof *report + wanted * sizeof **lines);
     LAUNCH(work, rankLines, over(resident_blocks(work, THREADS) / 2, 1, THREADS),
            .keys = peaks.keys, .room = peaks.room, .tally = peaks.tally, .wasSelected = most > 0,
-           .capacity = MOST_RANKED, .wanted = wanted, .cells = grid.cells,
+           .capacity = MOST_RANKED, .wanted = wanted, .cells = lattice.cells,
            .reports = (CUdeviceptr)report);
     if (!ph_wait(work)) return ph_end(work);
 
     const int found = report->count;
     *count = at_most(found, most);
     *lines = found <= MOST_RANKED ? (const PyhoughLine*)(report + 1)
-                                  : find_many_lines(work, peaks.keys, found, *count, &grid);
+                                  : find_many_lines(work, peaks.keys, found, *count, &lattice);
     return ph_end(work);
 }

@@ -18,7 +18,7 @@ ANGLES, RADII = 360, 201  # They cover a full turn in degrees, and the diagonal 
 
 
 def check(answer):
-    """The bindings return the status, and then what C would get through pointers."""
+    """Check a call's status, and return what C would get through pointers."""
     status, *results = answer
     if status != cu.CUresult.CUDA_SUCCESS:
         sys.exit(f"a driver call failed with {status.name}")
@@ -32,14 +32,14 @@ def upload(values):
 
 
 def download(pointer, shape, dtype):
-    """The copy waits for the kernels before it."""
+    """Copy to the host. The copy waits for the kernels before it."""
     values = np.empty(shape, dtype)
     check(cu.cuMemcpyDtoH(values.ctypes.data, pointer, values.nbytes))
     return values
 
 
 def launch(module, name, grid, block, *arguments):
-    """The driver takes the address of each argument, so each has to have its exact C type."""
+    """Launch a kernel. The driver takes each argument's address, so each needs its exact C type."""
     function = check(cu.cuModuleGetFunction(module, name.encode()))
     params = (ctypes.c_void_p * len(arguments))(*map(ctypes.addressof, arguments))
     shared_bytes, stream, extra = 0, 0, 0
@@ -51,7 +51,7 @@ def launch(module, name, grid, block, *arguments):
 
 
 def find_cubin(device):
-    """A cubin runs on the architecture that it was built for, and on later minor versions."""
+    """Find a cubin for this GPU. One runs on its own architecture, and on later minor versions."""
     attribute = cu.CUdevice_attribute
     major, minor = (
         check(cu.cuDeviceGetAttribute(which, device))

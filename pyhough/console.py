@@ -19,7 +19,7 @@ _notices = PerThread[list[str] | None](None)
 
 def prepare() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # file names need not be valid text
+        sys.stdout.reconfigure(errors="backslashreplace")  # File names need not be valid text.
 
 
 def _print(text: str, file: TextIO) -> None:
@@ -31,7 +31,7 @@ def _print(text: str, file: TextIO) -> None:
 
 
 def show(text: str) -> None:
-    """A result, on stdout."""
+    """Print a result, on stdout."""
     _print(text, sys.stdout)
 
 
@@ -40,26 +40,26 @@ def show_json(value: object) -> None:
 
 
 def tell(text: str) -> None:
-    """A notice or an error, as one line on stderr."""
+    """Print a notice or an error, as one line on stderr."""
     tell_lines(" ".join(text.splitlines()))
 
 
 def tell_lines(text: str) -> None:
-    """The same, for a message whose further lines are a list, or a compiler's."""
+    """Print a message on stderr, keeping its lines, which may be a list or a compiler's."""
     pass_on("pyhough: " + text)
 
 
 def pass_on(log: str) -> None:
-    """Another program's warnings, as it wrote them."""
+    """Print another program's warnings, as it wrote them."""
     if log.strip():
         try:
             _print(log.strip(), sys.stderr)
-        except OSError:  # no one is listening, which is no reason to stop
+        except OSError:  # No one is listening, which is no reason to stop.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 def notice(text: str) -> None:
-    """Tell it now, or with the result of the picture that this thread is working on."""
+    """Print a notice now, or with the result of the picture that this thread is working on."""
     collected = _notices.value
     tell(text) if collected is None else collected.append(text)
 
@@ -70,7 +70,7 @@ def collected_notices() -> AbstractContextManager[Any]:
 
 
 def flush() -> None:
-    """A kernel's printf goes through C's own buffer."""
+    """Flush Python's stdout and C's, through which a kernel's printf goes."""
     sys.stdout.flush()
     if sys.platform == "linux":
         ctypes.CDLL(None).fflush(None)
@@ -92,7 +92,7 @@ def diverting_stdout(*, to_stderr: bool) -> Iterator[None]:
 
 
 def show_table(rows: list[list[str]], left: Collection[int]) -> None:
-    """`left` numbers the columns that are aligned to the left."""
+    """Print rows in columns. `left` numbers the columns that are aligned to the left."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (
@@ -106,7 +106,7 @@ def with_progress(items: Iterable[T], count: Callable[[], int | None], unit: str
     global _bar
     if not sys.stderr.isatty() or (total := count()) in (0, 1):
         return items
-    from tqdm import tqdm  # here, since its import slows every start
+    from tqdm import tqdm  # Its import would slow every start.
 
     _bar = tqdm(items, total=total, unit=unit, leave=False)
     return _bar

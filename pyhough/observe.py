@@ -48,20 +48,20 @@ class Observer:
     def after_call(self, call: Call) -> None:
         """The driver has answered, with success or not."""
 
-    def allocated(self, block: Any, stream: int) -> None:
-        """A new Block is usable in this stream. Its `live` turns false when it is dropped."""
+    def allocated(self, slab: Any, stream: int) -> None:
+        """A new Slab is usable in this stream. Its `live` turns false when it is dropped."""
 
-    def reusing(self, block: Any, stream: int) -> None:
+    def reusing(self, slab: Any, stream: int) -> None:
         """A job is about to use scratch that holds what earlier ones left."""
 
     def job(self, reference: Callable[[], object]) -> None:
         """A GPU job starts. `reference` runs its NumPy twin on the same input."""
 
     def job_done(self, results: Callable[[], Results], again: Callable[[], Results]) -> None:
-        """It has ended. `again` repeats it, into new buffers each time."""
+        """The job has ended. `again` repeats it, into new buffers each time."""
 
     def wants(self, stage: str) -> bool:
-        """Whether to compute this stage, and pass it to `stage`."""
+        """Say whether to compute this stage, and pass it to `stage`."""
         return False
 
     def stage(self, name: str, values: NDArray[Any]) -> None:
@@ -88,7 +88,7 @@ def watch(observer: Observer) -> AbstractContextManager[object]:
 
 
 def mode() -> Mode:
-    """What the observers need between them."""
+    """Return the mode that meets the needs of all the observers."""
     modes = [observer.mode for observer in observers()]
     return Mode(any(m.stepwise for m in modes), max((m.guard_bytes for m in modes), default=0))
 

@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 import pyhough
 from pyhough import CheckError, DeviceArray, Module, debug
 from pyhough.engine import library
-from pyhough.engine.lane import Lane
+from pyhough.engine.branch import Branch
 from pyhough.kernels import libhough, libsobel, libstereo
 from tests.helpers import PROBES, SAXPY, SCENE, cuda_include, own_kernel, python
 from tests.samples import JOBS
@@ -75,12 +75,12 @@ def test_check_reports_an_overrun(offset, side):
 
 
 def test_check_reports_a_wrong_value(monkeypatch):
-    def faulty_sobel(run, export, grid, block, shared, arguments, launch=Lane.launch):
+    def faulty_sobel(run, export, grid, block, shared, arguments, launch=Branch.launch):
         launch(run, export, grid, block, shared, arguments)
         if export.name == "sobel":
             poke(arguments[1], 3 * 64 + 5)
 
-    monkeypatch.setattr(Lane, "launch", faulty_sobel)
+    monkeypatch.setattr(Branch, "launch", faulty_sobel)
     message = r"stage edge differs .* 1 of 3,072 elements; the first is \[3, 5\]: 1, where .* has 0"
     with pytest.raises(CheckError, match=message), debug.check():
         JOBS["classic"](SCENE)

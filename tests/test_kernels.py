@@ -69,7 +69,7 @@ def test_python_and_c_lay_each_struct_out_alike(tmp_path):
         for body, name in re.findall(
             r"typedef struct \{([^}]*)\} Pyhough(\w+);", header.read_text()
         ):
-            if name == "Launch":
+            if header.stem == "launch":
                 continue
             module = importlib.import_module(
                 f"pyhough.kernels.{header.stem.replace('structs', 'common')}"

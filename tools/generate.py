@@ -44,7 +44,7 @@ def _constant(name: str) -> str:
 
 
 def _wrapped(parts: list[str], indent: str) -> str:
-    """A comma list that breaks only between its parts."""
+    """Return a comma list that breaks only between its parts."""
     text = ", ".join(part.replace(" ", "\0") for part in parts)
     lines = textwrap.fill(text, 88, initial_indent=indent, subsequent_indent=indent)
     return lines.replace("\0", " ")
@@ -232,7 +232,7 @@ def _tables(library: Library) -> str:
 
 
 def generated(cuda_include: str) -> dict[str, str]:
-    """Each file's content, by its path from the project's root."""
+    """Return each file's content, by its path from the project's root."""
     with ThreadPoolExecutor() as pool:
         sources = sorted((ROOT / "cuda").glob("lib*.cu"))
         libraries = list(pool.map(lambda source: read_library(source, cuda_include), sources))

@@ -104,7 +104,7 @@ def _kernels(text: str) -> list[Kernel]:
 
 
 def _constants(text: str) -> dict[str, str]:
-    """The folder of each constant that stands outside functions and structs."""
+    """Return the folder of each constant that stands outside functions and structs."""
     found = {}
     for match in re.finditer(r"^constexpr (?!bool)\w+ ([^;]*);", text, re.M):
         for name in re.findall(r"\b(k[A-Z]\w*) =", match[1]):

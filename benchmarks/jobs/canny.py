@@ -15,7 +15,7 @@ def noise():
 
 
 def winding(transposed):
-    """One faint band that winds over the whole picture, with a single strong spot."""
+    """Return one faint band that winds over the whole picture, with a single strong spot."""
     image = np.full(workloads.SIZES["4K"][:: -1 if transposed else 1], 100, np.uint8)
     for turn, y in enumerate(range(10, len(image) - 12, 12)):
         image[y : y + 6, 10:-10] = 120

@@ -58,7 +58,7 @@ def deep_sobel(image, dtype, mode="magnitude", with_holes=False):
 
 
 def small_call(image):
-    """A new result, and a wait for it. The peer is CuPy's `image + 1`."""
+    """Time a call that makes a new result and waits for it. The peer is CuPy's `image + 1`."""
     there = upload(image)
     assert_array_equal(pyhough.sobel(there), pyhough.sobel(image, device="cpu"))
     return Row(

@@ -55,7 +55,7 @@ def many_buffers(pair, count):
 
 
 def full_hd(**options):
-    """The sample pair, enlarged."""
+    """Return the sample pair, enlarged."""
     pair = workloads.pairs(None)["motorcycle"]
     left, right = (cv2.resize(view, (1920, 1080)) for view in pair[:2])
     solve = partial(pyhough.stereo, disparities=128, min_disparity=24, **options)

@@ -12,13 +12,13 @@ DEVICE void clipToImage(double origin, double direction, int size, double& near,
 
 // What line each cell of the accumulator stands for, in an image of this size.
 // The host shares this struct.
-struct LineGrid {
+struct LineCells {
     u32 radii;
     float rhoStep, minTheta, thetaStep;
     i32 width, height;
 };
 
-DEVICE Line lineOf(u64 key, const LineGrid& cells) {
+DEVICE Line lineOf(u64 key, const LineCells& cells) {
     const u32 cell = u32(key);
     const float rho = __fmul_rn(int(cell % cells.radii) - int(cells.radii - 1) / 2, cells.rhoStep);
     const float theta = __fadd_rn(cells.minTheta, __fmul_rn(cell / cells.radii, cells.thetaStep));
@@ -39,7 +39,7 @@ static_assert(sizeof(Line) == 7 * sizeof(float), "rankLines writes a field from 
 // Launch: (any, n) of 256.
 // Needs: for each image, `room` keys, and a report followed by `wanted` lines.
 KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected, u32 capacity,
-                 u32 wanted, LineGrid cells, Report* reports) {
+                 u32 wanted, LineCells cells, Report* reports) {
     waitForPreviousKernel();
     const u64 image = blockIdx.y;
     keys += image * room, tally += image;
@@ -65,7 +65,7 @@ KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected,
 // The lines of keys that mergeRuns has sorted. A thread owns a line.
 // Launch: count / 256 of 256.
 // Needs: room for `count` lines.
-KERNEL describeLines(const u64* keys, u32 count, LineGrid cells, Line* lines) {
+KERNEL describeLines(const u64* keys, u32 count, LineCells cells, Line* lines) {
     const u32 i = globalThread();
     if (i < count) lines[i] = lineOf(keys[i], cells);
 }

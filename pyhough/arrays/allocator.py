@@ -1,6 +1,6 @@
-"""Device memory: the one allocator of each GPU, and when a block may go back to it.
+"""Device memory: the one allocator of each GPU, and when a slab may go back to it.
 
-A block is freed in a stream that follows all the work on it. Where that work is known to lie on
+A slab is freed in a stream that follows all the work on it. Where that work is known to lie on
 one timeline, the next call on that timeline frees it. The rest are swept up in batches, by a
 stream that waits for everything that the GPU has been given.
 """
@@ -19,11 +19,11 @@ from pyhough.driver.gpu import Gpu
 from pyhough.errors import CudaError
 
 ANYWHERE = "any stream"
-"""The `last_use` of a block that several timelines, or another library, may have used."""
+"""The `last_use` of a slab that several timelines, or another library, may have used."""
 USUAL_SHARE = 1 / 8
 """Of a GPU's memory, what pyhough may keep between calls unless `chosen_limit` is set."""
-# Dropped blocks wait for a sweep until there are this many, or they hold this share of the limit.
-_SWEEP_BLOCKS, _SWEEP_SHARE = 64, 1 / 32
+# Dropped slabs wait for a sweep until there are this many, or they hold this share of the limit.
+_SWEEP_SLABS, _SWEEP_SHARE = 64, 1 / 32
 _MOST_PINNED = 1 << 30
 
 chosen_limit: int | None = None
@@ -36,7 +36,7 @@ def readable_size(size: float) -> str:
     return f"{size:.0f} bytes"
 
 
-class Block:
+class Slab:
     """One allocation. `size` bytes at `pointer` have `guard` more on each side."""
 
     __slots__ = (
@@ -65,17 +65,17 @@ class Block:
 
 
 class Allocator:
-    """The context must be current for every method."""
+    """Allocates and frees one GPU's memory. The context must be current for every method."""
 
     def __init__(self, device: Gpu) -> None:
         self.device = device
-        self.dropped: deque[Block] = deque()
-        """Blocks whose last reference has gone. A destructor may add to it at any moment."""
+        self.dropped: deque[Slab] = deque()
+        """Slabs whose last reference has gone. A destructor may add to it at any moment."""
         self.caches: list[Callable[[], None]] = []
         """Functions that drop what is kept for later calls."""
         self.allocated = 0
-        self._waiting: defaultdict[object, list[Block]] = defaultdict(list)
-        self._waiting_bytes = self._waiting_blocks = self._swept_bytes = 0
+        self._waiting: defaultdict[object, list[Slab]] = defaultdict(list)
+        self._waiting_bytes = self._waiting_slabs = self._swept_bytes = 0
         self._lock = threading.RLock()
         self.busy = False
         """It keeps a destructor from collecting in the middle of a collection."""
@@ -98,95 +98,95 @@ class Allocator:
         if self._pool is not None:
             self._pool.keep_at_most(self.limit)
 
-    def allocate(self, name: str, size: int, stream: int, *, capturing: bool = False) -> Block:
-        """Return a block that is usable in this stream. All caches go before this fails."""
-        block = Block(self.device, name, size)
+    def allocate(self, name: str, size: int, stream: int, *, capturing: bool = False) -> Slab:
+        """Return a slab that is usable in this stream. All caches go before this fails."""
+        slab = Slab(self.device, name, size)
         if watched := observe.observers():
-            block.guard = observe.mode().guard_bytes
-        if not self._take(block, stream):
+            slab.guard = observe.mode().guard_bytes
+        if not self._take(slab, stream):
             if capturing or size > self.device.memory:
-                raise self._out_of_memory(block)
+                raise self._out_of_memory(slab)
             self.give_back()
-            if not self._take(block, stream):
+            if not self._take(slab, stream):
                 self.give_back()  # The pool keeps what it gathered for the failed request.
-                raise self._out_of_memory(block)
+                raise self._out_of_memory(slab)
         if watched:
-            observe.announce(lambda observer: observer.allocated(block, stream))
-        return block
+            observe.announce(lambda observer: observer.allocated(slab, stream))
+        return slab
 
-    def recycle(self, name: str, size: int, timeline: Timeline) -> Block | None:
-        """Return the last dropped block if it suits, which spares a loop two driver calls."""
+    def recycle(self, name: str, size: int, timeline: Timeline) -> Slab | None:
+        """Return the last dropped slab if it suits, which spares a loop two driver calls."""
         with self._lock:
             if not self.dropped:
                 return None
-            block = self.dropped.pop()
-        if block.size != size or block.last_use is not timeline or block.guard or block.is_freed:
-            self.dropped.append(block)
+            slab = self.dropped.pop()
+        if slab.size != size or slab.last_use is not timeline or slab.guard or slab.is_freed:
+            self.dropped.append(slab)
             return None
-        block.name, block.live, block.followers = name, True, ()
-        return block
+        slab.name, slab.live, slab.followers = name, True, ()
+        return slab
 
-    def allocate_now(self, name: str, size: int, *, capturing: bool = False) -> Block:
-        """Return a block that any stream may use at once, even without our knowledge."""
-        block = self.allocate(name, size, self.setup_stream, capturing=capturing)
-        block.last_use = ANYWHERE
+    def allocate_now(self, name: str, size: int, *, capturing: bool = False) -> Slab:
+        """Return a slab that any stream may use at once, even without our knowledge."""
+        slab = self.allocate(name, size, self.setup_stream, capturing=capturing)
+        slab.last_use = ANYWHERE
         try:
             streams.synchronize(self.setup_stream)
         except BaseException:
-            self.drop(block)
+            self.drop(slab)
             raise
-        return block
+        return slab
 
-    def _take(self, block: Block, stream: int) -> bool:
-        total = (block.size or 1) + 2 * block.guard
+    def _take(self, slab: Slab, stream: int) -> bool:
+        total = (slab.size or 1) + 2 * slab.guard
         if total > self.device.memory:
             return False
         try:
             if self._pool is None:
-                start = memory.allocate(total, block)
+                start = memory.allocate(total, slab)
             else:
-                start = self._pool.allocate(total, stream, block)
+                start = self._pool.allocate(total, stream, slab)
         except CudaError as error:
             if error.result == OUT_OF_MEMORY:
                 return False
             raise
-        block.pointer = start + block.guard
+        slab.pointer = start + slab.guard
         with self._lock:
-            self.allocated += block.size
+            self.allocated += slab.size
         return True
 
-    def _out_of_memory(self, block: Block) -> CudaError:
+    def _out_of_memory(self, slab: Slab) -> CudaError:
         return CudaError(
-            f"out of memory on GPU {self.device.index}: {block.name} needs "
-            f"{readable_size(block.size)}, and {readable_size(self.free_bytes())} is free",
+            f"out of memory on GPU {self.device.index}: {slab.name} needs "
+            f"{readable_size(slab.size)}, and {readable_size(self.free_bytes())} is free",
             "cuMemAlloc" if self._pool is None else "cuMemAllocFromPoolAsync",
             OUT_OF_MEMORY,
         )
 
-    def free(self, block: Block, stream: int) -> None:
-        """Free a block in a stream that follows all the work on it."""
-        if block.is_freed:  # The clean-up after an interrupt may come by a second time.
+    def free(self, slab: Slab, stream: int) -> None:
+        """Free a slab in a stream that follows all the work on it."""
+        if slab.is_freed:  # The clean-up after an interrupt may come by a second time.
             return
-        block.live, block.is_freed = False, True
+        slab.live, slab.is_freed = False, True
         with self._lock:
-            self.allocated -= block.size
+            self.allocated -= slab.size
         if self._pool is None:
-            memory.free(block.pointer - block.guard, block)
+            memory.free(slab.pointer - slab.guard, slab)
         else:
-            self._pool.free(block.pointer - block.guard, stream, block)
+            self._pool.free(slab.pointer - slab.guard, stream, slab)
 
-    def drop(self, block: Block) -> None:
-        """Have the block freed later. This calls no driver, and needs no context."""
-        block.live = False
-        self.dropped.append(block)
+    def drop(self, slab: Slab) -> None:
+        """Have the slab freed later. This calls no driver, and needs no context."""
+        slab.live = False
+        self.dropped.append(slab)
 
     def collect(self, timeline: Timeline | None, stream: int) -> None:
-        """Free the dropped blocks that `stream` follows, and sweep if many others wait."""
+        """Free the dropped slabs that `stream` follows, and sweep if many others wait."""
         with self._lock:
             self.busy = True
             self._free_or_queue(timeline, stream)
             holds_much = self._waiting_bytes > self.limit * _SWEEP_SHARE
-            if holds_much or self._waiting_blocks > _SWEEP_BLOCKS:
+            if holds_much or self._waiting_slabs > _SWEEP_SLABS:
                 self._sweep()
             self.busy = False
         if self._swept_bytes > self.limit:  # The host is far ahead, or a large array has gone.
@@ -194,22 +194,22 @@ class Allocator:
 
     def _free_or_queue(self, timeline: Timeline | None, stream: int) -> None:
         while self.dropped:
-            block = self.dropped.popleft()
-            if block.last_use is timeline or block.last_use is None:
-                self.free(block, stream)
+            slab = self.dropped.popleft()
+            if slab.last_use is timeline or slab.last_use is None:
+                self.free(slab, stream)
             else:
-                self._waiting[block.last_use].append(block)
-                self._waiting_bytes += block.size
-                self._waiting_blocks += 1
+                self._waiting[slab.last_use].append(slab)
+                self._waiting_bytes += slab.size
+                self._waiting_slabs += 1
         if timeline in self._waiting:
             self._free_waiting(timeline, stream)
 
     def _free_waiting(self, last_use: object, stream: int) -> None:
-        blocks = self._waiting[last_use]
-        while blocks:
-            self._waiting_bytes -= blocks[-1].size
-            self._waiting_blocks -= 1
-            self.free(blocks.pop(), stream)
+        slabs = self._waiting[last_use]
+        while slabs:
+            self._waiting_bytes -= slabs[-1].size
+            self._waiting_slabs -= 1
+            self.free(slabs.pop(), stream)
         del self._waiting[last_use]
 
     def follow_everything(self, stream: int) -> None:

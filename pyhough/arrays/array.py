@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from pyhough.arrays import dlpack, interop
-from pyhough.arrays.allocator import ANYWHERE, Block
+from pyhough.arrays.allocator import ANYWHERE, Slab
 from pyhough.arrays.copies import copy_now
 from pyhough.arrays.device import Device, as_device, opened
 from pyhough.arrays.libraries import Borrowed, library_of
@@ -24,18 +24,18 @@ _BACKWARDS = "has a negative stride, which PyTorch and DLPack cannot take; flip 
 _LARGE_BYTES = 256 << 20
 
 
-class Allocation:
-    """Owns a block, for the arrays that view it."""
+class SlabOwner:
+    """Owns a slab, for the arrays that view it."""
 
-    __slots__ = ("block", "device")
+    __slots__ = ("device", "slab")
 
-    def __init__(self, device: Device, block: Block) -> None:
-        self.device, self.block = device, block
+    def __init__(self, device: Device, slab: Slab) -> None:
+        self.device, self.slab = device, slab
 
     def __del__(self, exiting: Any = sys.is_finalizing) -> None:
-        device, size = self.device, self.block.size
-        device.allocator.drop(self.block)
-        # The next call frees it. A block too large to keep cannot wait for one.
+        device, size = self.device, self.slab.size
+        device.allocator.drop(self.slab)
+        # The next call frees it. A slab too large to keep cannot wait for one.
         if size > device.allocator.limit and not exiting() and size > _LARGE_BYTES:
             _collect_now(device)
 
@@ -94,8 +94,8 @@ class DeviceArray(Strided):
                 allocator.collect(None, allocator.setup_stream)
             with capture.relaxed() if capturing else nullcontext():
                 size = math.prod(shape) * dtype.itemsize
-                block = allocator.allocate_now(name, size, capturing=capturing)
-            return cls.over(block, shape, dtype, Allocation(gpu, block))
+                slab = allocator.allocate_now(name, size, capturing=capturing)
+            return cls.over(slab, shape, dtype, SlabOwner(gpu, slab))
 
     @classmethod
     def from_host(cls, values: ArrayLike, device: Device | int = 0, *, name: str = "array") -> Self:
@@ -117,7 +117,7 @@ class DeviceArray(Strided):
         self = object.__new__(cls)
         self.owner, layout, self.device, self.stream = interop.borrow(foreign, name)
         self.pointer, self.shape, strides, self.dtype, read_only = layout
-        self.name, self.block, self.writable = name, None, not read_only
+        self.name, self.slab, self.writable = name, None, not read_only
         itemsize = self.dtype.itemsize
         self.strides = strides or packed_strides(self.shape, itemsize)
         self.contiguous = not strides or is_packed(self.shape, strides, itemsize)
@@ -127,14 +127,14 @@ class DeviceArray(Strided):
 
     @classmethod
     def argument(cls, foreign: Any, name: str) -> Self:
-        """Return a `view` for one call. That asks CuPy where it is working, so this need not."""
+        """Wrap an array for one call. The call asks CuPy for its stream, so this skips that."""
         if library_of(type(foreign)) != "cupy":
             return cls.view(foreign, name=name)
         self = object.__new__(cls)
         data = foreign.data
         self.pointer, self.device = data.ptr, Device(max(data.device_id, 0))
         self.shape, self.strides, self.dtype = foreign.shape, foreign.strides, foreign.dtype
-        self.name, self.block, self.stream, self.writable = name, None, LEGACY, True
+        self.name, self.slab, self.stream, self.writable = name, None, LEGACY, True
         self.owner = Borrowed(foreign, "cupy")
         self.contiguous = foreign.flags.c_contiguous
         if self.dtype.itemsize > 1:
@@ -177,8 +177,8 @@ class DeviceArray(Strided):
 
     def _share(self, consumer: int | None = None) -> Order:
         """Make the consumer's stream, or all those that it may be using, wait for the values."""
-        if self.block is not None:
-            self.block.last_use = ANYWHERE
+        if self.slab is not None:
+            self.slab.last_use = ANYWHERE
         with self.device:
             order = order_for(self.device, [self], consumer)
             order.begin([self])
@@ -242,8 +242,8 @@ class DeviceArray(Strided):
             raise ExportError(f"{self.name} {_BACKWARDS}")
         if stream != -1:  # That value asks for no order.
             self._share(stream or LEGACY)
-        elif self.block is not None:
-            self.block.last_use = ANYWHERE
+        elif self.slab is not None:
+            self.slab.last_use = ANYWHERE
         outline = self.restrided(self.pointer, self.shape, strides).outline()
         try:
             return dlpack.give(outline, self.device.index, max_version)
@@ -258,5 +258,5 @@ class DeviceArray(Strided):
 
 
 def is_foreign(value: Any) -> bool:
-    """Whether this is another library's GPU array."""
+    """Say whether this is another library's GPU array."""
     return not isinstance(value, DeviceArray) and interop.is_on_gpu(value)

@@ -33,7 +33,7 @@ _CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
 
 
 class Copy(NamedTuple):
-    """The subject of a cuMemcpy call."""
+    """One copy between the host and a GPU, as the debugging tools see it."""
 
     array: Any
     host: NDArray[Any]

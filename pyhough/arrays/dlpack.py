@@ -52,7 +52,7 @@ class Layout(NamedTuple):
     pointer: int
     shape: tuple[int, ...]
     strides: tuple[int, ...] | None
-    """In bytes; None if packed."""
+    """The strides in bytes, or None if the array is packed."""
     dtype: np.dtype[Any]
     read_only: bool
 
@@ -67,10 +67,10 @@ def _opened(capsule: Any) -> tuple[_Tensor, int]:
 
 
 def take(producer: Any, stream: int, name: str) -> tuple[Any, Layout]:
-    """A capsule that keeps the memory alive, and what it holds. `stream` waits for the values."""
+    """Return a capsule that keeps the memory alive, and its layout. `stream` waits for it."""
     try:
         capsule = producer.__dlpack__(stream=stream, max_version=(1, 0))
-    except TypeError:  # the protocol's way to say that a producer is older than version 1
+    except TypeError:  # This is how a producer older than version 1 refuses.
         capsule = producer.__dlpack__(stream=stream)
     tensor, flags = _opened(capsule)
     if tensor.code not in _KINDS or tensor.lanes != 1 or tensor.bits % 8:
@@ -86,7 +86,7 @@ def take(producer: Any, stream: int, name: str) -> tuple[Any, Layout]:
 
 
 def give(outline: np.ndarray, gpu: int, max_version: tuple[int, int] | None) -> Any:
-    """A capsule for the GPU memory that this NumPy array describes."""
+    """Return a capsule for the GPU memory that this NumPy array describes."""
     capsule = outline.__dlpack__(max_version=max_version)
     tensor, _ = _opened(capsule)
     tensor.device_type, tensor.device_id = CUDA, gpu

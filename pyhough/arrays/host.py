@@ -14,7 +14,7 @@ from pyhough.errors import InputError, NoGpuError
 def pinned_empty(
     shape: int | tuple[int, ...], dtype: DTypeLike = np.uint8, *, device: Device | int = 0
 ) -> NDArray[Any]:
-    """An uninitialised NumPy array that a GPU copies to and from at the bus's full speed.
+    """Return an uninitialised NumPy array that a GPU copies to and from at the bus's full speed.
 
     Fill it with your frames, or pass it as `out=`, and reuse it: pinning is slow. Where there is no
     GPU, or the system refuses, the array is an ordinary one.

@@ -20,7 +20,7 @@ _REFUSALS = AttributeError, BufferError, KeyError, RuntimeError, TypeError
 
 
 def is_on_gpu(value: Any) -> bool:
-    """Whether this is a GPU array of any library."""
+    """Say whether this is a GPU array of any library."""
     if library := library_of(type(value)):
         return library == "cupy" or value.is_cuda
     try:

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pyhough.arrays.allocator import ANYWHERE, Block
+from pyhough.arrays.allocator import ANYWHERE, Slab
 from pyhough.arrays.device import Device
 from pyhough.arrays.libraries import current_stream, stream_handle
 from pyhough.arrays.strided import OTHER_CONTEXT, Strided
@@ -50,9 +50,9 @@ class Order:
         if not self.capturing:
             if self.alone:
                 for array in arrays:
-                    block = array.block
-                    if block and block.writer and block.writer is not self.timeline:
-                        self._follow(block, block.writer)
+                    slab = array.slab
+                    if slab and slab.writer and slab.writer is not self.timeline:
+                        self._follow(slab, slab.writer)
             elif timelines.unjoined:
                 timelines.join()
             if timelines.borrowed:
@@ -62,29 +62,29 @@ class Order:
         if self.others:
             timelines.order(self.others, [self.stream])
 
-    def _follow(self, block: Block, writer: Timeline) -> None:
-        if self.timeline not in block.followers:
+    def _follow(self, slab: Slab, writer: Timeline) -> None:
+        if self.timeline not in slab.followers:
             writer.precede(self.home)
-            self._add_follower(block)
+            self._add_follower(slab)
 
-    def _add_follower(self, block: Block) -> None:
-        if len(block.followers) >= MOST_TRACKED:
-            block.followers = tuple(other for other in block.followers if not other.is_done())
-        block.followers += (self.timeline,)
+    def _add_follower(self, slab: Slab) -> None:
+        if len(slab.followers) >= MOST_TRACKED:
+            slab.followers = tuple(other for other in slab.followers if not other.is_done())
+        slab.followers += (self.timeline,)
 
     def begin_write(self, array: Strided) -> None:
         """Follow those who still read the old values, and become the array's writer."""
-        block = array.block
-        if block is None:
+        slab = array.slab
+        if slab is None:
             array.owner.note_write()
-        elif (block.followers or block.writer is not self.timeline) and not self.capturing:
-            for reader in block.followers if self.alone else ():
+        elif (slab.followers or slab.writer is not self.timeline) and not self.capturing:
+            for reader in slab.followers if self.alone else ():
                 if reader is not self.timeline:
                     reader.precede(self.stream)
-            block.writer, block.followers = self.timeline, ()
+            slab.writer, slab.followers = self.timeline, ()
 
     def end(self, arrays: Sequence[Strided]) -> None:
-        """A call that has waited for its work can leave this out. Twice does no harm."""
+        """Have later work follow the call. A call that has waited can skip this, or repeat it."""
         if self.others:
             self.device.timelines.order([self.stream], self.others)
         if self.capturing:
@@ -92,16 +92,16 @@ class Order:
             return
         timeline, borrowed = self.timeline, []
         for array in arrays:
-            block = array.block
-            if block is None:
+            slab = array.slab
+            if slab is None:
                 if array.owner.library and self.stream == LEGACY and not self.others:
                     array.owner.note_use_on_legacy_stream()
                 else:
                     borrowed.append(array.owner)
-            elif block.last_use is not timeline:
-                block.last_use = ANYWHERE
-                if block.writer is not timeline and timeline not in block.followers:
-                    self._add_follower(block)
+            elif slab.last_use is not timeline:
+                slab.last_use = ANYWHERE
+                if slab.writer is not timeline and timeline not in slab.followers:
+                    self._add_follower(slab)
         if borrowed:
             self.device.timelines.borrow(borrowed, self.stream)
         if not timeline.is_legacy:
@@ -111,13 +111,13 @@ class Order:
 
     def _leave_to_graph(self, arrays: Sequence[Strided]) -> None:
         for array in arrays:
-            if array.block is not None:
-                array.block.last_use = ANYWHERE
+            if array.slab is not None:
+                array.slab.last_use = ANYWHERE
                 capture.keep_for_graph(self.stream, [array.owner])
 
 
 class Choice(NamedTuple):
-    """What `on_stream` was given."""
+    """The stream that `on_stream` was given."""
 
     handle: int
     stream: Any

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.device import Device
 from pyhough.driver.streams import LEGACY
 from pyhough.errors import InputError
@@ -38,7 +38,6 @@ def is_packed(shape: Shape, strides: Shape, itemsize: int) -> bool:
 class Strided:
     __slots__ = (
         "__weakref__",
-        "block",
         "contiguous",
         "device",
         "dtype",
@@ -46,11 +45,12 @@ class Strided:
         "owner",
         "pointer",
         "shape",
+        "slab",
         "stream",
         "strides",
         "writable",
     )
-    block: Block | None
+    slab: Slab | None
     """None for another library's memory."""
     contiguous: bool
     device: Device
@@ -66,13 +66,13 @@ class Strided:
     writable: bool
 
     @classmethod
-    def over(cls, block: Block, shape: Shape, dtype: np.dtype[Any], owner: Any = None) -> Self:
-        """Return a packed array at the start of a block."""
+    def over(cls, slab: Slab, shape: Shape, dtype: np.dtype[Any], owner: Any = None) -> Self:
+        """Return a packed array at the start of a slab."""
         self = object.__new__(cls)
-        self.device = block.device  # type: ignore[assignment]
-        self.name, self.pointer, self.shape, self.dtype = block.name, block.pointer, shape, dtype
+        self.device = slab.device  # type: ignore[assignment]
+        self.name, self.pointer, self.shape, self.dtype = slab.name, slab.pointer, shape, dtype
         self.strides = packed_strides(shape, dtype.itemsize)
-        self.block, self.owner, self.stream = block, owner, LEGACY
+        self.slab, self.owner, self.stream = slab, owner, LEGACY
         self.writable = self.contiguous = True
         return self
 
@@ -107,7 +107,7 @@ class Strided:
         """Return another view of the same memory. Nothing checks its bounds."""
         view = object.__new__(type(self))
         view.device, view.name, view.owner = self.device, self.name, self.owner
-        view.block, view.stream, view.writable = self.block, self.stream, self.writable
+        view.slab, view.stream, view.writable = self.slab, self.stream, self.writable
         view.pointer, view.shape, view.strides = pointer, shape, strides
         view.dtype = self.dtype if dtype is None else np.dtype(dtype)
         view.contiguous = is_packed(shape, strides, view.dtype.itemsize)

@@ -15,7 +15,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.driver.launch import Shape
+from pyhough.driver.launch import LaunchShape
 from pyhough.errors import InputError
 from pyhough.toolchain import binaries
 
@@ -49,7 +49,7 @@ class Case:
     folder: Path
     program: str
     kernel: str
-    shape: Shape
+    shape: LaunchShape
     parameters: list[bytes]
     carveout: int
     """The percentage of the L1 cache that is to be shared memory, or -1 for no preference."""
@@ -180,7 +180,7 @@ def _read(folder: Path) -> Case:
     for name in MODULE, MEMORY:
         if _checksum(folder / name) != found["sha256"][name]:
             raise ValueError(f"{name} does not have its checksum")
-    shape = Shape(
+    shape = LaunchShape(
         _sizes(found["grid"], "the grid"),
         _sizes(found["block"], "the block"),
         _integer(found["shared"], 0, 2**31, "the shared memory"),

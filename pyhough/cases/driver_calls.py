@@ -12,7 +12,7 @@ GRANULE = 32 << 20
 
 
 class MappedRange(Owned):
-    """`address` is the one that was wished for, unless something else lies there."""
+    """Device memory at `address`, which is the wished one unless something else lies there."""
 
     def __init__(self, device: Device, wish: int, size: int) -> None:
         self.device, self.handle = device, ExitStack()

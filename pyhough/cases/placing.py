@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device
 from pyhough.cases import pointers
@@ -55,9 +55,9 @@ def _mapped(device: Device, regions: Sequence[Region]) -> dict[int, DeviceArray]
         memory = MappedRange(device, span.start, span.end - span.start)
         while waiting and waiting[-1].address < span.end:
             region = waiting.pop()
-            block = Block(device, f"{region.address:x}", region.size)
-            block.pointer = memory.address + region.address - span.start
-            arrays[region.address] = DeviceArray.over(block, (block.size,), np.dtype("u1"), memory)
+            slab = Slab(device, f"{region.address:x}", region.size)
+            slab.pointer = memory.address + region.address - span.start
+            arrays[region.address] = DeviceArray.over(slab, (slab.size,), np.dtype("u1"), memory)
     return arrays
 
 
@@ -67,11 +67,11 @@ def _apart(device: Device, region: Region) -> DeviceArray:
 
 
 class Placed:
-    """`arrays` hold the regions by their old addresses, and `parameters` point to them.
+    """A case's memory on a GPU. `arrays` go by their old addresses, and `parameters` point to them.
 
-    `variables` are those of the module that will run, by the same key. With `ends`, each allocation
-    gets one of its own, whose bounds a sanitizer knows; they are the ambiguous pointers to take for
-    ends.
+    `variables` are those of the module that will run, by the same key. With `ends`, each region
+    gets an allocation of its own, whose bounds a sanitizer knows. `ends` lists the ambiguous
+    pointers that are to be taken for ends.
     """
 
     def __init__(
@@ -103,7 +103,7 @@ class Placed:
         self.arrays[region.address].upload(content)
 
     def read(self, region: Region) -> Bytes:
-        """Its pointers have the values that they would have had in the program."""
+        """Download a region, with the pointers that it would have had in the program."""
         content = self.arrays[region.address].numpy()
         pointers.relocate(content, [(new, old, size) for old, new, size in self._moves])
         return content

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pyhough.cases.driver_calls import error_name
-from pyhough.driver.launch import Shape, dim3
+from pyhough.driver.launch import LaunchShape, dim3
 from pyhough.errors import Error
 
-Event = IntEnum("Event", "FAILED ALLOCATED TEXTURE GRAPH CUBIN CUBIN_IS LAUNCH ANSWER", start=0)
-Order = IntEnum(
-    "Order", "PROCEED IGNORE FOLLOW WAIT DESCRIBE PARAMETER VARIABLE RANGE READ", start=0
+News = IntEnum("News", "FAILED ALLOCATED TEXTURE GRAPH CUBIN CUBIN_IS LAUNCH ANSWER", start=0)
+Directive = IntEnum(
+    "Directive", "PROCEED IGNORE FOLLOW WAIT DESCRIBE PARAMETER VARIABLE RANGE READ", start=0
 )
 _MESSAGE, _SHAPE = struct.Struct("4Q"), struct.Struct("12I")
 _SUBSCRIBED_ALREADY = 39
@@ -32,12 +32,12 @@ class Message(NamedTuple):
 
 class HeldLaunch(NamedTuple):
     kernel: str
-    shape: Shape
+    shape: LaunchShape
     is_in_graph: bool
 
 
 class Process:
-    """It keeps what the process has told so far. Its cubins wait in a folder."""
+    """What one process has told so far. Its cubins wait in a folder."""
 
     def __init__(self, connection: socket.socket, folder: Path) -> None:
         self._connection, self._reader, self._folder = connection, connection.makefile("rb"), folder
@@ -54,22 +54,22 @@ class Process:
         return content
 
     def _next(self) -> Message:
-        """Take note of the events up to the next launch or answer, and return that."""
+        """Take note of the news up to the next launch or answer, and return that."""
         while True:
             kind, a, b, size = _MESSAGE.unpack(self._read(_MESSAGE.size))
             content = self._read(size)
-            if kind == Event.ALLOCATED:
+            if kind == News.ALLOCATED:
                 self.allocations[a] = bool(b)
-            elif kind == Event.TEXTURE:
+            elif kind == News.TEXTURE:
                 self.textures.add(a)
-            elif kind == Event.GRAPH:
+            elif kind == News.GRAPH:
                 self.has_graphs = True
-            elif kind == Event.CUBIN:
+            elif kind == News.CUBIN:
                 self.cubins.append(self._folder / f"{a}.cubin")
                 self.cubins[-1].write_bytes(content)
-            elif kind == Event.CUBIN_IS:
+            elif kind == News.CUBIN_IS:
                 self.cubin_of_module[b] = self._folder / f"{a}.cubin"
-            elif kind == Event.FAILED:
+            elif kind == News.FAILED:
                 cause = content.decode(errors="replace") or f"it gave error {a}"
                 cause = "a profiler is using it" if a == _SUBSCRIBED_ALREADY else cause
                 raise CaptureError(f"CUPTI did not start in the program: {cause}")
@@ -77,29 +77,29 @@ class Process:
                 return Message(kind, a, b, content)
 
     def launches(self) -> Iterator[HeldLaunch]:
-        """Each is held until it is let go. This ends with EOFError."""
+        """Yield each launch, which is held until it is let go. This ends with EOFError."""
         while True:
             content = self._next().content
             numbers = _SHAPE.unpack_from(content)
             grid, block, cluster = (dim3(numbers[at : at + 3]) for at in (0, 3, 6))
             shared, is_cooperative, is_in_graph = numbers[9:]
             has_cluster = max(cluster) > 1
-            shape = Shape(
+            shape = LaunchShape(
                 grid, block, shared, bool(is_cooperative), cluster if has_cluster else None
             )
             yield HeldLaunch(content[_SHAPE.size :].decode(errors="replace"), shape, is_in_graph)
 
-    def order(self, kind: Order, a: int = 0, b: int = 0, name: bytes = b"") -> None:
+    def direct(self, kind: Directive, a: int = 0, b: int = 0, name: bytes = b"") -> None:
         self._connection.sendall(_MESSAGE.pack(kind, a, b, len(name)) + name)
 
-    def ask(self, kind: Order, a: int = 0, b: int = 0, name: bytes = b"") -> Message:
-        """The answer's `a` is a CUresult."""
-        self.order(kind, a, b, name)
+    def ask(self, kind: Directive, a: int = 0, b: int = 0, name: bytes = b"") -> Message:
+        """Send a directive and return its answer, whose `a` is a CUresult."""
+        self.direct(kind, a, b, name)
         return self._next()
 
     def describe(self) -> tuple[int, int, int]:
         """Return the held launch's module, its carveout, and the context's stack size."""
-        answer = self.ask(Order.DESCRIBE)
+        answer = self.ask(Directive.DESCRIBE)
         if answer.a:
             raise CaptureError(f"the driver does not know its function ({error_name(answer.a)})")
         carveout, stack = struct.unpack("2q", answer.content)
@@ -107,7 +107,7 @@ class Process:
 
     def parameters(self) -> list[bytes]:
         found: list[bytes] = []
-        while not (answer := self.ask(Order.PARAMETER, len(found))).a:
+        while not (answer := self.ask(Directive.PARAMETER, len(found))).a:
             found.append(answer.content)
         return found
 
@@ -116,13 +116,13 @@ class Process:
 
     def variable(self, module: int, symbol: str) -> tuple[int, int] | None:
         """Return a variable's start and end."""
-        return self._extent(self.ask(Order.VARIABLE, module, name=symbol.encode()))
+        return self._extent(self.ask(Directive.VARIABLE, module, name=symbol.encode()))
 
     def allocation_at(self, address: int) -> tuple[int, int] | None:
-        return self._extent(self.ask(Order.RANGE, address))
+        return self._extent(self.ask(Directive.RANGE, address))
 
     def read(self, address: int, size: int) -> bytes:
-        answer = self.ask(Order.READ, address, size)
+        answer = self.ask(Directive.READ, address, size)
         if answer.a:
             raise CaptureError(
                 f"it points to memory at {address:#x} that cannot be read ({error_name(answer.a)})"

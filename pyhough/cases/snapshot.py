@@ -11,7 +11,7 @@ from pyhough.cases import case as stored
 from pyhough.cases.case import Bytes, Case, PageWriter, Region
 from pyhough.cases.driver_calls import error_name
 from pyhough.cases.pointers import Ranges, words_of
-from pyhough.cases.program import CaptureError, HeldLaunch, Order, Process
+from pyhough.cases.program import CaptureError, Directive, HeldLaunch, Process
 from pyhough.driver.calls import NOT_READY
 from pyhough.toolchain import binaries
 from pyhough.toolchain.binaries import Cubin
@@ -23,7 +23,7 @@ Extent = tuple[int, int]
 
 
 def _cubin_of(process: Process, module: int, kernel: str) -> tuple[Path, Cubin]:
-    """Where the driver's calls did not show which cubin a module is, the kernel's name must."""
+    """Find a module's cubin, by the kernel's name if the driver's calls did not show it."""
     known = process.cubin_of_module.get(module)
     section = f".text.{kernel}\0".encode()
     if known and section in known.read_bytes():
@@ -42,7 +42,9 @@ def _cubin_of(process: Process, module: int, kernel: str) -> tuple[Path, Cubin]:
 def _allocations(
     process: Process, parameters: list[bytes], variables: list[Extent]
 ) -> list[Extent]:
-    """A framework may map pieces side by side and lay one buffer over them, so those are joined."""
+    """List the live allocations. Pieces mapped side by side are joined, as one buffer may span
+    them.
+    """
     words = [int(word) for parameter in parameters for word in words_of(parameter)]
     addresses = dict.fromkeys(words, False) | process.allocations
     is_mapped: dict[Extent, bool] = {}
@@ -106,7 +108,10 @@ def _reachable(process: Process, case: Case, module: int, cubin: Cubin, pages: P
 def _outcome(process: Process) -> str | None:
     """Let the launch run, and say how it failed, if it did."""
     try:
-        result = process.ask(Order.FOLLOW).a or process.ask(Order.WAIT, 1000 * PATIENCE_SECONDS).a
+        result = (
+            process.ask(Directive.FOLLOW).a
+            or process.ask(Directive.WAIT, 1000 * PATIENCE_SECONDS).a
+        )
     except (EOFError, ConnectionError):
         return "had not ended when the program did"
     if result == NOT_READY:
@@ -121,7 +126,7 @@ def take(process: Process, launch: HeldLaunch, program: str, folder: Path) -> Ca
             "the program was recording a CUDA graph, whose nodes cannot be captured; "
             "run it with graphs turned off"
         )
-    if result := process.ask(Order.WAIT, 1000 * PATIENCE_SECONDS).a:
+    if result := process.ask(Directive.WAIT, 1000 * PATIENCE_SECONDS).a:
         late = f"earlier work had not ended after {PATIENCE_SECONDS} s"
         failed = f"earlier work failed with {error_name(result)}; capture the launch before it"
         raise CaptureError(late if result == NOT_READY else failed)
@@ -141,7 +146,7 @@ def take(process: Process, launch: HeldLaunch, program: str, folder: Path) -> Ca
 
 
 def may_use_texture(process: Process, case: Case) -> bool:
-    """A texture's handle is a small number, so a word of that value need not be one."""
+    """Say whether a word equals a texture's handle. Handles are small, so it need not be one."""
     variables = [
         case.content(each, each.before).tobytes() for each in case.regions if each.variable
     ]

@@ -11,19 +11,19 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from pyhough.cases.program import CaptureError, HeldLaunch, Order, Process
+from pyhough.cases.program import CaptureError, Directive, HeldLaunch, Process
 from pyhough.errors import InputError
 from pyhough.paths import BUILT
 from pyhough.toolchain.nvidia import find_cupti
 
-Decide = Callable[[Process, HeldLaunch], Order]
+Decide = Callable[[Process, HeldLaunch], Directive]
 _POLL_SECONDS = 0.05
 
 
 class Watch:
-    """After `run`, `processes` are those that used CUDA, and `problems` say where watching failed.
+    """Runs a program, and lets `decide` see one of its launches at a time.
 
-    `decide` sees one launch at a time.
+    After `run`, `processes` are those that used CUDA, and `problems` say where watching failed.
     """
 
     def __init__(self, decide: Decide) -> None:
@@ -38,7 +38,7 @@ class Watch:
             for launch in process.launches():
                 with self._lock:
                     decision = self._decide(process, launch)
-                process.order(decision)
+                process.direct(decision)
         except (EOFError, ConnectionError):
             pass
         except (CaptureError, OSError) as error:
@@ -95,7 +95,7 @@ class Watch:
 
 @contextmanager
 def _leaving_signals_to(child: subprocess.Popen[bytes]) -> Iterator[None]:
-    """The program decides whether a signal ends it. A terminal sends it Ctrl-C by itself."""
+    """Pass signals on, for the program to decide. A terminal sends it Ctrl-C by itself."""
 
     def pass_on(number: int, _frame: object) -> None:
         with suppress(OSError):

@@ -27,7 +27,7 @@ def _profiling(options: Namespace) -> bool:
 
 
 def observing(options: Namespace) -> bool:
-    """Whether a tool watches the run, which must then stay on this thread."""
+    """Say whether a tool watches the run, which must then stay on this thread."""
     return any((options.trace, _profiling(options), options.check, options.emit_c))
 
 

@@ -19,7 +19,7 @@ pixels = ranged(float, 0, 10**6)
 
 
 def contrast_advice(image: Any, options: Namespace) -> str | None:
-    """No threshold helps a picture that has few gray levels."""
+    """Say so if a picture is blank or has few gray levels, since no threshold helps then."""
     if not isinstance(image, np.ndarray):
         return None
     low, high = finite_extremes(ranges.colours_of(image)) or (0, 0)

@@ -65,5 +65,5 @@ def end_on_signals() -> None:
 
 
 def stop_raising() -> None:
-    """The command is over, and an exception during Python's exit would print a traceback."""
+    """Let a signal end the process at once. An exception during exit would print a traceback."""
     _handle_signals(lambda number, _frame: os._exit(128 + number))

@@ -22,10 +22,11 @@ COMMANDS = (
     "lines", "segments", "circles", "canny", "sobel", "distance", "count", "stereo", "deskew",
     "devices", "inspect", "run", "capture",
 )  # fmt: skip
+_REPEATS = {"+": "{}...", "*": "[{}...]", "?": "[{}]"}
 
 
 def _command(name: str) -> Any:
-    """To import them all would double the time of our own imports."""
+    """Import one command. To import them all would double the time of our own imports."""
     return import_module(f"pyhough.cli.commands.{name}")
 
 
@@ -35,8 +36,8 @@ class _Parser(argparse.ArgumentParser):
 
     def format_help(self) -> str:
         if self.prog == "pyhough":
-            listing = "\n".join(f"  pyhough {name:9}{_command(name).__doc__}" for name in COMMANDS)
-            self.epilog = f"commands (each takes -h):\n{listing}"
+            listing = "\n".join(f"  {name:10}{_command(name).__doc__}" for name in COMMANDS)
+            self.description = f"commands (each takes -h; the options below are lines'):\n{listing}"
         return super().format_help()
 
 
@@ -49,11 +50,17 @@ def _parser(name: str, is_named: bool) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"pyhough {__version__}")
     _command(name).add_arguments(parser)
+    # A usage of one line lets the commands and the everyday options show on the first screen.
+    words = ["%(prog)s [options]" if is_named else "%(prog)s [COMMAND] [options]"]
+    for each in parser._actions:
+        if not each.option_strings:
+            words.append(_REPEATS.get(str(each.nargs), "{}").format(each.metavar))
+    parser.usage = parser.usage or " ".join(words)
     return parser
 
 
 def _first_word(arguments: list[str]) -> int | None:
-    """The place of the first argument that is neither an option nor an option's value."""
+    """Return the place of the first argument that is neither an option nor an option's value."""
     if arguments and not arguments[0].startswith("-"):
         return 0
     possible = [name for name in COMMANDS if name == "lines" or name in arguments]
@@ -68,7 +75,7 @@ def _first_word(arguments: list[str]) -> int | None:
 
 
 def _command_at(arguments: list[str]) -> int | None:
-    """The place of the command's name; None if there is none, which means `lines`."""
+    """Return the place of the command's name; None if there is none, which means `lines`."""
     if (at := _first_word(arguments)) is None:
         return None
     word = arguments[at]
@@ -94,7 +101,7 @@ def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    Image.MAX_IMAGE_PIXELS = None  # our own limit, which is higher, applies
+    Image.MAX_IMAGE_PIXELS = None  # Our own limit, which is higher, applies.
     for library in "tifffile", "imagecodecs", "nibabel.global":  # We report what matters ourselves.
         logging.getLogger(library).disabled = True
     console.prepare()
@@ -102,7 +109,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: console.notice(str(message))
             warnings.simplefilter("always", Notice)
-            warnings.filterwarnings("ignore", module="PIL")  # about odd EXIF, which does no harm
+            warnings.filterwarnings("ignore", module="PIL")  # Odd EXIF does no harm.
             command, options = _parse(list(sys.argv[1:] if arguments is None else arguments))
             status: int = command.run(options)
             sys.stdout.flush()

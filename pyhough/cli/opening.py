@@ -8,7 +8,7 @@ _NEED_NO_GPU = {"--cpu", "-h", "--help", "--version", "inspect", "capture"}
 
 
 def _open(knows_gpu: bool) -> None:
-    """Any failure comes again when the command itself asks, and is reported then."""
+    """Start the driver. A failure comes again when the command asks, and is reported then."""
     with suppress(OSError):
         driver = ctypes.CDLL("libcuda.so.1")
         if driver.cuInit(0) == 0 and knows_gpu:
@@ -16,7 +16,7 @@ def _open(knows_gpu: bool) -> None:
 
 
 def open_gpu_early(words: list[str]) -> None:
-    """The words are not parsed yet. A wrong guess from them only costs time."""
+    """Guess from the unparsed words whether a GPU is needed. A wrong guess only costs time."""
     if not _NEED_NO_GPU.intersection(words):
         knows_gpu = not any(word.startswith(("-g", "--gpu")) for word in words)
         with suppress(RuntimeError):  # The system allows no further thread.

@@ -20,7 +20,7 @@ from pyhough.pictures.ranges import ValueRange, checked_rule
 def ranged(
     kind: type, low: float, high: float = math.inf, *, above: bool = False
 ) -> Callable[[str], Any]:
-    """The type of a finite number from `low`, or from above it."""
+    """Return a parser of a finite number from `low`, or from above it, to `high`."""
     noun = "an integer" if kind is int else "a number"
     bounds = f"above {low}" if above else f"of {low} or more"
     bounds = f"from {low} to {high}" if high < math.inf else bounds
@@ -38,7 +38,7 @@ def ranged(
 
 
 def listed(parse: Callable[[str], Any], most: float = math.inf) -> Callable[[str], list[Any]]:
-    """The type of a comma list."""
+    """Return a parser of a list with commas."""
 
     def parse_all(text: str) -> list[Any]:
         if text.count(",") >= most:
@@ -58,7 +58,7 @@ def _gpus(text: str) -> list[int] | Literal["all"]:
 
 
 class Pages:
-    """The type of --pages: all, or a list like 1,3-5,9- that counts from 1."""
+    """The value of --pages: all, or a list like 1,3-5,9- that counts from 1."""
 
     def __init__(self, text: str) -> None:
         self._spans: list[tuple[int, float]] = []
@@ -70,7 +70,7 @@ class Pages:
                 raise ArgumentTypeError(f"{text!r} is not all, or a list like 1,3-5,9-")
             self._spans.append((first, last))
         self.highest = max(int(last) if last < math.inf else first for first, last in self._spans)
-        """Of those that it names."""
+        """The highest page that the list names."""
         self.is_single = set(self._spans) == {(self.highest, self.highest)}
 
     def __contains__(self, page: int) -> bool:
@@ -108,64 +108,56 @@ def add_json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, one object a line")
 
 
-def add_image_options(
-    parser: ArgumentParser, stages: Sequence[str], rewrites: bool = False
-) -> None:
+def add_everyday_options(parser: ArgumentParser, stages: Sequence[str]) -> None:
+    """Add the options that head an image command's help."""
+
     def stage(name: str) -> str:
         if name not in (*stages, "all"):
             raise ArgumentTypeError(f"no stage {name!r}; choose from {', '.join(stages)} or all")
         return name
 
-    add = parser.add_argument_group("reading").add_argument
-    usual_format = "the input's" if rewrites else "png; for a stack, tif"
-    add("--pages", type=Pages, metavar="all|LIST", help="like 1,3-5; by default all")
-    add(
-        "--value-range",
-        type=_value_range,
-        metavar="BLACK,WHITE|auto",
-        help="like 0,4095; write =-5,5 for a negative one",
-    )
-    add("--stored-values", action="store_true", help="take palette indices and raw samples")
-    add("--decoder", choices=("cpu", "gpu"), default="cpu", help="for JPEGs (default cpu)")
-
-    group = parser.add_argument_group("devices and output")
-    where = group.add_mutually_exclusive_group()
-    where.add_argument("-g", "--gpu", type=_gpus, help="a GPU, a comma list, or all (default 0)")
-    where.add_argument("--cpu", action="store_true", help="use the NumPy reference")
+    add = parser.add_argument
+    add("-o", "--output", metavar="PATH", help="a folder/, or a file whose suffix picks the format")
+    add_json(parser)
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("-g", "--gpu", type=_gpus, help="a GPU, a comma list, or all (default 0)")
+    where("--cpu", action="store_true", help="use the NumPy reference")
     shown = stages if len(stages) < 10 else [*stages[:3], "..."]
-    group.add_argument(
+    add(
         "-d", "--dump", type=listed(stage), action="extend", default=[], metavar="STAGE",
         help=f"save a stage as NAME.STAGE.png: {', '.join(shown)}; or all, which adds .npy",
     )  # fmt: skip
-    group.add_argument(
-        "-o", "--output", metavar="PATH", help="a folder/, or a file whose suffix picks the format"
-    )
-    group.add_argument(
-        "--format", type=_format, metavar="SUFFIX", help=f"default {usual_format}; for a video, mp4"
-    )
-    group.add_argument("--no-image", action="store_true", help="write no picture of the result")
-    add_json(group)  # type: ignore[arg-type]
 
 
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+def add_file_options(parser: ArgumentParser, metavar: str = "", rewrites: bool = False) -> None:
+    """Add the options for reading, writing and many files, and inputs that are called `metavar`."""
+    add = parser.add_argument_group("reading and writing").add_argument
+    add("--pages", type=Pages, metavar="all|LIST", help="like 1,3-5; by default all")
+    add(
+        "--value-range", type=_value_range, metavar="BLACK,WHITE|auto",
+        help="like 0,4095; write =-5,5 for a negative one",
+    )  # fmt: skip
+    add("--stored-values", action="store_true", help="take palette indices and raw samples")
+    add("--decoder", choices=("cpu", "gpu"), default="cpu", help="for JPEGs (default cpu)")
+    usual = "the input's" if rewrites else "png; for a stack, tif"
+    add("--format", type=_format, metavar="SUFFIX", help=f"default {usual}; for a video, mp4")
+    add("--no-image", action="store_true", help="write no picture of the result")
 
-
-def add_batch_options(parser: ArgumentParser, metavar: str | None = None) -> None:
-    """With no `metavar`, the command has inputs of its own."""
     if metavar:
         parser.add_argument(
             "inputs", nargs="+", type=Path, metavar=metavar, help="files, videos or folders"
         )
-    group = parser.add_argument_group("batches")
-    group.add_argument(
+    add = parser.add_argument_group("many files").add_argument
+    add(
         "-j", "--jobs", type=ranged(int, 1, 256), default=min(_usable_cores(), 16),
         metavar="N", help="worker threads (default %(default)s)",
     )  # fmt: skip
-    group.add_argument("-r", "--recursive", action="store_true", help="mirror the folders' trees")
-    group.add_argument(
-        "--skip-existing", action="store_true", help="skip the inputs whose picture exists"
-    )
+    add("-r", "--recursive", action="store_true", help="mirror the folders' trees")
+    add("--skip-existing", action="store_true", help="skip the inputs whose picture exists")
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def chosen_devices(options: Namespace) -> list[Device | Literal["cpu"]]:

@@ -20,7 +20,7 @@ _FARTHEST = 1e6
 
 
 class Region:
-    """The type of --region. Corners are in pixels, or with a %, of the picture's size."""
+    """The value of --region. Corners are in pixels, or with a %, in shares of the picture."""
 
     def __init__(self, text: str) -> None:
         is_polygon = re.fullmatch(r"[-\d.%, ;]+", text) and not os.path.lexists(text)
@@ -44,7 +44,7 @@ class Region:
 
 
 def _corners(text: str) -> tuple[tuple[float, bool], ...]:
-    """Each number, and whether it is a per cent."""
+    """Return each number, and whether it is a per cent."""
     try:
         words = re.split(r"[, ;]+", text.strip())
         numbers = tuple((float(word.removesuffix("%")), word.endswith("%")) for word in words)
@@ -77,7 +77,7 @@ def add_argument(parser: ArgumentParser) -> None:
 
 
 def read(options: Namespace) -> list[Path]:
-    """Once, before the pictures. It gives the files that no output may replace."""
+    """Read the region's file, once. Return its path, which no output may replace."""
     if options.region is None or options.region.file is None:
         return []
     options.region.read()

@@ -33,6 +33,6 @@ def add_arguments(parser: ArgumentParser, file_help: str) -> None:
 
 
 def refuse_flags(options: Namespace, for_sizes: Collection[str] = ()) -> None:
-    """Nothing is compiled, so only macros that serve the command's own arithmetic make sense."""
+    """Refuse compiler flags for a compiled file, but for macros that the sizes use."""
     if dict(options.define).keys() - for_sizes or options.include or options.nvcc:
         raise UsageError(f"{options.file} is compiled already, so it takes no -D, -I or --nvcc")

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.driver.launch import PORTABLE_CLUSTER, Launch, Shape
+from pyhough.driver.launch import PORTABLE_CLUSTER, Launch, LaunchShape
 from pyhough.driver.parameters import POINTER
 
 _FLOATS = {"f": "float", "d": "double"}
@@ -25,12 +25,12 @@ class WithHandles(bytes):
         return self
 
     def __index__(self) -> int:
-        """One of 8 bytes may be packed as an integer."""
+        """Return the bytes as an integer, which is how an argument of 8 bytes may be packed."""
         return int.from_bytes(self, "little")
 
 
 def string(text: str | bytes) -> str:
-    """A literal that stays text, whatever it holds."""
+    """Return a C literal that stays text, whatever it holds."""
     plain = set(range(32, 127)) - set(b'"\\?')
     return '"' + "".join(chr(b) if b in plain else f"\\{b:03o}" for b in os.fsencode(text)) + '"'
 
@@ -57,7 +57,7 @@ def _literal(code: str, value: Any) -> tuple[str, str]:
 
 
 def _record(value: Any) -> tuple[str, str]:
-    """Do the same for one of our own structs, which may hold others."""
+    """Return the C type and the text of one of our own structs, which may hold others."""
     if value.dtype.names is None:
         return _literal({"l": "q", "L": "Q"}.get(value.dtype.char, value.dtype.char), value)
     fields = {name: _record(value[name]) for name in value.dtype.names}
@@ -83,7 +83,7 @@ def _with_handles(value: WithHandles, address: Callable[[DeviceArray], str]) -> 
     return f"(u64[]){{{', '.join(words)}}}"
 
 
-def launch_shape(shape: Shape) -> str:
+def launch_shape(shape: LaunchShape) -> str:
     grid, block, cluster = (
         ", ".join(map(str, sizes))
         for sizes in (shape.grid, shape.block, shape.cluster or (0, 0, 0))
@@ -94,7 +94,7 @@ def launch_shape(shape: Shape) -> str:
     return text
 
 
-def launch_statements(kernel: str, shape: Shape, params: str) -> list[str]:
+def launch_statements(kernel: str, shape: LaunchShape, params: str) -> list[str]:
     """Return a launch for replay.c, after the attributes that it needs."""
     attributes = {
         "MAX_DYNAMIC_SHARED_SIZE_BYTES": shape.shared,
@@ -113,7 +113,7 @@ def launch_statements(kernel: str, shape: Shape, params: str) -> list[str]:
 
 
 def launch_arguments(launch: Launch, address: Callable[[DeviceArray], str]) -> list[str]:
-    """The elements of the `void* params[]`, each with its parameter's name."""
+    """Return the elements of the `void* params[]`, each with its parameter's name."""
     elements, parameters = [], launch.kernel.parameters
     for name, code, value in zip(parameters.names, parameters.codes, launch.arguments, strict=True):
         if isinstance(value, WithHandles) and value.handles:

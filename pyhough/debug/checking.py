@@ -9,7 +9,7 @@ from typing import Any, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.debug.comparing import UNCOMPARED, difference
 from pyhough.debug.recording import stages
@@ -20,7 +20,7 @@ from pyhough.errors import CheckError, CudaError
 from pyhough.observe import Call, Mode, Observer, Results, watch
 
 GUARD = 0xA5
-POISON = 0xFF  # NaN as a float, and a huge count or index
+POISON = 0xFF  # It reads as NaN, or as a huge count or index.
 
 
 def _fill(pointer: int, value: int, size: int, stream: int) -> None:
@@ -29,27 +29,27 @@ def _fill(pointer: int, value: int, size: int, stream: int) -> None:
 
 
 class _Poisoner(Observer):
-    """Leaves a job as it runs in production. Right values from an earlier run would hide a race."""
+    """Poisons a job's buffers, since right values from an earlier run would hide a race."""
 
     mode = Mode(stepwise=False)
 
-    def allocated(self, block: Block, stream: int) -> None:
-        if not block.pinned:
-            self.reusing(block, stream)
+    def allocated(self, slab: Slab, stream: int) -> None:
+        if not slab.pinned:
+            self.reusing(slab, stream)
 
-    def reusing(self, block: Block, stream: int) -> None:
-        memory.fill(block.pointer, POISON, block.size, stream)
+    def reusing(self, slab: Slab, stream: int) -> None:
+        memory.fill(slab.pointer, POISON, slab.size, stream)
 
 
 class Check(Observer):
-    """Counts `launches` and `stages`. `leaks` names the buffers left at the end."""
+    """The state of `check`. It counts `launches` and `stages`, and `leaks` names what is left."""
 
     def __init__(self, guard_bytes: int = 4096) -> None:
         self.mode = Mode(guard_bytes=guard_bytes)
         self.launches = self.stages = 0
         self.leaks: list[str] = []
-        self._blocks: list[Block] = []
-        self._results: list[Block | None] = []
+        self._slabs: list[Slab] = []
+        self._results: list[Slab | None] = []
         self._expected: dict[str, NDArray[Any]] = {}
         self._last_kernel = "no launch"
 
@@ -57,16 +57,16 @@ class Check(Observer):
         if isinstance(call.subject, Launch) and call.succeeded:
             self._after_launch(call.subject)
 
-    def _live_blocks(self) -> list[Block]:
-        self._blocks = [block for block in self._blocks if block.live]
-        self._results = [block for block in self._results if block and block.live]
-        return self._blocks
+    def _live_slabs(self) -> list[Slab]:
+        self._slabs = [slab for slab in self._slabs if slab.live]
+        self._results = [slab for slab in self._results if slab and slab.live]
+        return self._slabs
 
-    def allocated(self, block: Block, stream: int) -> None:
-        self._blocks.append(block)
-        if block.guard:
-            _fill(block.pointer - block.guard, GUARD, block.size + 2 * block.guard, stream)
-            _fill(block.pointer, POISON, block.size, stream)
+    def allocated(self, slab: Slab, stream: int) -> None:
+        self._slabs.append(slab)
+        if slab.guard:
+            _fill(slab.pointer - slab.guard, GUARD, slab.size + 2 * slab.guard, stream)
+            _fill(slab.pointer, POISON, slab.size, stream)
 
     def _after_launch(self, launch: Launch) -> None:
         self.launches += 1
@@ -77,11 +77,11 @@ class Check(Observer):
             cause = str(error).split(";")[0].replace("cuCtxSynchronize failed", "failed")
             message = f"kernel {name} (grid {launch.grid}, block {launch.block}) {cause}"
             raise CudaError(message, error.call, error.result) from None
-        for buffer in self._live_blocks():
+        for buffer in self._live_slabs():
             if buffer.guard and buffer.device is launch.kernel.device:
                 self._check_guards(buffer, name)
 
-    def _check_guards(self, buffer: Block, kernel: str) -> None:
+    def _check_guards(self, buffer: Slab, kernel: str) -> None:
         band = np.empty(buffer.guard, np.uint8)
         for start, side in ((buffer.size, "past the end"), (-buffer.guard, "before the start")):
             memory.download(band.ctypes.data, buffer.pointer + start, buffer.guard, LEGACY)
@@ -115,11 +115,11 @@ class Check(Observer):
                     raise CheckError(f"repeated {how}, {name} {fault}")
 
     def result(self, array: DeviceArray) -> None:
-        self._results.append(array.block)
+        self._results.append(array.slab)
 
     def summary(self) -> str:
         gc.collect()
-        left = [block for block in self._live_blocks() if block not in self._results]
+        left = [slab for slab in self._live_slabs() if slab not in self._results]
         self.leaks = [buffer.name for buffer in left]
         leaks = ", ".join(f"{buffer.name} ({buffer.size} bytes)" for buffer in left)
         return (

@@ -23,7 +23,7 @@ def _wrong(name: str, found: NDArray[Any], want: NDArray[Any]) -> NDArray[np.boo
 def difference(
     name: str, found: NDArray[Any], want: NDArray[Any], other: str = "the reference"
 ) -> str | None:
-    """The first element that differs, in words; or None."""
+    """Describe the first element that differs, or return None."""
     if found.shape != want.shape:
         return f"has shape {found.shape}, and {other} has {want.shape}"
     wrong = _wrong(name, found, want)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.copies import Copy
 from pyhough.debug import c_syntax
@@ -61,7 +61,7 @@ class _Emitter(Observer):
         self.folder = folder
         self.lines: list[str] = []
         self._uses: Counter[str] = Counter()
-        self._own: dict[Block, _Region] = {}
+        self._own: dict[Slab, _Region] = {}
         self._borrowed: list[_Region] = []
         self._modules: dict[ModuleHandle, str] = {}
         self._variables: dict[int, _Region] = {}
@@ -110,7 +110,7 @@ class _Emitter(Observer):
         ]
 
     def _address(self, array: DeviceArray) -> str:
-        """An array from before the recording enters the program as an input, aligned as it is."""
+        """Return an array's address in C. One from before the recording becomes an input."""
         low, high = array.extent
         self._release_dropped()
         if isinstance(array.owner, ModuleHandle):
@@ -127,7 +127,7 @@ class _Emitter(Observer):
         return self._address(array)
 
     def _module(self, module: ModuleHandle) -> str:
-        """Its variables enter the program with the values that they have when first seen."""
+        """Return a module's name in C. Its variables keep the values that they first had."""
         if module not in self._modules:
             path = module.path
             file = self._fresh(path.stem) + "." + c_syntax.identifier(path.suffix[1:] or "cubin")
@@ -190,13 +190,13 @@ class _Emitter(Observer):
             subject.array.device.synchronize()
             self._download(self._address(subject.array), subject.array.name, subject.host.tobytes())
 
-    def allocated(self, block: Block, stream: int) -> None:
+    def allocated(self, slab: Slab, stream: int) -> None:
         self._release_dropped()
-        self._own[block] = self._allocate(block.name, block.pointer, block.size, block.pinned)
+        self._own[slab] = self._allocate(slab.name, slab.pointer, slab.size, slab.pinned)
 
     def _release_dropped(self) -> None:
-        for block in [block for block in self._own if not block.live]:
-            self.lines.append(self._own.pop(block).release)
+        for slab in [slab for slab in self._own if not slab.live]:
+            self.lines.append(self._own.pop(slab).release)
 
     def job(self, reference: Callable[[], object]) -> None:
         # The caller may have changed its arrays since the last job.
@@ -204,7 +204,7 @@ class _Emitter(Observer):
         self._borrowed.clear()
 
     def result(self, array: DeviceArray) -> None:
-        if array.block and array.block.pinned:
+        if array.slab and array.slab.pinned:
             expected = self._save(
                 f"expected_{array.name}", ctypes.string_at(array.pointer, array.nbytes)
             )

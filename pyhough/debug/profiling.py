@@ -63,7 +63,7 @@ def _describe(call: Call) -> tuple[str, int, dict[str, str]]:
 
 
 def _place(call: Call) -> tuple[Any, int] | None:
-    """The GPU and stream of a call that is worth timing."""
+    """Return the GPU and stream of a call that is worth timing."""
     subject = call.subject
     if isinstance(subject, Launch):
         return subject.kernel.module.device, subject.stream
@@ -75,7 +75,7 @@ def _place(call: Call) -> tuple[Any, int] | None:
 
 
 class Profile(Observer):
-    """`spans` lists the work in order."""
+    """The state of `profile`. `spans` lists the work in order."""
 
     def __init__(self, *, replay: bool = False) -> None:
         self.mode = Mode(stepwise=not replay)
@@ -96,7 +96,7 @@ class Profile(Observer):
         if (place := _place(call)) and call.succeeded:
             device, stream = place
             origin, start, end = self._events[device]
-            with suppress(CudaError):  # a fault sticks, and the run itself reports it
+            with suppress(CudaError):  # A fault sticks, and the run itself reports it.
                 end.record(stream)
                 duration = end.seconds_since(start)
                 name, size, details = _describe(call)
@@ -104,7 +104,7 @@ class Profile(Observer):
                 self.spans.append(Span(name, device.index, began, duration, size, details))
 
     def table(self) -> str:
-        """A row for each name. The launch shape is that of its longest span."""
+        """Return a row for each name, with the launch shape of its longest span."""
         groups = defaultdict(list)
         for span in self.spans:
             groups[span.name].append(span)

@@ -23,7 +23,7 @@ class _Recorder(Observer):
 
 @contextmanager
 def stages(*names: str) -> Iterator[dict[str, NDArray[Any]]]:
-    """A dict that fills with these stages, or with all, on a GPU or with the reference."""
+    """Give a dict that fills with these stages, or with all, from a GPU or the reference."""
     recorder = _Recorder(names)
     with watch(recorder):
         yield recorder.kept

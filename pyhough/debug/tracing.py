@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TextIO
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.copies import Copy
 from pyhough.arrays.strided import Strided
@@ -46,12 +46,12 @@ def _stream(handle: Any) -> str:
 
 
 def _address(array: Strided) -> str:
-    start = array.block.pointer if array.block else array.pointer
+    start = array.slab.pointer if array.slab else array.pointer
     return c_syntax.offset_from("d_" + c_syntax.identifier(array.name), array.pointer - start)
 
 
 def _name_of(subject: object) -> str | None:
-    if isinstance(subject, Block):
+    if isinstance(subject, Slab):
         return "d_" + c_syntax.identifier(subject.name)
     if isinstance(subject, ModuleHandle):
         return c_syntax.identifier(subject.path.stem)

@@ -49,7 +49,7 @@ def _observed(function: Callable[..., Any], arguments: tuple[Any, ...], subject:
 
 @cache
 def driver_version() -> tuple[int, int]:
-    """The newest CUDA version that the driver supports."""
+    """Return the newest CUDA version that the driver supports."""
     version = call(cu.cuDriverGetVersion)
     return version // 1000, version % 1000 // 10
 

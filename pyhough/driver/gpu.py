@@ -24,7 +24,7 @@ if hasattr(os, "register_at_fork"):  # Windows has no fork.
 
 
 def forked() -> bool:
-    """Whether this process inherited a started driver, which it must not touch."""
+    """Say whether this process inherited a started driver, which it must not touch."""
     return _forked
 
 

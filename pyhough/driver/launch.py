@@ -19,7 +19,7 @@ def dim3(value: Any) -> Dim3:
     return sizes
 
 
-class Shape(NamedTuple):
+class LaunchShape(NamedTuple):
     grid: Dim3
     block: Dim3
     shared: int = 0
@@ -27,7 +27,7 @@ class Shape(NamedTuple):
     cluster: Dim3 | None = None
 
 
-def _config(shape: Shape) -> Any:
+def _config(shape: LaunchShape) -> Any:
     """Describe a launch that has attributes, for cuLaunchKernelEx."""
     config, cooperative, cluster = (
         cu.CUlaunchConfig(),
@@ -50,11 +50,11 @@ class Launch:
     """A kernel, its shape, and `words`, which hold its arguments and may change between issues."""
 
     arguments: Sequence[Any] = ()
-    """As they were given, for the debugging tools."""
+    """The arguments as they were given, for the debugging tools."""
     stream = 0
-    """That of the last issue that a debugging tool saw."""
+    """The stream of the last issue that a debugging tool saw."""
 
-    def __init__(self, kernel: Function, shape: Shape) -> None:
+    def __init__(self, kernel: Function, shape: LaunchShape) -> None:
         self.kernel, self.shape = kernel, shape
         self.grid, self.block, self.shared = shape[:3]
         kernel.allow_shared(shape.shared)

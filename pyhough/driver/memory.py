@@ -42,7 +42,7 @@ def allocate(size: int, subject: object) -> int:
 
 
 def free(pointer: int, subject: object) -> None:
-    """This waits for the whole GPU."""
+    """Free device memory. This waits for the whole GPU."""
     call(cu.cuMemFree, pointer, subject=subject)
 
 
@@ -76,7 +76,7 @@ def pin(address: int, size: int) -> bool:
 
 
 def unpin(address: int) -> None:
-    """This waits for the whole GPU."""
+    """Unpin host memory. This waits for the whole GPU."""
     call(cu.cuMemHostUnregister, address)
 
 

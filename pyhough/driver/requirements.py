@@ -5,7 +5,7 @@ import sys
 from pyhough.driver.calls import cu, driver_version
 
 LOWEST_CAPABILITY = 7, 5
-_DRIVERS = {(12, 4): 550, (12, 8): 570, (13, 0): 580}  # the first to support each CUDA version
+_DRIVERS = {(12, 4): 550, (12, 8): 570, (13, 0): 580}  # Each is the first for its CUDA version.
 _ON_THE_CPU = "or run on the CPU (--cpu, device='cpu')"
 
 
@@ -46,7 +46,7 @@ def gpu_problem(capability: tuple[int, int]) -> str | None:
 
 
 def build_problem(cuda_major: int) -> str | None:
-    """For kernels from an nvcc of this version."""
+    """Say why the driver cannot load kernels from an nvcc of this version."""
     if driver_version()[0] >= cuda_major:
         return None
     return (

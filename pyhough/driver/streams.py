@@ -11,7 +11,7 @@ LEGACY, PER_THREAD = 1, 2  # These are CU_STREAM_LEGACY and CU_STREAM_PER_THREAD
 
 
 def _is_done(query: Any, handle: Any) -> bool:
-    """A query changes nothing, so the debugging tools are not told of it."""
+    """Query a stream or an event. That changes nothing, so the observers are not told."""
     (status,) = query(handle)
     if status and status != NOT_READY:
         raise failure(query.__name__, status)

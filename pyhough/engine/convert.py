@@ -17,7 +17,7 @@ from pyhough.pictures.missing import level_shapes
 from pyhough.pictures.ranges import Rule, keeps_its_bytes
 
 _THREADS = 256
-_PACKED_ROWS = (((1,), ()), ((3, 1), (3,)))  # the strides and the channels of gray and of RGB
+_PACKED_ROWS = (((1,), ()), ((3, 1), (3,)))  # These are gray's and RGB's strides and channels.
 
 
 def layout_of(images: DeviceArray) -> ImageLayout:
@@ -59,7 +59,7 @@ def _new_pixels(queue: Queue, images: DeviceArray, is_deep: bool = False) -> Dev
 
 
 def as_pixels(queue: Queue, images: DeviceArray) -> DeviceArray:
-    """8-bit gray or RGB with packed rows, at any pitch."""
+    """Return 8-bit gray or RGB with packed rows, at any pitch."""
     if images.dtype.char == "B" and (images.strides[2:], images.shape[3:]) in _PACKED_ROWS:
         return images
     pixels = _new_pixels(queue, images)
@@ -137,7 +137,7 @@ def scaled(queue: Queue, views: Sequence[DeviceArray], rule: Rule) -> list[Devic
 
 
 def as_mask(queue: Queue, masks: DeviceArray) -> DeviceArray:
-    """One byte a pixel with packed rows, at any pitch."""
+    """Return one byte a pixel with packed rows, at any pitch."""
     if masks.dtype.itemsize == 1 and masks.strides[2:] == (1,):
         return masks
     packed = queue.scratch("mask_8bit", masks.shape[:3], np.uint8)
@@ -180,13 +180,13 @@ class RegionArguments(TypedDict):
 
 
 def region_arguments(queue: Queue, region: DeviceArray | None) -> RegionArguments:
-    """For a kernel that takes one image's region, or none."""
+    """Return the arguments for a kernel that takes one image's region, or none."""
     packed = None if region is None else as_mask(queue, region[None])[0]
     return RegionArguments(region=packed, region_pitch=0 if packed is None else packed.strides[0])
 
 
 def within_region(queue: Queue, masks: DeviceArray, regions: DeviceArray) -> DeviceArray:
-    """The masks, with 0 outside their regions."""
+    """Return the masks, with 0 outside their regions."""
     masks, regions = as_mask(queue, masks), as_mask(queue, regions)
     kept = queue.scratch("within_region", masks.shape, np.uint8)
     libconvert.keep_within(

@@ -58,7 +58,7 @@ def execute(request: Request) -> Any:
 
 
 def execute_each(request: Request, settings: Sequence[tuple[Any, ...]]) -> Any:
-    """Do the same for a batch whose images each have settings of their own."""
+    """Execute a batch whose images each have settings of their own."""
     outputs = [(name, (len(settings), *shape), dtype) for name, shape, dtype in request.outputs]
     out = request.out
     if out is None:

@@ -5,7 +5,7 @@ MOST_GRID_ROWS = 65535
 
 
 def blocks(items: int, per_block: int) -> int:
-    """How many blocks cover these items."""
+    """Return how many blocks cover these items."""
     return -(-items // per_block)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pyhough.driver.gpu import INSUFFICIENT_DRIVER, Gpu
-from pyhough.driver.launch import Launch, Shape, dim3
+from pyhough.driver.launch import Launch, LaunchShape, dim3
 from pyhough.driver.module import Function, ModuleHandle
 from pyhough.driver.parameters import Parameters
 from pyhough.driver.requirements import build_problem
@@ -18,7 +18,7 @@ from pyhough.paths import BUILT, checked_path
 from pyhough.toolchain import binaries
 
 _FILE_NOT_FOUND = 301
-_WRONG_FOR_THIS_GPU = (200, 209)  # INVALID_IMAGE, NO_BINARY_FOR_GPU
+_WRONG_FOR_THIS_GPU = (200, 209)  # These are INVALID_IMAGE and NO_BINARY_FOR_GPU.
 
 
 class Build:
@@ -131,6 +131,6 @@ def kernel(export: Export, device: Gpu) -> Function:
 def launch_of(
     export: Export, device: Gpu, grid: Sizes, block: Sizes, shared: int, arguments: Sequence[Any]
 ) -> Launch:
-    launch = Launch(kernel(export, device), Shape(dim3(grid), dim3(block), shared))
+    launch = Launch(kernel(export, device), LaunchShape(dim3(grid), dim3(block), shared))
     launch.pack(arguments)
     return launch

@@ -1,4 +1,4 @@
-"""Bringing a request's arrays to its kernels: whole, or in pieces that overlap on several lanes.
+"""Bringing a request's arrays to its kernels: whole, or in pieces that overlap on several branches.
 
 A piece is some images of a batch, or a strip of a large image. While one is computed, the next is
 uploaded and the last is downloaded.
@@ -13,8 +13,8 @@ import numpy as np
 from pyhough.arrays.array import DeviceArray
 from pyhough.driver.calls import OUT_OF_MEMORY
 from pyhough.engine import convert
+from pyhough.engine.branch import Lane
 from pyhough.engine.grids import MOST_GRID_ROWS, blocks
-from pyhough.engine.lane import Lane
 from pyhough.engine.request import Job, Request
 from pyhough.engine.run import Run
 from pyhough.errors import CudaError
@@ -24,7 +24,7 @@ PIECE_BYTES = 16 << 20
 """How much a piece sends one way. Smaller ones cost the host more than their overlap saves."""
 _MOST_PIECES = 8  # There are more only if they would pass the size below.
 _LARGEST_PIECE = 64 << 20
-_COPY_LANES, _IMAGE_LANES = 3, 8
+_COPY_BRANCHES, _IMAGE_BRANCHES = 3, 8
 SMALLEST_BUDGET = 64 << 20
 
 _SCATTER = Request(Job(("packed",), convert.scatter, np.copy, takes_stacks=True), (), batch=True)
@@ -53,60 +53,60 @@ def alone(run: Run, request: Request, function: Callable[..., Any], number: int)
     return result
 
 
-def _on_gpu(lane: Lane, request: Request, inputs: Sequence[Array]) -> list[DeviceArray]:
+def _on_gpu(branch: Lane, request: Request, inputs: Sequence[Array]) -> list[DeviceArray]:
     sources: list[DeviceArray] = []
     for values in inputs:
         if not isinstance(values, DeviceArray):
-            values = lane.upload((*request.job.inputs, "region")[len(sources)], values)
+            values = branch.upload((*request.job.inputs, "region")[len(sources)], values)
         sources.append(values)
     return sources
 
 
 def _fill_piece(
-    lane: Lane,
+    branch: Lane,
     request: Request,
     inputs: Sequence[Array],
     results: Sequence[Array],
     inner: slice | None = None,
 ) -> None:
     """Upload, launch and download. `inner` is the part of a strip that lies within its halo."""
-    sources, buffers = _on_gpu(lane, request, inputs), list[DeviceArray]()
+    sources, buffers = _on_gpu(branch, request, inputs), list[DeviceArray]()
     for result in results:  # The kernels write packed arrays on the GPU.
         if not (isinstance(result, DeviceArray) and result.contiguous):
             shape = (len(sources[0]), *result.shape[1:]) if inner else result.shape
-            result = lane.scratch(request.outputs[len(buffers)][0], shape, result.dtype)
+            result = branch.scratch(request.outputs[len(buffers)][0], shape, result.dtype)
         buffers.append(result)
 
     if request.batch:
-        _replay_stack(lane, request, sources, buffers)
+        _replay_stack(branch, request, sources, buffers)
     else:
-        lane.replay(request, sources, buffers)
+        branch.replay(request, sources, buffers)
 
     for number, result in enumerate(results):
         buffer = buffers[number]
         if not isinstance(result, DeviceArray):
-            lane.send(buffer[inner] if inner else buffer, result)
+            branch.send(buffer[inner] if inner else buffer, result)
             continue
-        if lane.stepwise:
-            lane.hand_over(buffer)
+        if branch.stepwise:
+            branch.hand_over(buffer)
         if result is not buffer:
-            lane.replay(_SCATTER, [buffer], [result])
+            branch.replay(_SCATTER, [buffer], [result])
 
 
 def _replay_stack(
-    lane: Lane, request: Request, inputs: Sequence[DeviceArray], outputs: Sequence[DeviceArray]
+    branch: Lane, request: Request, inputs: Sequence[DeviceArray], outputs: Sequence[DeviceArray]
 ) -> None:
     """Launch as many images at a time as the job takes, and as there is scratch for."""
     count, done = len(inputs[0]), 0
     step = min(count, MOST_GRID_ROWS) if request.job.takes_stacks else 1
-    budget = max(lane.device.allocator.limit, SMALLEST_BUDGET)
+    budget = max(branch.device.allocator.limit, SMALLEST_BUDGET)
     while done < count:
         sources, buffers = inputs, outputs
         if step < count:
             sources = [stack[done : done + step] for stack in inputs]
             buffers = [stack[done : done + step] for stack in outputs]
         try:
-            fitted = lane.replay(request, sources, buffers, budget if step > 1 else math.inf)
+            fitted = branch.replay(request, sources, buffers, budget if step > 1 else math.inf)
         except CudaError as error:
             if error.result != OUT_OF_MEMORY or step == 1:
                 raise
@@ -128,8 +128,8 @@ def _host_bytes(arrays: Sequence[Array]) -> int:
     return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
 
 
-def _affordable_lanes(first: Lane, wanted: int) -> int:
-    """Each lane has scratch of its own, as much as the first."""
+def _affordable_branches(first: Lane, wanted: int) -> int:
+    """Return how many branches fit in memory. Each has as much scratch as the first."""
     size = first.workspace.size
     room = first.device.allocator.limit // 2
     if size * wanted > SMALLEST_BUDGET:
@@ -139,13 +139,13 @@ def _affordable_lanes(first: Lane, wanted: int) -> int:
 
 def _fill_in_pieces(run: Run, request: Request, results: Sequence[Array], halo: int) -> None:
     """Cut the arrays along their first axis, of images or of rows."""
-    count, lanes = len(request.inputs[0]), _COPY_LANES
+    count, branches = len(request.inputs[0]), _COPY_BRANCHES
     travelling = max(_host_bytes(request.inputs), _host_bytes(results))
     overlapping = min(round(travelling / PIECE_BYTES), _MOST_PIECES)
     length = blocks(count, max(1, overlapping, travelling // _LARGEST_PIECE))
     if not request.job.takes_stacks:  # One image alone may not fill the GPU.
-        length = min(length, blocks(count, _IMAGE_LANES)) if travelling else 1
-        lanes = _IMAGE_LANES
+        length = min(length, blocks(count, _IMAGE_BRANCHES)) if travelling else 1
+        branches = _IMAGE_BRANCHES
     if length == count:
         _fill_piece(run, request, request.inputs, results)
         return
@@ -154,9 +154,9 @@ def _fill_in_pieces(run: Run, request: Request, results: Sequence[Array], halo: 
         low, high = max(start - halo, 0), min(end + halo, count)
         inputs = [values[low:high] for values in request.inputs]
         inner = slice(start - low, end - low) if halo else None
-        lane = run.fork(number % lanes)
-        _fill_piece(lane, request, inputs, [result[start:end] for result in results], inner)
-        lane.free_temporaries()
+        branch = run.fork(number % branches)
+        _fill_piece(branch, request, inputs, [result[start:end] for result in results], inner)
+        branch.free_temporaries()
         if number == 0:
-            lanes = _affordable_lanes(lane, lanes)
+            branches = _affordable_branches(branch, branches)
     run.join()

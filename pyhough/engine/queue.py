@@ -28,16 +28,16 @@ class Queue(Launcher, Protocol):
     """What the scratch is for, as an error should say it."""
 
     def scratch(self, name: str, shape: int | Shape, dtype: DTypeLike) -> DeviceArray:
-        """A buffer of its own, with any contents. The name is a label for the debugging tools."""
+        """Return a new buffer, with any contents. The name is a label for the debugging tools."""
 
     def table(self, name: str, values: NDArray[Any]) -> DeviceArray:
-        """A copy of a constant array. A kernel that changes it must change it back."""
+        """Return a copy of a constant array. A kernel that changes it must change it back."""
 
     def zero(self, array: DeviceArray) -> None:
         """Fill a packed array with zeros."""
 
     def wants(self, stage: str) -> bool:
-        """Whether a debugging tool is waiting for this stage."""
+        """Say whether a debugging tool is waiting for this stage."""
 
     def stage(self, name: str, array: DeviceArray, transform: Transform | None = None) -> None:
         """Offer a buffer to the debugging tools, in the form that the reference gives."""

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device
 from pyhough.arrays.strided import Shape
@@ -43,9 +43,9 @@ class Program:
         self._graph: Graph | None = None
 
     def _placeholder(self, name: str, address: int, shape: Shape, dtype: Any) -> DeviceArray:
-        block = Block(self.device, name, 0)
-        block.pointer = address
-        return DeviceArray.over(block, shape, dtype)
+        slab = Slab(self.device, name, 0)
+        slab.pointer = address
+        return DeviceArray.over(slab, shape, dtype)
 
     def slot_for(self, array: DeviceArray) -> DeviceArray:
         """Return what stands for this array during the recording."""

@@ -32,7 +32,7 @@ class Report:
     read: Any = None
     """`read(content, images, *settings)` gives each image's result, or None if it did not fit."""
     without_limit: Callable[..., Any] | None = None
-    """`without_limit(lane, *inputs, *settings)` then gives that result, with waits on the way."""
+    """`without_limit(branch, *inputs, *settings)` then gives that result, with waits on the way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,14 +65,14 @@ class Request:
     job: Job
     inputs: tuple[Array, ...]
     settings: tuple[Any, ...] = ()
-    """Each is hashable, since equal settings replay the same launches."""
+    """The job's settings. Each is hashable, since equal settings replay the same launches."""
     outputs: tuple[Output, ...] = ()
     batch: bool = False
     device: DeviceChoice = None
     stream: Any = None
     out: Any = None
     rule: ranges.Rule | None = None
-    """If given, it first brings the pictures to 8 bits."""
+    """How the pictures are first brought to levels of 0 to 255, if they need that."""
 
     def on_gpu(
         self,

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from pyhough import observe
-from pyhough.arrays.allocator import Block
-from pyhough.arrays.array import Allocation, DeviceArray
+from pyhough.arrays.allocator import Slab
+from pyhough.arrays.array import DeviceArray, SlabOwner
 from pyhough.arrays.device import Device
 from pyhough.arrays.ordering import order_for
 from pyhough.arrays.strided import Shape
 from pyhough.driver import capture, streams
-from pyhough.engine.lane import Lane
+from pyhough.engine.branch import Lane
 from pyhough.engine.workspace import Mailbox, Workspace, acquire, release
 from pyhough.errors import CudaError
 
@@ -23,7 +23,7 @@ _SMALLEST_MAILBOX = 1 << 12
 
 
 class Run(Lane):
-    """The main lane of a call. `fork` gives more, whose work overlaps.
+    """The main branch of a call. `fork` gives more, whose work overlaps.
 
     A call goes `begin`, work, `end` and `release`. If anything fails or interrupts it before the
     last, it goes to `abandon`. So only a workspace whose call has ended well serves another.
@@ -62,7 +62,7 @@ class Run(Lane):
         else:
             order.begin(self.arrays)
 
-    def _take(self, name: str, size: int) -> Block:
+    def _take(self, name: str, size: int) -> Slab:
         if self.device.allocator.dropped and not (self._is_apart or self.order.capturing):
             self.device.allocator.collect(self.order.timeline, self.order.home)
         return super()._take(name, size)
@@ -95,13 +95,13 @@ class Run(Lane):
         if self._relaxation:
             self._leave_to_graph(self._relaxation)
         elif not self.order.capturing:
-            for lane in (*self._forks, self):
+            for branch in (*self._forks, self):
                 with suppress(CudaError):
-                    lane.wait()
-                if lane._copier:
-                    lane._copier.let_go()
-                while lane._temporaries:
-                    allocator.drop(lane._temporaries.pop())
+                    branch.wait()
+                if branch._copier:
+                    branch._copier.let_go()
+                while branch._temporaries:
+                    allocator.drop(branch._temporaries.pop())
             self.workspace.destroy()
             with suppress(CudaError):
                 allocator.collect(None, allocator.setup_stream)
@@ -111,13 +111,13 @@ class Run(Lane):
     def _clear_up(self, is_over_limit: bool) -> None:
         is_too_large = is_over_limit and self.workspace.size > self.device.allocator.limit
         copiers = []
-        for lane in (*self._forks, self):
+        for branch in (*self._forks, self):
             if is_too_large:
-                lane.free_scratch()
-            lane.free_temporaries()
-            self.has_grown |= lane.has_grown
-            if lane._copier:
-                copiers.append(lane._copier)
+                branch.free_scratch()
+            branch.free_temporaries()
+            self.has_grown |= branch.has_grown
+            if branch._copier:
+                copiers.append(branch._copier)
         self.join()
         # The pool shrinks only at a wait, which a call that has waited can afford again.
         if (copiers and self.pending) or (is_over_limit and not self.pending):
@@ -128,20 +128,20 @@ class Run(Lane):
     def _leave_to_graph(self, relaxation: ExitStack) -> None:
         with relaxation:
             self.free_scratch()
-            owners = [Allocation(self.device, block) for block in self._temporaries]
+            owners = [SlabOwner(self.device, slab) for slab in self._temporaries]
             capture.keep_for_graph(self.stream, [self.workspace, *self._results, *owners])
             self._temporaries.clear()
             self.order.end(self.arrays)
 
     def allocate(self, name: str, shape: Shape, dtype: np.dtype[Any]) -> DeviceArray:
         """Return a new result, which outlives the call."""
-        size, order, block = math.prod(shape) * dtype.itemsize, self.order, None
+        size, order, slab = math.prod(shape) * dtype.itemsize, self.order, None
         if not (order.capturing or observe.observers()):
-            block = self.device.allocator.recycle(name, size, order.timeline)
-        block = block or self._take(name, size)
+            slab = self.device.allocator.recycle(name, size, order.timeline)
+        slab = slab or self._take(name, size)
         if not order.capturing:
-            block.last_use = block.writer = order.timeline
-        array = DeviceArray.over(block, shape, dtype, Allocation(self.device, block))
+            slab.last_use = slab.writer = order.timeline
+        array = DeviceArray.over(slab, shape, dtype, SlabOwner(self.device, slab))
         self._results += (array,)
         return array
 
@@ -150,30 +150,30 @@ class Run(Lane):
         workspace = self.workspace
         if workspace.report is None or workspace.report.shape != shape:
             size = math.prod(shape)
-            if workspace.mailbox is None or workspace.mailbox.block.size < size:
+            if workspace.mailbox is None or workspace.mailbox.slab.size < size:
                 roomy = max(_SMALLEST_MAILBOX, 1 << (size - 1).bit_length())
                 workspace.mailbox = Mailbox(self.device, size if self.stepwise else roomy)
                 self.has_grown = True
             mailbox = workspace.mailbox
-            workspace.report = DeviceArray.over(mailbox.block, shape, _BYTE, mailbox)
+            workspace.report = DeviceArray.over(mailbox.slab, shape, _BYTE, mailbox)
         return workspace.report
 
     def fork(self, number: int) -> Lane:
-        """Return the side lane of this number. It starts behind the main lane's work so far."""
+        """Return the side branch of this number. It starts behind the main branch's work so far."""
         if self.stepwise or self.order.capturing:
             return self
         if number == len(self._forks):
-            if number == len(self.workspace.lanes):
-                self.workspace.lanes.append(Workspace(self.device))
-            workspace = self.workspace.lanes[number]
-            lane = Lane(self.order, workspace, workspace.own_stream(), stepwise=False)
-            self._forks += (lane,)
-            self.device.timelines.order([self.stream], [lane.stream])
+            if number == len(self.workspace.branches):
+                self.workspace.branches.append(Workspace(self.device))
+            workspace = self.workspace.branches[number]
+            branch = Lane(self.order, workspace, workspace.own_stream(), stepwise=False)
+            self._forks += (branch,)
+            self.device.timelines.order([self.stream], [branch.stream])
         return self._forks[number]
 
     def join(self) -> None:
-        """Make the main lane follow the others."""
-        for lane in self._forks:
-            if lane.pending:
-                self.device.timelines.order([lane.stream], [self.stream])
-                lane.pending, self.pending = False, True
+        """Make the main branch follow the others."""
+        for branch in self._forks:
+            if branch.pending:
+                self.device.timelines.order([branch.stream], [self.stream])
+                branch.pending, self.pending = False, True

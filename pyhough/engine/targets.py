@@ -14,9 +14,9 @@ _OVERLAP_EFFORT = 100_000
 
 
 def overlap(first: Array, second: Array) -> bool:
-    """Whether two arrays share a byte. They may interleave without that."""
+    """Say whether two arrays share a byte. They may interleave without that."""
     if isinstance(first, DeviceArray) and isinstance(second, DeviceArray):
-        if first.block and second.block and first.block is not second.block:
+        if first.slab and second.slab and first.slab is not second.slab:
             return False
         (low, high), (other_low, other_high) = first.extent, second.extent
         if high <= other_low or other_high <= low:

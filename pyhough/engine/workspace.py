@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.arrays import allocator as allocators
-from pyhough.arrays.allocator import ANYWHERE, Block
-from pyhough.arrays.array import Allocation, DeviceArray
+from pyhough.arrays.allocator import ANYWHERE, Slab
+from pyhough.arrays.array import DeviceArray, SlabOwner
 from pyhough.arrays.copies import copy_now
 from pyhough.arrays.device import Device, opened
 from pyhough.arrays.ordering import Order, order_for
@@ -32,30 +32,33 @@ class Mailbox(MappedMemory):
     """Where kernels leave their reports. `bytes` is the host's view of it."""
 
     def __init__(self, device: Device, size: int) -> None:
-        self.block = block = Block(device, "report", size)
-        super().__init__(device, size, block)
-        block.pointer, block.pinned = self.handle, True
+        self.slab = slab = Slab(device, "report", size)
+        super().__init__(device, size, slab)
+        slab.pointer, slab.pinned = self.handle, True
         self.bytes = memoryview((ctypes.c_ubyte * size).from_address(self.handle)).cast("B")
         ctypes.memset(self.handle, 0, size)  # An exported C program compares all of it.
-        observe.announce(lambda observer: observer.allocated(block, 0))
+        observe.announce(lambda observer: observer.allocated(slab, 0))
 
     def destroy(self) -> None:
-        self.block.live = False
+        self.slab.live = False
         super().destroy()
 
 
 class Workspace:
-    """It serves one call at a time. The context must be current for every method."""
+    """The scratch, tables and recorded launches that one call at a time uses.
+
+    The context must be current for every method.
+    """
 
     def __init__(self, device: Device, *, capturing: bool = False) -> None:
         self.device, self._capturing = device, capturing
         self.timeline: Timeline | None = None
         """Where the last call's work may still be pending."""
-        self.scratch: Block | None = None
+        self.scratch: Slab | None = None
         self.mailbox: Mailbox | None = None
         self.report: DeviceArray | None = None
         """The part of the mailbox that the last call used."""
-        self.lanes: list[Workspace] = []
+        self.branches: list[Workspace] = []
         self.programs: OrderedDict[Hashable, Program] = OrderedDict()
         self.latest: Program | None = None
         self.latest_key: Hashable = None
@@ -64,11 +67,11 @@ class Workspace:
 
     @property
     def size(self) -> int:
-        mailbox = self.mailbox.block.size if self.mailbox else 0
+        mailbox = self.mailbox.slab.size if self.mailbox else 0
         return (
             (self.scratch.size if self.scratch else 0)
             + mailbox
-            + sum(lane.size for lane in self.lanes)
+            + sum(branch.size for branch in self.branches)
         )
 
     def own_stream(self) -> int:
@@ -82,11 +85,11 @@ class Workspace:
         if table is None:
             allocator = self.device.allocator
             stream = allocator.setup_stream
-            block = allocator.allocate(name, values.nbytes, stream, capturing=self._capturing)
-            block.last_use = ANYWHERE
+            slab = allocator.allocate(name, values.nbytes, stream, capturing=self._capturing)
+            slab.last_use = ANYWHERE
             # The host array stays alive with it, so that no other takes its id.
-            owner = Allocation(self.device, block), values
-            table = DeviceArray.over(block, values.shape, values.dtype, owner)
+            owner = SlabOwner(self.device, slab), values
+            table = DeviceArray.over(slab, values.shape, values.dtype, owner)
             copy_now(self.device, stream, lambda copier: copier.upload(table, values))
             self._tables[id(values)] = table
         return table
@@ -99,9 +102,9 @@ class Workspace:
 
     def destroy(self) -> None:
         """Give everything up now, since a traceback can hold on to a workspace for long."""
-        while self.lanes:
-            self.lanes[-1].timeline = self.timeline
-            self.lanes.pop().destroy()
+        while self.branches:
+            self.branches[-1].timeline = self.timeline
+            self.branches.pop().destroy()
         for owned in (*self.programs.values(), self.mailbox, self._stream):
             if owned is not None:
                 owned.destroy()

@@ -59,7 +59,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Give a hidden file to write. If all goes well, it then takes the path's place and mode."""
     try:
         target = Path(os.path.realpath(path))
-        if target.is_char_device() or target.is_fifo():  # a rename would replace the device itself
+        if target.is_char_device() or target.is_fifo():  # A rename would replace the device itself.
             # Encoders seek, and a device cannot.
             with tempfile.TemporaryFile() as spool, target.open("wb") as device:
                 yield spool
@@ -78,7 +78,7 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                     partial.chmod(0o600)
                 yield file
             if old:
-                with suppress(OSError, AttributeError):  # only root may give a file away
+                with suppress(OSError, AttributeError):  # Only root may give a file away.
                     os.chown(partial, old.st_uid, old.st_gid)
                 partial.chmod(stat.S_IMODE(old.st_mode))
             partial.replace(target)

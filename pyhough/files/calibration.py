@@ -140,7 +140,7 @@ def _kalibr(name: str, parts: Sequence[Entries], pose: Values) -> Rig:
 
 
 def _camchain(entries: Entries, numbers: Sequence[int]) -> Rig:
-    """Each camera has its pose from the one before it."""
+    """Read Kalibr's camchain, in which each camera has its pose from the one before it."""
     parts, poses = [entries.part(f"cam{n}") for n in numbers], [np.eye(4)]
     for n in range(1, max(numbers) + 1):
         poses.append(_motion(entries.part(f"cam{n}"), "tcncnm1", "T_cn_cnm1") @ poses[-1])
@@ -156,7 +156,7 @@ def _from_q(entries: Entries) -> tuple[Camera, ...]:
 
 
 def _opencv_or_ros(name: str, files: Sequence[Entries]) -> Rig:
-    """Each camera has a file of its own, as in ROS, or else its entries name its side."""
+    """Read two cameras, from a file each as in ROS, or from entries that name their side."""
     parts, every = (_MATRIX, _LENS, _ROTATION, _PROJECTION), Entries.joined(name, files)
     own = [file for file in files if file.name(_MATRIX)]
     if len(own) == 2:
@@ -204,7 +204,7 @@ def _checked(rig: Rig) -> Rig:
 
 
 def read_rig(*sources: FilePath | Mapping[str, Any], cameras: Sequence[int] | None = None) -> Rig:
-    """A stereo rig, from its calibration as OpenCV, ROS, Kalibr, KITTI or Middlebury saves it.
+    """Read a stereo rig's calibration, as OpenCV, ROS, Kalibr, KITTI or Middlebury saves it.
 
     sources: its one or more files, or dicts with the same names, such as M1, D1, M2, D2, R and T.
     cameras: the numbers of the left and the right camera, where a file has more than two. The

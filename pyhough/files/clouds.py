@@ -24,7 +24,7 @@ end_header
 
 
 def write_cloud(path: Path, points: NDArray[np.float32], colours: NDArray[np.uint8]) -> None:
-    """The points are (n, 3), and the colours (n, 3), or (n,) for gray."""
+    """Write (n, 3) points with their colours, which are (n, 3), or (n,) for gray."""
     vertices = np.empty(len(points), _VERTEX)
     vertices["place"] = points
     vertices["colour"] = colours if colours.ndim == 2 else colours[:, None]

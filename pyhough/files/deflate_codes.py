@@ -18,7 +18,7 @@ _SYMBOLS = _END + 1 + len(_EXTRA_BITS)
 
 
 class Bits(NamedTuple):
-    """The first of them in the stream is the lowest."""
+    """A run of bits. The first in the stream is the lowest."""
 
     value: int
     length: int

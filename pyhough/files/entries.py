@@ -30,7 +30,7 @@ def _words(value: Any, depth: int = 0) -> Iterator[str]:
 
 
 class Entries:
-    """Names are matched without regard to case, dots and underscores."""
+    """A file's named values. Names are matched without regard to case, dots and underscores."""
 
     def __init__(self, source: str, found: Mapping[Any, Any]) -> None:
         self.source = source

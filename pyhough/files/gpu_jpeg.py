@@ -20,7 +20,7 @@ from pyhough.pictures.pillow_images import orientation_of
 from pyhough.pictures.rasters import upright
 
 LARGEST_BATCH = 32
-BATCHES_AT_ONCE = 2  # the host prepares one while the GPU decodes another
+BATCHES_AT_ONCE = 2  # The host prepares one while the GPU decodes another.
 _BATCH_SHARE = 1 / 32  # of the GPU's memory. Several batches are alive at a time.
 
 
@@ -32,7 +32,7 @@ class _Jpeg(NamedTuple):
 
 
 def _suitable(path: Path) -> _Jpeg | None:
-    """nvJPEG gives wrong pixels without a word for a truncated file, and for one stored as RGB."""
+    """Read a JPEG, unless it is truncated or stored as RGB. nvJPEG gets those wrong in silence."""
     with suppress(OSError, InputError, kinds.UnusableError):
         if not path.is_file():
             return None
@@ -51,7 +51,7 @@ def _suitable(path: Path) -> _Jpeg | None:
 
 @contextmanager
 def _silenced() -> Iterator[None]:
-    """As it starts, the library prints an error for each of its other codecs that is absent."""
+    """Hide stdout and stderr. As it starts, the library complains of each codec that is absent."""
     saved = [os.dup(descriptor) for descriptor in (1, 2)]
     with Path(os.devnull).open("w") as nowhere:
         for descriptor in (1, 2):
@@ -66,7 +66,7 @@ def _silenced() -> Iterator[None]:
 
 
 class Decoder:
-    """Make it before other threads print."""
+    """One GPU's JPEG decoder. It hides all output as it starts, so make it before threads print."""
 
     def __init__(self, device: Device) -> None:
         os.environ.setdefault("PYNVIMGCODEC_VERBOSITY", "0")
@@ -93,7 +93,7 @@ class Decoder:
         self._room = device.memory * _BATCH_SHARE
 
     def batch_length(self, example: Path) -> int:
-        """How many files like this one to decode at a time."""
+        """Return how many files like this one to decode at a time."""
         jpeg = _suitable(example)
         fitting = int(self._room // jpeg.decoded_bytes) if jpeg else LARGEST_BATCH
         return max(1, min(fitting, LARGEST_BATCH))
@@ -115,7 +115,7 @@ class Decoder:
             self._idle.put((engine, stream))
 
     def decode(self, paths: Sequence[Path]) -> dict[Path, DeviceArray]:
-        """Upright gray or RGB, for those that it can take."""
+        """Decode the files that suit the GPU, as upright gray or RGB."""
         jpegs: dict[Path, _Jpeg] = {}
         total = 0
         for path in paths:
@@ -127,7 +127,7 @@ class Decoder:
         for (path, jpeg), image in zip(jpegs.items(), images, strict=True):
             if image is not None:
                 array = DeviceArray.view(image, name="image")
-                array.stream = LEGACY  # its values are ready
+                array.stream = LEGACY  # Its values are ready.
                 arrays[path] = upright(array[..., 0] if jpeg.is_gray else array, jpeg.orientation)
         return arrays
 

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.arrays.array import DeviceArray
+from pyhough.engine.branch import Lane
 from pyhough.engine.convert import layout_of
 from pyhough.engine.execute import execute
 from pyhough.engine.grids import blocks
-from pyhough.engine.lane import Lane
 from pyhough.engine.request import Job, Report, Request
 from pyhough.files import deflate_codes, png_files
 from pyhough.files.atomic import replacing
@@ -25,35 +25,35 @@ _ZLIB_HEADER = 0x0178, 16
 _THREADS = 256
 
 
-def _compressed(lane: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8] | None:
+def _compressed(branch: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8] | None:
     """Return the zlib stream of the painted picture's rows, or None if it is no photo."""
     height, width = inks.shape
     size = height * (1 + 3 * width)
     shape = blocks(size, k.CODE_THREADS * k.PART_BYTES), k.CODE_THREADS
 
     # 1. Paint and filter.
-    filtered = lane.scratch("filtered", size, np.uint8)
+    filtered = branch.scratch("filtered", size, np.uint8)
     k.paint_and_filter(
-        lane, (blocks(width, _THREADS), height), _THREADS,
+        branch, (blocks(width, _THREADS), height), _THREADS,
         source=image, image=layout_of(image[None]), inks=inks, layer=layout_of(inks[None]),
-        colours=lane.upload("colours", INKS), filtered=filtered,
+        colours=branch.upload("colours", INKS), filtered=filtered,
     )  # fmt: skip
 
     # 2. Count the tokens, and choose their codes on the host.
-    tally = lane.scratch("tally", 1, k.TOKEN_TALLY)
-    lane.zero(tally)
-    k.count_tokens(lane, *shape, bytes=filtered, size=size, tally=tally)
-    total, weighted, counts = lane.download(tally).item()
+    tally = branch.scratch("tally", 1, k.TOKEN_TALLY)
+    branch.zero(tally)
+    k.count_tokens(branch, *shape, bytes=filtered, size=size, tally=tally)
+    total, weighted, counts = branch.download(tally).item()
     if 2 * counts[: k.RUNS].sum() < size:  # A page or a drawing is mostly runs, and has repeats.
         return None
     header, tokens, end = deflate_codes.block_for(counts.tolist())
     header = deflate_codes.joined(_ZLIB_HEADER, header)
-    codes = lane.upload("codes", np.array(tokens, k.TOKEN_CODE))
+    codes = branch.upload("codes", np.array(tokens, k.TOKEN_CODE))
 
     # 3. Find where each block's bits start.
-    lengths = lane.scratch("lengths", shape[0], np.uint32)
-    k.measure_tokens(lane, *shape, bytes=filtered, size=size, codes=codes, lengths=lengths)
-    starts = np.cumsum(np.insert(lane.download(lengths), 0, header.length), dtype=np.uint64)
+    lengths = branch.scratch("lengths", shape[0], np.uint32)
+    k.measure_tokens(branch, *shape, bytes=filtered, size=size, codes=codes, lengths=lengths)
+    starts = np.cumsum(np.insert(branch.download(lengths), 0, header.length), dtype=np.uint64)
 
     # 4. Write the tokens. The host adds what comes before and after them.
     last, used = divmod(int(starts[-1]), 8)
@@ -61,13 +61,14 @@ def _compressed(lane: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np
     head = header.value.to_bytes(blocks(header.length, 8), "little")
     tail = (end.value << used).to_bytes(blocks(used + end.length, 8), "little")
     tail += checksum.to_bytes(4, "big")
-    stream = lane.scratch("stream", last + len(tail), np.uint8)
-    lane.zero(stream)
+    stream = branch.scratch("stream", last + len(tail), np.uint8)
+    branch.zero(stream)
     k.write_tokens(
-        lane, *shape,
-        bytes=filtered, size=size, codes=codes, starts=lane.upload("starts", starts), stream=stream,
+        branch, *shape,
+        bytes=filtered, size=size, codes=codes, starts=branch.upload("starts", starts),
+        stream=stream,
     )  # fmt: skip
-    content = lane.download(stream)
+    content = branch.download(stream)
     content[: len(head)] |= np.frombuffer(head, np.uint8)
     content[last:] |= np.frombuffer(tail, np.uint8)
     return content
@@ -77,7 +78,7 @@ _PAINT = Job(("image", "inks"), None, np.copy, report=Report("png", without_limi
 
 
 def suits(picture: Any, path: Path, device: Any) -> bool:
-    """A gray picture is left to the host, whose search for repeats makes it a third smaller."""
+    """Say whether the GPU should write this. The host makes a gray picture a third smaller."""
     if not isinstance(picture, Overlay) or suffix_of(path) != ".png" or device == "cpu":
         return False
     is_large = picture.pixels.ndim == 3 and picture.pixels.size >= 3 * FEWEST_PIXELS

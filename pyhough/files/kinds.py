@@ -30,7 +30,7 @@ JPEG = b"\xff\xd8\xff"
 
 
 class UnusableError(Exception):
-    """Says why a file cannot be used. The reader adds its name."""
+    """A file cannot be used. The message gives the cause, and the reader adds the file's name."""
 
 
 def suffix_of(path: Path) -> str:

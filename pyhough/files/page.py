@@ -15,7 +15,7 @@ Dpi = tuple[float, float]
 
 class Reading(NamedTuple):
     take: Callable[[Raster], Samples] = look_of
-    """Or `mask_of`, or `stored_values_of`."""
+    """How a raster becomes values: `look_of`, `mask_of` or `stored_values_of`."""
     any_shape: bool = False
     """A .npy file need not be an image."""
     shape_advice: str = ""
@@ -35,7 +35,7 @@ class Scan(NamedTuple):
     encode: Callable[[Samples], Any]
     """Given samples like the raster's, this returns a file's bytes, or a TIFF's `CodedPage`."""
     dpi: Dpi | None = None
-    """It goes along the samples' own rows and columns."""
+    """The resolution along the stored samples' own rows and columns."""
     profile: bytes | None = None
     original: Any = None
     """A TIFF page's `CodedPage` as it was, where coding it anew would lose detail."""
@@ -49,7 +49,7 @@ class Picture(NamedTuple):
 
     @property
     def dpi(self) -> Dpi | None:
-        """It goes along the upright values, where the scan's goes along the stored samples."""
+        """The resolution along the upright values. The scan's goes along the stored samples."""
         if not (self.scan and self.scan.dpi):
             return None
         across, down = self.scan.dpi
@@ -81,6 +81,6 @@ class CutShortError(InputError):
 
 
 def sound_dpi(pair: Any) -> Dpi | None:
-    """Files give 0, or 0 / 0, where they know no resolution."""
+    """Return a file's resolution, or None for the 0 or 0 / 0 that stands for an unknown one."""
     is_sound = pair and all(0 < float(each) < np.inf for each in pair)
     return (float(pair[0]), float(pair[1])) if is_sound else None

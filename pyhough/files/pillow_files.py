@@ -26,7 +26,7 @@ _NOTES = "dpi", "icc_profile", "exif", "xmp", "transparency", "comment"
 def encode(
     samples: Samples, kind: str, options: dict[str, Any], mode: str = "", palette: Any = None
 ) -> bytes:
-    """`kind` is Pillow's name for the format, and `options` are those of its `save`."""
+    """Return a file's bytes. `kind` is Pillow's name for the format, and `options` go to `save`."""
     if kind == "BMP" and samples.shape[2:] == (4,):  # Pillow would write a header with no alpha.
         per_metre = round(options.get("dpi", (96,))[0] / 0.0254)
         return bytes(imagecodecs.bmp_encode(np.ascontiguousarray(samples), ppm=per_metre))

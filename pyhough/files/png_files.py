@@ -35,7 +35,7 @@ _INCHES_IN_A_METRE = 1 / 0.0254
 
 
 def _write(file: BinaryIO, chunks: Sequence[tuple[bytes, Any]]) -> None:
-    """pypng would copy each chunk while it holds the GIL."""
+    """Write a file of these chunks. pypng would copy each one while it holds the GIL."""
     file.write(png.signature)
     for kind, content in (*chunks, (b"IEND", b"")):
         file.write(struct.pack(">I4s", len(content), kind))
@@ -120,7 +120,7 @@ def _raster(chunks: Sequence[Chunk]) -> Raster:
 
 
 def _chunks(file: BinaryIO) -> Iterator[Chunk]:
-    """A file may end after its pixels. If any of those are lost, libpng says so."""
+    """Yield the chunks. A file may end after its pixels, and libpng tells if any are lost."""
     file.seek(0)
     chunks = png.Reader(file=file).chunks()
     yield next(chunks)

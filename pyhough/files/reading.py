@@ -89,7 +89,7 @@ def _read(path: Path, page: Page) -> Picture:
 
 
 def open_pages(path: Path, how: Reading) -> Generator[Page, None, None]:
-    """Those that are passed over are not decoded, unless they are frames."""
+    """Yield a file's pages. One that is not read is not decoded, unless it is a video's frame."""
     with naming(path):
         for page in _pages(path, how):
             yield page._replace(read=partial(_read, path, page))
@@ -118,7 +118,7 @@ def reading_of(stored: bool, mask: bool) -> Reading:
 
 
 def read_image(path: FilePath, *, stored: bool = False, mask: bool = False) -> NDArray[Any]:
-    """An image as it looks: (h, w) gray, (h, w, 3) RGB or (h, w, 4) RGBA, turned upright.
+    """Read an image as it looks: (h, w) gray, (h, w, 3) RGB or (h, w, 4) RGBA, turned upright.
 
     Samples of up to 8 bits come as uint8, and those of up to 16 as uint16. Signed, float and wider
     samples, and .npy files, keep their type.
@@ -133,7 +133,7 @@ def read_image(path: FilePath, *, stored: bool = False, mask: bool = False) -> N
 def read_pages(
     path: FilePath, *, stored: bool = False, mask: bool = False
 ) -> Iterator[NDArray[Any]]:
-    """Each page, channel or frame of a file in turn, as `read_image` gives it.
+    """Yield each page, channel or frame of a file in turn, as `read_image` gives it.
 
     path: an image, a stack or a video, which needs PyAV. A damaged video gives the frames that are
         sound, and then a Notice.
@@ -152,7 +152,7 @@ def read_pages(
 
 
 def read_array(path: Path) -> NDArray[Any]:
-    """A .npy file of any shape and type, mapped read-only; or an image."""
+    """Read a .npy file of any shape and type, mapped read-only; or read an image."""
     if path.suffix.lower() != ".npy":
         return read_image(path)
     with naming(path):

@@ -20,7 +20,7 @@ LARGEST_CLASSIC_TIFF = 2**32 - 1
 _HEADER_BYTES, _SEGMENT_BYTES = 1024, 8  # These bound what a page and a strip add to their pixels.
 # A smaller file is put together in memory, since at each seek in a real one a thread loses the GIL.
 _SMALL_BYTES = 1 << 18
-Run = tuple[Stack, list[CodedPage]]
+Series = tuple[Stack, list[CodedPage]]
 
 
 def _form(page: CodedPage) -> list[Any]:
@@ -28,7 +28,7 @@ def _form(page: CodedPage) -> list[Any]:
     return [page.patches, *map(page.options.get, names)]
 
 
-def _runs(stack: Stack, pages: list[CodedPage]) -> list[Run]:
+def _series(stack: Stack, pages: list[CodedPage]) -> list[Series]:
     """Keep a stack's description only if it is true of these pages."""
     if len(pages) == 1:
         return [(stack.part(1), pages)]
@@ -38,11 +38,11 @@ def _runs(stack: Stack, pages: list[CodedPage]) -> list[Run]:
     return [(ONE_PAGE, [page]) for page in pages]
 
 
-def _dialect(runs: Sequence[Run], is_big: bool) -> str:
+def _dialect(series: Sequence[Series], is_big: bool) -> str:
     """Choose the input's own way to describe the stacks, where it can hold them."""
-    (stack, (page, *_)), *others = runs
-    axes = [tiff_stacks.written_axes(each) for each, _ in runs]
-    if not all(each.dialect for each, _ in runs):
+    (stack, (page, *_)), *others = series
+    axes = [tiff_stacks.written_axes(each) for each, _ in series]
+    if not all(each.dialect for each, _ in series):
         return ""
     if None in axes or stack.dialect == "shaped":
         return "shaped"
@@ -66,9 +66,9 @@ def _options(stack: Stack, page: CodedPage, dialect: str) -> dict[str, Any]:
 
 
 class StackWriter:
-    """Pages wait in a temporary file, since their order, count and size decide the headers.
+    """Gathers pages into one file, which appears at `close`.
 
-    The file appears at `close`.
+    The pages wait in a temporary file, since their order, count and size decide the headers.
     """
 
     def __init__(self, path: Path) -> None:
@@ -99,13 +99,13 @@ class StackWriter:
                 self._spool.seek(start)
                 yield self._spool.read(size)
 
-    def _write_tiff(self, file: BinaryIO, runs: Sequence[Run]) -> None:
-        pages = [page for _, some in runs for page in some]
+    def _write_tiff(self, file: BinaryIO, series: Sequence[Series]) -> None:
+        pages = [page for _, some in series for page in some]
         is_big = self._size > LARGEST_CLASSIC_TIFF
-        dialect = _dialect(runs, is_big)
+        dialect = _dialect(series, is_big)
         flags = {"imagej": dialect == "imagej", "ome": dialect == "ome", "bigtiff": is_big}
         with tifffile.TiffWriter(file, byteorder=pages[0].byteorder, **flags) as tiff:
-            for stack, some in runs:
+            for stack, some in series:
                 options = _options(stack, some[0], dialect)
                 tiff.write(self._segments(some), software=False, **options)
         if any(page.patches or page.directories for page in pages):
@@ -122,7 +122,7 @@ class StackWriter:
             if not is_nifti(self.path):
                 draft = io.BytesIO() if self._size < _SMALL_BYTES else file
                 try:
-                    self._write_tiff(draft, [run for each in stacks for run in _runs(*each)])
+                    self._write_tiff(draft, [one for each in stacks for one in _series(*each)])
                 except (ValueError, tifffile.OmeXmlError) as error:
                     raise InputError(f"cannot write {self.path}: {error}") from None
                 if isinstance(draft, io.BytesIO):

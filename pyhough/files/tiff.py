@@ -55,7 +55,7 @@ def _alpha_of(key: Any) -> int | None:
 
 
 def _planes_of(page: Any, key: Any, how: Reading, repeat: int = 0) -> list[_Plane]:
-    """`key` is the header that holds the page's form, which a stack's pages may share."""
+    """List a page's pictures. `key` is the header with its form, which pages may share."""
     every, alpha = range(key.samplesperpixel), _alpha_of(key)
     first = *every[: _COLOURS.get(key.photometric, GRAY)], *([] if alpha is None else [alpha])
     parts = [tuple(every)] if how.with_scan else [first, *((n,) for n in every if n not in first)]
@@ -145,7 +145,7 @@ def _decode_band(page: Any, band: int) -> Samples:
 
 
 def _through_libtiff(page: Any, **options: Any) -> Samples:
-    """A mapped file costs a page of a long book no more than its own bytes."""
+    """Decode a page with libtiff. The file is mapped, so a long book costs no more."""
     file = page.parent.filehandle
     file.seek(0)
     content = file.memmap_array(np.uint8, (file.size,)) if file.is_file else file.read()
@@ -174,7 +174,7 @@ def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
 
 
 def _palette_of(key: Any) -> Samples:
-    """Some writers store 8 bits in place of 16."""
+    """Return a palette in 8 bits. Some writers store 8 bits in place of 16."""
     colours = key.colormap.T
     return (colours >> 8 if colours.max() > 255 else colours).astype(np.uint8)
 

@@ -49,7 +49,7 @@ def size_of(tags: Directory) -> int:
 
 
 def stand_ins(directories: Directory) -> list[tuple[Any, ...]]:
-    """No tag has the next code, and it keeps the page's tags in order."""
+    """Return a tag for each directory. Its code is the next, which is free and keeps the order."""
     return [(code + 1, DATATYPE.LONG, 1, bytes(4), True) for code, *_ in directories]
 
 

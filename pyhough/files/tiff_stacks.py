@@ -13,7 +13,7 @@ _OME_UNITS = {"um": "µm", "micron": "µm", "microns": "µm", "inch": "in", PIXE
 
 
 def _plain(unit: Any) -> str:
-    """Files spell micro in three ways."""
+    """Return a unit in one spelling. Files spell micro in three ways."""
     for micro in "\\u00B5", "\u00b5", "\u03bc":
         unit = str(unit).replace(micro, "u")
     return PIXELS if unit in ("pixel", "pixels", "") else unit
@@ -27,7 +27,7 @@ def _positive(text: Any) -> float | None:
 
 
 def _calibrated(stack: Stack, sizes: Mapping[str, tuple[Any, Any]]) -> Stack:
-    """`sizes` has a step and its unit for each axis. The steps in space take the unit of X."""
+    """Add the spacing, in the unit of X. `sizes` has a step and its unit for each axis."""
     unit, spacing = _plain(sizes["X"][1]), {}
     for axis in "ZYX":
         step, own = _positive(sizes[axis][0]), _plain(sizes[axis][1])
@@ -41,7 +41,7 @@ def _calibrated(stack: Stack, sizes: Mapping[str, tuple[Any, Any]]) -> Stack:
 
 
 def _with_imagej_sizes(stack: Stack, tiff: Any) -> Stack:
-    """ImageJ leaves out a spacing of 1. With neither that nor a unit, a resolution is only dpi."""
+    """Add ImageJ's spacing. It leaves out a spacing of 1, and with no unit it has only dpi."""
     notes = tiff.imagej_metadata
     unit, is_calibrated = notes.get("unit", PIXELS), "unit" in notes or "spacing" in notes
     across, down = tiff.pages.first.resolution if is_calibrated else (0, 0)
@@ -99,7 +99,7 @@ class Description:
         return _with_imagej_sizes(stack, self._tiff) if stack.dialect == "imagej" else stack
 
     def _as_part(self, stack: Stack) -> Stack:
-        """One of several OME files holds an axis if its pages are as many as that axis alone."""
+        """Describe one of several OME files. It holds the axis that has as many pages."""
         pixels = self._images[0] if self._images else {}
         axes = [axis for axis in "TZC" if pixels.get(f"Size{axis}") == str(stack.size)]
         if stack.axes:

@@ -98,7 +98,7 @@ class VideoWriter:
     """Writes H.264, VP9 or lossless FFV1. The file appears at `close`, if it got a frame."""
 
     def __init__(self, path: Path, source: Path, is_whole: bool) -> None:
-        """With `is_whole`, even the sound that goes on after the last picture is kept."""
+        """Prepare a video. With `is_whole`, the sound after the last picture is kept too."""
         self.path, self._source, self._is_whole, self._stack = path, source, is_whole, ExitStack()
         self._stream: Any = None
         self._sound: _Sound | None = None

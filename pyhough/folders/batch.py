@@ -27,7 +27,7 @@ from pyhough.folders.extras import Extra
 from pyhough.folders.items import Item, Items
 from pyhough.folders.listing import first_names
 from pyhough.folders.paths import Plan
-from pyhough.folders.reporting import Outcome, Report, Result
+from pyhough.folders.reporting import Outcome, Reporter, Result
 from pyhough.pictures import drawing
 
 
@@ -39,7 +39,7 @@ class Command(NamedTuple):
     """
     tag: str
     stages: Sequence[str]
-    """Those that these options give."""
+    """The stages that the command has with these options."""
     draws: bool = True
     reads_mask: bool = False
     any_shape: bool = False
@@ -64,7 +64,7 @@ def _save_stages(
 ) -> None:
     for name, values in kept.items():
         stem = f"{item.task.stem}{item.page_part}.{name}"
-        if Path(f"{stem}.png") != taken:  # the result's own picture may have this name
+        if Path(f"{stem}.png") != taken:  # The result's own picture may have this name.
             write_image(Path(f"{stem}.png"), drawing.of_stage(values))
         if exact:
             write_image(Path(f"{stem}.npy"), values)
@@ -195,9 +195,9 @@ def process(
     is_watched: bool,
 ) -> int:
     """Do every task, and return the exit status. A run that a tool watches stays on this thread."""
-    report, tasks = Report(options.json, has_every_page=not options.pages), plan.tasks
+    reporter, tasks = Reporter(options.json, has_every_page=not options.pages), plan.tasks
     for failure in plan.failures:
-        report.fail(failure)
+        reporter.fail(failure)
     how = reading_of(options.stored_values, command.reads_mask)
     how = how._replace(any_shape=command.any_shape, with_scan=command.rewrites)
     # A mask has no range, and the pages of a book are scans in their own right.
@@ -220,9 +220,9 @@ def process(
             memory.keep_freed_memory()
             outcomes = _in_order(items.of(tasks, readers), attempt, workers, threads)
         for outcome in console.with_progress(outcomes, partial(items.count, tasks), "picture"):
-            report.add(outcome)
+            reporter.add(outcome)
     if options.skip_existing:
         console.tell(f"{items.skipped} skipped, as their pictures exist")
     if others := sorted(items.decoded_on_cpu):
         console.tell(f"{len(others):,} went to the CPU's decoder: {first_names(others)}")
-    return report.finish()
+    return reporter.finish()

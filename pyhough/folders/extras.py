@@ -16,7 +16,7 @@ class Extra(NamedTuple):
     tag: str
     place: Path
     suffix: str | None
-    """Of the files in `place`. None if that is the file itself."""
+    """The suffix of the files in the folder `place`, or None if `place` is the file itself."""
 
     def path(self, task: Task, page_part: str = "") -> Path:
         if self.suffix is None:
@@ -25,7 +25,10 @@ class Extra(NamedTuple):
 
 
 def asked_for(options: Namespace, tag: str, suffixes: Sequence[str]) -> list[Extra]:
-    """One, or none. A folder gets --format if that is among the suffixes, or else the first."""
+    """Return the output that a flag asks for, in a list that is empty without the flag.
+
+    A folder gets --format if that is among the suffixes, or else the first of those.
+    """
     if (text := getattr(options, tag)) is None:
         return []
     if names_a_folder(text):
@@ -65,7 +68,7 @@ def check(
     tags: Sequence[str],
     options: Namespace,
 ) -> None:
-    """`tags` are those of the picture and the stages."""
+    """Refuse an extra output that would replace a file. `tags` name the picture and the stages."""
     if extra.suffix is None:
         _check_file(extra, tasks, options)
     if _could_overwrite(extra, tasks, inputs):

@@ -30,7 +30,7 @@ class Item(NamedTuple):
     task: Task
     device: Any
     load: Load
-    """Gives a picture of each view. It may raise what went wrong with the file."""
+    """This gives a picture of each view. It may raise what went wrong with the file."""
     stack: Stack = ONE_PAGE
     places: tuple[int, ...] = (0,)
     """Its index in the stack. A volume has one for each slice."""
@@ -214,7 +214,7 @@ class Items:
                 yield item._replace(device=device, load=load, ahead=ahead)
 
     def of(self, tasks: Sequence[Task], readers: Executor) -> Iterator[Item]:
-        """`readers` run the batches of a GPU's decoder."""
+        """Yield the items of all tasks in order. `readers` run the batches of a GPU's decoder."""
         looked_at = (self._still(task) or task for task in tasks)
         group: Any
         for kind, group in groupby(looked_at, type):

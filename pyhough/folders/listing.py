@@ -26,7 +26,7 @@ _SPECIAL = "as they are pipes or devices"
 class Source(NamedTuple):
     path: Path
     subfolder: Path = Path()
-    """Within the input folder, and so within the output folder."""
+    """Where it lies within the input folder, and so within the output folder."""
     is_named: bool = False
     partners: tuple[Path, ...] = ()
     """Further views of the same scene."""
@@ -44,7 +44,10 @@ def first_names(paths: list[Path]) -> str:
 
 
 class Listing:
-    """`tags` are those of the command's outputs, which go to `output`."""
+    """The files that a command will read, less its own earlier outputs.
+
+    Those outputs are in the folder `output`, and have one of the `tags` in their names.
+    """
 
     def __init__(
         self, inputs: Sequence[Path], options: Namespace, output: Path, tags: Collection[str]

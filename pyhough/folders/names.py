@@ -10,7 +10,7 @@ from pathlib import Path
 from pyhough.files.kinds import stem_of
 
 _PAGE = re.compile(r"\.(p\d{4,}|f\d{6,})$")
-_LONGEST = 180  # bytes, which leaves room for the rest of a file's name
+_LONGEST = 180  # So many bytes leave room for the rest of a file's name.
 
 
 def page_part(page: int | None, frame: int | None) -> str:
@@ -22,7 +22,7 @@ def is_of_a_frame(output: str) -> bool:
 
 
 def candidates(source: Path) -> list[str]:
-    """Names for an input, plainest first. The last one is its alone."""
+    """Return the names that an input's outputs could take, plainest first. The last is unique."""
     absolute = os.path.abspath(source)  # noqa: PTH100
     *_, third, second, first, _ = ["", "", "", *absolute.split(os.sep)]  # noqa: PTH206
     stem, mark = stem_of(source), hashlib.sha256(os.fsencode(absolute)).hexdigest()[:12]
@@ -33,13 +33,13 @@ def candidates(source: Path) -> list[str]:
 
 
 def owners(output: str, tags: Collection[str]) -> set[str]:
-    """The names whose outputs could include a file called this."""
+    """Return the names whose outputs could include a file called this."""
     name, _, tag = stem_of(Path(output)).rpartition(".")
     return {name, _PAGE.sub("", name)} if tag in tags else set()
 
 
 def assign(sources: Sequence[Path], blocked: set[str]) -> list[str]:
-    """A name for each input of one output folder. None depends on their order.
+    """Give each input of one output folder a name, whatever their order.
 
     In each round, an input takes its next candidate if no other still wants that one.
     """

@@ -9,7 +9,7 @@ from pyhough.folders.listing import Source
 
 
 def _by(key: Callable[[Path], str], sources: Sequence[Source]) -> dict[Path, Source]:
-    """Those that have their key to themselves."""
+    """Index the sources by a key, leaving out those that share theirs."""
     groups = defaultdict(list)
     for source in sources:
         groups[source.subfolder / key(source.path)].append(source)
@@ -21,7 +21,7 @@ def _without_side(path: Path) -> str:
 
 
 def paired(lefts: Sequence[Source], rights: Sequence[Source]) -> tuple[list[Source], list[Path]]:
-    """The left sources with their partners, and the files of either side that have none."""
+    """Return the left sources with their partners, and the files of either side that have none."""
     partners: dict[Source, Source] = {}
     # a.png may go with a.jpg, and left01.png with right01.png.
     for key in (lambda path: path.name), (lambda path: path.stem), _without_side:

@@ -35,7 +35,7 @@ class Task(NamedTuple):
     ending: str
     """The picture's tag and suffix."""
     only_file: Path | None
-    """What -o named."""
+    """The file that -o named, if it named no folder."""
     subfolder: Path
     partners: tuple[Path, ...]
     is_book: bool = False
@@ -58,7 +58,7 @@ class Task(NamedTuple):
         return self.is_book or is_video(self.picture())
 
     def picture(self, page_part: str = "") -> Path:
-        """A video or a book holds all the pages."""
+        """Return the path of a page's picture. A video or a book holds all the pages."""
         whole = self.only_file or Path(f"{self.stem}{self.ending}")
         if self.only_file or self.is_book or is_video(whole):
             return whole
@@ -68,7 +68,7 @@ class Task(NamedTuple):
 class Plan(NamedTuple):
     tasks: list[Task]
     notices: list[str]
-    """About the input folders."""
+    """What there is to say about the input folders."""
     failures: list[str]
 
 
@@ -113,7 +113,7 @@ def _check_folder(folder: Path, has_many: bool, options: Namespace) -> None:
 
 
 def _blocked_names(folder: Path, inputs: set[str], tags: Collection[str]) -> set[str]:
-    """Those whose outputs would overwrite an input, perhaps through a link."""
+    """Return the names whose outputs would overwrite an input, perhaps through a link."""
     blocked: set[str] = set()
     with suppress(OSError):
         for entry in os.scandir(folder):
@@ -123,7 +123,7 @@ def _blocked_names(folder: Path, inputs: set[str], tags: Collection[str]) -> set
 
 
 def could_write(task: Task, path: Path, tags: Collection[str]) -> bool:
-    """Whether this is the picture or a stage, given their tags, of the task or a page of it."""
+    """Say whether a path is that of an output of this task with one of these tags."""
     is_there = os.path.realpath(path.parent) == os.path.realpath(task.stem.parent)
     return is_there and task.stem.name in names.owners(path.name, tags)
 
@@ -148,7 +148,7 @@ def _check_named_outputs(
 def _replaced(
     listing: Listing, tasks: list[Task], tag: str, stages: Sequence[str], options: Namespace
 ) -> list[str]:
-    """A notice of the files in the input folders that this run writes anew."""
+    """Return a notice of the files in the input folders that this run writes anew."""
     if options.skip_existing or not listing.passed_over[EARLIER]:
         return []
     by_name = {(os.path.realpath(task.stem.parent), task.stem.name): task for task in tasks}
@@ -171,7 +171,7 @@ def _replaced(
 def _with_partners(
     listing: Listing, partner: Path, options: Namespace, folder: Path, tags: Collection[str]
 ) -> tuple[list[Source], list[Path]]:
-    """The sources that have a partner, and the files that lack one."""
+    """Return the sources that have a partner, and the files that lack one."""
     if listing.has_folder != partner.is_dir():
         raise UsageError(f"of {options.inputs[0]} and {partner}, only one is a folder")
     if not listing.has_folder:
@@ -201,9 +201,10 @@ def plan(
     rewrites: bool,
     volumes: bool,
 ) -> Plan:
-    """`tag` is the picture's. `partner` is the file or the folder of the input's other view.
+    """Name every input's outputs, and refuse any clash.
 
-    If the command `rewrites` its inputs, their outputs keep their formats.
+    `tag` goes into the picture's name. `partner` is the file or the folder of the input's other
+    view. If the command `rewrites` its inputs, their outputs keep their formats.
     """
     file = named_file(options)
     folder = file.parent if file else Path(options.output or ".")

@@ -11,7 +11,7 @@ from pyhough.files.video_writing import VideoWriter
 from pyhough.folders.items import Item
 from pyhough.folders.paths import Task
 
-_MOST_NOTICES = 3  # for one file's pages
+_MOST_NOTICES = 3  # One file's pages get no more.
 
 
 class Result(NamedTuple):
@@ -22,7 +22,7 @@ class Result(NamedTuple):
     text: str
     notices: Sequence[str] = ()
     picture: Callable[[str], Any] | None = None
-    """Makes the array or the bytes to save, given the file's suffix."""
+    """This makes the array or the bytes to save, given the file's suffix."""
     extras: Sequence[tuple[str, Callable[[Path], None]]] = ()
     """The tag of each further output, and what writes it."""
     stack: Stack | None = None
@@ -30,7 +30,7 @@ class Result(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """With neither a result nor an error, the item never ran."""
+    """How one item ended. With neither a result nor an error, it never ran."""
 
     item: Item
     result: Result | None = None
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
     """A frame for the task's video, or a list of pages for its book."""
 
 
-class Report:
+class Reporter:
     def __init__(self, as_json: bool, has_every_page: bool) -> None:
         self._as_json, self._has_every_page = as_json, has_every_page
         self.done = self.failed = 0
@@ -114,7 +114,7 @@ class Report:
                     )
 
     def finish(self) -> int:
-        """The exit status."""
+        """Return the exit status."""
         self._end_task()
         if self._left:
             console.tell(

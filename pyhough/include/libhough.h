@@ -32,7 +32,7 @@ typedef struct {
     float thetaStep;
     int32_t width;
     int32_t height;
-} PyhoughLineGrid;
+} PyhoughLineCells;
 
 typedef struct {
     float cos;
@@ -197,14 +197,14 @@ static inline CUresult launch_rankLines(
     CUfunction function, PyhoughLaunch launch,
     /* const u64* */ CUdeviceptr keys, uint32_t room,
     /* const Tally* */ CUdeviceptr tally, uint32_t wasSelected, uint32_t capacity,
-    uint32_t wanted, PyhoughLineGrid cells, /* Report* */ CUdeviceptr reports) {
+    uint32_t wanted, PyhoughLineCells cells, /* Report* */ CUdeviceptr reports) {
     void* params[] = {
         &keys, &room, &tally, &wasSelected, &capacity, &wanted, &cells, &reports};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
     CUdeviceptr keys; uint32_t room; CUdeviceptr tally; uint32_t wasSelected;
-    uint32_t capacity; uint32_t wanted; PyhoughLineGrid cells; CUdeviceptr reports;
+    uint32_t capacity; uint32_t wanted; PyhoughLineCells cells; CUdeviceptr reports;
 } rankLines_arguments;
 static const PyhoughKernel rankLines_kernel = {
     "libhough", "rankLines", 1, sizeof(rankLines_arguments), 8, {
@@ -216,14 +216,14 @@ static const PyhoughKernel rankLines_kernel = {
 /* Launch: count / 256 of 256. Needs: room for `count` lines. */
 static inline CUresult launch_describeLines(
     CUfunction function, PyhoughLaunch launch,
-    /* const u64* */ CUdeviceptr keys, uint32_t count, PyhoughLineGrid cells,
+    /* const u64* */ CUdeviceptr keys, uint32_t count, PyhoughLineCells cells,
     /* Line* */ CUdeviceptr lines) {
     void* params[] = {
         &keys, &count, &cells, &lines};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
-    CUdeviceptr keys; uint32_t count; PyhoughLineGrid cells; CUdeviceptr lines;
+    CUdeviceptr keys; uint32_t count; PyhoughLineCells cells; CUdeviceptr lines;
 } describeLines_arguments;
 static const PyhoughKernel describeLines_kernel = {
     "libhough", "describeLines", 0, sizeof(describeLines_arguments), 4, {

@@ -136,7 +136,7 @@ def find_lines(
 
 
 def _bounds(region: Array, stream: Any) -> Bounds:
-    """Of a region's pixels, or of the whole of it if it has none."""
+    """Return the bounds of a region's pixels, or of the whole region if it has none."""
     if isinstance(region, np.ndarray):
         inside = as_mask(region)
         rows, columns = inside.any(1), inside.any(0)
@@ -194,7 +194,7 @@ def _settings(
     steps = 1.0 if rho is None else rho, math.pi / 180 if theta is None else theta
     edges = edge_threshold if options.canny is None else _canny(options.canny)
     return Search(
-        hough.checked_grid(shape, *steps, *angles),
+        hough.checked_lattice(shape, *steps, *angles),
         threshold=FEWEST_VOTES if votes is None else votes,
         max_lines=max_lines,
         edges=None if options.is_mask else edges,
@@ -209,7 +209,7 @@ def _strong(found: Detection) -> Detection:
 def detect(
     image: Any, options: LineOptions, device: DeviceChoice, stream: Any = None, batch: bool = False
 ) -> list[Detection]:
-    """`find_lines` for each image, with the figures and the frame that the command line shows."""
+    """Do as `find_lines` does, and keep the figures and the frame that the command shows."""
     job = METHODS[arguments.choice(options.method, "method", METHODS)]
     if options.is_mask:
         image = arguments.image(arguments.as_meant(image), "mask", batch)
@@ -251,7 +251,7 @@ def skew(lines: Lines) -> float:
 
 
 def draw_lines(image: Any, lines: Lines, *, value_range: ValueRange = None) -> NDArray[np.uint8]:
-    """An (h, w, 3) uint8 copy of the image on the host, with the lines' segments drawn on it.
+    """Draw the lines' segments on a copy of the image: (h, w, 3) uint8, on the host.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     lines: the records that `find_lines`, `find_segments` or `hough_lines` gave.

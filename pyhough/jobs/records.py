@@ -36,7 +36,7 @@ def default_threshold(best_votes: int) -> int:
 
 
 def in_angle_range(theta: Any, low: float, high: float) -> Any:
-    """Whether theta, give or take half turns, lies from low to high."""
+    """Say whether theta, give or take half turns, lies from low to high."""
     return (theta - low) % np.pi <= high - low
 
 
@@ -61,7 +61,7 @@ def spanning(
         ends = np.stack([-origin, size - 1 - origin])[:, moves] / direction[moves]
         near[moves] = np.maximum(near[moves], ends.min(0))
         far[moves] = np.minimum(far[moves], ends.max(0))
-    missed = near > far  # rounding took the line past a corner
+    missed = near > far  # Rounding took the line past a corner.
     near[missed] = far[missed] = (near[missed] + far[missed]) / 2
     for axis, origin, direction, size in axes:
         lines[axis + "0"] = np.clip(origin + near * direction, 0, size - 1)

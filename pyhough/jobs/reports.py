@@ -1,13 +1,11 @@
 """Reports of records, which kernels leave in pinned memory."""
 
 import struct
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyhough.arrays.array import DeviceArray
-from pyhough.engine.lane import Lane
 from pyhough.jobs.records import Detection
 from pyhough.kernels.common import REPORT
 
@@ -42,7 +40,7 @@ class Layout(NamedTuple):
         return [Detection(records, edges, best_votes)]
 
     def _read_all(self, reports: NDArray[np.uint8], wanted: int | None) -> list[Detection | None]:
-        """Do the same for many at once, where a loop would take longer than the GPU did."""
+        """Read a whole batch's reports at once, where a loop would take longer than the GPU did."""
         headers = reports[:, : HEADER.size].view(REPORT)[:, 0]
         edges, best_votes, found = headers["edges"], headers["best_votes"], headers["count"]
         found = found.astype(np.int64)
@@ -55,8 +53,3 @@ class Layout(NamedTuple):
             Detection(row[:count], edges, best) if fit else None
             for row, count, edges, best, fit in zip(rows, *columns, strict=True)
         ]
-
-
-def sorted_on_host(run: Lane, keys: DeviceArray, records: DeviceArray, count: int) -> NDArray[Any]:
-    """For more records than a report holds."""
-    return run.download(records[:count])[np.argsort(run.download(keys[:count]))]

@@ -18,13 +18,13 @@ LINE_BYTES = 28
 REPORT_BYTES = 16
 TALLY_BYTES = 16400
 
-LINE_GRID = struct_type(24, [
+LINE_CELLS = struct_type(24, [
     ("radii", "I"), ("rho_step", "f"), ("min_theta", "f"), ("theta_step", "f"),
     ("width", "i"), ("height", "i"),
 ])
 
 
-class LineGrid(NamedTuple):
+class LineCells(NamedTuple):
     radii: int
     rho_step: float
     min_theta: float
@@ -230,23 +230,23 @@ def compact_edges(
 def rank_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     keys: Pointer, room: int, tally: Pointer, was_selected: int, capacity: int,
-    wanted: int, cells: LineGrid, reports: Pointer,
+    wanted: int, cells: LineCells, reports: Pointer,
 ) -> None:
     """Launch: (any, n) of 256. Needs: for each image, `room` keys, and a report followed by
     `wanted` lines."""
     run.launch(EXPORTS["rankLines"], grid, block, shared, [
-        keys, room, tally, was_selected, capacity, wanted, record(cells, LINE_GRID),
+        keys, room, tally, was_selected, capacity, wanted, record(cells, LINE_CELLS),
         reports,
     ])
 
 
 def describe_lines(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    keys: Pointer, count: int, cells: LineGrid, lines: Pointer,
+    keys: Pointer, count: int, cells: LineCells, lines: Pointer,
 ) -> None:
     """Launch: count / 256 of 256. Needs: room for `count` lines."""
     run.launch(EXPORTS["describeLines"], grid, block, shared, [
-        keys, count, record(cells, LINE_GRID), lines,
+        keys, count, record(cells, LINE_CELLS), lines,
     ])
 
 

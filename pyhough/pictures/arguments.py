@@ -22,7 +22,7 @@ Array = NDArray[Any] | DeviceArray
 
 
 def array(value: Any, name: str) -> Array:
-    """A host or device array of bools, integers or floats, of any shape."""
+    """Return a host or device array of bools, integers or floats, of any shape."""
     if type(value) is not DeviceArray:
         if library_of(type(value)) == "torch":
             value = plain_tensor(value)
@@ -55,7 +55,7 @@ def as_meant(value: Any, name: str = "mask") -> Any:
 
 
 def stack(value: Any, name: str) -> Array:
-    """An array whose first axis counts images."""
+    """Return an array whose first axis counts images."""
     values = array(value, name)
     if not values.shape:
         raise InputError(f"{name} has no first axis, which batch=True needs")
@@ -63,7 +63,7 @@ def stack(value: Any, name: str) -> Array:
 
 
 def image(value: Any, name: str = "image", batch: bool = False) -> Array:
-    """An array with an image's shape, or a stack of such."""
+    """Return an array with an image's shape, or a stack of such."""
     values = array(value, name)
     shape = values.shape[1:] if batch is not False and flag(batch, "batch") else values.shape
     if len(shape) != 2:
@@ -84,7 +84,7 @@ def _wrong_shape(name: str, shape: tuple[int, ...], batch: bool) -> InputError:
 
 
 def size_of(images: Array, batch: bool) -> tuple[int, ...]:
-    """One image's height and width."""
+    """Return one image's height and width."""
     return images.shape[1:3] if batch else images.shape[:2]
 
 
@@ -107,14 +107,14 @@ def number(value: Any, name: str, low: float = -math.inf, high: float = math.inf
 
 
 def positive(value: Any, name: str) -> float:
-    """A number above 0 that float32 can hold."""
+    """Return a number above 0 that float32 can hold."""
     if number(value, name) <= 0:
         raise InputError(f"{name} must be above 0, not {value!r}")
     return number(value, name, 1e-30, 1e30)
 
 
 def length(value: Any, name: str) -> float | None:
-    """In pixels, or None."""
+    """Return a length in pixels, or None."""
     return None if value is None else number(value, name, 0, 1e6)
 
 
@@ -131,7 +131,7 @@ def integer(value: Any, name: str, low: int, high: float = math.inf) -> int:
 def flag(value: Any, name: str) -> bool:
     try:
         return bool(value)
-    except (TypeError, ValueError, RuntimeError):  # an array
+    except (TypeError, ValueError, RuntimeError):  # An array has no truth value.
         raise InputError(f"{name} must be True or False, not {type(value).__name__}") from None
 
 
@@ -142,7 +142,7 @@ def choice(value: Any, name: str, choices: Collection[str]) -> str:
 
 
 def records(value: Any, name: str, fields: tuple[str, ...]) -> NDArray[np.void]:
-    """What find_NAME gave: the array, one of its records, or a list of them."""
+    """Check records from a detector: its array, one of its records, or a list of them."""
     is_list = isinstance(value, list | tuple) and all(isinstance(each, np.void) for each in value)
     if is_list and not value:
         return np.empty(0, [(field, "f4") for field in fields])

@@ -26,14 +26,14 @@ _PALETTE, _DIVERGING = (
 )
 # None; a pale casing, which keeps the red legible on any background; and the red.
 INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
-_MOST_BOLD = 100  # more would hide the picture, so they are drawn finer
+_MOST_BOLD = 100  # More shapes would hide the picture, so they are drawn finer.
 _MOST_SIDES = 1000
-_BAND_PIXELS = 1 << 18  # which stay in the cache from one channel to the next
-_MARGIN = 128  # wider than any stroke
+_BAND_PIXELS = 1 << 18  # So many stay in the cache from one channel to the next.
+_MARGIN = 128  # No stroke is wider.
 
 
 def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """A copy. Channel by channel, NumPy makes it five times as fast as pixel by pixel."""
+    """Return a packed RGB copy. NumPy copies by channel five times as fast as by pixel."""
     if pixels.ndim == 3 and pixels.flags.c_contiguous:
         return pixels.copy()
     rgb = np.empty((*pixels.shape[:2], 3), np.uint8)
@@ -63,7 +63,7 @@ class Overlay:
 
 
 def _near(ends: list[float], width: int, height: int) -> list[int] | None:
-    """The part of a segment that is in or near the picture. Pillow walks all of its length."""
+    """Clip a segment to the picture's surroundings, since Pillow walks all of its length."""
     if min(ends) >= 0 and max(ends[::2]) <= width and max(ends[1::2]) <= height:
         return [round(value) for value in ends]
     points = np.array(ends).reshape(2, 2)
@@ -74,21 +74,23 @@ def _near(ends: list[float], width: int, height: int) -> list[int] | None:
         for this, other in (points, points[::-1]):
             if (edge := min(max(this[axis], low), high)) != this[axis]:
                 slope = (this - other) / (this[axis] - other[axis])
-                anchor = min(this, other, key=lambda point: abs(point).max())  # the more exact
+                # It is the more exact.
+                anchor = min(this, other, key=lambda point: abs(point).max())
                 this[:] = anchor + slope * (edge - anchor[axis])
     return [round(value) for value in points.ravel()]
 
 
 def _drawn(pixels: Any, shapes: Sequence[Any], draw: Callable[..., None]) -> Overlay:
-    """`draw(pen, shape, ink, stroke)` works on a layer of one byte a pixel, since Pillow's copies
-    hold the GIL.
+    """Draw shapes on a layer of one byte a pixel, by calling `draw(pen, shape, ink, stroke)`.
+
+    Pillow holds the GIL while it copies a picture, so it is given only this layer.
     """
     if not shapes:
         return Overlay(pixels, None)
     height, width = pixels.shape[:2]
     inks = np.zeros((height, width), np.uint8)
     layer = Image.frombuffer("L", (width, height), inks, "raw", "L", 0, 1)
-    layer.readonly = False  # or Pillow would draw on a copy
+    layer.readonly = False  # Pillow would otherwise draw on a copy.
     pen = ImageDraw.Draw(layer)
     thin = 1 + 2 * round(math.hypot(width, height) / 1400)
     strokes = [(1, thin + 2 * (1 + thin // 4)), (2, thin)]
@@ -108,7 +110,7 @@ def overlay(pixels: Any, lines: NDArray[np.void]) -> Overlay:
 
 
 def circle_overlay(pixels: Any, circles: NDArray[np.void]) -> Overlay:
-    """As polygons, whose sides are clipped like any segments."""
+    """Draw circles as polygons, whose sides are clipped like any segments."""
     (height, width), outlines = pixels.shape[:2], []
     for x, y, radius in circles[["x", "y", "radius"]].ravel().tolist():
         turns = np.linspace(0, 2 * np.pi, int(min(9 + 5 * math.sqrt(abs(radius)), _MOST_SIDES)))
@@ -130,7 +132,7 @@ def circle_overlay(pixels: Any, circles: NDArray[np.void]) -> Overlay:
 
 
 def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:
-    """0 to 255 over the range of the finite values, with 0 for the others."""
+    """Scale the finite values to levels of 0 to 255. The others become 0."""
     finite = np.isfinite(values)
     low = float(values.min(where=finite, initial=0))
     span = (float(values.max(where=finite, initial=0)) if top is None else top) - low
@@ -139,14 +141,14 @@ def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:
 
 
 def colour_map(values: NDArray[Any], top: float | None = None) -> NDArray[np.uint8]:
-    """Dark blue for 0, pale yellow for `top` or the maximum, and black where not finite."""
+    """Colour values from dark blue at 0 to pale yellow at `top`, and black if not finite."""
     picture = _PALETTE[_levels(values, top)]
     picture[~np.isfinite(values)] = 0
     return picture
 
 
 def diverging_map(values: NDArray[Any]) -> NDArray[np.uint8]:
-    """Blue below 0 and red above, each side on its own scale, and black where not finite."""
+    """Colour values blue below 0 and red above, each on its own scale, and black if not finite."""
     below, above = (_levels(np.maximum(side, 0), None) // 2 for side in (-values, values))
     picture = _DIVERGING[np.where(values < 0, 127 - below, 128 + above)]
     picture[~np.isfinite(values)] = 0
@@ -154,7 +156,7 @@ def diverging_map(values: NDArray[Any]) -> NDArray[np.uint8]:
 
 
 def of_stage(values: NDArray[Any]) -> NDArray[np.uint8]:
-    """An 8-bit image as it is; anything else as gray, stretched to its range."""
+    """Make a stage visible. An 8-bit image stays as it is, and the rest becomes stretched gray."""
     if values.dtype.names:
         values = np.stack([values[name] for name in values.dtype.names], -1)
     if values.dtype == np.uint8 and values.shape[2:] in ((3,), (4,)):

@@ -20,7 +20,7 @@ class Bulk(NamedTuple):
     median: float
     high: float
     roughness: float
-    """This is the median second difference, or 1.65 times the noise."""
+    """The median second difference, or 1.65 times the noise."""
 
 
 def linear(black: float, white: float) -> Range:
@@ -61,7 +61,7 @@ def _usual_white(kind: str, high: float) -> float:
 
 
 def alpha_white(kind: str, high: float) -> float:
-    """An alpha of 255, shifted up, is opaque too."""
+    """Return the alpha that means opaque. One of 255, shifted up, counts too."""
     usual = _usual_white(kind, high)
     return min(high, usual) if high >= usual - usual / 256 else usual
 

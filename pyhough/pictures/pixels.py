@@ -25,7 +25,7 @@ def over_white(image: NDArray[Any], white: int) -> NDArray[Any]:
 
 
 def as_pixels(image: NDArray[Any]) -> NDArray[np.uint8]:
-    """8-bit gray or RGB, with alpha laid over white."""
+    """Return 8-bit gray or RGB, with alpha laid over white."""
     image = eight_bits(image)
     return over_white(image, 255) if image.shape[2:] == (4,) else image
 
@@ -48,7 +48,7 @@ def as_gray(image: NDArray[Any], weights: str = "bt601") -> NDArray[np.uint8]:
 
 
 def as_mask(image: NDArray[Any]) -> NDArray[np.bool_]:
-    """True where any colour channel is not zero. Alpha is not a colour."""
+    """Return True where any colour channel is not zero. Alpha is not a colour."""
     if image.ndim == 2:
         return image != 0
     return (image[..., 0] != 0) | (image[..., 1] != 0) | (image[..., 2] != 0)
@@ -65,5 +65,5 @@ def as_labels(image: NDArray[Any]) -> NDArray[Any]:
 
 
 def edge_limit(threshold: float) -> float:
-    """What |gx| + |gy| must exceed, in float32 as the kernels have it."""
+    """Return what |gx| + |gy| must exceed, in float32 as the kernels have it."""
     return float(np.float32(2040) * np.float32(threshold))

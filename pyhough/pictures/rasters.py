@@ -147,7 +147,10 @@ def nearest_indices(colours: NDArray[np.uint8], palette: NDArray[np.uint8]) -> N
 
 
 def _has_gray_palette(indices: Samples, palette: Samples) -> bool:
-    """Spare entries may have any colour. A blank page of labels is told by them, however."""
+    """Say whether a palette holds grays, and no labels.
+
+    Unused entries may have any colour, so they count only on a page that has one index.
+    """
     is_gray = (palette[:, :RGB] == palette[:, :1]).all(1)
     if is_gray.all() or not is_gray.any():
         return bool(is_gray.all())

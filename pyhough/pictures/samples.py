@@ -11,7 +11,7 @@ def count(height: int, width: int) -> int:
 
 
 def places(height: int, width: int, number: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The rows and columns of the first so many."""
+    """Return the rows and columns of the first `number` samples."""
     each = np.arange(number, dtype=np.int64)
     rows = (each * SAMPLE_STEP_Y % 2**32 * height) >> 32
     columns = (each * SAMPLE_STEP_X % 2**32 * width) >> 32

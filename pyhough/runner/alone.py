@@ -12,7 +12,7 @@ from pyhough.runner.answers import same_bytes
 from pyhough.runner.module import Module
 from pyhough.runner.trial import Trial
 
-TRIAL, REPORT = "trial.pickle", "report.pickle"
+TRIAL, RESULT = "trial.pickle", "result.pickle"
 
 
 def main(folder: Path) -> None:
@@ -31,7 +31,7 @@ def main(folder: Path) -> None:
                 changed[name] = values
     except Error as failure:
         error = str(failure).split(";")[0]
-    (folder / REPORT).write_bytes(pickle.dumps((extents, changed, error)))
+    (folder / RESULT).write_bytes(pickle.dumps((extents, changed, error)))
 
 
 if __name__ == "__main__":

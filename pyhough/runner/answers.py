@@ -34,7 +34,7 @@ class Tolerances(NamedTuple):
 @dataclass
 class Comparison:
     differences: list[str] = field(default_factory=list)
-    """For each wrong output, its first wrong elements."""
+    """A text for each wrong output, with its first wrong elements."""
     worst_error: float = 0
     """The largest difference between finite values."""
     is_identical: bool = True
@@ -110,7 +110,7 @@ def _difference(found: Array, want: Array, limits: Tolerances, result: Compariso
 def compare(
     outputs: Outputs, wanted: Outputs, source: str | Mapping[str, str], limits: Tolerances
 ) -> Comparison:
-    """`source` says where the wanted values come from, for all or for each."""
+    """Compare outputs with the wanted ones. `source` names their origin, for all or for each."""
     result = Comparison()
     for name, want in wanted.items():
         if lines := _difference(outputs[name], want, limits, result):

@@ -41,7 +41,7 @@ def _holds(array: DeviceArray, parameter: Parameter) -> bool:
     wanted, found = parameter.dtype, array.dtype
     if wanted is None:
         return True
-    if parameter.element == "char":  # whose sign is the platform's choice
+    if parameter.element == "char":  # Its sign is the platform's choice.
         return found.itemsize == 1
     if is_small_float(wanted.base) and found == f"u{wanted.base.itemsize}":  # It holds their bits.
         return True
@@ -54,7 +54,7 @@ def _holds(array: DeviceArray, parameter: Parameter) -> bool:
 
 
 def _viewed(value: Any, name: str) -> DeviceArray:
-    """Neither protocol for sharing arrays names every short float, so those go as integers."""
+    """View a GPU array. No protocol names every short float, so those travel as integers."""
     library, _, spelling = str(getattr(value, "dtype", "")).rpartition(".")
     dtype = dtype_of(spelling) if spelling.startswith(("bfloat", "float8")) else None
     if dtype is None:
@@ -115,7 +115,7 @@ def _record_bytes(value: Any) -> bytes | None:
 
 
 def checked_bytes(kernel: str, parameter: Parameter, value: Any) -> bytes:
-    """A bool, vector or struct that goes by value."""
+    """Return the bytes of a bool, vector or struct that goes by value."""
     dtype = parameter.dtype
     is_record = isinstance(value, bytes | np.void) or (
         isinstance(value, np.ndarray) and bool(value.dtype.names)

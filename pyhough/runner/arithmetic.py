@@ -34,7 +34,7 @@ def _of_node(node: ast.expr, names: Names, is_float: bool) -> Any:
 
 
 def evaluate(text: str, names: Names, is_float: bool = False) -> Any:
-    """Between integers, / rounds up. Raises ValueError for anything that is no such arithmetic."""
+    """Evaluate arithmetic on macros, or raise ValueError. Between integers, / rounds up."""
     text = re.sub(r"\b(\d[\d.]*(?:e[-+]?\d+)?)[fuUlL]+\b", r"\1", text.strip())  # C has suffixes.
     try:
         return float(text) if is_float else int(text)

@@ -9,13 +9,13 @@ from pyhough import console
 from pyhough.arrays.allocator import readable_size
 from pyhough.cases import snapshot
 from pyhough.cases.case import MODULE, Case
-from pyhough.cases.program import HeldLaunch, Order, Process
+from pyhough.cases.program import Directive, HeldLaunch, Process
 from pyhough.errors import Error, InputError
 from pyhough.files.atomic import hidden_beside
 from pyhough.runner import sanitizer
 from pyhough.runner.case_inputs import CaseInputs
 from pyhough.runner.module import Module
-from pyhough.runner.reports import short
+from pyhough.runner.printing import short
 from pyhough.runner.trial import Trial
 from pyhough.toolchain.names import demangle
 
@@ -32,9 +32,9 @@ def _is_called(symbol: str, name: str) -> bool:
 
 
 class Hunt:
-    """A kernel that is called `name` wins over any whose name only holds it, even an earlier one.
+    """Picks the launch to capture, and writes its case into a hidden folder that is then renamed.
 
-    The case is written into a hidden folder, which then takes its name.
+    A kernel that is called `name` wins over any whose name only holds it, even an earlier one.
     """
 
     def __init__(self, name: str, nth: int, folder: Path, program: str) -> None:
@@ -70,20 +70,20 @@ class Hunt:
         self.matching, self.count, self._doubtful = {}, 0, None
         self._is_exact, self.taken, self._is_published = True, False, False
 
-    def decide(self, process: Process, launch: HeldLaunch) -> Order:
+    def decide(self, process: Process, launch: HeldLaunch) -> Directive:
         is_exact = _is_called(launch.kernel, self._name)
         if is_exact and not self._is_exact:
             self._start_again()
         if not (is_exact if self._is_exact else _has_part(launch.kernel, self._name)):
             self.others.append(launch.kernel)
-            return Order.IGNORE
+            return Directive.IGNORE
         self.matching[launch.kernel] = None
         self.count += 1
         if self.count == self._nth:
             self.taken = True
             self._take(process, launch)
-            return Order.PROCEED
-        return Order.IGNORE if self.taken else Order.PROCEED
+            return Directive.PROCEED
+        return Directive.IGNORE if self.taken else Directive.PROCEED
 
     def _refuse(self, kernel: str, cause: object) -> None:
         console.tell(f"{short(demangle(kernel).name)} was not captured: {cause}")
@@ -113,7 +113,7 @@ class Hunt:
         console.tell(f"captured {launch} -> {self._shown} ({readable_size(size)})")
 
     def finish(self) -> None:
-        """Only a replay can tell whether a number is a texture's handle."""
+        """Keep a doubtful case if it replays. Only that tells whether a number is a texture."""
         if not (case := self._doubtful):
             return
         try:

@@ -68,12 +68,12 @@ def _plain_name(symbol: str) -> str:
 
 
 class CaseInputs(Inputs):
-    """`recorded` are the program's own outputs. `assumed` is the type of untyped buffers."""
+    """A case's buffers. `recorded` are the program's outputs, and `assumed` types the untyped."""
 
     before: dict[str, Array]
     dumps: dict[str, str]
     ends: Collection[Place] | None = None
-    """This is for `Placed`."""
+    """The pointers that `Placed` is to take for the ends of allocations."""
 
     def __init__(self, case: Case, assumed: np.dtype[Any] | None) -> None:
         self.case, self._assumed = case, assumed

@@ -60,7 +60,7 @@ class Findings:
 
 
 def sanitize(trial: Trial) -> Findings:
-    """This comes first, since the sanitizer ends a launch that would hang or fault."""
+    """Run compute-sanitizer. It goes first, since it ends a launch that would hang or fault."""
     tools = [*sanitizer.FATAL]
     if trial.shared_bytes:
         tools += ["racecheck", "initcheck"] if sanitizer.knows_unwritten_shared() else ["racecheck"]
@@ -177,7 +177,7 @@ def _is_finite(values: Array) -> bool:
 
 
 def _find_nan(trial: Trial, first: Outputs, expected: Collection[str], found: Findings) -> None:
-    """These are no faults if they are expected, come from the input, or are named in the source."""
+    """Report new NaN and infinity, unless the answer, the input or the source has them."""
     inputs, path = trial.inputs, trial.kernel.module.source
     for name, values in first.items():
         if _is_finite(values) or values.dtype.names or name in expected:

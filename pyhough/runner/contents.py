@@ -101,7 +101,7 @@ def load(path: Path) -> Array:
 
 
 def as_type(path: Path, content: Array, dtype: np.dtype[Any] | None) -> Array:
-    """A raw file has whatever type its use needs."""
+    """Give a raw file's bytes the type that their use needs."""
     if dtype is None or not is_raw(path):
         return content
     if content.size % dtype.itemsize:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pyhough.cases.placing import spans_of
 from pyhough.debug import c_syntax, emitting
-from pyhough.driver.launch import Shape
+from pyhough.driver.launch import LaunchShape
 from pyhough.files.atomic import write_atomically
 from pyhough.runner.case_inputs import CaseInputs
 from pyhough.runner.kernel import Kernel
@@ -25,8 +25,8 @@ def _parameters(parameters: list[bytes]) -> list[str]:
     return [*lines, f"void* params[] = {{{', '.join(names) or 'NULL'}}};"]
 
 
-def export(kernel: Kernel, shape: Shape, inputs: CaseInputs, folder: Path) -> None:
-    """The kernel may be a rewritten one. The program exits 0 if it gives what the case recorded."""
+def export(kernel: Kernel, shape: LaunchShape, inputs: CaseInputs, folder: Path) -> None:
+    """Write a C program that exits 0 if the kernel, perhaps rewritten, gives the case's results."""
     case, module = inputs.case, kernel.module
     folder = emitting.new_folder(folder)
     file = "module." + c_syntax.identifier(module.path.suffix[1:])

@@ -13,7 +13,7 @@ from pyhough.arrays.interop import cupy_address
 from pyhough.arrays.ordering import order_for
 from pyhough.debug.c_syntax import WithHandles
 from pyhough.driver import capture
-from pyhough.driver.launch import PORTABLE_CLUSTER, Dim3, Launch, Shape, dim3
+from pyhough.driver.launch import PORTABLE_CLUSTER, Dim3, Launch, LaunchShape, dim3
 from pyhough.driver.module import Function, ModuleHandle
 from pyhough.driver.parameters import Parameters
 from pyhough.driver.streams import LEGACY
@@ -98,7 +98,9 @@ class Kernel(Function):
                 raise InputError(
                     f"grid: a cooperative launch must fit the GPU, which holds {most} such blocks"
                 )
-        return Launch(self, Shape(grid_sizes, block_sizes, int(shared), bool(cooperative), cluster))
+        return Launch(
+            self, LaunchShape(grid_sizes, block_sizes, int(shared), bool(cooperative), cluster)
+        )
 
     def _checked_cluster(self, cluster: Any, grid: Dim3) -> Dim3:
         sizes = _checked_sizes("cluster", cluster)

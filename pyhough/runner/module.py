@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import DTypeLike
 
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device, as_device
 from pyhough.driver.calls import NOT_FOUND
@@ -75,7 +75,7 @@ class Module(ModuleHandle):
         return twin
 
     def _load(self, device: Device) -> None:
-        self._blocks: dict[str, Block] = {}
+        self._slabs: dict[str, Slab] = {}
         try:
             super().__init__(self.path, device)
         except CudaError as error:
@@ -118,7 +118,7 @@ class Module(ModuleHandle):
         declaration = r"^(?:\.\w+ )*\.(?:global|const) (?:\S+ )*?\.[a-z]\d+ (?!__|\$)([\w$]+)"
         return re.findall(declaration, self.path.read_text(errors="replace"), re.MULTILINE)
 
-    def _variable_block(self, name: str) -> Block:
+    def _variable_slab(self, name: str) -> Slab:
         if self.cubin and name in self.cubin.variables:
             symbol = name
         elif self.cubin:
@@ -131,18 +131,16 @@ class Module(ModuleHandle):
             if error.result != NOT_FOUND:
                 raise
             raise InputError(f"{self.source} has no variable {name!r}") from None
-        block = self._blocks.setdefault(symbol, Block(self.device, symbol, size))
-        block.pointer = pointer
-        return block
+        slab = self._slabs.setdefault(symbol, Slab(self.device, symbol, size))
+        slab.pointer = pointer
+        return slab
 
     def variable(self, name: str, dtype: DTypeLike = np.uint8) -> DeviceArray:
         """View a __constant__ or __device__ variable as a flat array. No file records its type."""
-        block, dtype = self._variable_block(name), np.dtype(dtype)
-        if not dtype.itemsize or block.size % dtype.itemsize:
-            raise InputError(f"{name} has {block.size} bytes, which is no whole number of {dtype}")
-        return DeviceArray.over(
-            block, (block.size // dtype.itemsize, *dtype.shape), dtype.base, self
-        )
+        slab, dtype = self._variable_slab(name), np.dtype(dtype)
+        if not dtype.itemsize or slab.size % dtype.itemsize:
+            raise InputError(f"{name} has {slab.size} bytes, which is no whole number of {dtype}")
+        return DeviceArray.over(slab, (slab.size // dtype.itemsize, *dtype.shape), dtype.base, self)
 
     def set_variable(self, name: str, values: Any) -> None:
         """Copy a NumPy array, scalar or record, of the variable's own type, to its start."""

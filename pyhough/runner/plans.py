@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pyhough import console
 from pyhough.cases.case import MODULE, read_case
-from pyhough.driver.launch import Shape
+from pyhough.driver.launch import LaunchShape
 from pyhough.errors import CompileError, CudaError, InputError, UsageError
 from pyhough.runner import answers, contents, words
 from pyhough.runner.answers import Comparison, Tolerances
@@ -52,7 +52,7 @@ def _build(file: Path, names: Sequence[str], recipe: Recipe, gpu: int) -> Kernel
 
 
 class Plan:
-    """The subject is the kernel that is checked and tuned. It is held against the baseline."""
+    """What a run builds. Its subject is the kernel to check and tune, against a baseline."""
 
     file: Path
     names: Sequence[str]
@@ -75,7 +75,7 @@ class Plan:
         return any(re.search(pattern, text) for text in texts if isinstance(text, str))
 
     def build(self, macros: Names, file: Path | None = None, names: Sequence[str] = ()) -> Kernel:
-        """A macro that is meant for a size, like N, may be a parameter's name in the source."""
+        """Build a kernel. A size's macro, like N, is left out if the source declares that name."""
         file, names, options = file or self.file, names or self.names, self.options
         try:
             return _build(file, names, recipe_of(options, macros), options.gpu)
@@ -92,7 +92,7 @@ class Plan:
         others = {name: value for name, value in macros.items() if name not in declared}
         return _build(file, names, recipe_of(options, others), options.gpu)
 
-    def shape(self, settings: Settings) -> Shape:
+    def shape(self, settings: Settings) -> LaunchShape:
         block = Sizes(block=settings.get("block", "").replace("x", ","))
         return self.sizes.overridden(block).shape(self.macros(settings))
 
@@ -114,7 +114,7 @@ class Plan:
 
 
 class WordsPlan(Plan):
-    """pyhough run FILE KERNEL ARG..."""
+    """The plan of `pyhough run FILE KERNEL ARG...`."""
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)
@@ -163,7 +163,7 @@ class WordsPlan(Plan):
 
 
 class CasePlan(Plan):
-    """pyhough run CASE. With --against, the subject is the rewritten kernel."""
+    """The plan of `pyhough run CASE`. With --against, the subject is the rewritten kernel."""
 
     def __init__(self, options: Namespace) -> None:
         super().__init__(options)

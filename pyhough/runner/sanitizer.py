@@ -36,7 +36,7 @@ class Outcome(NamedTuple):
     hindrance: str | None = None
     """Why the tool could not see the launch to its end."""
     outputs: Outputs = {}  # noqa: RUF012
-    """Those of a clean launch."""
+    """The outputs, if the launch was clean."""
 
 
 class _Child(NamedTuple):
@@ -82,13 +82,13 @@ def _started(trial: Trial, prefix: list[str], ends: Collection[Place] | None) ->
 def _outcome(child: _Child, trial: Trial, is_sanitized: bool = True) -> Outcome:
     with suppress(subprocess.TimeoutExpired):
         child.process.wait(max(0, child.deadline - time.monotonic()))
-    log, report = (child.folder / "log").read_text(errors="replace"), child.folder / alone.REPORT
+    log, result = (child.folder / "log").read_text(errors="replace"), child.folder / alone.RESULT
     extents, changed, error = {}, {}, f"it ended with status {child.process.returncode}"
     if child.process.returncode is None:
         error = f"it had not ended after {PATIENCE_SECONDS} s; try a smaller input"
         console.tell("a run under the sanitizer was stopped: the kernel is slow there, or hangs")
-    elif report.is_file():
-        extents, changed, error = pickle.loads(report.read_bytes())
+    elif result.is_file():
+        extents, changed, error = pickle.loads(result.read_bytes())
     if findings := sanitizer_log.findings(log, extents, trial.inputs.before):
         return Outcome(findings)
     if hindrance := sanitizer_log.complaint(log, error) if is_sanitized else error:
@@ -113,8 +113,10 @@ def _sanitizing(trial: Trial, tool: str, ends: Collection[Place] = ()) -> Any:
 
 
 def _with_ends(trial: Trial, first: Outcome) -> Outcome:
-    """A pointer at which two allocations meet was taken for the second one's start. If the kernel
-    is clean and right with some of those as ends, then that is what they are.
+    """Try memcheck again with other readings of the pointers at which two allocations meet.
+
+    Each was taken for the second one's start. If the kernel is clean and right with some of them as
+    ends, then that is what they are.
     """
     inputs = trial.inputs
     if not isinstance(inputs, CaseInputs):
@@ -130,7 +132,7 @@ def _with_ends(trial: Trial, first: Outcome) -> Outcome:
 
 
 def knows_unwritten_shared() -> bool:
-    """Versions from CUDA 13.1 do."""
+    """Say whether the sanitizer finds reads of unwritten shared memory, as from CUDA 13.1."""
     try:
         usage = subprocess.run([find_tool("compute-sanitizer"), "--help"], capture_output=True)
     except (InputError, OSError):
@@ -149,7 +151,7 @@ def _each_outcome(trial: Trial, tools: list[str]) -> Generator[tuple[str, Outcom
 
 
 def run(trial: Trial, tools: list[str]) -> dict[str, Outcome]:
-    """Stop after a finding of synccheck or memcheck, since the launch may hang under the others."""
+    """Run each tool, but stop at a finding of synccheck or memcheck, since the others may hang."""
     outcomes = {}
     try:
         with closing(_each_outcome(trial, tools)) as each:

@@ -15,7 +15,7 @@ Extents = Mapping[str, Sequence[int]]
 
 
 def _records(log: str) -> Iterator[list[str]]:
-    """A record is a line at the margin, with the indented ones below it."""
+    """Yield each record, which is a line at the margin with the indented ones below it."""
     record: list[str] = []
     for line in log.splitlines():
         if line.startswith(_PREFIX) and (text := line.removeprefix(_PREFIX)).strip():
@@ -67,7 +67,7 @@ def _access(record: list[str], extents: Extents, buffers: Outputs) -> tuple[str,
 
 
 def _races(record: list[str]) -> Iterator[str]:
-    """Its first access races with each of the others."""
+    """Describe the races of a record, whose first access races with each of the others."""
     accesses = (re.search(r"(Read|Write) access at (.*)", line) for line in record)
     first, *others = [f"a {each[1].lower()} at {_place(each[2])}" for each in accesses if each]
     for other in others:
@@ -92,7 +92,7 @@ def _finding(record: list[str], extents: Extents, buffers: Outputs) -> tuple[str
 
 
 def findings(log: str, extents: Extents, buffers: Outputs) -> list[str]:
-    """`extents` has the start and the end of each buffer in the process that was watched."""
+    """Return a line for each bug. `extents` has each buffer's addresses in the watched process."""
     if assertion := re.search(r"^.*Assertion `.*` failed\.$", log, re.MULTILINE):
         return [assertion[0]]
     bugs: dict[str, str] = {}
@@ -107,7 +107,7 @@ def findings(log: str, extents: Extents, buffers: Outputs) -> list[str]:
 
 
 def complaint(log: str, error: str | None) -> str | None:
-    """For a log with no findings: say what went wrong, or None if the tool saw a clean launch."""
+    """Say what went wrong in a log with no findings, or None if the tool saw a clean launch."""
     heads = [record[0] for record in _records(log)]
     said = [head for head in heads if not re.match("COMPUTE-SANITIZER|[A-Z]+ SUMMARY", head)]
     if not error and not said and any(re.search(r"SUMMARY: 0 ", head) for head in heads):

@@ -14,7 +14,10 @@ POINTER_BYTES = 8
 
 
 class Parameter:
-    """`type` is "" where only the size is known, and `name` is "" where a symbol gave the type."""
+    """One parameter of a kernel.
+
+    `type` is "" where only the size is known, and `name` is "" where a symbol gave the type.
+    """
 
     def __init__(self, type: str, name: str, number: int, compiled_size: int = 0) -> None:
         self.type, self.name, self.number = type, name, number
@@ -24,11 +27,11 @@ class Parameter:
         self.is_read_only = self.is_pointer and bool(re.search(r"\bconst\b", type.split("*")[0]))
         self.element = plain[:-1].strip() if self.is_pointer else plain
         self.dtype = dtype_of(self.element)
-        """Of the value, or of what it points to. None for a struct, an enum and void."""
+        """The type of the value or of what it points to, or None for a struct, enum or void."""
         known_size = compiled_size if self.dtype is None else self.dtype.itemsize
         self.size = POINTER_BYTES if self.is_pointer else known_size
         self.may_be_pointer = self.dtype is None and self.size == POINTER_BYTES
-        """As one of an extern "C" kernel, or behind a typedef."""
+        """It has 8 bytes of unknown type, as in an extern "C" kernel or behind a typedef."""
         is_scalar = self.dtype is not None and self.dtype.kind in "iuf"
         is_scalar = is_scalar and not is_small_float(self.dtype)  # `struct` cannot pack those.
         self.is_number = is_scalar and not self.is_pointer
@@ -49,7 +52,7 @@ class Parameter:
         return {"l": "q", "L": "Q"}.get(self.dtype.char, self.dtype.char)
 
     def garbles(self, other: "Parameter") -> bool:
-        """Whether one of two numbers is a float, and the other an integer."""
+        """Say whether one of two numbers is a float, and the other an integer."""
         return self.is_number and other.is_number and (self.code in "efd") != (other.code in "efd")
 
     def __str__(self) -> str:

@@ -4,7 +4,7 @@ import math
 import operator
 from typing import NamedTuple, Self
 
-from pyhough.driver.launch import Shape, dim3
+from pyhough.driver.launch import LaunchShape, dim3
 from pyhough.engine.grids import blocks
 from pyhough.errors import UsageError
 from pyhough.runner.arithmetic import Names, evaluate
@@ -26,7 +26,7 @@ def _integers(flag: str, text: str, names: Names, least: int = 1) -> list[int]:
 
 
 class Sizes(NamedTuple):
-    """Each is a flag's text, or None."""
+    """The flags that shape a launch. Each is the flag's text, or None."""
 
     threads: str | None = None
     grid: str | None = None
@@ -36,8 +36,8 @@ class Sizes(NamedTuple):
     cooperative: bool | None = None
 
     @classmethod
-    def like(cls, shape: Shape) -> Self:
-        """Another block keeps the number of threads."""
+    def like(cls, shape: LaunchShape) -> Self:
+        """Describe a captured launch by its threads, so that another block keeps their number."""
         threads = tuple(map(operator.mul, shape.grid, shape.block))
         texts = [
             each and ",".join(map(str, each)) for each in (threads, shape.block, shape.cluster)
@@ -48,7 +48,7 @@ class Sizes(NamedTuple):
         base = self._replace(threads=None, grid=None) if other.threads or other.grid else self
         return base._replace(**{name: text for name, text in other._asdict().items() if text})
 
-    def shape(self, macros: Names) -> Shape:
+    def shape(self, macros: Names) -> LaunchShape:
         if not (self.block or self.threads):
             raise UsageError("--grid needs --block")
         usual = _USUAL_BLOCKS.get((self.threads or "").count(",") + 1, "1")
@@ -60,7 +60,7 @@ class Sizes(NamedTuple):
             grid = _integers("--grid", self.grid or "", names)
         (shared,) = _integers("--shared", self.shared or "0", names, least=0)
         cluster = dim3(_integers("--cluster", self.cluster, names)) if self.cluster else None
-        return Shape(dim3(grid), block, shared, bool(self.cooperative), cluster)
+        return LaunchShape(dim3(grid), block, shared, bool(self.cooperative), cluster)
 
 
 def with_block(macros: Names, block: tuple[int, ...]) -> Names:

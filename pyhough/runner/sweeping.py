@@ -13,15 +13,15 @@ from pyhough.runner import answers, checks, running, timing
 from pyhough.runner.answers import Comparison
 from pyhough.runner.kernel import Kernel
 from pyhough.runner.plans import Plan, Settings
-from pyhough.runner.running import Report
+from pyhough.runner.running import Facts
 from pyhough.runner.trial import Outputs, Trial
 
 _MOST_VARIANTS = 1000
 
 
 class Result(NamedTuple):
-    rows: list[Report]
-    """The fastest comes first."""
+    rows: list[Facts]
+    """A row for each variant, fastest first."""
     best: Outputs
     status: int
     is_stuck: bool = False
@@ -59,7 +59,7 @@ def _build_all(plan: Plan, variants: list[Settings]) -> list[Kernel | CompileErr
 
 
 def _notice_idle_names(plan: Plan, built: list[tuple[Settings, Kernel]]) -> None:
-    """A misspelt macro, or one that the source defines itself, changes no variant."""
+    """Tell of a swept name that changes nothing, as a misspelt macro does."""
     for name in built[0][0] if built else ():
         outcomes = {(_label({**s, name: ""}), k.module.path, plan.shape(s)) for s, k in built}
         rest = {label for label, _, _ in outcomes}
@@ -70,9 +70,9 @@ def _notice_idle_names(plan: Plan, built: list[tuple[Settings, Kernel]]) -> None
 class _Sweep:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.options = plan, plan.options
-        self.rows: list[Report] = []
+        self.rows: list[Facts] = []
         self.errors: list[Error] = []
-        """Those of the variants that could not be compiled or launched."""
+        """The errors of the variants that could not be compiled or launched."""
         self.firsts: dict[str, tuple[str, Outputs]] = {}
         """With no right answer: the first variant for each size of buffers, and its outputs."""
         self.disagree = False
@@ -105,13 +105,13 @@ class _Sweep:
         except CheckError as error:
             self.add_row(settings, **trial.facts(), differences=[str(error)])
             return
-        found, figures = self._compare(settings, trial, outputs), Report()
+        found, figures = self._compare(settings, trial, outputs), Facts()
         if not found.differences:
             figures, found.differences = running.timed(trial, outputs, self.plan)
         figures = {} if found.differences else figures
         self.add_row(settings, **trial.facts(), **figures, **running.verdict(found))
 
-    def ranked(self) -> list[Report]:
+    def ranked(self) -> list[Facts]:
         for row in self.rows if self.disagree else ():  # The first may be the one that is wrong.
             row["median_us"] = row["min_us"] = None
         return sorted(self.rows, key=lambda row: row["median_us"] or math.inf)
@@ -154,7 +154,7 @@ class _Sweep:
 
 
 def sweep(plan: Plan) -> Result:
-    """A wrong variant makes the status 1. One that faults ends the sweep."""
+    """Try every variant. A wrong one makes the status 1, and one that faults ends the sweep."""
     variants, state, built = _variants(plan.options), _Sweep(plan), []
     for settings in variants:
         plan.shape(settings)  # A mistake in the sizes shows before the long build.

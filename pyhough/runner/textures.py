@@ -44,7 +44,7 @@ def texels(values: NDArray[Any], flags: Collection[str]) -> NDArray[Any]:
 
 
 def check_reads(values: NDArray[Any], flags: Collection[str], file: Path) -> None:
-    """A GPU would hand over an integer's bits as a float, with no error."""
+    """Refuse integers that the source reads as floats. A GPU would hand over their bare bits."""
     text = file.read_text(errors="replace") if is_source(file) else ""
     reads = re.findall(r"\btex[12]D\w*\s*<\s*(\w+)", text)
     is_integer = values.dtype.kind in "iu" and "unit" not in flags
@@ -53,7 +53,7 @@ def check_reads(values: NDArray[Any], flags: Collection[str], file: Path) -> Non
 
 
 class Texture(Owned):
-    """`values` are what `texels` gave."""
+    """A texture object, over the values that `texels` gave."""
 
     def __init__(self, device: Device, values: NDArray[Any], flags: Collection[str]) -> None:
         self.device = device

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.device import Device
-from pyhough.driver.launch import Shape
+from pyhough.driver.launch import LaunchShape
 from pyhough.driver.streams import LEGACY
 from pyhough.engine import library
 from pyhough.errors import InputError, UsageError
@@ -44,7 +44,7 @@ class Inputs:
     """The values that are passed, and those that variables are set to."""
 
     def load(self, module: Module, symbol: str, start: int = 0) -> Loaded:
-        """The outputs that must be filled start with this value."""
+        """Put the inputs on the GPU. Outputs that must be filled begin with the value `start`."""
         raise NotImplementedError
 
     def bytes_to_move(self) -> int:
@@ -54,7 +54,7 @@ class Inputs:
 
 @contextmanager
 def as_usage() -> Iterator[None]:
-    """What a module or a kernel refuses here, the user has typed."""
+    """Turn what a module or a kernel refuses into a usage error, since the user typed it."""
     try:
         yield
     except InputError as error:
@@ -75,11 +75,11 @@ def _fill_shared(device: Device, byte: int) -> None:
 
 class Trial(NamedTuple):
     kernel: Kernel
-    shape: Shape
+    shape: LaunchShape
     inputs: Inputs
 
     def load(self, start: int = 0) -> Loaded:
-        """A new copy of the module has its variables as they were compiled."""
+        """Load a new copy of the module, which has its variables as they were compiled."""
         with as_usage():
             return self.inputs.load(self.kernel.module.reloaded(), self.kernel.name, start)
 

@@ -29,7 +29,7 @@ class _Named(NamedTuple):
 
 
 Field = _Named | Any
-"""The others are NumPy values, or None for the null pointer."""
+"""A struct's field is a buffer, a NumPy value, or None for the null pointer."""
 
 
 def _handle_of(buffer: DeviceArray | textures.Texture | None) -> int:
@@ -56,7 +56,7 @@ def _packed(fields: list[Field], on_gpu: Mapping[str, Any]) -> WithHandles:
 
 
 class WordInputs(Inputs):
-    """`files` has the content of each file that the words name."""
+    """The buffers and values that the words stand for. `files` has each named file's content."""
 
     before: dict[str, Array]
     dumps: dict[str, str]
@@ -133,7 +133,7 @@ class WordInputs(Inputs):
         return value
 
     def _member(self, field: Value) -> Any:
-        """Several numbers of a plain type are an array."""
+        """Return a struct member's values. Several numbers of a plain type are an array."""
         dtype = known_dtype(field.type)
         texts = [field.text] if dtype.shape else field.text.split(",")
         return [self._value(text, dtype) for text in texts]
@@ -158,7 +158,7 @@ class WordInputs(Inputs):
         return RawPointer(value) if is_address else value
 
     def _argument(self, word: Word, parameter: Parameter, which: str) -> Any:
-        """A struct is a list of its fields."""
+        """Return what a word passes. A struct becomes a list of its fields."""
         if isinstance(word, Path):
             record = np.array(self._files[word])
             return record if record.dtype.names else record.tobytes()

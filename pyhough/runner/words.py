@@ -31,7 +31,7 @@ class Value(NamedTuple):
 
 
 class Buffer(NamedTuple):
-    """With no source and no target, it is the null pointer."""
+    """A buffer argument. With no source and no target, it is the null pointer."""
 
     source: Path | Random | None = None
     target: Path | None = None

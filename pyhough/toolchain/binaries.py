@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from pyhough.errors import BadModuleError, InputError
 
-_FATBIN = struct.Struct("<4s2xHQ")  # the magic number, the header's size and the content's
+_FATBIN = struct.Struct("<4s2xHQ")  # It has a magic number, and the sizes of header and content.
 _FATBIN_MAGIC = b"\x50\xed\x55\xba"
 _ELF_HEADER_BYTES = 64
 # The records of .nv.info sections, as cuobjdump -elf names them.
@@ -18,13 +18,13 @@ _MAX_THREADS, _REQNTID, _MIN_STACK_SIZE, _REGCOUNT = 0x05, 0x10, 0x12, 0x2F
 _KPARAM_INFO, _KPARAM_INFO_V2 = 0x17, 0x45
 _NUM_MBARRIERS = 0x38
 _SIZED_RECORD = 4
-_RESERVED_SHARED = 1024  # from sm_90, each kernel's section includes the system's part
+_RESERVED_SHARED = 1024  # From sm_90, each kernel's section includes the system's part.
 _SPACES = {".nv.constant3": "constant", ".nv.global": "device", ".nv.global.init": "device"}
 
 
 class KernelFacts(NamedTuple):
     parameters: list[int]
-    """Their sizes in bytes."""
+    """The size of each parameter, in bytes."""
     registers: int
     shared: int
     local: int
@@ -46,13 +46,16 @@ def _records(content: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _largest_block(registers: int) -> int:
-    """65,536 registers go to warps in eights for each thread, and to four warps at a time."""
+    """Return the most threads that 65,536 registers allow.
+
+    A thread gets its registers in eights, and four warps get theirs at a time.
+    """
     per_warp = 32 * 8 * max(1, -(-registers // 8))
     return min(1024, 65536 // per_warp // 4 * 4 * 32)
 
 
 class Cubin:
-    """`kernels` and `variables` go by their symbols."""
+    """The `kernels` and `variables` of a cubin, by their symbols."""
 
     def __init__(self, elf: Any) -> None:
         self._sections = {section.name: section for section in elf.iter_sections()}
@@ -106,7 +109,7 @@ class Cubin:
         return any(attribute == _NUM_MBARRIERS for attribute, _ in self._info(f".nv.info.{kernel}"))
 
     def holds_addresses(self, variable: str) -> bool:
-        """Whether the loader writes addresses into a variable, as into a table of functions."""
+        """Say whether the loader writes addresses into a variable, as into a table of functions."""
         symbol = next(each for each in self._symbols if each.name == variable)
         section = self._section_names[symbol["st_shndx"]]
         return any(
@@ -119,7 +122,7 @@ class Cubin:
             yield from self._sections[name].iter_relocations()
 
     def kernel_pointed_to(self, variable: str) -> str:
-        """The kernel whose address a __device__ pointer starts with."""
+        """Return the kernel whose address a __device__ pointer starts with."""
         offset = next(symbol["st_value"] for symbol in self._symbols if symbol.name == variable)
         return next(
             self._symbols[relocation["r_info_sym"]].name
@@ -139,7 +142,7 @@ def _check_size(path: Path, size: int, needed: int) -> None:
 
 @lru_cache(maxsize=2)  # A library's cubin takes seconds, and a case's is read twice.
 def _read_cubin(path: Path, content: bytes) -> Cubin:
-    from elftools.elf.elffile import ELFFile  # here, since its import slows every start
+    from elftools.elf.elffile import ELFFile  # Its import would slow every start.
     from elftools.elf.structs import ELFStructs
 
     _check_size(path, len(content), _ELF_HEADER_BYTES)
@@ -163,7 +166,7 @@ def _read_cubin(path: Path, content: bytes) -> Cubin:
 
 
 def read(path: Path) -> Cubin | Literal["ptx", "fatbin"]:
-    """A cubin's contents, or the kind of a file that only the driver can read."""
+    """Return a cubin's contents, or the kind of a file that only the driver can read."""
     try:
         content = path.read_bytes()
     except OSError as error:
@@ -173,7 +176,7 @@ def read(path: Path) -> Cubin | Literal["ptx", "fatbin"]:
             return _read_cubin(path, content)
         except BadModuleError:
             raise
-        except Exception as error:  # a damaged table can raise nearly anything
+        except Exception as error:  # A damaged table can raise nearly anything.
             raise _refusal(path, f"it is a damaged cubin ({error})") from None
     if content.startswith(_FATBIN_MAGIC):
         _check_size(path, len(content), _FATBIN.size)

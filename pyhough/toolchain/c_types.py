@@ -40,7 +40,7 @@ def _integer(words: list[str]) -> np.dtype:
 
 
 def dtype_of(spelling: str) -> np.dtype | None:
-    """None for a type that only its source defines. A vector, like float4, has a shape."""
+    """Return a C type's NumPy type, or None if only its source defines it. A vector has a shape."""
     name = unqualified(spelling).removeprefix("std::")
     if code := SHORT_NAMES.get(name) or _OTHER_NAMES.get(name):
         return np.dtype(code)
@@ -80,5 +80,5 @@ def is_float(dtype: np.dtype) -> bool:
 
 
 def alignment_of(dtype: np.dtype) -> int:
-    """The GPU loads a vector of two or four in one instruction, which needs its alignment."""
+    """Return a type's alignment. A vector of two or four is loaded in one instruction."""
     return min(dtype.itemsize, 16) if dtype.shape in ((2,), (4,)) else dtype.base.itemsize

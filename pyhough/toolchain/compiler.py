@@ -23,7 +23,7 @@ from pyhough.errors import CompileError, InputError
 
 SUFFIXES = ".cu", ".cuh"
 INSTANCE = "__pyhough_instance"
-"""With a number, the __device__ pointer that makes nvcc instantiate a template."""
+"""This and a number name a __device__ pointer that makes nvcc instantiate a template."""
 _KEPT_SECONDS = 30 * 24 * 3600
 _SHORT_OPTIONS = {
     "--generate-code": "-gencode",
@@ -54,7 +54,7 @@ def is_source(path: Path) -> bool:
 
 
 def find_nvcc() -> str:
-    """$NVCC, else the system's, else the one from pip."""
+    """Return $NVCC, or else the system's nvcc, or else the one from pip."""
     if chosen := os.environ.get("NVCC"):
         if found := shutil.which(chosen):
             return found
@@ -104,7 +104,7 @@ def _joined(flags: Sequence[str]) -> list[str]:
 
 
 def _for_one_gpu(flags: list[str], architecture: str) -> list[str]:
-    """A cubin is for one GPU. Of several targets, take the code that the driver would pick."""
+    """Narrow the flags to one GPU, as a cubin needs. Of several targets, take the driver's pick."""
     targets = [flag for flag in flags if flag.startswith(("-gencode=", "-arch=all"))]
     flags = [flag for flag in flags if flag not in targets]
     if any(flag.startswith("-arch") for flag in flags):
@@ -130,7 +130,7 @@ def _flags(recipe: Recipe, architecture: str) -> list[str]:
         flags.append("-lineinfo")
     library, version = platform.libc_ver()
     if library == "glibc" and tuple(map(int, version.split(".")[:2])) >= (2, 42):
-        flags += ["-U_GNU_SOURCE", "-D_DEFAULT_SOURCE"]  # its rsqrt clashes with nvcc's
+        flags += ["-U_GNU_SOURCE", "-D_DEFAULT_SOURCE"]  # Its rsqrt clashes with nvcc's.
     for folder in map(str, recipe.include_dirs):
         if not Path(folder).is_dir():
             raise InputError(f"there is no folder {folder} to include from")
@@ -141,8 +141,8 @@ def _flags(recipe: Recipe, architecture: str) -> list[str]:
 
 
 def _nvcc(source: Path, command: list[str]) -> tuple[bytes, str]:
-    """Its output, and its warnings."""
-    fixed_time = {"SOURCE_DATE_EPOCH": "0"} | dict(os.environ)  # or __TIME__ would defeat the cache
+    """Run nvcc, and return its output and its warnings."""
+    fixed_time = {"SOURCE_DATE_EPOCH": "0"} | dict(os.environ)  # __TIME__ would defeat the cache.
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, env=fixed_time)
     log = done.stderr.decode(errors="replace")
     if done.returncode:
@@ -158,7 +158,7 @@ def _cache_folder() -> Path:
 
 def _forget_unused(cache: Path) -> None:
     for entry in cache.iterdir():
-        with suppress(OSError):  # another process may be doing the same
+        with suppress(OSError):  # Another process may be doing the same.
             if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
                 shutil.rmtree(entry)
 
@@ -190,7 +190,7 @@ def _compile(source: Path, main: Path, command: list[str]) -> tuple[Path, str]:
 
 
 def compile_source(source: Path, architecture: str, recipe: Recipe) -> tuple[Path, str]:
-    """The cubin, and nvcc's warnings if it had to run."""
+    """Return the cubin, and nvcc's warnings if it had to run."""
     command = [find_nvcc(), *_flags(recipe, architecture)]
     try:
         with tempfile.TemporaryDirectory(prefix="pyhough-") as folder:

@@ -20,9 +20,9 @@ class NameNotFoundError(InputError):
 class Name(NamedTuple):
     symbol: str
     name: str
-    """With its namespaces and template arguments: demo::scale<float>."""
+    """The name with its namespaces and template arguments, such as demo::scale<float>."""
     types: tuple[str, ...] | None
-    """Of the parameters. None for a variable, and for extern "C", whose symbol lacks them."""
+    """The parameters' types. A variable has None, and so has an extern "C" kernel."""
 
     @property
     def declaration(self) -> str:
@@ -47,7 +47,7 @@ def _demangled(symbol: str) -> str:
 
 
 def split_outside_brackets(text: str, separator: str) -> list[str]:
-    """From the right, since a return type may hold a comparison that unbalances what follows."""
+    """Split from the right, since a return type may hold a comparison that looks like a bracket."""
     parts, end, round_depth, angle_depth = [], len(text), 0, 0
     for at in reversed(range(len(text))):
         round_depth += (text[at] in ")]") - (text[at] in "([")
@@ -74,7 +74,7 @@ def demangle(symbol: str) -> Name:
 
 
 def mangled_variable(name: str) -> str:
-    """Only a variable in a namespace has a mangled symbol."""
+    """Return a variable's symbol, which is mangled only inside a namespace."""
     parts = name.split("::")
     return "_ZN" + "".join(f"{len(part)}{part}" for part in parts) + "E" if parts[1:] else name
 
@@ -84,7 +84,7 @@ def _as_written(text: str) -> str:
 
 
 def _in_any_spelling(text: str) -> str:
-    """Makes f<uint32_t, 256> the same as f<unsigned int, 256u>."""
+    """Respell a name, so that f<uint32_t, 256> equals f<unsigned int, 256u>."""
 
     def plain(words: re.Match[str]) -> str:
         dtype = dtype_of(words[0])
@@ -94,7 +94,7 @@ def _in_any_spelling(text: str) -> str:
 
 
 def _matching(wanted: str, names: list[Name], spell: Callable[[str], str]) -> list[Name]:
-    """A name may leave out the parameters, then the template arguments; and its namespaces."""
+    """Find the matches. A name may leave out parameters, template arguments and namespaces."""
     wanted, whole, partial = spell(wanted), [], []
     for name in names:
         forms = [spell(form) for form in (name.declaration, name.name, name.name.split("<")[0])]
@@ -112,7 +112,7 @@ def _listed(names: list[Name], *, with_types: bool) -> str:
 
 
 def find(wanted: str, symbols: Iterable[str], kind: str, file: object) -> Name:
-    """The one kernel or variable (`kind`) of a file that goes by this name."""
+    """Return the one kernel or variable (`kind`) of a file that goes by this name."""
     names = [demangle(symbol) for symbol in symbols]
     found = [name for name in names if name.symbol == wanted]
     for spell in (_as_written, _in_any_spelling):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import pyhough
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.driver.launch import dim3
 from pyhough.engine import execute, library
 from pyhough.toolchain import binaries
@@ -59,9 +59,9 @@ def kernels_of(name):
 
 def outline(shape, dtype=np.uint8):
     """An array of any size, with no memory behind it."""
-    block = Block(pyhough.Device(), "outline", 0)
-    block.pointer = 1 << 56
-    return pyhough.DeviceArray.over(block, tuple(np.atleast_1d(shape).tolist()), np.dtype(dtype))
+    slab = Slab(pyhough.Device(), "outline", 0)
+    slab.pointer = 1 << 56
+    return pyhough.DeviceArray.over(slab, tuple(np.atleast_1d(shape).tolist()), np.dtype(dtype))
 
 
 class PlannedError(Exception):

@@ -27,13 +27,13 @@ def test_the_consumers_stream_waits_and_the_capsule_keeps_the_memory():
     stream = pyhough.Stream()
     caller.stall(LEGACY)
     result = pyhough.gray(OnlyDLPack(DeviceArray.from_host(SCENE)))
-    capsule, block = result.__dlpack__(stream=int(stream.handle)), result.block
+    capsule, slab = result.__dlpack__(stream=int(stream.handle)), result.slab
     assert_array_equal(caller.read(result, stream), SCENE[..., 0])
     del result
     gc.collect()
-    assert block.live
+    assert slab.live
     del capsule
-    assert not block.live
+    assert not slab.live
 
 
 def test_a_producer_from_before_version_1():

@@ -182,7 +182,7 @@ assert (pyhough.gray(image) == 7).all()
             *[GRAY[:10, :20].reshape(2, 5, 20)] * 2, 2, levels=1, iterations=1, batch=True
         ),
     ],
-    ids=["strips", "pieces", "lanes"],
+    ids=["strips", "pieces", "branches"],
 )
 def test_each_driver_call_fails_in_turn(standin, call):
     def live_objects():

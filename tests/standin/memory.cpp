@@ -19,10 +19,10 @@ namespace {
 
 CUmemPoolHandle_st pools[8];
 size_t unpooled[8], pinned;
-std::map<CUdeviceptr, std::shared_ptr<Block>> blocks;
+std::map<CUdeviceptr, std::shared_ptr<Slab>> blocks;
 // Freed in a stream that has not got there yet. No call may name them any more. The map is never
 // destroyed, since blocks that end at exit still look into it.
-auto& freed = *new std::map<CUdeviceptr, std::weak_ptr<Block>>;
+auto& freed = *new std::map<CUdeviceptr, std::weak_ptr<Slab>>;
 
 template <class Map>
 auto holder(Map& map, CUdeviceptr address) {
@@ -30,7 +30,7 @@ auto holder(Map& map, CUdeviceptr address) {
     return after == map.begin() ? typename Map::mapped_type() : (--after)->second;
 }
 
-std::shared_ptr<Block> blockHolding(CUdeviceptr address, size_t size) {
+std::shared_ptr<Slab> blockHolding(CUdeviceptr address, size_t size) {
     auto block = holder(blocks, address);
     return block && address + size <= block->start + block->size ? block : nullptr;
 }
@@ -43,34 +43,34 @@ bool canPin(size_t size) {
     return pinned + size <= size_t(setting("STANDIN_PINNABLE", 1L << 40));
 }
 
-CUresult allocate(CUdeviceptr* address, size_t size, Block::Kind kind) {
+CUresult allocate(CUdeviceptr* address, size_t size, Slab::Kind kind) {
     const int device = currentDevice();
     CUmemPoolHandle_st& pool = pools[device];
-    const size_t spare = kind == Block::Pooled ? pool.reserved - pool.used : 0;
-    const bool fits = kind == Block::Pinned ? canPin(size) : size <= freeMemory(device) + spare;
+    const size_t spare = kind == Slab::Pooled ? pool.reserved - pool.used : 0;
+    const bool fits = kind == Slab::Pinned ? canPin(size) : size <= freeMemory(device) + spare;
     void* memory;
     if (size == 0) return CUDA_ERROR_INVALID_VALUE;
     if (!fits || posix_memalign(&memory, 256, size)) return CUDA_ERROR_OUT_OF_MEMORY;
     memset(memory, 0xA5, size);
     *address = CUdeviceptr(memory);
-    blocks[*address].reset(new Block{*address, size, kind, device, kind != Block::Pooled},
-                           [](Block* block) {
+    blocks[*address].reset(new Slab{*address, size, kind, device, kind != Slab::Pooled},
+                           [](Slab* block) {
                                freed.erase(block->start);
                                free(reinterpret_cast<void*>(block->start));
                                delete block;
                            });
-    (kind == Block::Pooled ? pool.used : kind == Block::Device ? unpooled[device] : pinned) += size;
+    (kind == Slab::Pooled ? pool.used : kind == Slab::Device ? unpooled[device] : pinned) += size;
     pool.reserved = std::max(pool.reserved, pool.used);
     return CUDA_SUCCESS;
 }
 
 // Takes the block out of the books. Pending work keeps its bytes alive.
-std::shared_ptr<Block> forget(CUdeviceptr address) {
+std::shared_ptr<Slab> forget(CUdeviceptr address) {
     auto entry = blocks.extract(address);
     if (!entry) return nullptr;
-    const Block& block = *entry.mapped();
-    (block.kind == Block::Pooled   ? pools[block.device].used
-     : block.kind == Block::Device ? unpooled[block.device]
+    const Slab& block = *entry.mapped();
+    (block.kind == Slab::Pooled   ? pools[block.device].used
+     : block.kind == Slab::Device ? unpooled[block.device]
                                    : pinned) -= block.size;
     return entry.mapped();
 }
@@ -81,12 +81,12 @@ CUresult freeNow(CUdeviceptr address) {
 }
 
 CUresult allocateInStream(CUdeviceptr* address, size_t size, CUstream stream) {
-    if (CUresult result = allocate(address, size, Block::Pooled)) return result;
+    if (CUresult result = allocate(address, size, Slab::Pooled)) return result;
     return enqueue(stream, {.action = [block = blocks[*address]] { block->usable = true; }});
 }
 
 CUresult freeInStream(CUdeviceptr address, CUstream stream) {
-    const std::shared_ptr<Block> block = forget(address);
+    const std::shared_ptr<Slab> block = forget(address);
     if (!block) return CUDA_ERROR_INVALID_VALUE;
     freed[address] = block;
     WorkPointer work;
@@ -100,13 +100,13 @@ CUresult pin(CUdeviceptr start, size_t size) {
     auto last = holder(blocks, start + size - 1);
     if (last && last->start + last->size > start) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
     if (!canPin(size)) return CUDA_ERROR_OUT_OF_MEMORY;
-    blocks[start].reset(new Block{start, size, Block::Registered, currentDevice(), true});
+    blocks[start].reset(new Slab{start, size, Slab::Registered, currentDevice(), true});
     pinned += size;
     return CUDA_SUCCESS;
 }
 
 CUresult unpin(CUdeviceptr start) {
-    const std::shared_ptr<Block> block = forget(start);
+    const std::shared_ptr<Slab> block = forget(start);
     if (!block) return CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
     if (inUse(*block, nullptr)) fault("host memory was unregistered while a copy was pending");
     return CUDA_SUCCESS;
@@ -136,13 +136,13 @@ CUresult fill(CUdeviceptr address, int value, size_t size, CUstream stream) {
 }
 
 CUresult pointerAttribute(void* value, CUpointer_attribute which, CUdeviceptr address) {
-    const std::shared_ptr<Block> block = blockHolding(address, 1);
+    const std::shared_ptr<Slab> block = blockHolding(address, 1);
     if (!block) return CUDA_ERROR_INVALID_VALUE;
     if (which == CU_POINTER_ATTRIBUTE_BUFFER_ID)
         return *static_cast<unsigned long long*>(value) = block->start, CUDA_SUCCESS;
     if (which == CU_POINTER_ATTRIBUTE_CONTEXT)
         return *static_cast<CUcontext*>(value) = contextOf(block->device), CUDA_SUCCESS;
-    const int type = block->kind < Block::Pinned ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
+    const int type = block->kind < Slab::Pinned ? CU_MEMORYTYPE_DEVICE : CU_MEMORYTYPE_HOST;
     *static_cast<int*>(value) = which == CU_POINTER_ATTRIBUTE_MEMORY_TYPE ? type : block->device;
     return CUDA_SUCCESS;
 }
@@ -152,7 +152,7 @@ CUresult pointerAttribute(void* value, CUpointer_attribute which, CUdeviceptr ad
 namespace standin {
 
 void adopt(CUdeviceptr start, size_t size) {
-    blocks[start].reset(new Block{start, size, Block::Device, currentDevice(), true});
+    blocks[start].reset(new Slab{start, size, Slab::Device, currentDevice(), true});
     unpooled[currentDevice()] += size;
 }
 
@@ -167,7 +167,7 @@ size_t liveBlocks() {
 Blocks blocksAt(const std::vector<uint64_t>& addresses) {
     Blocks found;
     for (uint64_t address : addresses) {
-        const std::shared_ptr<Block> gone = holder(freed, address).lock();
+        const std::shared_ptr<Slab> gone = holder(freed, address).lock();
         if (gone && address < gone->start + gone->size) fault("memory was used after its free");
         if (auto block = blockHolding(address, 1)) found.push_back(block);
     }
@@ -196,11 +196,11 @@ CUresult cuMemPoolTrimTo(CUmemoryPool pool, size_t kept) { return entry(Nothing,
 // STANDIN_PAGE_CACHE is memory that a system with shared memory reports as used, though it yields.
 CUresult cuMemGetInfo(size_t* free, size_t* total) { return entry(Context, [&] { *total = totalMemory(), *free = std::max(0L, long(freeMemory(currentDevice())) - setting("STANDIN_PAGE_CACHE", 0)); }); }
 
-CUresult cuMemAlloc(CUdeviceptr* address, size_t size) { return announced("cuMemAlloc_v2", &address, nullptr, [&] { return entry(Unsafe, [&] { return allocate(address, size, Block::Device); }, "cuMemAlloc_v2"); }); }
+CUresult cuMemAlloc(CUdeviceptr* address, size_t size) { return announced("cuMemAlloc_v2", &address, nullptr, [&] { return entry(Unsafe, [&] { return allocate(address, size, Slab::Device); }, "cuMemAlloc_v2"); }); }
 CUresult cuMemFree(CUdeviceptr address) { return entry(Unsafe | Releasing, [&] { return freeNow(address); }); }
 CUresult cuMemAllocFromPoolAsync(CUdeviceptr* address, size_t size, CUmemoryPool, CUstream stream) { return announced(__func__, &address, nullptr, [&] { return entry(Unsafe, [&] { return allocateInStream(address, size, stream); }, "cuMemAllocFromPoolAsync"); }); }
 CUresult cuMemFreeAsync(CUdeviceptr address, CUstream stream) { return entry(Unsafe | Releasing, [&] { return freeInStream(address, stream); }); }
-CUresult cuMemAllocHost(void** address, size_t size) { return entry(Unsafe, [&] { return allocate(reinterpret_cast<CUdeviceptr*>(address), size, Block::Pinned); }); }
+CUresult cuMemAllocHost(void** address, size_t size) { return entry(Unsafe, [&] { return allocate(reinterpret_cast<CUdeviceptr*>(address), size, Slab::Pinned); }); }
 CUresult cuMemFreeHost(void* address) { return entry(Unsafe | Releasing, [&] { return freeNow(CUdeviceptr(address)); }); }
 CUresult cuMemHostRegister(void* address, size_t size, unsigned) { return entry(Unsafe, [&] { return pin(CUdeviceptr(address), size); }); }
 CUresult cuMemHostUnregister(void* address) { return entry(Unsafe | Releasing, [&] { return unpin(CUdeviceptr(address)); }); }
@@ -208,7 +208,7 @@ CUresult cuPointerGetAttribute(void* value, CUpointer_attribute which, CUdevicep
 
 CUresult cuMemGetAddressRange(CUdeviceptr* start, size_t* size, CUdeviceptr address) {
     return entry(Context, [&] {
-        const std::shared_ptr<Block> block = blockHolding(address, 1);
+        const std::shared_ptr<Slab> block = blockHolding(address, 1);
         return block ? *start = block->start, *size = block->size, CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
     });
 }

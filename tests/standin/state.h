@@ -14,7 +14,7 @@
 
 namespace standin {
 
-struct Block {
+struct Slab {
     enum Kind { Pooled, Device, Pinned, Registered };
     CUdeviceptr start;
     size_t size;
@@ -23,7 +23,7 @@ struct Block {
     bool usable;  // from its allocation's turn in its stream
 };
 
-using Blocks = std::vector<std::shared_ptr<Block>>;
+using Blocks = std::vector<std::shared_ptr<Slab>>;
 
 // Something in a stream. It runs only when the host waits for it, or for something after it.
 struct Work {
@@ -127,7 +127,7 @@ CUresult submit(CUstream stream, CUgraphNode_st node);
 void finish(WorkPointer work);
 void finishEverything();
 // Whether work that touches the block is pending, other than what `last` waits for.
-bool inUse(const Block& block, WorkPointer last);
+bool inUse(const Slab& block, WorkPointer last);
 
 // cupti.cpp
 void inject();

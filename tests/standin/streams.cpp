@@ -212,7 +212,7 @@ void finishEverything() {
     finish(afterEverything());
 }
 
-bool inUse(const Block& block, WorkPointer last) {
+bool inUse(const Slab& block, WorkPointer last) {
     const std::vector<WorkPointer> before = neededFor(last);
     for (const WorkPointer& work : pending)
         for (const auto& touched : work->touched)

@@ -17,6 +17,7 @@ _SIZES = {"3": 3, "5": 5, "7": 7, "scharr": "scharr"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, _STAGES)
     add, strength = parser.add_argument, shared.ranged(float, 0)
     add(
         "--low",
@@ -27,8 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--high", type=strength, metavar="N", help="and this somewhere; 2.5 times --low")
     add("--size", choices=_SIZES, default="3", help="of the Sobel operator (default 3)")
     add("--l2", action="store_true", help="the strength is hypot(gx, gy), not |gx| + |gy|")
-    shared.add_image_options(parser, _STAGES)
-    shared.add_batch_options(parser, "IMAGE")
+    shared.add_file_options(parser, "IMAGE")
     debugging.add_arguments(parser)
 
 

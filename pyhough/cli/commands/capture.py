@@ -1,18 +1,18 @@
-"""Lift one launch out of an unchanged program, as a case for `pyhough run`."""
+"""Lift one launch out of an unchanged program, for `pyhough run`."""
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter, defaultdict
 from pathlib import Path
 
 from pyhough import console
-from pyhough.cases.program import HeldLaunch, Order, Process
+from pyhough.cases.program import Directive, HeldLaunch, Process
 from pyhough.cases.watching import Watch
 from pyhough.cli.options import ranged
-from pyhough.driver.launch import Shape
+from pyhough.driver.launch import LaunchShape
 from pyhough.engine.grids import in_words
 from pyhough.errors import UsageError
 from pyhough.runner.capturing import Hunt
-from pyhough.runner.reports import short
+from pyhough.runner.printing import short
 from pyhough.toolchain.names import demangle
 
 _MOST_SHAPES = 5
@@ -39,7 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("program", nargs="+", metavar="PROGRAM", help="the command, after --")
 
 
-def _shape_in_words(shape: Shape, is_in_graph: bool) -> str:
+def _shape_in_words(shape: LaunchShape, is_in_graph: bool) -> str:
     parts = [f"grid {in_words(shape.grid)}", f"block {in_words(shape.block)}"]
     parts += [f"shared {shape.shared}"] if shape.shared else []
     parts += [f"cluster {in_words(shape.cluster)}"] if shape.cluster else []
@@ -47,11 +47,11 @@ def _shape_in_words(shape: Shape, is_in_graph: bool) -> str:
 
 
 def _list(program: list[str]) -> int:
-    kernels: defaultdict[str, Counter[tuple[Shape, bool]]] = defaultdict(Counter)
+    kernels: defaultdict[str, Counter[tuple[LaunchShape, bool]]] = defaultdict(Counter)
 
-    def count(_process: Process, launch: HeldLaunch) -> Order:
+    def count(_process: Process, launch: HeldLaunch) -> Directive:
         kernels[launch.kernel][launch.shape, launch.is_in_graph] += 1
-        return Order.PROCEED
+        return Directive.PROCEED
 
     watch = Watch(count)
     status = watch.run(program)

@@ -21,6 +21,7 @@ _NEEDS = (
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, _STAGES)
     add = parser.add_argument
     add("--min-radius", type=detectors.pixels, metavar="PX", help=f"default {SMALLEST_RADIUS}")
     add(
@@ -32,8 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--no-concentric", action="store_true", help="keep one circle around each centre")
     add("--max-circles", type=shared.ranged(int, 1), metavar="N", help="by default, all")
     regions.add_argument(parser)
-    shared.add_image_options(parser, _STAGES)
-    shared.add_batch_options(parser, "IMAGE")
+    shared.add_file_options(parser, "IMAGE")
     debugging.add_arguments(parser)
 
 

@@ -13,8 +13,8 @@ from pyhough.jobs.count.api import count_nonzero, count_pixels
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    shared.add_image_options(parser, ("count",))
-    shared.add_batch_options(parser, "IMAGE")
+    shared.add_everyday_options(parser, ("count",))
+    shared.add_file_options(parser, "IMAGE")
     debugging.add_arguments(parser)
 
 

@@ -31,6 +31,7 @@ Size = tuple[int, int]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, _STAGES)
     add, degrees = parser.add_argument, shared.ranged(float, 0, 45)
     add(
         "--min-angle",
@@ -43,13 +44,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     size = parser.add_mutually_exclusive_group().add_argument
     size("--expand", action="store_true", help="enlarge each page to hold even its blank corners")
     size("--keep-size", action="store_true", help="enlarge no page, even if ink is cut off")
-    shared.add_image_options(parser, _STAGES, rewrites=True)
-    shared.add_batch_options(parser, "SCAN")
+    shared.add_file_options(parser, "SCAN", rewrites=True)
     debugging.add_arguments(parser)
 
 
 def _believed(dpi: Dpi | None) -> Dpi | None:
-    """No scanner has pixels of such a shape, so the tags are wrong."""
+    """Return the resolution, or None if no scanner has pixels of that shape."""
     return dpi if dpi and max(dpi) <= MOST_TALLNESS * min(dpi) else None
 
 
@@ -70,7 +70,7 @@ def _canvas(page: Any, skew: float, dpi: Dpi | None, options: Namespace) -> Size
 
 
 def _film_canvas(source: Path, device: Any, options: Namespace) -> Size:
-    """A video's frames must have one size, so read through them for the largest that one needs."""
+    """Read through a video for the largest size that a frame needs, since all must have one."""
     if not source.is_file():
         raise InputError("a pipe cannot be read ahead for the size that it needs; pass --keep-size")
     sizes = []

@@ -1,4 +1,4 @@
-"""List the GPUs, the folder of cubins that each one loads, and that of the C headers."""
+"""List the GPUs, and the folders of the cubins and C headers."""
 
 from argparse import ArgumentParser, Namespace
 

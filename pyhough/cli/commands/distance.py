@@ -1,4 +1,4 @@
-"""Write each pixel's distance to the nearest nonzero one; SciPy's and OpenCV's is --to zero."""
+"""Write each pixel's distance to the nearest nonzero one."""
 
 import math
 from argparse import ArgumentParser, Namespace
@@ -26,10 +26,11 @@ _STAGES = ("edge", "above", "below", "distance")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, _STAGES)
     add = parser.add_argument
     add(
         "--to", type=lambda text: text.replace("-", "_"), choices=TARGETS, default="nonzero",
-        metavar="nonzero|zero|other-label", help="which pixels are sites (default nonzero)",
+        metavar="nonzero|zero|other-label", help="the sites: default nonzero; SciPy's is zero",
     )  # fmt: skip
     add("--volume", action="store_true", help="measure through the slices of a stack")
     add("--signed", action="store_true", help="on the sites, minus the distance to the rest")
@@ -45,8 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="[[Z,]Y,]X",
         help="the spacing; by default the file's own, or 1",
     )
-    shared.add_image_options(parser, _STAGES)
-    shared.add_batch_options(parser, "MASK")
+    shared.add_file_options(parser, "MASK")
     debugging.add_arguments(parser)
 
 

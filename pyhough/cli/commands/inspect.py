@@ -1,4 +1,4 @@
-"""List the kernels and variables of a .cu file, cubin, PTX or fatbin."""
+"""List the kernels and variables of a .cu file, cubin or PTX."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -59,7 +59,7 @@ def _ask_driver(options: Namespace) -> dict[str, KernelFacts]:
     return {k.name: KernelFacts(k.parameter_sizes, *map(k.attribute, _ATTRIBUTES)) for k in kernels}
 
 
-def _report(options: Namespace) -> dict[str, Any]:
+def _facts(options: Namespace) -> dict[str, Any]:
     path, source = _compiled(options)
     content = binaries.read(path)
     cubin = content if isinstance(content, Cubin) else None
@@ -93,20 +93,20 @@ def _report(options: Namespace) -> dict[str, Any]:
 def run(options: Namespace) -> int:
     if not compiler.is_source(options.file):
         sources.refuse_flags(options)
-    report = _report(options)
+    facts = _facts(options)
     if options.json:
-        console.show_json(report)
+        console.show_json(facts)
         return 0
-    table = [[f"kernel ({report['architecture']})", *_COLUMNS, "parameter bytes", ""]]
-    for kernel in sorted(report["kernels"], key=lambda kernel: kernel["demangled"]):
+    table = [[f"kernel ({facts['architecture']})", *_COLUMNS, "parameter bytes", ""]]
+    for kernel in sorted(facts["kernels"], key=lambda kernel: kernel["demangled"]):
         sizes = " ".join(map(str, kernel["parameters"]))
         types = ", ".join(kernel["declared"] or kernel["types"] or ())
         table.append([kernel["demangled"], *(str(kernel[key]) for key in _COLUMNS), sizes, types])
     console.show_table(table, left={0, 5, 6})
-    if report["variables"]:
-        rows = [[v["demangled"], f"__{v['space']}__", str(v["size"])] for v in report["variables"]]
+    if facts["variables"]:
+        rows = [[v["demangled"], f"__{v['space']}__", str(v["size"])] for v in facts["variables"]]
         console.show("")
         console.show_table([["variable", "space", "bytes"], *rows], left={0, 1})
-    for kernel in report["kernels"] if options.sass else ():
+    for kernel in facts["kernels"] if options.sass else ():
         console.show("\n".join(["", f"{kernel['demangled']}:", *kernel["sass"]]))
     return 0

@@ -29,6 +29,7 @@ def _canny(text: str) -> Any:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, _STAGES)
     add = parser.add_argument
     degrees = ranged(float, -360, 360)
     pixels = detectors.pixels
@@ -36,30 +37,27 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-e", "--edge-threshold", type=shared.share, default=0.2, metavar="THRESHOLD",
         help="0 to 1; higher gives fewer edges (default 0.2)",
     )  # fmt: skip
-    add(
-        "--method",
-        choices=METHODS,
-        help="default refined; standard with --mask, --canny, --rho or --theta",
-    )
-    add("--mask", action="store_true", help="the input is an edge mask already")
-    add("--votes", type=ranged(int, 0), metavar="N", help="a line needs more votes than this")
+    regions.add_argument(parser)
+
+    add = parser.add_argument_group("keeping only some lines").add_argument
     add("--max-lines", type=ranged(int, 1), metavar="N", help="keep only the strongest")
+    add("--votes", type=ranged(int, 0), metavar="N", help="a line needs more votes than this")
     add("--min-theta", type=degrees, default=0, metavar="DEG", help="0 is a vertical line")
     add("--max-theta", type=degrees, default=180, metavar="DEG", help="90 is a horizontal one")
     add("--min-length", type=pixels, metavar="PX", help="the shortest line (refined)")
     add("--min-distance", type=pixels, metavar="PX", help="between parallel lines (refined)")
+    add("--max-gap", type=pixels, metavar="PX", help="join pieces across this at most (refined)")
+
+    add = parser.add_argument_group("other methods").add_argument
     add(
-        "--max-gap",
-        type=pixels,
-        metavar="PX",
-        help="join pieces across this, and no more (refined)",
-    )
+        "--method", choices=METHODS,
+        help="default refined; standard with --mask, --canny, --rho or --theta",
+    )  # fmt: skip
+    add("--mask", action="store_true", help="the input is an edge mask already")
     add("--canny", type=_canny, metavar="LOW,HIGH|auto", help="take Canny's edges (standard)")
-    regions.add_argument(parser)
     add("--rho", type=positive, metavar="PX", help="the distance step (standard, classic)")
     add("--theta", type=positive, metavar="DEG", help="the angle step (standard, classic)")
-    shared.add_image_options(parser, _STAGES)
-    shared.add_batch_options(parser, "IMAGE")
+    shared.add_file_options(parser, "IMAGE")
     debugging.add_arguments(parser)
 
 

@@ -1,4 +1,4 @@
-"""Compile, launch, check and tune a kernel of your own, or a launch that was captured."""
+"""Launch, check and tune your own kernel, or a captured launch."""
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from pyhough.errors import UsageError
 from pyhough.files.atomic import protecting
 from pyhough.files.writing import write_image
 from pyhough.pictures.drawing import of_stage
-from pyhough.runner import contents, exporting, reports, running, sweeping, words
+from pyhough.runner import contents, exporting, printing, running, sweeping, words
 from pyhough.runner.case_inputs import CaseInputs
 from pyhough.runner.plans import CasePlan, Plan, WordsPlan
 from pyhough.runner.trial import Outputs, Trial
@@ -29,6 +29,7 @@ _SIZES = "X[,Y[,Z]]"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_single_gpu(parser)
     sources.add_arguments(parser, "a .cu file, cubin, PTX or fatbin; or a case's folder, alone")
     parser.add_argument(
         "kernel", nargs="?", metavar="KERNEL", help="its name in C++, like 'scale<float>'"
@@ -98,7 +99,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_extent("--against-grid", metavar=_SIZES)
     add("--against-block", metavar=_SIZES)
     add("--against-shared", metavar="BYTES")
-    shared.add_single_gpu(parser)
     debugging.add_arguments(parser)
 
 
@@ -129,7 +129,7 @@ def _check_usage(options: Namespace) -> None:
 
 
 def _check_outputs(options: Namespace, inputs: list[Path]) -> None:
-    """Also give --expect each output as it was spelt."""
+    """Refuse outputs that clash, and give --expect each output as it was spelt."""
     fields = [field for word in options.arguments for field in words.fields_of(word)]
     fields += [word for _, word in options.get]
     targets = [each.target for each in fields if isinstance(each, words.Buffer) and each.target]
@@ -180,19 +180,19 @@ def _run_once(plan: Plan, inputs: list[Path]) -> int:
         if options.dump:
             _dump(trial, outputs, options)
 
-    report, found = running.run_once(plan, tools, keep)
+    facts, found = running.run_once(plan, tools, keep)
     if options.check or found.faults:
-        report |= {"faults": found.faults, "notices": found.notices, "unchecked": found.unchecked}
+        facts |= {"faults": found.faults, "notices": found.notices, "unchecked": found.unchecked}
     if options.json:
-        console.show_json(report)
-    elif "outputs" in report:
-        reports.show_run(report)
+        console.show_json(facts)
+    elif "outputs" in facts:
+        printing.show_run(facts)
     for text in (
-        *report.get("differences", ()),
+        *facts.get("differences", ()),
         *(found.summary() if options.check else found.faults),
     ):
         console.tell_lines(text)
-    status = int(bool(report.get("differences") or found.faults))
+    status = int(bool(facts.get("differences") or found.faults))
     return leave(status) if found.is_stuck else status
 
 
@@ -208,7 +208,7 @@ def _sweep(plan: Plan, inputs: list[Path]) -> int:
     for row in result.rows if options.json else ():
         console.show_json(row)
     if result.rows and not options.json:
-        reports.show_sweep(result.rows)
+        printing.show_sweep(result.rows)
     return leave(result.status) if result.is_stuck else result.status
 
 

@@ -16,12 +16,12 @@ _STAGES = "edge", "segments"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, _STAGES)
     add = parser.add_argument
     add("--min-length", type=detectors.pixels, metavar="PX", help="the shortest segment")
     add("--max-segments", type=shared.ranged(int, 1), metavar="N", help="by default, all")
     regions.add_argument(parser)
-    shared.add_image_options(parser, _STAGES)
-    shared.add_batch_options(parser, "IMAGE")
+    shared.add_file_options(parser, "IMAGE")
     debugging.add_arguments(parser)
 
 

@@ -14,6 +14,7 @@ from pyhough.pictures.ranges import Rule
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(parser, ("sobel", "edge"))
     output = parser.add_mutually_exclusive_group()
     output.add_argument(
         "--mode",
@@ -24,8 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-e", "--edge-threshold", type=shared.share, metavar="THRESHOLD",
         help="write the mask of the edges above this, 0 to 1",
     )  # fmt: skip
-    shared.add_image_options(parser, ("sobel", "edge"))
-    shared.add_batch_options(parser, "IMAGE")
+    shared.add_file_options(parser, "IMAGE")
     debugging.add_arguments(parser)
 
 

@@ -1,4 +1,4 @@
-"""Write the disparity, the depth or the point cloud of pairs of views."""
+"""Write the disparity, depth or point cloud of pairs of views."""
 
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -38,6 +38,9 @@ _KITTI_SCALE = 256
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    shared.add_everyday_options(
+        parser, ("levels", "confidence", "aligned", "disparity", *RECTIFIED_STAGES, *_LEVELS)
+    )
     add = parser.add_argument
     add("left", type=Path, metavar="LEFT", help="an image, a video or a folder")
     add(
@@ -65,6 +68,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--kitti", action="store_true", help="write a 16-bit PNG of 256 times the disparity")
     add("--truth", type=Path, metavar="FILE", help="print the errors against this; 0 is unknown")
     add("--truth-scale", type=positive, default=1, metavar="S", help="FILE holds S times the truth")
+    stereo_depth.add_arguments(parser)
     add = parser.add_argument_group("overriding the preset").add_argument
     add("--levels", type=ranged(int, 1, MOST_LEVELS), metavar="N", help="of the pyramid")
     add(
@@ -81,12 +85,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PX",
         help="smooth the images first",
     )
-    stereo_depth.add_arguments(parser)
-    shared.add_image_options(
-        parser, ("levels", "confidence", "aligned", "disparity", *RECTIFIED_STAGES, *_LEVELS)
-    )
-    shared.add_batch_options(parser)
-    parser.set_defaults(jobs=2)  # each thread holds a whole solve's scratch
+    shared.add_file_options(parser)
+    parser.set_defaults(jobs=2)  # Each thread holds a whole solve's scratch.
     debugging.add_arguments(parser)
 
 
@@ -104,7 +104,7 @@ def _read_truth(options: Namespace, shape: tuple[int, ...]) -> NDArray[Any]:
 
 
 def _errors(disparity: NDArray[Any], truth: NDArray[Any]) -> dict[str, Any]:
-    """A pixel with no disparity counts as bad, and is left out of the mean."""
+    """Score a result. A pixel with no disparity counts as bad, and is left out of the mean."""
     error = abs(disparity - truth)[np.isfinite(truth) & (truth != 0)]
     found = error[~np.isnan(error)]
     return {
@@ -114,7 +114,7 @@ def _errors(disparity: NDArray[Any], truth: NDArray[Any]) -> dict[str, Any]:
 
 
 def _kitti(disparity: NDArray[Any]) -> NDArray[np.uint16]:
-    """0 stands for no disparity, so a valid one is 1 at least."""
+    """Scale disparities as KITTI does. 0 stands for none, so a valid one is 1 at least."""
     known = np.nan_to_num(disparity)
     scaled = np.rint(known * _KITTI_SCALE)
     if scaled.max() > 65535 or scaled.min() < 0:
@@ -131,10 +131,10 @@ def _picture(disparity: NDArray[Any], count: int, options: Namespace, suffix: st
 
 
 def _range(left: Any, right: Any, device: Any, options: Namespace) -> int:
-    """How many disparities to search, with a notice if something seems wrong with the pair."""
+    """Return how many disparities to search, and tell if something seems wrong with the pair."""
     count: int | None = options.disparities
     low, is_watched = options.min_disparity, debugging.observing(options)
-    if count and is_watched:  # the tools are to see the job alone
+    if count and is_watched:  # The tools are to see the job alone.
         return count
     pair = checked_pair(left, right, options.value_range, device)
     with observe.hiding_stages():

@@ -5,12 +5,12 @@ from pyhough.kernels.libstereo import MAX_DISPARITIES
 
 # Shares of valid pixels. Swapping a sound pair's views loses 0.35 to 0.65.
 _SURELY_SOUND, _SWAPPING_GAINS = 0.85, 0.1
-_MOST_BEYOND = 0.005  # of the confident pixels
-_ROWS_APART = 0.6  # sound pairs measure up to 0.4, and one row's offset from 0.78
+_MOST_BEYOND = 0.005  # This is a share of the confident pixels.
+_ROWS_APART = 0.6  # Sound pairs measure up to 0.4, and one row's offset from 0.78.
 
 
 def advice(pair: Pair, survey: Survey, low: int, count: int, *, is_aligned: bool) -> str | None:
-    """`survey` is the pair's from `low`, and `count` disparities were searched."""
+    """Say what seems wrong. `survey` is from `low`, and `count` disparities were searched."""
     if survey.valid_share < _SURELY_SOUND:
         (swapped,) = surveys(pair._replace(left=pair.right, right=pair.left), low)
         if len(swapped.labels) and swapped.valid_share > survey.valid_share + _SWAPPING_GAINS:

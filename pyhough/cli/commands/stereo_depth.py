@@ -54,7 +54,7 @@ def outputs(options: Namespace) -> list[extras.Extra]:
 
 
 def _named_cameras(options: Namespace) -> list[int] | None:
-    """KITTI keeps a camera's views in a folder like image_02, and Kalibr's users in cam0."""
+    """Take the cameras' numbers from folders like KITTI's image_02 or Kalibr's cam0."""
     pattern = r"(?:^|/)(?:image_0?|cam)(\d)(?=/|$)"
     found = [
         re.findall(pattern, str(path).replace("\\", "/")) for path in (options.left, options.right)
@@ -112,7 +112,7 @@ def halves(frame: Any, rig: Rig | None) -> tuple[Any, Any]:
 
 
 def with_holes(values: NDArray[Any], suffix: str) -> NDArray[Any]:
-    """A PFM's holes are infinite, as Middlebury's are."""
+    """Mark the holes as the format does. A PFM's are infinite, as Middlebury's are."""
     return np.where(np.isnan(values), np.float32("inf"), values) if suffix == ".pfm" else values
 
 

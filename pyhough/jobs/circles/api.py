@@ -46,7 +46,7 @@ def find_circles(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Any:
-    """The circles of an image, best first: (n,) records of x, y, radius and coverage.
+    """Return the circles of an image, best first: (n,) records of x, y, radius and coverage.
 
     The first three are in pixels. Coverage is the share of the rim that has an edge, from 0 to 1.
     A thing that is a little oval gives its mean radius, and a soft spot that at half its height.
@@ -79,7 +79,7 @@ def find_circles(
 def draw_circles(
     image: Any, circles: Circles, *, value_range: ValueRange = None
 ) -> NDArray[np.uint8]:
-    """An (h, w, 3) uint8 copy of the image on the host, with the circles and their centres drawn.
+    """Draw circles and their centres on a copy of the image: (h, w, 3) uint8, on the host.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     circles: the records that `find_circles` gave.

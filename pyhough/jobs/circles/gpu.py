@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
+from pyhough.engine.branch import Lane
 from pyhough.engine.convert import RegionArguments, as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
-from pyhough.engine.lane import Lane
 from pyhough.engine.queue import Queue, zeroed
 from pyhough.jobs import reports
 from pyhough.jobs.circles.plan import Plan
@@ -18,7 +18,7 @@ from pyhough.kernels.libcircles import FOLLOW_THREADS, RANKED_CIRCLE, RAYS, RIM_
 
 _PIXELS_FOR_A_BLOCK = 1024
 _DROP_BLOCKS = 2  # This is for each multiprocessor. More would only queue for their tickets.
-_FOLLOW_WAVES = 8  # guesses differ in their cost, and small shares even that out
+_FOLLOW_WAVES = 8  # Guesses differ in their cost, and small shares even that out.
 # Ten times what photos need. An image with more is done again, with as much room as it takes.
 _PIXELS_FOR_A_CENTRE, _PIXELS_FOR_A_CANDIDATE, _SPARE_ROOM = 8, 64, 256
 _REPORT = reports.Layout(RANKED_CIRCLE, most_ranked=65536)
@@ -155,17 +155,17 @@ def read_circles(content: memoryview, images: int, plan: Plan) -> list[Detection
 
 
 def find_many_circles(
-    run: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+    branch: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
 ) -> Detection:
-    """For an image that outgrew a list or the report. Each try tells how much room it lacked."""
+    """Search an image that outgrew a list or the report. Each try tells what room it lacked."""
     room = _usual_room(plan)
     while True:
         layout = _REPORT._replace(most_ranked=room.candidates)
-        report = run.scratch(
+        report = branch.scratch(
             "report", reports.HEADER.size + room.candidates * RANKED_CIRCLE.itemsize, np.uint8
         )
-        _search(run, image, plan, region, room, report)
-        content = run.download(report).data
+        _search(branch, image, plan, region, room, report)
+        content = branch.download(report).data
         needed, found = _room_for(content, room), layout.read(content, 1, None)[0]
         if needed == room and found:
             return _in_order(found, plan)

@@ -16,8 +16,8 @@ from pyhough.kernels.libcircles import (
 )
 
 SMALLEST_RADIUS = 5
-_SMALLEST_SIDE = 7  # of a level
-_GUESS_SLACK = 1.3  # a fit may change a guess's radius by this factor
+_SMALLEST_SIDE = 7  # No level of the pyramid is smaller.
+_GUESS_SLACK = 1.3  # A fit may change a guess's radius by this factor.
 _ANY_RADIUS = 2**22
 
 
@@ -38,7 +38,7 @@ class Plan:
         self.concentric, self.max_circles = concentric, max_circles
         self.min_radius = math.ceil(least * PIXEL)
         self.max_radius = math.floor(most * PIXEL)
-        """In parts of PIXEL."""
+        """Both limits are in parts of PIXEL."""
         self.least_guess = int(least / _GUESS_SLACK)
         self.most_guess = math.ceil(most * _GUESS_SLACK)
 

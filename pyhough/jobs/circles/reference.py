@@ -21,7 +21,7 @@ from pyhough.kernels import libcircles as k
 from pyhough.kernels.common import CIRCLE, PIXEL, UNIT
 from pyhough.pictures.pixels import as_mask, as_picture
 
-_AT_ONCE = 256  # guesses, which keeps their samples in the cache
+_AT_ONCE = 256  # The samples of so many guesses stay in the cache.
 
 
 def _pyramid(image: Values, plan: Plan, region: Values | None) -> list[Field]:
@@ -36,7 +36,7 @@ def _pyramid(image: Values, plan: Plan, region: Values | None) -> list[Field]:
 
 
 def _centres(edges: Crests, low: int, polarity: int) -> tuple[Values, ...]:
-    """The rows and columns of the peaks of an octave's votes."""
+    """Return the rows and columns of the peaks of an octave's votes."""
     (height, width), pad = edges.numbers.shape, 2 * low + 3 + k.OUTSIDE
     pitch, per_unit = width + 2 * pad, -polarity * (64 * PIXEL // UNIT)
     spacing = 2 if low >= k.SPARSE_RADIUS else 1
@@ -65,7 +65,7 @@ def _centres(edges: Crests, low: int, polarity: int) -> tuple[Values, ...]:
 
 
 def _likely_radii(field: Field, centres: Values, polarity: Values, low: int) -> tuple[Values, ...]:
-    """Which centre, and which radius from `low`: those at which the sectors with an edge peak."""
+    """Return each centre's number, and the radii from `low` at which most sectors have an edge."""
     sectors = slice(None, None, 2)
     points = points_at(centres, np.arange(low - 3, 2 * low + 4) * PIXEL, sectors)
     slope, across = slopes_of(
@@ -84,7 +84,7 @@ def _likely_radii(field: Field, centres: Values, polarity: Values, low: int) -> 
 
 
 def _guesses(field: Field, number: int, plan: Plan) -> Iterator[Values]:
-    """Rows of a ring, its polarity, and a number that no other guess has."""
+    """Yield a row for each guess: its ring, its polarity, and a number that no other has."""
     edges = Crests(field.gx, field.gy, k.FAINTEST_RIM, field.counts)
     if number == 0:
         observe.stage("edge", lambda: (edges.numbers > 0) * np.uint8(255))
@@ -105,13 +105,13 @@ def _guesses(field: Field, number: int, plan: Plan) -> Iterator[Values]:
 
 
 def _needed_coverage(size: Values) -> Values:
-    """By a circle's radius in widths of its edge."""
+    """Return the coverage that a circle needs, given its radius in widths of its edge."""
     past = [size.clip(low, 2 * low) - low for low in (5, 10, 20)]
     return f4(0.9) - past[0] * f4(0.02) - past[1] * f4(0.025) - past[2] * f4(0.005)
 
 
 def _follow(fields: list[Field], guesses: Values) -> NDArray[np.void]:
-    """From the last of these levels to the first. It gives those that have enough coverage."""
+    """Refit guesses from the coarsest of these levels to the finest, and keep the well covered."""
     found = np.zeros(len(guesses), CANDIDATE)
     going = np.arange(len(guesses))
     rings = guesses[:, :3]

@@ -32,7 +32,10 @@ CANDIDATE = np.dtype(
 
 
 def points_at(rings: Values, distance: Any, rays: Any = slice(None)) -> tuple[Values, Values]:
-    """`distance` is (circles or 1, 1, samples), and the results are (circles, rays, samples)."""
+    """Return the points at these distances along each ring's rays.
+
+    `distance` is (circles or 1, 1, samples), and the results are (circles, rays, samples).
+    """
     half = 1 << k.RAY_BITS - 1
     x, y = (
         rings[:, axis, None, None]
@@ -83,7 +86,7 @@ class Field(NamedTuple):
 
 
 class Steps(NamedTuple):
-    """The strongest on each ray. All are 0 for none."""
+    """The strongest step in brightness on each ray. A ray with none has zeros."""
 
     strength: Values
     offset: Values
@@ -116,7 +119,7 @@ def steps_at(field: Field, rings: Values, radii: Values, polarity: Values, is_bl
 
 
 def best_change(weights: Values, offsets: Values) -> Values:
-    """Of each ring, by weighted least squares."""
+    """Return the change of each ring's centre and radius, by weighted least squares."""
 
     def total(part: Values, bits: int = 0) -> Values:
         return (weights * part).sum(1).astype(f4) * f4(2.0**-bits)

@@ -31,7 +31,7 @@ class Classic(NamedTuple):
     max_theta: float
 
     def ticks(self, height: int, width: int) -> tuple[int, int]:
-        """How many angles cover a full turn, and how many radii the image."""
+        """Return how many angles cover a full turn, and how many radii cover the image."""
         angles = 2 * math.pi / self.angle_step
         radii = math.hypot(width, height) / self.radius_step
         check_accumulator_size(angles, radii)
@@ -53,7 +53,7 @@ def _turn(listed: NDArray[np.int64], settings: Classic) -> NDArray[np.floating]:
 
 
 def list_peaks(accumulator: NDArray[np.uint32], settings: Classic) -> NDArray[np.uint32]:
-    """The local maxima above the threshold, strongest first, as angle << 16 | radius."""
+    """Return the local maxima above the threshold, strongest first, as angle << 16 | radius."""
     radii, angles = accumulator.shape
     threshold = settings.votes
     if threshold is None:
@@ -87,7 +87,7 @@ def describe(
     height: int,
     width: int,
 ) -> Lines:
-    """The peaks in the standard convention, where theta is under half a turn."""
+    """Return the peaks in the standard convention, where theta is under half a turn."""
     a, r = (peaks >> 16).astype(np.int64), peaks & 0xFFFF
     theta, rho = _turn(a, settings), r * float(np.float32(settings.radius_step))
     far_side = theta >= np.pi

@@ -20,7 +20,7 @@ _PIXELS = replace(_COUNT, enqueue=gpu.count_pixels, reference=reference.count_pi
 def count_nonzero(
     array: Any, *, batch: bool = False, device: DeviceChoice = None, stream: Any = None
 ) -> Any:
-    """How many elements are not zero. NaN counts, and -0.0 does not.
+    """Return how many elements are not zero. NaN counts, and -0.0 does not.
 
     array: of any shape, size and type of number.
     batch: give an (n,) int64 array of the counts along the first axis.

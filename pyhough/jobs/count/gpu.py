@@ -19,8 +19,8 @@ _COUNT_ROWS = {
     4: libcount.count_rows32,
     8: libcount.count_rows64,
 }
-_SIGN_BITS = {2: 0x80008000, 4: 0x80000000, 8: 0x80000000}  # of the floats in a word
-_WAVES = 4  # several waves of blocks end more evenly than one
+_SIGN_BITS = {2: 0x80008000, 4: 0x80000000, 8: 0x80000000}  # They mark a word's signs, by size.
+_WAVES = 4  # Several waves of blocks end more evenly than one.
 # Only arrays that have several blocks each use it, so no more than there are blocks in the waves.
 _NO_PROGRESS = np.zeros(4096, np.uint64)
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-_SHORTEST_ROW = 64  # in bytes; shorter rows leave most of a warp idle
+_SHORTEST_ROW = 64  # Rows of fewer bytes leave most of a warp idle.
 
 
 class Axis(NamedTuple):
@@ -12,11 +12,11 @@ class Axis(NamedTuple):
 
 class Layout(NamedTuple):
     offset: int
-    """From the first element to the lowest in memory."""
+    """The bytes from the first element to the one that lies lowest in memory."""
     repeats: int
     """How often a broadcast repeats each element."""
     axes: list[Axis]
-    """From the fastest, merged where they can be, with positive strides. There is one at least."""
+    """One or more axes, fastest first, merged where they can be, with positive strides."""
 
 
 def layout_of(shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int) -> Layout:
@@ -36,7 +36,7 @@ def layout_of(shape: tuple[int, ...], strides: tuple[int, ...], itemsize: int) -
 
 
 def as_rows(layout: Layout, itemsize: int) -> tuple[int, Axis] | None:
-    """The bytes of a row and the axis of the rows, if the view is rows of packed elements."""
+    """Return a row's bytes and the rows' axis, if the view is rows of packed elements."""
     along, *others = layout.axes
     row_bytes = along.length * itemsize
     if along.stride != itemsize or len(others) > 1:

@@ -49,7 +49,7 @@ def depth(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (h, w) float32 depth, focal * baseline / (disparity + offset), in the baseline's unit.
+    """Return the float32 depth, focal * baseline / (disparity + offset), in the baseline's unit.
 
     It is infinite where the sum is 0, and NaN where that is NaN or negative.
 
@@ -84,7 +84,7 @@ def point_cloud(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (h, w, 3) float32 point (X, Y, Z) / W of each pixel, where (X, Y, Z, W) = q (x, y, d, 1).
+    """Return each pixel's point (X, Y, Z) / W as float32, where (X, Y, Z, W) = q (x, y, d, 1).
 
     disparity: (h, w), in pixels. NaN gives a point of NaNs.
     q: the 4x4 matrix that `cv2.stereoRectify` gives. The points are in its baseline's unit.

@@ -92,7 +92,7 @@ def distance_transform(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Each pixel's exact distance to the nearest NONZERO pixel, as float32; infinite with none.
+    """Return each pixel's exact distance to the nearest NONZERO one, as float32, or infinity.
 
     That is the opposite of SciPy and OpenCV, which measure to the zeros; to="zero" gives theirs.
 

@@ -32,7 +32,7 @@ def threads_for(pixels: int) -> int:
 
 
 def gaps_of(queue: Queue, words: DeviceArray) -> DeviceArray:
-    """From each word to the nearest marks before and after it."""
+    """Return the distance from each word to the nearest marks before and after it."""
     count, bands, columns = words.shape
     gaps = queue.scratch("gaps", (count, bands, columns, 2), np.uint16)
     threads = WARP * min(_MOST_WARPS, blocks(bands, _BANDS_PER_WARP))
@@ -111,7 +111,7 @@ def _tiling(queue: Queue, lines: AxisLines, value_size: int) -> _Tiling:
 def _kernel(
     queue: Queue, volumes: DeviceArray, settings: Distance, is_last: bool
 ) -> tuple[Callable[..., None], int]:
-    """For one pass, and the bytes of its values. Either all passes track sites, or none does."""
+    """Return one pass's kernel, and the bytes of its values. All passes track sites, or none."""
     squared_diagonal = sum(side * side for side in volumes.shape[1:])
     if settings.sampling or squared_diagonal >= libdistance.MOST_SQUARED:
         return libdistance.track_lines_spaced, 8
@@ -129,7 +129,7 @@ def _sided_row_bytes(first: _Words) -> int:
 
 
 def _suits_rows(queue: Queue, settings: Distance, first: _Words) -> bool:
-    """Whether the faster kernel for signed and labelled images can do it."""
+    """Say whether the faster kernel for signed and labelled images can do it."""
     is_plain = not (settings.is_volume or settings.sampling or settings.with_indices)
     fits = _sided_row_bytes(first) + libdistance.ANCHOR_BYTES <= queue.device.shared_per_block
     return is_plain and fits and first.gaps is not None

@@ -18,5 +18,5 @@ class Distance(NamedTuple):
 
     @property
     def has_sides(self) -> bool:
-        """Each pixel looks for a pixel unlike itself, and no pixel is a site for all."""
+        """Whether each pixel looks for one unlike itself, so that none is a site for all."""
         return self.is_signed or self.to_other_label

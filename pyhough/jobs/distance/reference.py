@@ -19,7 +19,7 @@ _PIXELS_AT_ONCE = 1 << 18
 def _around(
     marks: NDArray[np.bool_],
 ) -> tuple[NDArray[np.int32], NDArray[np.int32], NDArray[np.int32]]:
-    """On the first axis: each place, the last mark up to it, and the first mark from it."""
+    """Return each place on the first axis, the last mark up to it, and the first mark from it."""
     y = np.arange(len(marks), dtype=np.int32).reshape(-1, *[1] * (marks.ndim - 1))
     above = np.maximum.accumulate(np.where(marks, y, np.int32(-_NONE)))
     return y, above, np.minimum.accumulate(np.where(marks, y, np.int32(_NONE))[::-1])[::-1]
@@ -32,7 +32,7 @@ def _nearer(back: NDArray[np.int32], forth: NDArray[np.int32]) -> NDArray[np.int
 
 
 def _to_sites(sites: NDArray[np.bool_]) -> NDArray[np.int32]:
-    """The offset to the nearest site along the first axis; the earlier one of two."""
+    """Return the offset to the nearest site along the first axis; the earlier one of two."""
     y, above, below = _around(sites)
     if sites.ndim == 2:
 
@@ -46,7 +46,7 @@ def _to_sites(sites: NDArray[np.bool_]) -> NDArray[np.int32]:
 
 
 def _to_others(labels: NDArray[Any]) -> NDArray[np.int32]:
-    """The same, to the nearest pixel with another value."""
+    """Return the offset along the first axis to the nearest pixel with another value."""
     changes = np.zeros((len(labels) + 1, *labels.shape[1:]), bool)
     changes[1:-1] = labels[1:] != labels[:-1]
     y, above, below = _around(changes)
@@ -54,14 +54,14 @@ def _to_others(labels: NDArray[Any]) -> NDArray[np.int32]:
 
 
 def _nearest_columns(rise: NDArray[Any]) -> NDArray[np.intp]:
-    """For each x of each row, the first k that minimises rise[k] + (x - k)².
+    """Return, for each x of each row, the first k that minimises rise[k] + (x - k)².
 
     That k never falls as x grows. So each round solves the pixels halfway between solved ones,
     searching only between their answers, and all the searches of a round cover the row once.
     """
     height, width = rise.shape
     step = 1 << width.bit_length()
-    best = np.full((height, step + 1), width - 1)  # pixel x is at x + 1
+    best = np.full((height, step + 1), width - 1)  # Pixel x is at x + 1.
     best[:, 0] = 0
     row_starts = np.arange(height)[:, None] * width
     while step := step // 2:
@@ -84,7 +84,7 @@ def _squares(offsets: list[NDArray[np.int32]], spacing: Sequence[float]) -> NDAr
 def _search(
     offsets: list[NDArray[np.int32]], labels: NDArray[Any] | None, spacing: Sequence[float]
 ) -> list[NDArray[np.int32]]:
-    """From each pixel's offsets to its nearest site over the earlier axes, those over one more."""
+    """Extend each pixel's offsets to its nearest site by one more axis."""
     axis, whole = len(offsets), offsets[0].shape
     length, steps = whole[axis], [step / spacing[axis] for step in spacing]
     lines = [np.moveaxis(part, axis, -1).reshape(-1, length) for part in offsets]
@@ -97,7 +97,7 @@ def _search(
         for part in across:
             part[:] = np.take_along_axis(part, columns, 1)
         along[:] = columns - np.arange(length)
-        if labels is not None:  # all beyond the ends of a pixel's own run is farther than they are
+        if labels is not None:  # Nothing beyond the ends of a pixel's own run is nearer.
             ends = _to_others(labels[start : start + at_once].T).T
             is_nearer = _squares([ends], [1]) < _squares(strip, steps)
             for part in strip:

@@ -49,7 +49,7 @@ def gray(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (h, w) uint8 gray of an image.
+    """Return the (h, w) uint8 gray of an image.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     weights: "bt601", as in OpenCV; "bt709"; or "mean".
@@ -88,7 +88,7 @@ def sobel_gradients(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """(gx, gy), each (h, w), positive to the right and downwards, and equal to `cv2.Sobel`.
+    """Return (gx, gy), each (h, w), positive to the right and downwards, and equal to `cv2.Sobel`.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     size: 1, 3, 5, 7 or "scharr". The results are int16, but int32 for 7.
@@ -133,7 +133,7 @@ def sobel(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (h, w) edge strength, in uint8 unless it is exact.
+    """Return the (h, w) edge strength, in uint8 unless it is exact.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     mode: "magnitude" is hypot(gx, gy) / 4, rounded and capped at 255. "classic" is the signed sum
@@ -176,7 +176,7 @@ def edges(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """An (h, w) uint8 mask: 255 where |gx| + |gy| > 2040 * threshold, and 0 on the border.
+    """Return an (h, w) uint8 mask: 255 where |gx| + |gy| > 2040 * threshold, and 0 on the border.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     threshold: 0 to 1. A step from black to white reaches 0.5.

@@ -49,7 +49,7 @@ def canny(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """Thin edges, as an (h, w) uint8 mask of 0 and 255. It equals `cv2.Canny`.
+    """Return thin edges, as an (h, w) uint8 mask of 0 and 255. It equals `cv2.Canny`.
 
     image: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA. Each pixel goes by its strongest channel.
     low, high: an edge's strength passes `low` all along it, and `high` somewhere. With size 3, a
@@ -84,7 +84,7 @@ def canny(
 def with_thresholds(
     image: Any, settings: Canny, value_range: ValueRange, device: DeviceChoice
 ) -> tuple[Any, tuple[float, float]]:
-    """One image's mask, and the thresholds that made it."""
+    """Return one image's mask, and the thresholds that made it."""
     image = arguments.image(image)
     outputs = ("canny", image.shape[:2], _UINT8), ("thresholds", (2,), _INT32)
     settings = settings._replace(gives_thresholds=settings.thresholds is None)

@@ -23,7 +23,7 @@ _STRIP_ROWS, SLIDER_ROWS = (2, 12), (8, 48)
 
 
 def strip_rows(queue: Queue, strips: int, height: int, bounds: tuple[int, int]) -> int:
-    """Short strips load more rows twice, and long ones leave a small image too few warps."""
+    """Choose a strip's height. Short ones load more rows twice, and tall ones give few warps."""
     rows = strips * height // (_WARPS_PER_MULTIPROCESSOR * queue.device.multiprocessors)
     return max(bounds[0], min(bounds[1], rows))
 
@@ -34,7 +34,7 @@ def gray(queue: Queue, images: DeviceArray, weights: str, out: DeviceArray) -> N
         return
     rgb = as_pixels(queue, images)
     count, height, width = out.shape
-    if rgb.strides[1] == 3 * width:  # one long row has only two ragged ends
+    if rgb.strides[1] == 3 * width:  # One long row has only two ragged ends.
         height, width = 1, height * width
     grid = blocks(width + CHUNK - 1, CHUNK * _THREADS), height, count
     libsobel.to_gray(
@@ -51,7 +51,7 @@ def gray(queue: Queue, images: DeviceArray, weights: str, out: DeviceArray) -> N
 
 
 def as_gray(queue: Queue, images: DeviceArray) -> DeviceArray:
-    """8-bit gray with packed rows, at any pitch."""
+    """Return 8-bit gray with packed rows, at any pitch."""
     if images.ndim == 3:
         return as_pixels(queue, images)
     out = queue.scratch("gray", images.shape[:3], np.uint8)

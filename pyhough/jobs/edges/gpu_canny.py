@@ -17,7 +17,7 @@ from pyhough.kernels.libcanny import TILE_ROWS, TILE_THREADS, TILE_WORDS
 from pyhough.pictures import samples
 
 _THREADS = 256
-_STRIP_ROWS = 8, 32  # the fewest and most; each strip needs four rows more
+_STRIP_ROWS = 8, 32  # These are the fewest and the most. Each strip needs four rows more.
 
 
 def _choose(queue: Queue, images: DeviceArray, canny: Canny, chosen: DeviceArray) -> None:

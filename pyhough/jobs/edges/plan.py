@@ -30,20 +30,20 @@ class Filter(NamedTuple):
 SHARP = Filter((-1, -4, 0, 4, 1), TAPS[5][1], 8)
 MEDIUM, SOFT = Filter(*TAPS[5], 8), Filter(*TAPS[7], 11)
 
-_SMALLEST_SIDE = 128  # shrinking stops here, so that a strip keeps its detail
+_SMALLEST_SIDE = 128  # Shrinking stops here, so that a strip keeps its detail.
 _PAST_ANY_STRENGTH = 2**31 - 1
 
 
 class Canny(NamedTuple):
     thresholds: tuple[float, float] | None
-    """Low and high, in the units of the gradients. None has them chosen for each image."""
+    """The low and the high one, in the gradients' units. None lets each image choose."""
     aperture: int = 3
     is_l2: bool = False
     gives_thresholds: bool = False
-    """The chosen ones are a second result."""
+    """Whether the chosen thresholds are a second result."""
 
     def limit(self, threshold: float) -> int:
-        """What a strength must exceed. An aperture of 7 works in sixteenths, and L2 in squares."""
+        """Return what a strength must exceed. Aperture 7 works in sixteenths, and L2 in squares."""
         scaled = threshold / 16 if self.aperture == 7 else threshold
         limit = min(scaled, MOST_L2_THRESHOLD) ** 2 if self.is_l2 else scaled
         return int(min(limit, _PAST_ANY_STRENGTH))

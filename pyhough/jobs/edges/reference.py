@@ -23,7 +23,7 @@ def filtered(padded: Image, down: tuple[int, ...], across: tuple[int, ...]) -> I
 
 
 def gradients_of_plane(plane: Image, aperture: int, reflects: bool = False) -> tuple[Image, Image]:
-    """In the plane's own type."""
+    """Return gx and gy, in the plane's own type."""
     slope, smoothing = TAPS[aperture]
     padded = np.pad(plane, len(slope) // 2, "reflect" if reflects else "edge")
     return filtered(padded, smoothing, slope), filtered(padded, slope, smoothing)

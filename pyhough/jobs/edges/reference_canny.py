@@ -48,7 +48,7 @@ def _peaks(gx: Integers, gy: Integers, strengths: Integers) -> Mask:
 
 
 def _roots(count: int, a: Integers, b: Integers) -> Integers:
-    """The lowest node of each node's group, where a[i] and b[i] are joined."""
+    """Return the lowest node of each node's group, where a[i] and b[i] are joined."""
     roots = np.arange(count)
     while len(a):
         np.minimum.at(roots, np.maximum(a, b), np.minimum(a, b))
@@ -60,7 +60,7 @@ def _roots(count: int, a: Integers, b: Integers) -> Integers:
 
 
 def _strong_groups(candidates: Mask, strong: Mask) -> Mask:
-    """A union-find over the runs of the rows."""
+    """Keep the groups of candidates that hold a strong pixel, by a union-find over runs."""
     padded = np.pad(candidates, ((0, 1), (1, 1)))
     flat, pitch = padded.ravel(), padded.shape[1]
     runs = np.cumsum(np.diff(flat.view(np.int8), prepend=np.int8(0)) == 1, dtype=np.int32)

@@ -10,7 +10,7 @@ f4 = np.float32
 
 
 def _tops(magnitude: Values, along_x: NDArray[np.bool_]) -> tuple[NDArray[np.bool_], Values]:
-    """Where the magnitude peaks along its axis, and the top's place there, from 0 to PIXEL."""
+    """Return where the magnitude peaks along its axis, and the top's place, from 0 to PIXEL."""
     rise = magnitude - np.where(along_x, np.roll(magnitude, 1, 1), np.roll(magnitude, 1, 0))
     fall = magnitude - np.where(along_x, np.roll(magnitude, -1, 1), np.roll(magnitude, -1, 0))
     is_crest = np.zeros(magnitude.shape, bool)

@@ -20,7 +20,10 @@ from pyhough.pictures import samples
 
 
 class Edges(NamedTuple):
-    """`numbers` maps each pixel to its edge, or to 0. The lists have a blank entry for that."""
+    """A picture's thin edges.
+
+    `numbers` maps each pixel to its edge, or to 0. The lists have a blank entry for that.
+    """
 
     numbers: Values
     x: Values
@@ -28,7 +31,7 @@ class Edges(NamedTuple):
     direction: Values
     along_x: NDArray[np.bool_]
     offset: Values
-    """From the pixel's centre, in parts of PIXEL, along x or else along y."""
+    """The edge's distance from its pixel's centre, in parts of PIXEL, along x or else y."""
     size: Values
 
 
@@ -61,7 +64,7 @@ def direction_of(x: Any, y: Any) -> Any:
 
 
 def _ink(luma: Values, y: Values, x: Values) -> int:
-    """The rarer tone lies further from its surroundings, so it sets the sign of the cubes."""
+    """Return 1 if the rarer tone is light, else -1. It lies further from its surroundings."""
     around = sum(
         luma[(y + down).clip(0, len(luma) - 1), (x + across).clip(0, luma.shape[1] - 1)]
         for down in (-k.INK_REACH, 0, k.INK_REACH)
@@ -96,7 +99,7 @@ def find_edges(image: Values, working: Working, region: Values | None = None) ->
     numbers[present] = np.arange(1, len(x))
 
     def drop_to(way: int) -> Values:
-        """Past the middle of a thin stroke the gradient turns round, and counts as negative."""
+        """Return the fall to a neighbour. A gradient that has turned round counts as negative."""
         near = y + 1 + way * ~along_x[at], x + 1 + way * along_x[at]
         has_turned = wide_x[near] * gx[at] + wide_y[near] * gy[at] < 0
         return magnitude[at] - np.where(has_turned, -around[near], around[near])

@@ -11,7 +11,7 @@ from pyhough.engine.execute import execute
 from pyhough.engine.request import DeviceChoice, Job, Report, Request
 from pyhough.errors import InputError
 from pyhough.jobs.hough import gpu, gpu_peaks, reference
-from pyhough.jobs.hough.plan import Grid, Search, grid_for
+from pyhough.jobs.hough.plan import Lattice, Search, lattice_for
 from pyhough.jobs.records import records_of
 from pyhough.pictures import arguments
 
@@ -29,7 +29,7 @@ _ACCUMULATOR = Job(
     takes_stacks=True,
 )
 Steps = NDArray[np.float32]
-_MOST = 2**31 - 1  # beyond any count of votes or lines
+_MOST = 2**31 - 1  # No count of votes or lines is larger.
 
 
 def checked_angles(min_theta: Any, max_theta: Any) -> tuple[float, float]:
@@ -40,11 +40,11 @@ def checked_angles(min_theta: Any, max_theta: Any) -> tuple[float, float]:
     return low, high
 
 
-def checked_grid(
+def checked_lattice(
     shape: tuple[int, ...], rho: Any, theta: Any, min_theta: Any, max_theta: Any
-) -> Grid:
+) -> Lattice:
     steps = arguments.positive(rho, "rho"), arguments.positive(theta, "theta")
-    return grid_for(shape[0], shape[1], *steps, *checked_angles(min_theta, max_theta))
+    return lattice_for(shape[0], shape[1], *steps, *checked_angles(min_theta, max_theta))
 
 
 def checked_votes(votes: Any, name: str) -> int:
@@ -58,8 +58,8 @@ def checked_max_lines(max_lines: Any) -> int | None:
 def _search(
     shape: tuple[int, ...], rho: Any, theta: Any, low: Any, high: Any, threshold: Any, most: Any
 ) -> Search:
-    grid = checked_grid(shape, rho, theta, low, high)
-    return Search(grid, checked_votes(threshold, "threshold"), checked_max_lines(most))
+    lattice = checked_lattice(shape, rho, theta, low, high)
+    return Search(lattice, checked_votes(threshold, "threshold"), checked_max_lines(most))
 
 
 # Checking these again would be a tenth of a small call's time.
@@ -79,7 +79,7 @@ def hough_lines(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Any:
-    """A mask's lines, strongest first, as cv2.HoughLines finds them.
+    """Return a mask's lines, strongest first, as cv2.HoughLines finds them.
 
     The result is (n,) records of rho, theta, votes, x0, y0, x1, y1, with the ends on the border.
 
@@ -99,7 +99,7 @@ def hough_lines(
     options = arguments.size_of(mask, batch), rho, theta, min_theta, max_theta, threshold, max_lines
     try:
         search = _remembered_search(*options)
-    except TypeError:  # an option is not hashable
+    except TypeError:  # An option is not hashable.
         search = _search(*options)
     # Keywords would add a microsecond to the quickest of the detectors.
     request = Request(LINES, (mask,), (search,), (), batch, device, stream)
@@ -118,7 +118,7 @@ def hough_accumulator(
     out: Any = None,
     stream: Any = None,
 ) -> tuple[Any, Steps, Steps]:
-    """(votes, thetas, rhos), where the int32 votes[i, j] is for thetas[i] and rhos[j].
+    """Return (votes, thetas, rhos), where the int32 votes[i, j] is for thetas[i] and rhos[j].
 
     mask: (h, w), of any type. Each pixel that is not zero votes.
     rho, theta: the accumulator's steps, in pixels and in radians.
@@ -130,9 +130,16 @@ def hough_accumulator(
     ((180, 21), 9)
     """
     mask = arguments.image(arguments.as_meant(mask), "mask", batch)
-    grid = checked_grid(arguments.size_of(mask, batch), rho, theta, min_theta, max_theta)
-    outputs = (("accumulator", (grid.angles, grid.radii), np.dtype(np.int32)),)
+    lattice = checked_lattice(arguments.size_of(mask, batch), rho, theta, min_theta, max_theta)
+    outputs = (("accumulator", (lattice.angles, lattice.radii), np.dtype(np.int32)),)
     request = Request(
-        _ACCUMULATOR, (mask,), (grid,), outputs, batch=batch, device=device, out=out, stream=stream
+        _ACCUMULATOR,
+        (mask,),
+        (lattice,),
+        outputs,
+        batch=batch,
+        device=device,
+        out=out,
+        stream=stream,
     )
-    return execute(request), grid.thetas(), grid.rhos()
+    return execute(request), lattice.thetas(), lattice.rhos()

@@ -8,32 +8,32 @@ from functools import lru_cache
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
+from pyhough.engine.branch import Lane
 from pyhough.engine.convert import within_region
 from pyhough.engine.grids import blocks
-from pyhough.engine.lane import Lane
 from pyhough.engine.queue import Queue
 from pyhough.jobs.edges import gpu as edges_gpu
 from pyhough.jobs.edges import gpu_canny
 from pyhough.jobs.edges.plan import Canny
 from pyhough.jobs.hough import gpu_peaks
-from pyhough.jobs.hough.plan import Grid, Search
+from pyhough.jobs.hough.plan import Lattice, Search
 from pyhough.jobs.records import Detection
 from pyhough.jobs.reports import Layout
 from pyhough.kernels import libhough
 from pyhough.kernels.common import LINE
 
 _THREADS = 256
-_REPORT = Layout(LINE, most_ranked=16384)  # a longer list is sorted by merging
+_REPORT = Layout(LINE, most_ranked=16384)  # A longer list is sorted by merging.
 
 
-def _cells(grid: Grid) -> libhough.LineGrid:
-    return libhough.LineGrid(
-        radii=grid.radii,
-        rho_step=grid.rho,
-        min_theta=grid.min_theta,
-        theta_step=grid.theta,
-        width=grid.width,
-        height=grid.height,
+def _cells(lattice: Lattice) -> libhough.LineCells:
+    return libhough.LineCells(
+        radii=lattice.radii,
+        rho_step=lattice.rho,
+        min_theta=lattice.min_theta,
+        theta_step=lattice.theta,
+        width=lattice.width,
+        height=lattice.height,
     )
 
 
@@ -87,7 +87,7 @@ def find_lines(
         capacity=_REPORT.most_ranked,
         wanted=_REPORT.room(report.shape[1]),
         reports=report,
-        cells=_cells(search.grid),
+        cells=_cells(search.lattice),
     )
 
 
@@ -96,16 +96,16 @@ def read_lines(content: memoryview, images: int, search: Search) -> list[Detecti
 
 
 def find_many_lines(
-    run: Lane, mask: DeviceArray, search: Search, region: DeviceArray | None = None
+    branch: Lane, mask: DeviceArray, search: Search, region: DeviceArray | None = None
 ) -> Detection:
     """Find the lines of a stack of one mask, which has more than its report holds."""
-    keys, tally = _find_peaks(run, mask, search, region)
-    edges, best_votes, found, selected = run.download(tally[0, :16]).view(np.uint32).tolist()
+    keys, tally = _find_peaks(branch, mask, search, region)
+    edges, best_votes, found, selected = branch.download(tally[0, :16]).view(np.uint32).tolist()
     count = found if search.max_lines is None else selected
-    spare = run.scratch("merged", count, np.uint64)
+    spare = branch.scratch("merged", count, np.uint64)
     for doubling in range((count - 1).bit_length()):
         libhough.merge_runs(
-            run,
+            branch,
             blocks(count, _THREADS),
             _THREADS,
             keys=keys,
@@ -115,14 +115,14 @@ def find_many_lines(
         )
         keys, spare = spare, keys
     count = min(count, search.max_lines or count)
-    lines = run.scratch("lines", count, LINE)
+    lines = branch.scratch("lines", count, LINE)
     libhough.describe_lines(
-        run,
+        branch,
         blocks(count, _THREADS),
         _THREADS,
         keys=keys,
         count=count,
         lines=lines,
-        cells=_cells(search.grid),
+        cells=_cells(search.lattice),
     )
-    return Detection(run.download(lines), edges, best_votes)
+    return Detection(branch.download(lines), edges, best_votes)

@@ -11,8 +11,8 @@ from pyhough.kernels.libhough import ANGLE
 from pyhough.pictures.limits import check_accumulator_size
 
 
-class Grid:
-    """`angles` by `radii` cells, where a rounded rho of 0 is column `centre`.
+class Lattice:
+    """An accumulator of `angles` by `radii` cells, where a rounded rho of 0 is column `centre`.
 
     Votes are kept in trimmed rows of `span` cells, each starting at its angle's `first_bin`.
     """
@@ -56,7 +56,7 @@ class Grid:
         return (np.arange(self.radii) - self.centre).astype("f4") * self.rho
 
     def untrimmed(self, rows: np.ndarray) -> np.ndarray:
-        """The whole accumulator, from the trimmed rows."""
+        """Return the whole accumulator, from the trimmed rows."""
         votes = np.zeros((self.angles, self.radii), np.int32)
         for whole, row, first_bin in zip(votes, rows, self.table["first_bin"], strict=True):
             start = int(first_bin) + self.centre
@@ -65,13 +65,13 @@ class Grid:
         return votes
 
 
-grid_for = lru_cache(maxsize=16)(Grid)
+lattice_for = lru_cache(maxsize=16)(Lattice)
 
 
 class Search(NamedTuple):
     """The lines that are wanted: those with over `threshold` votes."""
 
-    grid: Grid
+    lattice: Lattice
     threshold: int
     max_lines: int | None
     edges: float | Canny | None = None

@@ -9,23 +9,23 @@ from pyhough import observe
 from pyhough.jobs.edges import reference as edges_reference
 from pyhough.jobs.edges import reference_canny
 from pyhough.jobs.edges.plan import Canny
-from pyhough.jobs.hough.plan import Grid, Search
+from pyhough.jobs.hough.plan import Lattice, Search
 from pyhough.jobs.records import Detection, spanning
 from pyhough.pictures.pixels import as_gray, as_mask
 
 
-def _vote(mask: NDArray[np.bool_], grid: Grid) -> NDArray[np.int32]:
-    """The accumulator inside a border of one cell. With a coarse rho, votes can land on it."""
+def _vote(mask: NDArray[np.bool_], lattice: Lattice) -> NDArray[np.int32]:
+    """Return the accumulator with a border of one cell, on which a coarse rho's votes can land."""
     y, x = (axis.astype(np.float32) for axis in np.nonzero(mask))
-    votes = np.zeros((grid.angles + 2, grid.radii + 2), np.int32)
-    for row, cos, sin in zip(votes[1:-1], grid.table["cos"], grid.table["sin"], strict=True):
-        columns = np.rint(x * cos + y * sin).astype(np.intp) + (grid.centre + 1)
+    votes = np.zeros((lattice.angles + 2, lattice.radii + 2), np.int32)
+    for row, cos, sin in zip(votes[1:-1], lattice.table["cos"], lattice.table["sin"], strict=True):
+        columns = np.rint(x * cos + y * sin).astype(np.intp) + (lattice.centre + 1)
         row[:] = np.bincount(columns, minlength=len(row))[: len(row)]
     return votes
 
 
-def accumulator(mask: NDArray[Any], grid: Grid) -> NDArray[np.int32]:
-    return _vote(as_mask(mask), grid)[1:-1, 1:-1].copy()
+def accumulator(mask: NDArray[Any], lattice: Lattice) -> NDArray[np.int32]:
+    return _vote(as_mask(mask), lattice)[1:-1, 1:-1].copy()
 
 
 def _edge_mask(image: NDArray[Any], edges: float | Canny) -> NDArray[np.uint8]:
@@ -39,13 +39,13 @@ def _edge_mask(image: NDArray[Any], edges: float | Canny) -> NDArray[np.uint8]:
 
 
 def find_lines(mask: NDArray[Any], search: Search, region: NDArray[Any] | None = None) -> Detection:
-    grid, threshold, max_lines, edges = search
+    lattice, threshold, max_lines, edges = search
     mask = as_mask(mask if edges is None else _edge_mask(mask, edges))
     if region is not None:
         mask &= as_mask(region)
     if edges is not None:
         observe.stage("edge", lambda: mask * np.uint8(255))
-    bordered = _vote(mask, grid)
+    bordered = _vote(mask, lattice)
     votes = bordered[1:-1, 1:-1]
     observe.stage("accumulator", lambda: votes)
     a, r = np.nonzero(
@@ -57,5 +57,7 @@ def find_lines(mask: NDArray[Any], search: Search, region: NDArray[Any] | None =
     )
     order = np.argsort(-votes[a, r], kind="stable")[:max_lines]
     a, r = a[order], r[order]
-    lines = spanning(grid.rhos()[r], grid.thetas()[a], votes[a, r], grid.height, grid.width)
+    lines = spanning(
+        lattice.rhos()[r], lattice.thetas()[a], votes[a, r], lattice.height, lattice.width
+    )
     return Detection(lines, int(np.count_nonzero(mask)), int(bordered.max()))

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
+from pyhough.engine.branch import Lane
 from pyhough.engine.convert import RegionArguments, as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
-from pyhough.engine.lane import Lane
 from pyhough.engine.queue import Queue, zeroed
 from pyhough.jobs import reports
 from pyhough.jobs.edges.gpu_edge_map import map_edges
@@ -204,12 +204,12 @@ def read_lines(content: memoryview, images: int, plan: Plan) -> list[Detection |
 
 
 def find_many_lines(
-    run: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+    branch: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
 ) -> Detection:
     """Search an image again that had more lines than its share of a batch's report."""
-    report = run.scratch("report", report_bytes(1, plan), np.uint8)
-    find_lines(run, image, plan, report, region)
-    (found,) = read_lines(run.download(report).data, 1, plan)
+    report = branch.scratch("report", report_bytes(1, plan), np.uint8)
+    find_lines(branch, image, plan, report, region)
+    (found,) = read_lines(branch.download(report).data, 1, plan)
     if found is None:
         raise too_many_lines()
     return found

@@ -51,7 +51,7 @@ class Hits(NamedTuple):
     """Where the edge crosses the step, in parts of PIXEL."""
     away: Values
     turn: Values
-    """From the walk's direction, or from its opposite."""
+    """The edge's angle from the walk's direction, or from its opposite."""
     is_reversed: Mask
 
 
@@ -100,7 +100,7 @@ class Flank:
     cell: int
     strength: int
     hits: Hits
-    """Those of its last track."""
+    """The hits along its last track."""
 
     @property
     def bid(self) -> int:

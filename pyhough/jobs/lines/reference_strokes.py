@@ -58,7 +58,7 @@ def _pairing_on(flank: Flank, rays: Hits, side: int, owners: Values, plan: Plan)
 
 
 def _pairing(flank: Flank, rays: Hits, owners: Values, ink: int, plan: Plan) -> _Pairing:
-    """Paper between two strokes counts as wider than it is, so that they do not pair across it."""
+    """Find a flank's partner. Paper counts as wider than it is, lest strokes pair across it."""
     if 5 * abs(len(flank.hits.step) - 2 * flank.hits.is_reversed.sum()) < 3 * len(flank.hits.step):
         return _Pairing()
     inked, blank = (_pairing_on(flank, rays, side, owners, plan) for side in (ink, -ink))

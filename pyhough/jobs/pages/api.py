@@ -29,7 +29,7 @@ Dpi = tuple[float, float] | None
 
 
 def _tallness(dpi: Any) -> float:
-    """A pixel's height over its width."""
+    """Return a pixel's height over its width."""
     if dpi is None:
         return 1
     try:
@@ -53,7 +53,7 @@ def measure(
     stream: Any = None,
     batch: bool = False,
 ) -> NDArray[np.void]:
-    """Each image's skew and confidence."""
+    """Return each image's skew and confidence."""
     image = arguments.image(image, "image", batch)
     height, width = arguments.size_of(image, batch)
     max_angle = arguments.number(arguments.positive(max_angle, "max_angle"), "max_angle", 0, 45)
@@ -75,7 +75,7 @@ def page_skew(
     device: DeviceChoice = None,
     stream: Any = None,
 ) -> Any:
-    """How far a page is turned, in degrees counter-clockwise as seen; nan when it is unsure.
+    """Return how far a page is turned, in degrees counter-clockwise as seen; nan when it is unsure.
 
     A page that lies sideways or upside down has the same skew as it would upright.
 
@@ -119,7 +119,7 @@ def _checked_canvas(expand: Any, size: tuple[int, int]) -> tuple[int, int] | Non
 
 
 def _checked_angles(angle: Any, count: int | None) -> list[float]:
-    """One for all, or in a batch of `count`, one for each. nan stands for no turn."""
+    """Return one angle for all, or one for each of `count` images. nan becomes 0."""
     angles = [angle] if count is None or not np.iterable(angle) else list(angle)
     if np.iterable(angle) and len(angles) != count:
         raise InputError("angle must be a number, or with batch=True, one for each image")
@@ -145,7 +145,7 @@ def deskew(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The page turned straight, by bicubic interpolation, in the same shape and type.
+    """Return the page turned straight, by bicubic interpolation, in the same shape and type.
 
     image: (h, w), or (h, w, 3 or 4), of any type. Pass a 1-bit page as bool: it stays 1-bit, and
         keeps its dots and hairlines.

@@ -23,7 +23,7 @@ from pyhough.kernels.libpages import (
 from pyhough.pictures.limits import check_image_size
 
 SKEW = np.dtype([("skew", "f8"), ("confidence", "f8")])
-LEAST_CONFIDENCE = 1.4  # noise and textures reach 1.2
+LEAST_CONFIDENCE = 1.4  # Noise and textures reach 1.2.
 _WORKING_DIAGONAL, _EDGE_GAIN = 3200, 512
 _RIGHT_ANGLE = COARSE_ANGLES // 2
 _NEAR_COARSE = np.arange(-4, 5)
@@ -51,19 +51,19 @@ def _about_the_middle(
 def turning_back(
     page: tuple[int, int], canvas: tuple[int, int], degrees: float, tallness: float
 ) -> Turn:
-    """`tallness` is a pixel's height over its width."""
+    """Return the turn that undoes a skew. `tallness` is a pixel's height over its width."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
     return _about_the_middle(page, canvas, [[cos, sin * tallness], [-sin / tallness, cos]])
 
 
 class Plan(NamedTuple):
     squaring: Turn | None
-    """It stretches pixels that are not square."""
+    """The stretch that makes the pixels square, if they are not."""
     working: Working
     max_angle: float
     coarse_reach: int
     bins: int
-    """Of a profile over the page, whose corner is in the middle."""
+    """The length of a profile over the whole page. The page's corner falls in its middle."""
 
 
 def plan_for(height: int, width: int, max_angle: float, tallness: float) -> Plan:

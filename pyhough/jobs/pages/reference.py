@@ -26,20 +26,20 @@ COSINES = np.rint(np.cos(_TURNS) * 2**k.COSINE_BITS).astype(np.int32)
 _FACING = COSINES[:: k.FINE_PER_COARSE] / 2**k.COSINE_BITS
 _EXCESS = np.copysign(np.maximum(abs(_FACING) - k.FACING_COSINE, 0), _FACING)
 WEIGHTS = np.rint(_EXCESS * k.FACING_SCALE).astype(np.int32)
-_REACH = int(np.argmin(WEIGHTS > 0))  # the half degrees at which an edge no longer votes
+_REACH = int(np.argmin(WEIGHTS > 0))  # An edge so many half degrees away has no vote.
 
 
 class _Edges(NamedTuple):
     x: Integers
-    """In sixteenths of a pixel."""
+    """x and y are in sixteenths of a pixel."""
     y: Integers
     direction: Integers
-    """In half degrees."""
+    """Directions are in half degrees."""
     tile: Integers
     rank: Integers
-    """It rises along the list."""
+    """The direction over two half turns, which rises along the list."""
     shift: Integers
-    """Its weight is shifted down by this."""
+    """An edge's weight is shifted down by this."""
 
 
 def _without_frame(edges: Edges) -> Integers:
@@ -93,7 +93,7 @@ def _listed(edges: Edges, which: Integers, shifts: Integers) -> _Edges:
 
 
 def _energy(edges: _Edges, coarse: int, fine: int, bins: int, by_tile: bool) -> int:
-    """A profile wraps round after `bins`, a power of two that is more than it needs."""
+    """Return the energy of one angle's profile, which wraps round after `bins`, a power of two."""
     first = (coarse - _REACH) % k.COARSE_ANGLES
     voters = slice(*np.searchsorted(edges.rank, [first, first + 2 * _REACH + 1]))
     weights = np.roll(WEIGHTS, coarse)[edges.direction[voters]]

@@ -12,7 +12,7 @@ from pyhough.kernels.libpages import Turn
 from pyhough.pictures import samples
 
 Values = NDArray[Any]
-_BAND_PIXELS = 1 << 14  # which keeps a band's 16 copies in the cache
+_BAND_PIXELS = 1 << 14  # A band's 16 copies then stay in the cache.
 _PAD = 4
 
 _f = np.arange(1 << k.PHASE_BITS) / (1 << k.PHASE_BITS)
@@ -43,14 +43,16 @@ def _paper(image: Values) -> Values:
 
 
 def _first_and_phase(place: Values, size: int) -> tuple[Values, Values]:
-    """The first of the four pixels around each place, in the padded image."""
+    """Return the first of the four pixels around each place, in the padded image."""
     dropped = k.PLACE_BITS - k.PHASE_BITS
     first, phase = np.divmod((place + (1 << dropped - 1)) >> dropped, 1 << k.PHASE_BITS)
     return (first - 1 + _PAD).clip(0, size + _PAD), phase
 
 
 def _as_bits(value: Values, patch: Values, phase_x: Values, phase_y: Values) -> Values:
-    """A threshold alone would wipe out dots, and break hairlines. So a thin stroke is all within
+    """Bring interpolated values back to one bit.
+
+    A threshold alone would wipe out dots, and break hairlines. So a thin stroke keeps all within
     half a diagonal of its pixels, and the joints between diagonal neighbours.
     """
     ink = patch.sum((0, 1)) <= k.THIN_STROKE_PIXELS
@@ -62,7 +64,7 @@ def _as_bits(value: Values, patch: Values, phase_x: Values, phase_y: Values) -> 
 
 
 def _band(padded: Values, x: Values, y: Values) -> Values:
-    """(pixels, channels), for these places in the source."""
+    """Interpolate the source at these places, into an array of (pixels, channels)."""
     height, width, channels = padded.shape
     left, phase_x = _first_and_phase(x, width - 2 * _PAD)
     top, phase_y = _first_and_phase(y, height - 2 * _PAD)
@@ -89,7 +91,7 @@ def _band(padded: Values, x: Values, y: Values) -> Values:
         np.divide(interpolated(weighted), cover, out=value[:, :3], where=cover > 0)
     if padded.dtype == bool:
         value = _as_bits(value, patch, phase_x[:, None], phase_y[:, None])
-    else:  # the weights overshoot, which would leave the range of the type or of the picture
+    else:  # The weights overshoot, which would leave the range of the type or of the picture.
         value = value if padded.dtype.kind == "f" else np.rint(value)
         value = value.clip(patch.min((0, 1)), patch.max((0, 1)))
     return np.where((phase_x + phase_y == 0)[:, None], patch[1, 1], value)

@@ -19,14 +19,14 @@ class Camera(NamedTuple):
     """One camera, in OpenCV's terms. A calibration may give the raw one, the rectified, or both."""
 
     matrix: Matrix | None = None
-    """K, of the raw view."""
+    """The raw view's matrix, K."""
     lens: tuple[float, ...] = ()
     """k1, k2, p1, p2, k3 to k6 and s1 to s4; or a fisheye's k1 to k4."""
     is_fisheye: bool = False
     rotation: Matrix | None = None
     """R, which takes a ray from the raw camera's frame to the rectified one's."""
     projection: Matrix | None = None
-    """P, of the rectified view."""
+    """The rectified view's matrix, P."""
 
 
 def frozen(values: Any) -> Matrix:

@@ -5,9 +5,9 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
+from pyhough.engine.branch import Lane
 from pyhough.engine.convert import as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
-from pyhough.engine.lane import Lane
 from pyhough.engine.queue import Queue
 from pyhough.jobs import reports
 from pyhough.jobs.records import Detection
@@ -18,7 +18,7 @@ from pyhough.kernels.libsegments import SEED_SPACING, TRACK_THREADS
 from pyhough.pictures import samples
 
 _THREADS = 256
-_SEEDS_FOR_A_BLOCK = 128  # of those that there is room for, most of which are never there
+_SEEDS_FOR_A_BLOCK = 128  # This counts the room for seeds, most of which stays empty.
 _REPORT = reports.Layout(SEGMENT, most_ranked=65536)
 
 
@@ -48,7 +48,7 @@ def _grid(queue: Queue, seeds: DeviceArray, threads: int) -> int:
 def _find_edges(
     queue: Queue, image: DeviceArray, region: DeviceArray | None, plane: _Plane, bids: DeviceArray
 ) -> DeviceArray:
-    """It gives the seeds."""
+    """Fill the edge map, and return the seeds from which tracks may grow."""
     height, width = image.shape[:2]
     if plane["most_factor"] > 1:
         libsegments.measure_softness(
@@ -79,7 +79,7 @@ def _find_edges(
 
 
 def _stage_edges(queue: Queue, plane: _Plane) -> None:
-    """Only the GPU knows the working size. A tool that wants this stage has a Lane, and waits."""
+    """Show the edge map to a debugging tool. Only the GPU knows its size, so this waits."""
     if isinstance(queue, Lane) and queue.wants("edge"):
         differences = queue.download(plane["tally"]).view(np.uint64)[
             1 - 2 * libsegments.MOST_SHRINK :
@@ -188,9 +188,10 @@ def read_segments(content: memoryview, images: int, plan: Plan) -> list[Detectio
 
 
 def find_many_segments(
-    run: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+    branch: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
 ) -> Detection:
-    """For an image with more segments than its report holds."""
-    keys, lines, tally = _search(run, image, plan, region)
-    edges, found = run.download(tally[:8]).view(np.uint32).tolist()
-    return Detection(reports.sorted_on_host(run, keys, lines, found)[: plan.max_segments], edges, 0)
+    """Search an image again that has more segments than its report holds."""
+    keys, lines, tally = _search(branch, image, plan, region)
+    edges, found = branch.download(tally[:8]).view(np.uint32).tolist()
+    order = np.argsort(branch.download(keys[:found]))[: plan.max_segments]
+    return Detection(branch.download(lines[:found])[order], edges, 0)

@@ -33,7 +33,10 @@ def plan_for(height: int, width: int, min_length: float | None, max_segments: in
 
 
 def sharp_factor(differences: list[int], most_factor: int) -> int:
-    """From the sum of the fourth powers of the pixels' differences at each distance."""
+    """Return how far to shrink a soft image, from its pixels' differences at each distance.
+
+    Each entry of `differences` is a sum of fourth powers.
+    """
     soft = (
         d for d in range(1, most_factor) if 2 * differences[2 * d] > SOFT_HALVES * differences[d]
     )

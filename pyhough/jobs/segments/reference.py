@@ -22,7 +22,7 @@ from pyhough.kernels import libsegments as k
 from pyhough.kernels.common import PIXEL, SEGMENT, UNIT_SLOPE
 from pyhough.pictures.pixels import as_picture
 
-_STEPS_AT_ONCE = 1 << 17  # which bounds the memory, and keeps the arrays in the cache
+_STEPS_AT_ONCE = 1 << 17  # This bounds the memory, and keeps the arrays in the cache.
 
 
 def _in_pieces(tracks: Tracks) -> Iterator[Tracks]:
@@ -36,7 +36,10 @@ def _sums(track: Values, tracks: Tracks, *values: Values) -> list[Values]:
 
 
 def _has_merit(tracks: Tracks, contrasts: Values, squares: Values, least_merit: Any) -> Values:
-    """support * sqrt(gradient) / (mean squared offset + 0.01)^0.75, in gray levels and pixels."""
+    """Say which tracks are strong and straight enough.
+
+    Merit is support * sqrt(gradient) / (mean squared offset + 0.01)^0.75, in levels and pixels.
+    """
     stretch = tracks.stretch()
     scatter = squares.astype(f4) / (np.maximum(tracks.hits, 1) * stretch * stretch * PIXEL**2) + f4(
         0.01
@@ -47,7 +50,7 @@ def _has_merit(tracks: Tracks, contrasts: Values, squares: Values, least_merit: 
 
 
 def _claim(edges: Crests, tracks: Tracks, is_free: Values, bids: Values, plan: Plan) -> Tracks:
-    """Those that win most of their edges take them all. It gives the winners that have merit."""
+    """Give the tracks that win most of their edges all of those. Return the winners with merit."""
     pieces, winners = [], []
     bids[is_free] = 0
     busyness = f4(edges.contrast.sum(dtype=np.int64)) / f4(k.BUSY_CONTRAST * edges.numbers.size)
@@ -83,7 +86,7 @@ def _describe(
     factor: int,
     plan: Plan,
 ) -> tuple[Lines, Values]:
-    """The segments and their seeds. Of a thin stroke's flanks, the stronger moves to the middle."""
+    """Return the segments and their seeds. A thin stroke's stronger flank moves to its middle."""
     track, t = tracks.each_step()
     facing_back = tracks[track]
     facing_back.polarity *= -1

@@ -1,4 +1,4 @@
-"""Segments: thin edges, and the tracks that grow along them. Each array has an entry for each.
+"""Segments: thin edges, and the tracks that grow along them.
 
 A track is walked along its longer axis t, counted from its seed. It lies at (start + slope * t) /
 TRACK_ONE on the other axis, v, counted from the seed's pixel.
@@ -46,7 +46,7 @@ def find_edges(image: Values, factor: int, region: Values | None) -> Crests:
 @dataclass
 class Tracks:
     is_steep: Values
-    """t is y."""
+    """Whether t is y."""
     seed_t: Values
     seed_v: Values
     polarity: Values
@@ -65,7 +65,7 @@ class Tracks:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
     def stretch(self) -> Values:
-        """The length of one step."""
+        """Return the length of one step."""
         rise = self.slope.astype(f4) / k.TRACK_ONE
         return np.sqrt(rise * rise + 1)
 
@@ -73,7 +73,7 @@ class Tracks:
         return self.last - self.first + 1
 
     def each_step(self) -> tuple[Values, Values]:
-        """The track and the t of every step of every track."""
+        """Return the track and the t of every step of every track."""
         steps = self.steps()
         track = np.repeat(np.arange(len(steps)), steps)
         return track, (np.arange(len(track)) - (steps.cumsum() - self.last - 1)[track]).astype("i4")
@@ -82,7 +82,7 @@ class Tracks:
 class Hits(NamedTuple):
     edge: Values
     distance: Values
-    """From the track along v, in parts of PIXEL."""
+    """The edge's distance from the track along v, in parts of PIXEL."""
 
 
 def _along_and_across(edges: Crests, edge: Values, is_steep: Values) -> tuple[Values, Values]:
@@ -93,7 +93,7 @@ def _along_and_across(edges: Crests, edge: Values, is_steep: Values) -> tuple[Va
 def nearest(
     edges: Crests, tracks: Tracks, t: Values, counts: Values, band: int = PIXEL, reach: int = 1
 ) -> Hits:
-    """At each step, the nearest aligned edge that counts, among 2 * reach + 1 pixels."""
+    """Find at each step the nearest aligned edge that counts, among 2 * reach + 1 pixels."""
     is_steep, slope, stretch = tracks.is_steep, tracks.slope, tracks.stretch()
     centre, (height, width) = tracks.start + slope * t, edges.numbers.shape
     middle = (centre + k.TRACK_ONE // 2) >> 16
@@ -133,9 +133,9 @@ def _seeded(edges: Crests, seeds: Values) -> Tracks:
 
 
 def _advance(is_hit: Values) -> tuple[Values, Values]:
-    """How far each end moves, given the steps of its look, and whether it may go further."""
+    """Return how far each end moves, given the steps of its look, and whether it may go further."""
     known = k.BREAKING_GAP
-    before = np.ones((*is_hit.shape[:2], known), bool)  # the track so far counts as hits
+    before = np.ones((*is_hit.shape[:2], known), bool)  # The track so far counts as hits.
     total = np.concatenate([before, is_hit], 2).cumsum(2, np.int8)
     broken = np.logical_or.accumulate(total[..., known:] == total[..., :-known], 2)
     recent = total[..., known:] - total[..., known - k.END_WINDOW : -k.END_WINDOW]
@@ -145,7 +145,7 @@ def _advance(is_hit: Values) -> tuple[Values, Values]:
 
 
 def grown(edges: Crests, seeds: Values, is_free: Values) -> Tracks:
-    """Each looks past both its ends, takes what it finds, and refits, until neither goes on."""
+    """Grow a track from each seed. It looks past both ends and refits, until neither goes on."""
     tracks = _seeded(edges, seeds)
     growing = np.arange(len(seeds))
     look = k.FIRST_LOOK

@@ -101,7 +101,7 @@ def stereo(
     out: Any = None,
     stream: Any = None,
 ) -> Any:
-    """The (h, w) float32 disparity of a rectified pair: left (x, y) matches right (x - d, y).
+    """Return a rectified pair's (h, w) float32 disparity d: left (x, y) matches right (x - d, y).
 
     left, right: images of one size: (h, w) gray, or (h, w, 3 or 4) RGB or RGBA.
     disparities: how many whole pixels to search. None finds a number that covers the scene, and
@@ -154,7 +154,7 @@ def stereo(
         cap = model.smooth_cap
         if smooth_cap is None:
             cap = usual.smooth_cap or count / 7.5
-            if precision == "uint8" and not own_weight:  # the preset's own cap may saturate
+            if precision == "uint8" and not own_weight:  # The preset's own cap may saturate.
                 cap = min(cap, 255 * model.weight)
         whole = model._replace(disparities=count, smooth_cap=min(cap, MAX_DISPARITIES))
         check_precision(whole)

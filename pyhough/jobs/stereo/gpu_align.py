@@ -30,7 +30,7 @@ def aligned(
     rounds: int,
     offset: DeviceArray,
 ) -> DeviceArray:
-    """The right view in line with the left one. `offset` gets three int32: the RowOffset."""
+    """Return the right view, moved into line with the left. `offset` receives the RowOffset."""
     small_left, small_right = halved(queue, left), halved(queue, right)
     rough = rough_model(left.shape, 1, model.min_disparity, model.disparities)
     matcher = Matcher(queue, small_left, small_right, rough)

@@ -25,7 +25,7 @@ def _from_row(array: DeviceArray | None, top: int) -> DeviceArray | None:
 
 
 class _Level:
-    """`sweep`, `inherit` and `choose` are its kernels, with the level's own arguments filled in."""
+    """One level of the pyramid. `sweep`, `inherit` and `choose` launch its kernels."""
 
     sweep: Callable[..., None]
     inherit: Callable[..., None]
@@ -211,7 +211,8 @@ class Solver:
         for level in reversed(self.coarse):
             level.propagate(model, from_parents)
             with shown(self.queue, level.number, level.height, level.width, show_levels) as coarse:
-                if coarse.labels is not None or level is self.wide[0]:  # which chooses the windows
+                if coarse.labels is not None or level is self.wide[0]:
+                    # That level picks the windows.
                     level.decide(model, from_parents, coarse)
             from_parents = level.sent
         for level in self.finest:

@@ -11,7 +11,7 @@ from pyhough.engine.queue import Queue
 
 
 class Labels(NamedTuple):
-    """Either may be unwanted."""
+    """Where a solve writes its labels and their margins. None stands for one that is unwanted."""
 
     labels: DeviceArray | None = None
     margins: DeviceArray | None = None
@@ -19,7 +19,7 @@ class Labels(NamedTuple):
 
 @contextmanager
 def shown(queue: Queue, number: int, height: int, width: int, may_show: bool) -> Iterator[Labels]:
-    """A place for a coarse level's labels, if a debugging tool is waiting for them."""
+    """Give a place for a coarse level's labels, if a debugging tool is waiting for them."""
     name = f"level{number}"
     if may_show and queue.wants(name):
         labels = queue.scratch(name, (height, width), np.float32)

@@ -13,7 +13,7 @@ from pyhough.kernels import libstereo
 
 
 class Matcher:
-    """It holds the buffers, and may run again when the views' pixels have changed."""
+    """Holds a pair's buffers, and may solve again when the views' pixels have changed."""
 
     def __init__(self, queue: Queue, left: DeviceArray, right: DeviceArray, model: Stereo) -> None:
         self.queue, self.left, self.right, self.model = queue, left, right, model
@@ -31,7 +31,7 @@ class Matcher:
         self._solver.solve(self.model, result, show_levels=show_levels)
 
     def cross_checked(self, found: Labels) -> DeviceArray:
-        """A bit for each valid pixel. The other pixels' margins become 0."""
+        """Return a bit for each pixel on which both views agree. The others' margins become 0."""
         height, width = self.left.shape
         if self._from_right is not None:
             self._views.describe(mirrored=True)

@@ -39,7 +39,7 @@ class _Level:
         self._size = {"width": self.width, "height": self.height, "labels": model.disparities}
         self._sum: Callable[..., None]
         self._sweep: Callable[..., None]
-        if number:  # a coarse level keeps its costs, and both directions of each edge
+        if number:  # A coarse level keeps its costs, and both directions of each edge.
             self.last_answers = queue.scratch(f"answers{number}", slots, np.uint8)
             self.costs = queue.scratch(f"costs{number}", slots, np.uint8)
             self._sum = partial(libstereo.sum_stored_costs, costs=self.costs)
@@ -93,7 +93,7 @@ class _Level:
         )
 
     def propagate(self, model: Stereo, parents: _Sent, result: Labels) -> _Sent:
-        """All of this level's iterations, and its labels if there is a place for them."""
+        """Run this level's iterations, and choose its labels if there is a place for them."""
         last = model.iterations[self.number] - 1
         has_interior = min(self.height, self.width) > 2
         for iteration in range(last + 1):
@@ -106,7 +106,7 @@ class _Level:
                 answers=answers if has_interior else None,
                 result=result if iteration == last else Labels(),
             )
-        if result.labels is not None:  # the other colour's labels
+        if result.labels is not None:  # One more sweep labels the pixels of the other parity.
             self.sweep(
                 model, last + 1, parents, arrivals=self.last_answers, answers=None, result=result
             )

@@ -26,7 +26,7 @@ class _Size(TypedDict):
 class _Level(NamedTuple):
     size: _Size
     grid: tuple[int, int]
-    """A thread for each pixel."""
+    """The grid that gives each pixel a thread."""
     costs: DeviceArray
     sent: DeviceArray
 
@@ -41,7 +41,7 @@ class Solver:
             costs = queue.scratch(f"costs{number}", volume, model.precision)
             if number < 2:
                 sent = queue.scratch(f"messages{number}", (_DIRECTIONS, *volume), model.precision)
-            else:  # the levels use two sets of messages in turn
+            else:  # The levels use two sets of messages in turn.
                 sent = self.levels[number - 2].sent
             size = _Size(width=width, height=height, labels=model.disparities)
             self.levels.append(_Level(size, (blocks(width, _THREADS), height), costs, sent))

@@ -13,7 +13,7 @@ _THREADS = 128
 
 
 def per_pixel(shape: tuple[int, ...]) -> tuple[tuple[int, int], int]:
-    """The grid and the block that give each pixel a thread."""
+    """Return the grid and the block that give each pixel a thread."""
     return (blocks(shape[1], _THREADS), shape[0]), _THREADS
 
 
@@ -71,7 +71,7 @@ def smoothed(queue: Queue, name: str, gray: DeviceArray, sigma: float) -> Device
 
 
 class Views:
-    """The buffers hold what the last `describe` made of two gray images."""
+    """The features of two gray images, which the matching costs compare."""
 
     def __init__(self, queue: Queue, left: DeviceArray, right: DeviceArray, model: Stereo) -> None:
         self._queue, self._images, self._model = queue, (left, right), model
@@ -83,7 +83,7 @@ class Views:
         self.right = queue.scratch("right_features", (self.height, self.right_pitch), np.uint32)
         self.right_gray = None
         self.penalties: list[DeviceArray] = []
-        """For each level of a guided model."""
+        """What a change of label costs between neighbours, for each level of a guided model."""
         if model.guided:
             self._guides = [queue.scratch("guide", shape, np.uint8) for shape in self.shapes[1:]]
             for shape in self.shapes:
@@ -93,7 +93,7 @@ class Views:
             self.right_gray = queue.scratch("right_bytes", self.right.shape, np.uint8)
 
     def describe(self, *, mirrored: bool) -> None:
-        """Mirrored and swapped, the views give the right one's disparities."""
+        """Compute the features. Mirrored and swapped, the views give the right one's labels."""
         first, second = self._images[::-1] if mirrored else self._images
         grid = blocks(self.right_pitch, _THREADS), self.height, 2
         libstereo.describe_views(
@@ -120,7 +120,7 @@ class Views:
             self._measure_ties(first[:, ::-1] if mirrored else first)
 
     def _measure_ties(self, gray: DeviceArray) -> None:
-        step, jump = libstereo.FULL_TIE, libstereo.JUMP_UNIT  # floats take the bare ties
+        step, jump = libstereo.FULL_TIE, libstereo.JUMP_UNIT  # Floats take the bare ties.
         if self._model.precision == "uint8":
             step, jump = self._model.step, self._model.jump
         guides = [gray, *self._guides]

@@ -22,11 +22,11 @@ LARGEST_COST = libstereo.PADDING_COST - 4 * 255
 
 class Preset(NamedTuple):
     guided: bool
-    """Census and gradient costs, and smoothness that gives way at the picture's edges."""
+    """It has census and gradient costs, and smoothness that gives way at the picture's edges."""
     cleans: bool
-    """Check against the right view's solve, fill what fails, and take a median."""
+    """It checks against the right view's solve, fills what fails, and takes a median."""
     iterations: tuple[int, ...]
-    """From the finest level. Levels past the last repeat it."""
+    """A count for each level, from the finest. Levels past the last repeat it."""
     weight: float
     data_cap: float
     smooth_cap: float | None
@@ -41,7 +41,7 @@ PRESETS = {
 
 
 class Stereo(NamedTuple):
-    """The energy is weight * cost + min(|d - d'|, smooth_cap) over neighbours.
+    """The model of a solve, whose energy is weight * cost + min(|d - d'|, smooth_cap).
 
     A label is a disparity less `min_disparity`. If `guided`, each pair's term is scaled by its tie.
     """
@@ -65,12 +65,12 @@ class Stereo(NamedTuple):
     """The confidence only serves `least_confidence`, and is no result."""
 
     def on(self, height: int, width: int) -> Self:
-        """Without the levels that views of this size have no room for."""
+        """Return this model, less the levels that views of this size have no room for."""
         levels = len(level_shapes(height, width, len(self.iterations)))
         return self._replace(iterations=self.iterations[:levels])
 
     def mirrored(self) -> Self:
-        """The right view's solve. It serves a check, which its finest sweeps would not improve."""
+        """Return the right view's model. It only serves a check, so it skips the finest sweeps."""
         if not self.guided:
             return self._replace(confidence=False)
         iterations = (0, *self.iterations[1:]) if self.iterations[1:] else self.iterations
@@ -110,12 +110,12 @@ class Stereo(NamedTuple):
 
     @property
     def largest_cost(self) -> float:
-        """On the coarsest level, before the weight."""
+        """The highest cost on the coarsest level, before the weight."""
         return (self.data_cap + CENSUS_BITS * self.guided) * 4 ** (len(self.iterations) - 1)
 
 
 def rough_model(shape: tuple[int, ...], halvings: int, low: int, count: int) -> Stereo:
-    """The checked single solve of views that were halved, for `count` disparities from `low`."""
+    """Return the model of one checked solve of halved views, for `count` disparities from `low`."""
     height, width = (-(-size >> halvings) for size in shape[:2])
     first, last = low >> halvings, -(-(low + count - 1) >> halvings)
     fast = PRESETS["fast"]
@@ -135,7 +135,7 @@ def rough_model(shape: tuple[int, ...], halvings: int, low: int, count: int) -> 
 
 
 def level_shapes(height: int, width: int, most: int) -> list[tuple[int, int]]:
-    """From the finest. A level with no interior would send no message, so it is left out."""
+    """Return each level's shape, from the finest. One with no interior is left out."""
     shapes = [(height, width)]
     while len(shapes) < most and min(shapes[-1]) >= 5:
         shapes.append(((shapes[-1][0] + 1) // 2, (shapes[-1][1] + 1) // 2))
@@ -199,5 +199,5 @@ def _taps(sigma: float) -> NDArray[np.int32]:
 
 
 def gaussian_taps(sigma: float) -> NDArray[np.int32]:
-    """Integers that sum to TAP_TOTAL, for sigma to the nearest hundredth."""
+    """Return integer taps that sum to TAP_TOTAL, for sigma to the nearest hundredth."""
     return _taps(max(round(sigma, 2), 0.01))

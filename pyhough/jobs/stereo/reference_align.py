@@ -67,7 +67,7 @@ def _fitted(sums: Array) -> Array:
 
 
 def row_offset(left: Array, right: Array, model: Stereo, rounds: int) -> Array:
-    """Each round matches the views as the last one left them, and takes a step."""
+    """Measure the rows' offset. Each round matches the views as the last one left them."""
     rough = rough_model(left.shape, 1, model.min_disparity, model.disparities)
     offset, small_left = np.zeros(3, np.int32), halved(left)
     texture = _texture(small_left)

@@ -28,21 +28,21 @@ _PIXELS_AT_ONCE = 1 << 14
 
 class Solution(NamedTuple):
     labels: Array
-    """float32. With `subpixel`, each is the lowest point of a parabola through three beliefs."""
+    """The float32 labels. With `subpixel`, each is the bottom of a parabola through 3 beliefs."""
     margins: Array
-    """uint8: the lowest belief more than one label from the best, less the best."""
+    """How far the best belief lies below any that is over one label away, as uint8."""
 
 
 class _Level(NamedTuple):
     costs: Array
     sent: Array
-    """[direction, label, y, x]. Guided uint8 keeps supports: a jump's cost less the message."""
+    """Messages, by [direction, label, y, x]. Guided uint8 keeps a jump's cost less each."""
     held: Array | None
     """On a narrow level, which labels each pixel's window has."""
 
 
 def _storage(model: Stereo) -> tuple[Any, Any, Any]:
-    """The types of stored costs, stored messages and sums."""
+    """Return the types of stored costs, stored messages and sums."""
     if model.precision == "uint8":
         return np.uint16, np.uint8, np.int32
     return model.precision, model.precision, np.float32
@@ -75,7 +75,7 @@ def _coarser_costs(costs: Array, model: Stereo) -> Array:
 
 
 def _message(h: Array, model: Stereo) -> Array:
-    """min over k of h(k) + min(|d - k|, cap), normalised. It reuses h."""
+    """Return the least over k of h(k) + min(|d - k|, cap), normalised. This overwrites h."""
     integers = model.precision == "uint8"
     step = model.step if integers else np.float32(1)
     lowest = h.min(0)
@@ -86,11 +86,11 @@ def _message(h: Array, model: Stereo) -> Array:
     if integers:
         return np.minimum(h - lowest, model.message_cap)
     np.minimum(h, lowest + np.float32(model.smooth_cap), out=h)
-    return h - sum(h[::-1]) / np.float32(len(h))  # in the kernel's order
+    return h - sum(h[::-1]) / np.float32(len(h))  # The kernel sums in this order.
 
 
 def _penalties(guide: Array, model: Stereo) -> list[tuple[Array, Array]]:
-    """Towards each direction, what a step of one label costs each pixel, and what a jump does."""
+    """Return what a step of one label and a jump cost each pixel, towards each direction."""
     height, width = guide.shape
     padded = np.pad(guide.astype(np.int16), 1, mode="edge")
     found = []
@@ -110,7 +110,7 @@ def _penalties(guide: Array, model: Stereo) -> list[tuple[Array, Array]]:
 
 
 def _guided_message(h: Array, step: Array, jump: Array, reach: int, held: Array | None) -> Array:
-    """The least of h(k) + |d - k| step for k within reach, and of a jump from the best label."""
+    """Return the least of h(k) + |d - k| step within reach, and of a jump from the best label."""
     message = np.minimum(h - h.min(0), jump)
     for _ in range(reach):
         moved = message + step
@@ -158,7 +158,7 @@ def _sweep(
 
 
 def _by_bands(level: _Level, model: Stereo, work: Callable[[Array], Array]) -> Array:
-    """What `work` makes of the interior's beliefs, as [n, y, x]. The border repeats it."""
+    """Apply `work` to the interior's beliefs, band by band. The border repeats its result."""
     (_, height, width), dtype = level.costs.shape, _storage(model)[2]
     my, mx = int(height > 2), int(width > 2)
     rows, bands = max(1, _PIXELS_AT_ONCE // width), []
@@ -175,7 +175,7 @@ def _by_bands(level: _Level, model: Stereo, work: Callable[[Array], Array]) -> A
 
 
 def _labels_and_margins(belief: Array, model: Stereo) -> Array:
-    """`belief` has an infinite plane before the first label, and after the last."""
+    """Choose the labels. `belief` has an infinite plane before the first and after the last."""
     near = belief.argmin(0)[None] + np.array([-1, 0, 1])[:, None, None]
     before, at, after = np.take_along_axis(belief, near, 0)
     labels, margins = near[0].astype(np.float32), np.zeros_like(at)
@@ -196,7 +196,7 @@ def _decide(level: _Level, model: Stereo) -> Solution:
 
 
 def _in_best_blocks(belief: Array) -> Array:
-    """Whether each label is in one of the blocks of lowest belief."""
+    """Say whether each label is in one of the blocks of lowest belief."""
     lowest = np.minimum.reduceat(belief[1:-1], range(0, len(belief) - 2, BLOCK_LABELS))
     rank = lowest.argsort(0, kind="stable").argsort(0)
     return np.repeat(rank < WINDOW_BLOCKS, BLOCK_LABELS, 0)[: len(belief) - 2]
@@ -210,7 +210,7 @@ def _inherited(values: Array, height: int, width: int) -> Array:
 def solve(
     left: Array, right: Array, model: Stereo, *, mirrored: bool = False, show_levels: bool = False
 ) -> Solution:
-    """Mirrored and swapped, the views give the right one's labels, also mirrored."""
+    """Solve from the coarsest level to the finest. `mirrored` gives the right view's labels."""
     if mirrored:
         left, right, model = right[:, ::-1], left[:, ::-1], model.mirrored()
     shapes = level_shapes(left.shape[0], left.shape[1], len(model.iterations))

@@ -19,17 +19,17 @@ _PIXELS_AT_ONCE = 1 << 16
 
 
 def whole(labels: Array) -> Array:
-    """A parabola's lowest point lies above label - 0.5, and at most at label + 0.5."""
+    """Return the whole label of a sub-pixel one, which lies above -0.5 and up to 0.5 from it."""
     return np.ceil(labels - np.float32(0.5))
 
 
 def in_rows(values: Array, columns: Array) -> Array:
-    """Each row's values at these columns. The border replicates."""
+    """Return each row's values at these columns. The border replicates."""
     return np.take_along_axis(values, columns.clip(0, values.shape[1] - 1), 1)
 
 
 def matches(labels: Array, model: Stereo) -> Array:
-    """The right view's column for each pixel."""
+    """Return the right view's column for each pixel."""
     return np.arange(labels.shape[1]) - np.rint(labels).astype(np.intp) - model.min_disparity
 
 
@@ -43,7 +43,7 @@ def cross_checked(labels: Array, mirrored_right: Array | None, model: Stereo) ->
 
 
 def refined(left: Array, right: Array, labels: Array, model: Stereo) -> Array:
-    """One Lucas-Kanade step. cuda/stereo/subpixel.cuh explains it."""
+    """Refine the labels by one Lucas-Kanade step. cuda/stereo/subpixel.cuh explains it."""
     mine, theirs = (DETAIL_SCALE * v.astype(np.int64) - box_sum(v, 9) for v in (left, right))
     label = whole(labels).astype(np.int64)
     x, match = np.indices(labels.shape)[1], matches(label, model)
@@ -67,7 +67,7 @@ def refined(left: Array, right: Array, labels: Array, model: Stereo) -> Array:
 
 
 def filled(labels: Array, valid: Array) -> Array:
-    """An invalid pixel takes the smaller of the nearest valid labels to its left and right."""
+    """Give each invalid pixel the smaller of the nearest valid labels to its left and right."""
     width = labels.shape[1]
     x = np.arange(width)
     before = np.maximum.accumulate(np.where(valid, x, -1), 1)
@@ -78,7 +78,7 @@ def filled(labels: Array, valid: Array) -> Array:
 
 
 def median(labels: Array) -> Array:
-    """Of the 5x5 neighbours."""
+    """Return the median of each pixel's 5x5 neighbours."""
     neighbours, found = list(around(labels, 2)), np.empty_like(labels)
     rows = max(1, _PIXELS_AT_ONCE // labels.shape[1])
     for top in range(0, len(labels), rows):

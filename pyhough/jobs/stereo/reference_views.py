@@ -12,7 +12,7 @@ Array = NDArray[Any]
 
 
 def around(values: Array, radius: int, step: int = 1) -> Iterator[Array]:
-    """The array as seen from each offset of a square, row by row."""
+    """Yield the array as seen from each offset of a square, row by row."""
     (height, width), padded = values.shape, np.pad(values, radius, mode="edge")
     for y in range(0, 2 * radius + 1, step):
         for x in range(0, 2 * radius + 1, step):
@@ -42,7 +42,7 @@ def halved(gray: Array) -> Array:
 
 
 def census(gray: Array) -> Array:
-    """A bit for each of the 5x5 neighbours that is darker."""
+    """Return a bit for each of the 5x5 neighbours that is darker."""
     code: Array = np.zeros(gray.shape, np.uint32)
     for neighbour in around(gray, 2):
         code = code << 1 | (neighbour < gray)
@@ -50,7 +50,7 @@ def census(gray: Array) -> Array:
 
 
 def gradient(gray: Array) -> Array:
-    """Sobel's, along the rows, within what a byte holds."""
+    """Return Sobel's gradient along the rows, within what a byte holds."""
     padded = np.pad(gray.astype(np.int16), 1, mode="edge")
     across = padded[:, 2:] - padded[:, :-2]
     return (across[:-2] + 2 * across[1:-1] + across[2:]).clip(-127, 127)

@@ -77,27 +77,27 @@ class Pair(NamedTuple):
 
 class Survey(NamedTuple):
     valid_share: float
-    """Of the pixels, those on which the two views agree."""
+    """The share of the pixels on which the two views agree."""
     labels: NDArray[Any]
-    """Of the confident pixels, rising."""
+    """The confident pixels' labels, in rising order."""
     scale: int
     """The disparities in one label."""
     room: int
     """The disparities that the views' width allows."""
 
     def range(self) -> int:
-        """A number of disparities that covers the scene. It may be over the limit."""
+        """Return a number of disparities that covers the scene. It may be over the limit."""
         highest = self.labels[-1]
         return 16 * math.ceil((highest + 2) * self.scale * _HEADROOM / 16)
 
     def searched(self) -> int:
-        """How many disparities to search."""
+        """Return how many disparities to search."""
         if not len(self.labels):
             return FALLBACK_RANGE
         return max(2, min(self.range(), self.room, MAX_DISPARITIES))
 
     def doubts(self) -> Iterator[str]:
-        """Why `searched` may be wrong."""
+        """Yield the reasons why `searched` may be wrong."""
         if not len(self.labels):
             yield (
                 "the views have no texture or do not match, so no range was found; "
@@ -133,7 +133,7 @@ def _believed(disparity: NDArray[Any], confidence: NDArray[Any]) -> NDArray[Any]
 
 
 def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
-    """For each pair of views. They search from `min_disparity` to a third of the width."""
+    """Survey each pair of views, from `min_disparity` to a third of the width."""
     height, width = pair.shape
     halvings = (blocks(width, _WIDEST) - 1).bit_length()
     scale = 1 << halvings
@@ -160,7 +160,7 @@ def surveys(pair: Pair, min_disparity: int) -> list[Survey]:
 
 
 def rows_apart(pair: Pair, min_disparity: int, disparities: int) -> float:
-    """The root of the mean squared offset between the views' rows. Large ones come out too low."""
+    """Return the root mean square offset between the views' rows. A large one comes out low."""
     model = rough_model(pair.shape, 0, min_disparity, disparities)
     offset = pair.to_host(_ROW_OFFSET, (model,), (("row_offset", (1, 3), np.dtype("i4")),))
     centre, across, down = offset[0] / ROW_UNIT

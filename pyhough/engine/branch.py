@@ -10,7 +10,7 @@ from numpy.lib.array_utils import byte_bounds
 from numpy.typing import DTypeLike, NDArray
 
 from pyhough import observe
-from pyhough.arrays.allocator import Block
+from pyhough.arrays.allocator import Slab
 from pyhough.arrays.array import DeviceArray
 from pyhough.arrays.copies import Copier
 from pyhough.arrays.ordering import Order
@@ -52,12 +52,12 @@ class Lane:
         self.pending = True
         """Whether the stream may have work that the host has not waited for."""
         self.has_grown = False
-        self._temporaries: list[Block] = []
+        self._temporaries: list[Slab] = []
         self._copier: Copier | None = None
 
     # Memory
 
-    def _take(self, name: str, size: int) -> Block:
+    def _take(self, name: str, size: int) -> Slab:
         allocator = self.device.allocator
         if self.order.capturing:  # The graph then finds it there on every launch.
             return allocator.allocate_now(name, size, capturing=True)
@@ -83,9 +83,9 @@ class Lane:
     def scratch(self, name: str, shape: int | Shape, dtype: DTypeLike) -> DeviceArray:
         shape = (shape,) if isinstance(shape, int) else shape
         dtype = np.dtype(dtype)
-        block = self._take(name, math.prod(shape) * dtype.itemsize)
-        self._temporaries.append(block)
-        return DeviceArray.over(block, shape, dtype)
+        slab = self._take(name, math.prod(shape) * dtype.itemsize)
+        self._temporaries.append(slab)
+        return DeviceArray.over(slab, shape, dtype)
 
     # Launches
 
@@ -134,7 +134,7 @@ class Lane:
             space.latest, space.latest_key = program, key
         return True
 
-    def _ready_scratch(self, program: Program) -> Block:
+    def _ready_scratch(self, program: Program) -> Slab:
         space = self.workspace
         if space.scratch is None or space.scratch.size < program.scratch_bytes:
             self.free_scratch()

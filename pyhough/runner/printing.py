@@ -1,9 +1,9 @@
-"""The report of a run or a sweep, in words."""
+"""Printing what a run or a sweep has found, in words."""
 
 import math
 
 from pyhough import console
-from pyhough.runner.running import Report
+from pyhough.runner.running import Facts
 
 _LONGEST_NAME = 100
 
@@ -13,37 +13,37 @@ def short(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
 
 
-def _describe(report: Report) -> str:
-    blocks, threads = math.prod(report["grid"]), math.prod(report["block"])
-    text = f"{short(report['demangled'])}: {blocks} blocks of {threads} threads"
-    if "repeat" in report:
-        text += f", median {report['median_us']:.1f} µs, least {report['min_us']:.1f} µs"
+def _describe(facts: Facts) -> str:
+    blocks, threads = math.prod(facts["grid"]), math.prod(facts["block"])
+    text = f"{short(facts['demangled'])}: {blocks} blocks of {threads} threads"
+    if "repeat" in facts:
+        text += f", median {facts['median_us']:.1f} µs, least {facts['min_us']:.1f} µs"
     return text
 
 
-def show_run(report: Report) -> None:
-    console.show(_describe(report) + "".join(f" -> {name}" for name in report.get("outputs", ())))
-    if "gb_per_s" in report:
-        rate, copy = report["gb_per_s"], report["copy_gb_per_s"]
+def show_run(facts: Facts) -> None:
+    console.show(_describe(facts) + "".join(f" -> {name}" for name in facts.get("outputs", ())))
+    if "gb_per_s" in facts:
+        rate, copy = facts["gb_per_s"], facts["copy_gb_per_s"]
         console.show(f"its buffers at {rate:,.0f} GB/s: {rate / copy:.0%} of a copy's {copy:,.0f}")
-    if "repeat" in report and report["local"]:
+    if "repeat" in facts and facts["local"]:
         console.show(
-            f"each thread has {report['local']} bytes of local memory, for spills or arrays"
+            f"each thread has {facts['local']} bytes of local memory, for spills or arrays"
         )
-    if other := report.get("against"):
+    if other := facts.get("against"):
         console.show(f"against {other['file']}, {_describe(other)}")
-    if report.get("speedup"):
-        console.show(f"speed-up: {report['speedup']:.2f}")
-    if report.get("matches") is False and report.get("worst_error"):
-        console.show(f"the results differ, by up to {report['worst_error']:.6g}")
-    if report.get("matches"):
-        error = f"the worst error is {report['worst_error']:.3g}"
+    if facts.get("speedup"):
+        console.show(f"speed-up: {facts['speedup']:.2f}")
+    if facts.get("matches") is False and facts.get("worst_error"):
+        console.show(f"the results differ, by up to {facts['worst_error']:.6g}")
+    if facts.get("matches"):
+        error = f"the worst error is {facts['worst_error']:.3g}"
         console.show(
-            f"the results match, {'bit for bit' if report['identical'] else f'and {error}'}"
+            f"the results match, {'bit for bit' if facts['identical'] else f'and {error}'}"
         )
 
 
-def show_sweep(rows: list[Report]) -> None:
+def show_sweep(rows: list[Facts]) -> None:
     columns = {
         "µs": "{median_us:.1f}",
         "speed-up": "{speedup:.2f}",
@@ -55,7 +55,7 @@ def show_sweep(rows: list[Report]) -> None:
         "error": "{worst_error:.2g}",
     }
 
-    def cell(form: str, row: Report) -> str:
+    def cell(form: str, row: Facts) -> str:
         try:
             return form.format_map(row)
         except (KeyError, TypeError):
