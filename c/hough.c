@@ -39,8 +39,8 @@ static Lattice lattice_for(PyhoughWorkspace* work, Picture mask, PyhoughHoughSet
     if (angles > 1 && fabs(PI - last_angle) < theta_step / 2.0) angles--;
     require_cells(work, angles, radii);
     return (Lattice){{radii, rho_step, settings.min_theta, theta_step, mask.width, mask.height},
-                  angles,
-                  1 / rho_step};
+                     angles,
+                     1 / rho_step};
 }
 
 /* Returns each angle's cosine, sine and first bin. The note is the span: the cells in a row of the

@@ -49,7 +49,7 @@ static Found search(PyhoughWorkspace* work, Picture picture, Plan plan) {
     const CUdeviceptr bids = ph_scratch(work, sizeof(uint32_t) * width * height);
     const CUdeviceptr seeds = ph_scratch(work, sizeof(uint32_t) * room);
     const CUdeviceptr awake = ph_scratch(work, sizeof(uint32_t) * room);
-    const CUdeviceptr trails = ph_scratch(work, kTrailBytes * room);
+    const CUdeviceptr tracks = ph_scratch(work, kTrackBytes * room);
     const CUdeviceptr winners = ph_scratch(work, kWinnerBytes * room);
     const CUdeviceptr keys = ph_scratch(work, sizeof(uint64_t) * room);
     const CUdeviceptr lines = ph_scratch(work, sizeof(PyhoughSegment) * room);
@@ -72,8 +72,8 @@ static Found search(PyhoughWorkspace* work, Picture picture, Plan plan) {
         LAUNCH(work, growTracks, warps, .seeds = seeds, .awake = awake, .map = map, .width = width,
                .height = height, .mostFactor = factor, .round = round,
                .leastSupport = ROUNDS[round].least_support, .tally = tally, .bids = bids,
-               .trails = trails);
-        LAUNCH(work, claimEdges, warps, .trails = trails, .bids = bids, .map = map, .width = width,
+               .tracks = tracks);
+        LAUNCH(work, claimEdges, warps, .tracks = tracks, .bids = bids, .map = map, .width = width,
                .height = height, .mostFactor = factor, .round = round,
                .leastMerit = plan.least_merit, .tally = tally, .winners = winners);
     }

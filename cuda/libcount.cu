@@ -28,7 +28,8 @@ DEVICE void finishCount(u64 count, u64 repeats, u64* progress, u64* total) {
         *total = ((before >> 16) + count) * repeats, *progress = 0;
 }
 
-// `sign` holds the sign bits of the floats in a word, which do not count.
+// Counts a chunk's elements that are not zero. `sign` holds the sign bits of the floats in a word,
+// which do not count.
 template <int Size>
 DEVICE u32 countChunk(const Words<4>& chunk, u32 sign) {
     u32 count = 0;
@@ -43,8 +44,8 @@ DEVICE u32 countChunk(const Words<4>& chunk, u32 sign) {
     return Size <= 2 ? __popc(count) : count;
 }
 
-// Rows of packed elements. A warp takes a piece of 2 kB at a time, four aligned loads for each
-// lane.
+// Counts in rows of packed elements. A warp takes a piece of 2 kB at a time, four aligned loads for
+// each lane.
 template <int Size>
 DEVICE void countRows(const u8* __restrict__ data, i64 pitch, i64 rowBytes, u32 piecesPerRow,
                       u32 pieces, u32 sign, u64 repeats, u64* progress, u64* total) {
@@ -79,7 +80,7 @@ DEVICE void countRows(const u8* __restrict__ data, i64 pitch, i64 rowBytes, u32 
                         sign, repeats, progress, total);                                        \
     }
 
-// Rows of elements of 8 to 64 bits.
+// These count in rows of packed elements of 8 to 64 bits.
 // Launch: (full / n, n) of kCountThreads; under 65,536 blocks for each array.
 // Needs: `progress` at 0, as it leaves it, unless an array has one block; piecesPerRow = (rowBytes
 // + 15) / kPieceBytes.
@@ -93,7 +94,7 @@ struct Axis {
     i64 length, stride;
 };
 
-// Any other layout. A thread owns an element at a time. The axes run from the fastest.
+// Counts in any other layout. A thread owns an element at a time. The axes run from the fastest.
 // Launch: (full / n, n) of kCountThreads; under 65,536 blocks for each array.
 // Needs: `progress` at 0, as it leaves it, unless an array has one block; an Axis for each
 // dimension, and one at least.

@@ -2,7 +2,7 @@
 // is its image. The disparities may have any type, and their strides are in bytes.
 #include "common/column.cuh"
 
-// scale / (d + offset), and NaN for a point behind the cameras.
+// Writes scale / (d + offset), and NaN for a point behind the cameras.
 // Launch: (w / 128, h / kRowsAtOnce, n) of 128.
 // Needs: elements aligned to their size; nwh depths out.
 KERNEL toDepths(const u8* source, i64 strideImage, i64 strideY, i64 strideX, u32 kind, u32 size,

@@ -1,6 +1,6 @@
 // Resampling a camera's raw view into the rectified one.
 //
-// The host works out the lens once, for a grid of nodes kNodeStep pixels apart. That map is a 16th
+// The host works out the lens once, for a mesh of nodes kNodeStep pixels apart. That map is a 16th
 // of a full one, so it stays in the cache, and this kernel needs to know no model of a lens.
 #include "common/common.cuh"
 

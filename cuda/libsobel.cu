@@ -25,7 +25,7 @@ KERNEL toGray(const u8* __restrict__ rgb, i64 strideImage, i64 pitch, u8* __rest
 
 enum class Filter { Gradients, Magnitude, Classic, Edges };
 
-// The low bits of the result hold the output value.
+// Applies the filter to one gradient. The result's low bits hold the output value.
 template <Filter F>
 DEVICE u32 respond(float gx, float gy, float limit) {
     if (F == Filter::Edges) return fabsf(gx) + fabsf(gy) > limit ? 255 : 0;
@@ -65,7 +65,8 @@ DEVICE Words<8> packShorts(const float (&values)[kChunk]) {
     return words;
 }
 
-// 255 in the bytes of the pixels x to x + 15 that are in neither the first nor the last column.
+// Returns 255 in the bytes of the pixels x to x + 15 that are in neither the first nor the last
+// column.
 DEVICE Words<4> innerColumns(int x, int width) {
     Words<4> mask = {};
 #pragma unroll
@@ -140,7 +141,7 @@ SOBEL_KERNEL(classicOfRgb, Filter::Classic, 3)
 SOBEL_KERNEL(edgesOfGray, Filter::Edges, 1)
 SOBEL_KERNEL(edgesOfRgb, Filter::Edges, 3)
 
-// The first `count` of four values, in one store if their place allows it.
+// Stores the first `count` of four values, in one access if their place allows it.
 template <class T>
 DEVICE void storeQuad(T* at, const int (&values)[kQuad], int count) {
     if (count < kQuad || reinterpret_cast<u64>(at) % (kQuad * sizeof(T))) {
@@ -155,7 +156,7 @@ DEVICE void storeQuad(T* at, const int (&values)[kQuad], int count) {
     }
 }
 
-// The gradients of a gray image, for any aperture and either border. A block is one warp.
+// Writes the gradients of a gray image, for any aperture and either border. A block is one warp.
 // Launch: (w / kSliderColumns, h / stripRows, n) of 32.
 // Needs: nwh int16 in each of `outX` and `outY`; int32 for an aperture of 7.
 KERNEL __launch_bounds__(kWarp)

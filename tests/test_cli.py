@@ -107,7 +107,7 @@ def test_a_full_disk(cli, monkeypatch):
 @pytest.mark.spawns
 def test_help_version_and_the_reference_need_no_driver():
     for words, expected in (
-        ("-h", "pyhough stereo"),
+        ("-h", "  stereo  "),
         ("--version", pyhough.__version__),
         ("devices", "cubins"),
         ("count a.png", "3072 of 3072"),

@@ -31,13 +31,13 @@ struct Plane {
                                             : kNoNode;
     }
 
-    // Other threads are changing it. Whatever they have written is an ancestor too.
+    // Reads a parent that other threads may be changing. What they write is an ancestor too.
     DEVICE u32 parentNow(u32 node) const {
         return node == kSureNode ? node : const_cast<volatile u32*>(parents)[node];
     }
 
-    // The two climb together. Roots are ranked by a hash, since an order along an edge would make
-    // its tree a chain. Node 0 ranks lowest, and so stays a root.
+    // Joins two trees, climbing both together. Roots are ranked by a hash, since an order along an
+    // edge would make its tree a chain. Node 0 ranks lowest, and so stays a root.
     DEVICE void unite(u32 a, u32 b) const {
         auto rank = [](u32 node) { return node * 0x9e3779b1u; };
         while (a != b) {
@@ -50,8 +50,8 @@ struct Plane {
         }
     }
 
-    // Once no root changes. The run's own parent is its tile's root, which many share, so the
-    // answer is left there.
+    // Says whether a node's root is the sure one. No root may change any more. The run's own parent
+    // is its tile's root, which many share, so the answer is left there.
     DEVICE bool isSure(u32 node) const {
         const u32 ofTile = parents[node], above = ofTile == kSureNode ? ofTile : parents[ofTile];
         u32 root = above;
@@ -80,7 +80,7 @@ KERNEL joinAcrossTiles(const Word* words, u32* parents, u32 rowWords, u32 height
     if (facing == kNoNode && before != kNoNode && after != kNoNode) plane.unite(mine, after);
 }
 
-// 255 in each byte whose bit is set, of the low four.
+// Spreads the low four bits over four bytes, as 0 or 255.
 DEVICE u32 bytesOfBits(u32 bits) {
     return ((bits & 15) * 0x204081 & 0x01010101) * 255;
 }

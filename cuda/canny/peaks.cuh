@@ -17,7 +17,8 @@ DEVICE int cellsInRow(int width) {
     return (width + 31) / 32 * 2;
 }
 
-// What a strength must exceed. Chosen thresholds are in the user's units, and given ones are not.
+// Returns what a strength must exceed. Chosen thresholds are in the user's units, and given ones
+// are not.
 DEVICE Thresholds limitsOf(const Thresholds* chosen, Thresholds given, int aperture, bool isL2) {
     if (!chosen) return given;
     auto limit = [&](int threshold) {
@@ -40,15 +41,15 @@ DEVICE __half2 pick(u32 mask, __half2 ifSet, __half2 ifClear) {
     return pairOf((mask & bitsOf(ifSet)) | (~mask & bitsOf(ifClear)));
 }
 
-// run x tan(22.5 degrees) - rise, with the right sign. The tangent comes in two parts, each exact
-// as a half, and a sum near 0 needs no rounding.
+// Returns run x tan(22.5 degrees) - rise, whose sign is exact. The tangent comes in two parts, each
+// exact as a half, and a sum near 0 needs no rounding.
 DEVICE __half2 belowTangent(__half2 run, __half2 rise) {
     constexpr float kCoarse = (kTangent >> 8) / 128.0f, kFine = (kTangent & 255) / 32768.0f;
     const __half2 coarse = __hfma2(run, __float2half2_rn(kCoarse), __hneg2(rise));
     return __hfma2(run, __float2half2_rn(kFine), coarse);
 }
 
-// |gx| + |gy| for the first `inside` of a lane's pixels, 0 for the rest, and its neighbours'.
+// Returns |gx| + |gy| for a lane's pixels and their two neighbours. From `inside` on it is 0.
 DEVICE Row strengthsOf(const RowGradients& g, int inside) {
     Row row;
 #pragma unroll
@@ -172,7 +173,8 @@ DEVICE void peaksOfStrip(const u8* image, i64 pitch, int width, int height, int 
                                cells + u64(blockIdx.z) * height * cellsInRow(width));             \
     }
 
-// The usual case, an aperture of 3 and |gx| + |gy|, two pixels at a time. A block is one warp.
+// These take the usual case, an aperture of 3 and |gx| + |gy|, two pixels at a time. A block is one
+// warp.
 // Launch: (w rounded up to 32 / kStripColumns, h / stripRows, n) of 32.
 // Needs: n x h x 2 x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`.
 PEAKS_KERNEL(peaksOfGray, 1)
@@ -250,7 +252,7 @@ DEVICE void peaksOfSlider(const u8* image, i64 pitch, int width, int height, int
                                 cells + u64(blockIdx.z) * height * cellsInRow(width));             \
     }
 
-// Every other case. A block is one warp, and four lanes make a cell.
+// These take every other case. A block is one warp, and four lanes make a cell.
 // Launch: (w rounded up to 32 / kSliderColumns, h / stripRows, n) of 32.
 // Needs: n x h x 2 x (w / 32) cells out; `chosen` null, or it overrides `low` and `high`.
 SIZED_PEAKS_KERNEL(sizedPeaksOfGray, 1)

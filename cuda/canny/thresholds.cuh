@@ -13,7 +13,7 @@ struct Thresholds {
     i32 low, high;
 };
 
-// The gradient of a step of one gray level.
+// Returns the gradient of a step of one gray level.
 DEVICE int stepGain(int aperture) {
     return aperture == 7 ? 640 : aperture == 5 ? 48 : aperture == 3 ? 4 : 16;
 }

@@ -31,8 +31,8 @@ struct __align__(16) Word {
     }
 };
 
-// The runs of `all` that hold a seed. A carry goes from a seed to its run's end; mirrored, its
-// start.
+// Returns the runs of `all` that hold a seed. An addition's carry runs from a seed to its run's
+// end, and with the bits reversed, to its start.
 DEVICE u32 runsWith(u32 all, u32 seeds) {
     auto carried = [](u32 runs, u32 from) { return (((runs + from) ^ runs) & runs) | from; };
     return carried(all, seeds) | __brev(carried(__brev(all), __brev(seeds)));
@@ -50,7 +50,7 @@ struct Tile {
     OpenRun runs[kTileNodes + 1];
     u32 parents[kTileNodes + 1];  // never above their children
 
-    // The pixels of a word that are sure or have a sure neighbour.
+    // Returns the pixels of a word that are sure or have a sure neighbour.
     DEVICE u32 aroundSure(u32 word) const {
         const u32 column = word % kTileWords;
         u32 near = 0;
@@ -93,14 +93,14 @@ struct Tile {
         runs[node] = run;
     }
 
-    // The nodes before `settled` know their roots already.
+    // Points a node at its root. The nodes before `settled` know theirs already.
     DEVICE void flatten(u32 node, u32 settled) {
         u32 root = node;
         while (root >= settled && runs[root].parent != root) root = runs[root].parent;
         parents[node] = root < settled ? parents[root] : root;
     }
 
-    // Whoever finds a node already hung goes on with its parent, and nothing is lost.
+    // Joins two trees. A thread that finds a node hung already goes on with its parent.
     DEVICE void unite(u32 a, u32 b) {
         while (a != b) {
             const u32 higher = max(a, b);

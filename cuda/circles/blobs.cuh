@@ -9,12 +9,12 @@
 #include "candidates.cuh"
 
 constexpr int kFaintestSeed = 384;
-constexpr int kSmallestBlob = 3,
-              kLargestBlob = 12;  // These are the first radii that are tried, in pixels.
+// A seed is first tried at these radii, in pixels.
+constexpr int kSmallestBlob = 3, kLargestBlob = 12;
 // A sharp blob is judged from the first radius on, and followed to finer levels up to the second.
 constexpr int kSureBlob = 9, kLastBlob = 16;
-constexpr int kSoftBlur =
-    4;  // The square of an edge's width, in pixels, is this much if it is soft.
+// An edge is soft if the square of its width, in pixels, reaches this.
+constexpr int kSoftBlur = 4;
 // A whole blob has this many rays on its rim, and one among others the second.
 constexpr int kWholeRays = 56, kPackedRays = 20;
 // A loop in print is a hole in a stroke, whose far side shows on this many rays.

@@ -1,4 +1,4 @@
-// The candidates, and a grid in which to find those that lie near each other.
+// The candidates, and a map of cells in which to find those that lie near each other.
 //
 // A candidate is filed by its size class and its cell, which is wider than its class's circles.
 // The cells are hashed into chains, so the work grows only with the number of candidates.
@@ -35,7 +35,7 @@ DEVICE u32 chainOf(int sizeClass, int column, int row, u32 chains) {
     return __umulhi(column * 0x9e3779b1u + row * 0x85ebca77u + sizeClass * 0xc2b2ae3du, chains);
 }
 
-// The tally counts the candidates that do not fit, too.
+// Files a candidate. The tally also counts those that do not fit.
 DEVICE void listCandidate(RimCandidate found, const FollowLimits& limits, CircleTally* tally,
                           u32* chains, RimCandidate* candidates) {
     if (found.ring.radius < limits.minRadius || found.ring.radius > limits.maxRadius) return;

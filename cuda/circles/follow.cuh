@@ -3,17 +3,18 @@
 
 #include "candidates.cuh"
 
-constexpr int kLeastSectors = 11;  // of 32 that have an edge, for a radius to be tried
+// A radius is tried if so many of 32 sectors have an edge there.
+constexpr int kLeastSectors = 11;
 // The finest level with this share of the best coverage gives the result.
 constexpr float kFineShare = 0.7f;
-constexpr float kSharpStep = 0.35f;  // a step that bends less is as wide as several pixels
+constexpr float kSharpStep = 0.35f;  // A step that bends less is as wide as several pixels.
 // A small loop in print is seldom round. Below this radius in widths of its edge, each per cent of
 // ovalness past the allowance costs a tenth of the coverage.
 constexpr float kSmallRadius = 14, kOvalAllowance = 0.018f, kOvalCost = 10;
-// Over the radius: how far the blur draws a rim in.
+// The blur draws a rim in by this, divided by its radius.
 constexpr int kBlurShrinkage = 7 * kPixel * kPixel / 10;
 
-// The coverage that a circle needs, by its radius in widths of its edge.
+// Returns the coverage that a circle needs, by its radius in widths of its edge.
 DEVICE Exact neededCoverage(Exact size) {
     auto past = [&](float from, float to) {
         return Exact(fminf(fmaxf(size.value, from), to)) - from;
@@ -48,7 +49,7 @@ DEVICE float follow(const Pyramid& pyramid, int number, Ring ring, int polarity,
     return size < kSmallRadius ? roundMargin : margin;
 }
 
-// A bit for each radius from `low` to twice that, at which the sectors with an edge peak.
+// Returns a bit for each radius from `low` to twice that, at which the sectors with an edge peak.
 DEVICE u64 likelyRadii(const Field& field, Ring centre, int polarity, int low, Direction ray) {
     int slopes[2] = {}, ranks[2] = {};
     bool faces = false;

@@ -4,13 +4,13 @@
 
 #include "pyramid.cuh"
 
-constexpr int kRays = 64, kRayBits = 14;  // of a ray's cosine and sine
-constexpr int kRimReach = 2;  // pixels to each side of the rim in which its edge is sought
+constexpr int kRays = 64, kRayBits = 14;  // A ray's cosine and sine have 14 bits of fraction.
+constexpr int kRimReach = 2;              // A rim's edge is sought so many pixels to each side.
 constexpr int kFitRounds = 2, kReweightings = 3, kFullWeight = 128;
 constexpr int kLongestStep = 16 * kPixel;
 constexpr int kLeastBand = 102;
-constexpr int kBandOfRadius = 50;  // an edge is on the rim within 0.4 px and 2% of the radius
-constexpr int kLeastRun = 4;       // adjacent rays that count
+constexpr int kBandOfRadius = 50;  // An edge is on the rim within 0.4 px and 2% of the radius.
+constexpr int kLeastRun = 4;       // Rays count in runs of this many.
 constexpr int kLeastRadius = 9 * kPixel / 2;
 constexpr int kFewestRays = kRays / 4;
 // A rim that is broken or oval needs this gradient, and may have gaps of this many rays.
@@ -144,8 +144,8 @@ DEVICE void findSteps(const Field& field, Ring ring, Direction ray, int polarity
         steps[0] = steps[1], steps[1] = Step::on(field, ring, ray, polarity, isBlob);
 }
 
-// The change of a ring that best explains the offsets, by weighted least squares. The sums are in
-// integers, with directions cut to 8 bits.
+// Returns the change of a ring that best explains the offsets, by weighted least squares. The sums
+// are in integers, with directions cut to 8 bits.
 DEVICE Ring bestChange(int cos, int sin, const int (&weights)[2], const Step (&steps)[2]) {
     const int both = weights[0] + weights[1], lopsided = weights[0] - weights[1];
     const int pushes[] = {weights[0] * steps[0].offset, weights[1] * steps[1].offset};
@@ -195,7 +195,7 @@ DEVICE u64 turnedBy(u64 rays, int by) {
     return rays << by | rays >> (kRays - by);
 }
 
-// Each ray that is in a run of this many.
+// Returns the rays that lie in a run of this many.
 template <int Length>
 DEVICE u64 inRuns(u64 rays) {
     u64 ends = rays;
@@ -207,8 +207,8 @@ DEVICE u64 inRuns(u64 rays) {
     return all;
 }
 
-// A step that leads smoothly into a steeper slope inside it is only the foot of a bright thing's
-// blur. `whole` is the step's slope, summed over all the rays.
+// A step that leads smoothly into a steeper slope inside it is only the foot of a bright
+// thing's blur. `whole` is the step's slope, summed over all the rays.
 DEVICE bool isFoot(const Field& field, Ring ring, Direction ray, int polarity, int whole) {
 #pragma unroll 1
     for (int depth = kNearFoot, last = whole; depth <= kFarFoot; depth += depth / 2) {
@@ -226,8 +226,7 @@ DEVICE bool isFoot(const Field& field, Ring ring, Direction ray, int polarity, i
 struct Rim {
     Ring ring;
     u64 rays;
-    Exact
-        credit;  // The coverage that it earns for its breaks, or for the part outside the picture.
+    Exact credit;  // Its breaks, or its part outside the picture, earn this coverage.
     int strength;
     Exact sharpness;  // the bend of its steps over their strength
     Exact ovalness;   // how far it bulges as an ellipse, over its radius

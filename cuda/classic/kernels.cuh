@@ -17,13 +17,14 @@ struct Place {
     u64 gridThreads = u64(gridDim.x) * gridDim.y * gridDim.z * threads;
 };
 
-// Cosine and sine. Taken in double and rounded, they are the same on a GPU and on the host.
+// Returns an angle's cosine and sine. Taken in double and rounded, they are the same on a GPU and
+// on the host.
 DEVICE float2 normalAt(u32 angle, float angleStep) {
     const double theta = double(angle) * angleStep;
     return make_float2(float(cos(theta)), float(sin(theta)));
 }
 
-// BT.709 weights, rounded.
+// A thread converts a pixel, with BT.709's weights, and rounds it.
 // Launch: (w / 32, h / 32) of 32 x 32.
 // Needs: 3wh bytes in, and wh out.
 KERNEL rgbToGray(const u8* rgb, u8* gray, u32 width, u32 height) {
@@ -33,7 +34,7 @@ KERNEL rgbToGray(const u8* rgb, u8* gray, u32 width, u32 height) {
     }
 }
 
-// 255 where |gx| + |gy| exceeds `threshold` of its full scale, 2040. The border is 0.
+// Writes 255 where |gx| + |gy| exceeds `threshold` of its full scale, 2040. The border is 0.
 // Launch: (w / 32, h / 32) of 32 x 32.
 // Needs: wh bytes in, and wh out.
 KERNEL sobel(const u8* gray, u8* edge, u32 width, u32 height, float threshold) {

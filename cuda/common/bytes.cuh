@@ -20,7 +20,7 @@ DEVICE void setChunk(Words<N>& words, int chunk, uint4 value) {
     at[0] = value.x, at[1] = value.y, at[2] = value.z, at[3] = value.w;
 }
 
-// The aligned chunk at `row + start`, with zeros for whatever lies outside the row.
+// Returns the aligned chunk at `row + start`, with zeros for whatever lies outside the row.
 DEVICE Words<4> loadChunk(const u8* row, i64 start, i64 rowBytes) {
     Words<4> chunk = {};
     if (start >= 0 && start + kChunk <= rowBytes) {
@@ -62,7 +62,8 @@ DEVICE Words<N - 4> skipBytes(Words<N> words, int skip) {
     return result;
 }
 
-// 16 pixels on their way from memory. Fetching and using them are apart, so loads can run ahead.
+// Holds 16 pixels on their way from memory. Fetching and using them are apart, so loads can run
+// ahead.
 template <int Channels>
 struct Fetched {
     Words<4 * Channels + 4> words;
@@ -71,7 +72,7 @@ struct Fetched {
     DEVICE Words<4 * Channels> pixels() const { return skipBytes(words, skip); }
 };
 
-// Pixels x to x + 15, by aligned loads that may reach 15 bytes beyond them on each side.
+// Fetches pixels x to x + 15, by aligned loads that may reach 15 bytes beyond them on each side.
 template <int Channels>
 DEVICE Fetched<Channels> fetchChunks(const u8* row, int x) {
     Fetched<Channels> fetched;
@@ -83,7 +84,8 @@ DEVICE Fetched<Channels> fetchChunks(const u8* row, int x) {
     return fetched;
 }
 
-// The same, touching nothing outside the row. Beyond its ends, its first and last pixel repeat.
+// Fetches the same, but touches nothing outside the row. Beyond its ends, its first and last pixel
+// repeat.
 template <int Channels>
 DEVICE Fetched<Channels> fetchWithinRow(const u8* row, int x, int width) {
     const int skip = misalignment(row + x * Channels), start = x * Channels - skip;
@@ -98,12 +100,12 @@ DEVICE Fetched<Channels> fetchWithinRow(const u8* row, int x, int width) {
     return fetched;
 }
 
-// The top bit of each byte that is not zero.
+// Returns the top bit of each byte that is not zero.
 DEVICE u32 nonzeroBytes(u32 word) {
     return (((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word) & 0x80808080;
 }
 
-// The low bytes of four words, as one word.
+// Returns the low bytes of four words, as one word.
 DEVICE u32 packBytes(u32 a, u32 b, u32 c, u32 d) {
     return __byte_perm(__byte_perm(a, b, 0x40), __byte_perm(c, d, 0x40), 0x5410);
 }

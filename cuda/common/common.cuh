@@ -13,7 +13,7 @@ using i64 = long long;
 #define DEVICE __device__ __forceinline__
 
 constexpr u32 kWarp = 32;
-constexpr int kMaxSide = 32768;  // of an image; a coordinate fits 15 bits
+constexpr int kMaxSide = 32768;  // An image's coordinates fit 15 bits.
 constexpr int kMaxPixels = 1 << 28;
 constexpr u32 kAllLanes = 0xffffffff;
 
@@ -58,7 +58,7 @@ DEVICE T* dynamicShared() {
 #endif
 }
 
-// Within one unit in the last place, in one instruction.
+// Returns a root that is within one unit in the last place, in one instruction.
 DEVICE float roughSqrt(float value) {
 #ifdef __CUDACC__
     asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
@@ -127,7 +127,7 @@ DEVICE T warpMax(T value) {
     return value;
 }
 
-// The sum over this lane and those before it.
+// Returns the sum over this lane and those before it.
 DEVICE u32 warpPrefixSum(u32 value) {
     for (u32 by = 1; by < kWarp; by *= 2) {
         u32 earlier = __shfl_up_sync(kAllLanes, value, by);
@@ -141,7 +141,7 @@ struct Prefix {
     u32 total;
 };
 
-// Has one barrier. Another must pass before the next call.
+// Sums over the block's threads. It has one barrier, and another must pass before the next call.
 DEVICE Prefix blockPrefixSum(u32 value) {
     __shared__ u32 warpTotals[kWarp];
     const u32 inclusive = warpPrefixSum(value);

@@ -22,7 +22,7 @@ struct Crest {
     DEVICE int x() const { return (signed char)bits; }
     DEVICE int y() const { return (signed char)(bits >> 8); }
     DEVICE int offset() const { return 4 * (bits >> 16 & 63) + 2 - kPixel / 2; }
-    // The root of a quarter of the magnitude.
+    // Returns the root of a quarter of the magnitude.
     DEVICE int contrast() const { return bits >> 22 & 63; }
     DEVICE bool alongX() const { return bits >> 28 & 1; }
     DEVICE u32 takenBy() const { return bits >> 29; }

@@ -92,7 +92,7 @@ struct GradientTile {
                 alongX};
     }
 
-    // The picture's border repeats.
+    // Loads the tile's pixels. Beyond the picture, its border repeats.
     template <class ColourAt>
     DEVICE void load(int left, int top, int width, int height, ColourAt colourAt) {
         if (threadIdx.x >= kRunsDown * kWide) return;

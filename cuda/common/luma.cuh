@@ -33,7 +33,7 @@ struct Luma {
     DEVICE Words<4> of(const Words<4>& gray) const { return gray; }
 };
 
-// OpenCV's fixed point.
+// These are OpenCV's fixed-point weights.
 DEVICE Luma bt601() {
     return {9798, 19235, 3735, 16384, 32768};
 }

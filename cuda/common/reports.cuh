@@ -44,7 +44,7 @@ struct Report {
     DEVICE Line* lines() { return reinterpret_cast<Line*>(this + 1); }
 };
 
-// A key's place in sorted order. The whole warp counts.
+// Returns a key's place in sorted order. The whole warp counts.
 DEVICE u32 rankAmong(const u64* keys, u32 count, u64 key) {
     constexpr u32 kInFlight = 16;
     u32 smaller = 0;

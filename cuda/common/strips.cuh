@@ -17,7 +17,7 @@ struct Row {
     __half2 at[kHalfChunk + 2];
 };
 
-// Two of a word's bytes as halves. Under 0x64, a byte reads as 1024 + its value.
+// Returns two of a word's bytes as halves. With 0x64 above it, a byte reads as 1024 + its value.
 DEVICE __half2 halvesOf(u32 word, u32 low, u32 high) {
     const u32 bits = __byte_perm(word, 0x64, 0x4040 | high << 8 | low);
     return __hsub2(reinterpret_cast<const __half2&>(bits), __float2half2_rn(1024));
@@ -71,7 +71,7 @@ struct Widener {
     }
 };
 
-// The first of a lane's columns, where blockIdx.x is the strip.
+// Returns the first of a lane's columns, where blockIdx.x is the strip.
 DEVICE int stripColumn() {
     return blockIdx.x * kStripColumns + (int(laneIndex()) - 1) * kChunk;
 }
@@ -82,7 +82,7 @@ struct StripReader {
     const u8* __restrict__ image;
     i64 pitch;
     int width, height, x;
-    u32 innerRows;  // their loads may run on into the next row, which saves testing for its ends
+    u32 innerRows;  // Their loads may run on into the next row, which spares a test.
 
     DEVICE StripReader(const u8* image, i64 pitch, int width, int height)
         : image(image),
@@ -98,7 +98,7 @@ struct StripReader {
     }
 };
 
-// Of a lane's 16 pixels. Pair i holds pixels i and i + 8.
+// The gradients of a lane's 16 pixels. Pair i holds pixels i and i + 8.
 struct RowGradients {
     __half2 x[kHalfChunk], y[kHalfChunk];
 

@@ -4,7 +4,7 @@
 
 #include "bytes.cuh"
 
-constexpr int kScharr = -1;  // an aperture, beside 1, 3, 5 and 7
+constexpr int kScharr = -1;  // This is an aperture too, beside 1, 3, 5 and 7.
 constexpr int kQuad = 4, kOuterLanes = 2, kSliderColumns = (kWarp - 2 * kOuterLanes) * kQuad;
 constexpr int kTapReach = 3, kTaps = 2 * kTapReach + 1;
 
@@ -19,7 +19,7 @@ struct Taps {
 
     DEVICE int operator[](int i) const { return (signed char)((i < 4 ? low : high) >> i % 4 * 8); }
 
-    // The pixels are signed bytes too.
+    // Returns the taps' sum over seven pixels, which are signed bytes too.
     DEVICE int over(u32 lowPixels, u32 highPixels) const {
         return __dp4a(int(lowPixels), int(low), __dp4a(int(highPixels), int(high), 0));
     }
@@ -39,14 +39,14 @@ DEVICE Taps smoothingTaps(int aperture) {
                            : Taps(0, 0, 3, 10, 3, 0, 0);
 }
 
-// The row or column that stands for any other. A reflection does not repeat the last one.
+// Returns the row or column that stands for any other. A reflection does not repeat the last one.
 DEVICE int withinBorder(int at, int size, bool reflects) {
     if (!reflects || size == 1 || u32(at) < u32(size)) return clamp(at, 0, size - 1);
     const int folded = abs(at) % (2 * size - 2);
     return folded < size ? folded : 2 * size - 2 - folded;
 }
 
-// The first of a lane's columns, where blockIdx.x is the strip.
+// Returns the first of a lane's columns, where blockIdx.x is the strip.
 DEVICE int sliderColumn() {
     return blockIdx.x * kSliderColumns + (int(laneIndex()) - kOuterLanes) * kQuad;
 }

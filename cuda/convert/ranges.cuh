@@ -23,7 +23,7 @@ struct Survey {
     Range guessed;
 };
 
-// Keys sort as their numbers do, and none is 0.
+// Returns a key that sorts as its number does, and is never 0.
 DEVICE u64 orderedKey(double value) {
     const u64 bits = __double_as_longlong(value);
     return bits >> 63 ? ~bits : bits | 1ull << 63;
@@ -45,7 +45,7 @@ DEVICE double usualWhite(u32 kind, double high) {
     return (256 << bitsBeyondEight(high)) - 1;
 }
 
-// An alpha of 255, shifted up, is opaque too.
+// Returns the alpha that means opaque. One of 255, shifted up, counts too.
 DEVICE double alphaWhite(u32 kind, double high) {
     const double usual = usualWhite(kind, high);
     return high >= usual - usual / 256 ? fmin(high, usual) : usual;
@@ -114,7 +114,7 @@ struct Scale {
           factor(range.white == range.black ? 0 : top / (range.white - range.black)),
           dimFactor(range.dimShare == 0 ? 0 : top / (range.dimHigh - range.dimLow)) {}
 
-    // NaN gives 0.
+    // Clips a level to 0 and `top`. NaN gives 0.
     DEVICE double clipped(double level) const { return level > top ? top : level > 0 ? level : 0; }
 
     DEVICE u32 of(double value) const {

@@ -4,7 +4,7 @@
 #include "../common/bytes.cuh"
 
 constexpr int kBand = 32;
-constexpr u32 kFar = 65535;  // a gap to no site
+constexpr u32 kFar = 65535;  // This is the gap where there is no site.
 static_assert(kMaxSide + kBand < kFar, "a real gap is never taken for none");
 
 // A thread owns 4 columns of one band. The padding up to `columns` has no sites.

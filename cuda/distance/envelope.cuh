@@ -13,7 +13,7 @@ DEVICE int spansOf(int width) {
     return (width + kSpan - 1) / kSpan;
 }
 
-// The spans between the anchors of the first level.
+// Returns the spans between the anchors of the first level.
 DEVICE int coarsestStep(int spans) {
     return spans > 64 ? 64 : spans > 16 ? 16 : spans > 4 ? 4 : 1;
 }
@@ -23,7 +23,7 @@ struct alignas(16) Quad {
     T at[4];
 };
 
-constexpr int kMostSquared = 1200000000;  // that the integer kernels can take, exclusive
+constexpr int kMostSquared = 1200000000;  // The integer kernels take only squares below this.
 
 // Square pixels use exact integers. Columns count from the row's middle, so that sums fit 31 bits.
 struct SquarePixels {
@@ -37,7 +37,7 @@ struct SquarePixels {
 static_assert(1ll * kMaxSide * kMaxSide + 1ll * (kMaxPixels / kMaxSide) * (kMaxPixels / kMaxSide) <
               SquarePixels::kNoSite);
 
-// The float nearest the root. Floats hold integers exactly only up to 2^24.
+// Returns the float nearest the root. Floats hold integers exactly only up to 2^24.
 DEVICE float rootOf(int squared) {
     // The library's sqrtf, less its slow path, which a zero would take.
     const float value = squared, scale = roughInverseSqrt(fmaxf(value, 1)), root = value * scale;
@@ -70,7 +70,8 @@ struct Envelope {
         int quad = 0;
     };
 
-    // `slope` is -2x. The result lacks slope * (the quad's first column).
+    // Returns a quad's least f(k) + slope k, where `slope` is -2x. The result lacks slope * (the
+    // quad's first column).
     DEVICE static T lowest(const Quad<T>& q, T slope) {
         return min(min(q.at[0], q.at[1] + slope), min(q.at[2], q.at[3] + slope) + 2 * slope);
     }
@@ -84,8 +85,8 @@ struct Envelope {
 
     DEVICE T squareOf(Best best, int x) const { return best.value + T(x - middle) * T(x - middle); }
 
-    // The best quads for three pixels, among `from` to `to`. A warp does this, a lane for each
-    // quad.
+    // Finds the best quads for three pixels, among `from` to `to`. A warp does this, a lane for
+    // each quad.
     DEVICE void locate(const int (&x)[3], int from, int to, int (&found)[3]) const {
         Best best[3];
 #pragma unroll 1
@@ -101,8 +102,8 @@ struct Envelope {
         }
     }
 
-    // The least value alone, which takes a third fewer instructions. Going leftwards, each step
-    // moves the running minimum to the new quad's origin.
+    // Returns the least value alone, which takes a third fewer instructions. Going leftwards, each
+    // step moves the running minimum to the new quad's origin.
     DEVICE Best least(int x, int from, int to) const {
         const T slope = slopeAt(x);
         const Quad<T>*quad = f + to, *first = f + from;
@@ -123,7 +124,7 @@ struct Envelope {
         return best;
     }
 
-    // The best quad for each lane's own pixel, among the 32 from `left`.
+    // Returns the best quad for each lane's own pixel, among the 32 from `left`.
     template <bool NeedsQuad>
     DEVICE Best scan(int left, int x, int from, int to) const {
         constexpr int kWorthPruning = 16;
@@ -160,7 +161,7 @@ struct Envelope {
                 anchors[left + (i + 1) * step] = found[i];
     }
 
-    // The whole block does this for one row.
+    // The whole block places one row's anchors, from the coarsest to the finest.
     DEVICE void placeAllAnchors(u16* anchors, int width, int warp, int warps) const {
         for (int step = coarsestStep(spansOf(width)); step; step /= 4) {
             for (int left = 4 * step * warp; left + step < spansOf(width); left += 4 * step * warps)

@@ -59,7 +59,7 @@ struct LineOfPass {
         return {reach.distance() >= kFar ? kNoPlace : outer + reach.offset(), inner};
     }
 
-    // The squared distance to a site across the line, in this metric's steps along it.
+    // Returns the squared distance to a site across the line, in this metric's steps along it.
     template <class T>
     DEVICE T riseTo(const Pass& pass, Site site) const {
         const T first = int(site.first - outer), beside = int(site.inner - inner);
@@ -72,7 +72,8 @@ struct LineOfPass {
         }
     }
 
-    // Those of the four columns from k. No branch lies between the loads, so that they overlap.
+    // Returns that for each of the four columns from k. No branch lies between the loads, so that
+    // they overlap.
     template <class T, bool Tracks>
     DEVICE Quad<T> risesFrom(const Pass& pass, int k) const {
         Quad<T> rises;
@@ -114,7 +115,7 @@ DEVICE void writeSquare(const Pass& pass, const LineOfPass& line, int x, int squ
               : resultOf(squared, pass.writes == kAsSquares, pass.marks, isSet, sitesAreZero);
 }
 
-// The same from the site itself, which is in column k of the line.
+// Writes a voxel's result from its nearest site, which is in column k of the line.
 template <class T>
 DEVICE void writeSite(const Pass& pass, const LineOfPass& line, int x, int k, bool sitesAreZero) {
     Site site = line.siteAt(pass, min(k, pass.length - 1));

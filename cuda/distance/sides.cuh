@@ -18,7 +18,7 @@ DEVICE u32 resultOf(int squared, bool asSquare, int marks, bool isSet, bool site
     return withSign(rootOf(squared), marks == kMarksCrossing && isSet != sitesAreZero);
 }
 
-// 32 pixels of a row.
+// What is known of 32 pixels of a row.
 struct __align__(16) RowWord {
     u32 changes, nonzero;
     int toEarlier, toLater;  // from its first pixel back to a change, and from its last on to one

@@ -12,7 +12,7 @@ static_assert(kTileSide == kWarp, "a lane owns a row of a tile");
 static_assert(sizeof(Tally) % sizeof(uint4) == 0, "a tally is cleared in fours");
 static_assert(kMaxSide <= 1 << 16, "a point packs y and x into a word");
 
-// One bit for each byte that is not zero.
+// Returns one bit for each byte that is not zero.
 DEVICE u32 nonzeroBits(const Words<4>& chunk) {
     u32 bits = 0;
 #pragma unroll
@@ -20,7 +20,7 @@ DEVICE u32 nonzeroBits(const Words<4>& chunk) {
     return bits;
 }
 
-// The threads of one image share the work.
+// Clears a buffer, with all the threads of one image.
 DEVICE void clearQuads(uint4* quads, u32 count) {
     const u32 first = blockIdx.y * globalThreads() + globalThread();
     for (u32 i = first; i < count; i += gridDim.y * globalThreads())

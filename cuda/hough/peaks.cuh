@@ -16,7 +16,7 @@ struct Tally {
     u32 histogram[kVoteBins];  // of the peaks' votes
 };
 
-// Keys are unique, and sort by falling votes, then by cell.
+// Returns a peak's key. Keys are unique, and sort by falling votes, then by cell.
 DEVICE u64 peakKey(u32 votes, u32 cell) {
     return u64(~votes) << 32 | cell;
 }
@@ -25,7 +25,7 @@ DEVICE u32 votesOf(u64 key) {
     return ~u32(key >> 32);
 }
 
-// A bin for each count under 2048, then 128 bins for each doubling.
+// Returns the histogram's bin. Each count under 2048 has one, and each doubling after that 128.
 DEVICE u32 voteBin(u32 votes) {
     if (votes < 2048) return votes;
     const u32 doublings = 20 - __clz(votes);

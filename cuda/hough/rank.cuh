@@ -62,7 +62,7 @@ KERNEL rankLines(const u64* keys, u32 room, const Tally* tally, u32 wasSelected,
     }
 }
 
-// The lines of keys that mergeRuns has sorted. A thread owns a line.
+// Writes the lines of keys that mergeRuns has sorted. A thread owns a line.
 // Launch: count / 256 of 256.
 // Needs: room for `count` lines.
 KERNEL describeLines(const u64* keys, u32 count, LineCells cells, Line* lines) {

@@ -3,7 +3,7 @@
 
 #include "vote.cuh"
 
-// The rows from `firstAngle` on.
+// The accumulator's trimmed rows, from `firstAngle` on.
 struct Accumulator {
     const u32* cells;
     const Angle* table;
@@ -78,8 +78,9 @@ KERNEL __launch_bounds__(256, 8)
 
 constexpr u32 kBandRows = 32, kBandAngles = kBandRows - 2, kBandThreads = 256;
 
-// For a batch of small images, whose accumulators would cost more to store than to fill. A block
-// owns a band of angles and one more on each side, and the votes never leave its shared memory.
+// This is for a batch of small images, whose accumulators would cost more to store than to fill. A
+// block owns a band of angles and one more on each side, and the votes never leave its shared
+// memory.
 // Launch: (angles / kBandAngles, n) of kBandThreads; 4 x kBandRows x span shared.
 // Needs: what the vote kernels and findPeaks do, but no accumulator. It leaves `counts` as it is.
 KERNEL __launch_bounds__(kBandThreads)

@@ -14,8 +14,8 @@ struct alignas(16) Angle {
 
 constexpr u32 kVoteThreads = 1024;
 
-// The votes use subnormal floats, whose bits are their value in units of 2^-149. So neither a
-// point's coordinates nor its cell needs a conversion. These two keep them under --use_fast_math.
+// The votes use subnormal floats, whose bits are their value in units of 2^-149. So neither
+// a point's coordinates nor its cell needs a conversion. These two keep them under --use_fast_math.
 DEVICE float product(float a, float b) {
 #ifdef __CUDACC__
     asm("mul.rn.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
@@ -154,7 +154,7 @@ VOTE_KERNEL(vote6Angles, 6)
 VOTE_KERNEL(vote7Angles, 7)
 VOTE_KERNEL(vote8Angles, 8)
 
-// For rows too long for shared memory: a block holds `window` cells of one row at a time.
+// This is for rows too long for shared memory. A block holds `window` cells of one row at a time.
 // Launch: (multiprocessors or fewer, n) of kVoteThreads; 4 x window shared.
 // Needs: a span and a window that are multiples of 4.
 KERNEL __launch_bounds__(kVoteThreads)

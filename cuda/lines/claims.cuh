@@ -20,8 +20,8 @@ struct Moments {
 struct Stroke {
     Moments sides[2];
     u64 merit, clutter, sizes;
-    u32 low,
-        high;  // Its ends as seen along the strongest: kFarAway - one, and kFarAway + the other.
+    // These are its ends as seen along the strongest: kFarAway - one, and kFarAway + the other.
+    u32 low, high;
 };
 
 struct Pairing {

@@ -7,8 +7,8 @@
 #include "histogram.cuh"
 
 constexpr int kFaintestEdge = 288;  // This is a ramp of 1.5 levels a pixel.
-constexpr int kGrainPercent =
-    4;  // In a grainy picture, the noise has this much of the edges' size.
+// In a grainy picture, the noise has this much of the edges' size.
+constexpr int kGrainPercent = 4;
 constexpr int kInkReach = 24, kShrinkRows = 4;
 // Edges are sorted by their direction into buckets of one degree.
 constexpr int kBucketDirections = 4, kBuckets = kDirections / kBucketDirections;

@@ -18,7 +18,7 @@ struct __align__(8) Voter {
     u32 best;  // Its best score so far, above 6 bits that say in which of its rows that lies.
 };
 
-// A direction's cosine and sine, times 2^14.
+// Returns a direction's cosine and sine, times 2^14.
 DEVICE int2 normalOf(int direction) {
     double sine, cosine;
     sincospi(direction * (1.0 / kHalfTurn), &sine, &cosine);
@@ -113,7 +113,7 @@ struct __align__(16) VoteRow {
 };
 
 // The rows of the accumulator that a block owns, one after another, in shared memory.
-struct Ballot {
+struct VoteBox {
     VoteRow rows[kBucketDirections];
     u32 cells[kBucketDirections * kMostRadii];
 
@@ -160,26 +160,26 @@ struct Ballot {
 KERNEL __launch_bounds__(kPeakThreads, 3)
     voteNearGradient(Voter* voters, LineSettings settings, const LineTally* tally, i32 round,
                      i32* scores) {
-    __shared__ Ballot ballot;
+    __shared__ VoteBox box;
     const Audience audience(tally, round);
     if (audience.batches == 0) return;
-    ballot.open(settings);
-    const VoteRow rows[] = {ballot.rows[0], ballot.rows[1], ballot.rows[2], ballot.rows[3]};
+    box.open(settings);
+    const VoteRow rows[] = {box.rows[0], box.rows[1], box.rows[2], box.rows[3]};
     audience.forEachVoter(voters, [&](Voter voter, u32, u32) {
 #pragma unroll
-        for (const VoteRow& row : rows) atomicAdd(&ballot.cells[row.cellOf(voter)], 1);
+        for (const VoteRow& row : rows) atomicAdd(&box.cells[row.cellOf(voter)], 1);
     });
     __syncthreads();
-    ballot.smooth(settings.radii);
+    box.smooth(settings.radii);
     const int cells = kBucketDirections * settings.radii;
     for (int i = threadIdx.x; scores && i < cells; i += blockDim.x)
-        scores[blockIdx.x * cells + i] = ballot.cells[i];
+        scores[blockIdx.x * cells + i] = box.cells[i];
 
     audience.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
         u32 best = 0;
 #pragma unroll
         for (int row = 0; row < kBucketDirections; row++)
-            best = max(best, 64 * ballot.cells[rows[row].cellOf(voter)] + turn + row);
+            best = max(best, 64 * box.cells[rows[row].cellOf(voter)] + turn + row);
         if (best > voter.best) atomicMax(&voters[place].best, best);
     });
 }
@@ -190,17 +190,17 @@ KERNEL __launch_bounds__(kPeakThreads, 3)
 KERNEL __launch_bounds__(kPeakThreads, 3)
     findBackedCells(const Voter* voters, LineSettings settings, LineTally* tally, i32 round,
                     u32* backed, u32* peaks) {
-    __shared__ Ballot ballot;
+    __shared__ VoteBox box;
     const Audience audience(tally, round);
     if (audience.batches == 0) return;
-    ballot.open(settings);
+    box.open(settings);
     audience.forEachVoter(voters, [&](Voter voter, u32 place, u32 turn) {
         const u32 row = voter.best % 64 - turn;
         if (row >= kBucketDirections) return;
-        const u32 mine = ballot.rows[row].cellOf(voter);
+        const u32 mine = box.rows[row].cellOf(voter);
         const u32 cell = blockIdx.x * kBucketDirections * settings.radii + mine;
         backed[place] = cell;
-        if (int(atomicAdd(&ballot.cells[mine], 1)) + 1 == settings.fewestBackers)
+        if (int(atomicAdd(&box.cells[mine], 1)) + 1 == settings.fewestBackers)
             peaks[atomicAdd(&tally->peaks[round], 1)] = cell;
     });
 }

@@ -79,7 +79,7 @@ KERNEL __launch_bounds__(kStrokeThreads)
         if (hits == 0) continue;
         const Walk walk = flank.walk;
         const int length = flank.stop - flank.first;
-        // The rays' places within their parts vary, lest they all fall on the crossings of a grid.
+        // The rays' places within their parts vary, lest they all fall on the crossings of a table.
         const u32 part = kWarp * laneIndex() + 13 * laneIndex() % kWarp;
         int step = flank.first + part * length / (kWarp * kWarp);
         Hit ray = {};

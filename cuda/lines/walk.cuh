@@ -50,7 +50,7 @@ struct Walk {
         return u32(row) < u32(breadth) ? edges[pixelAt(step, row)] : Edge{0};
     }
 
-    // A step from `stop` on has no edges, and neither has one before `first`.
+    // Loads the pixels across a step. One before `first`, or from `stop` on, has no edges.
     DEVICE Near near(const Edge* edges, const Track& track, int step, int first, int stop) const {
         Near found = {{}, step, track.at(step)};
         const u32 rows = step >= first && step < stop ? breadth : 0;

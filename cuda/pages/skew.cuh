@@ -105,8 +105,8 @@ struct Profiles {
     }
 };
 
-// The sum of squares of a lane's profile, smoothed by [1 2 1]. The block's warps share out the
-// bins, and its first warp gets the result. Another barrier must pass before the next call.
+// Returns the sum of squares of a lane's profile, smoothed by [1 2 1]. The block's warps share out
+// the bins, and its first warp gets the result. Another barrier must pass before the next call.
 DEVICE u64 energyOf(const i32* profiles, int bins) {
     __shared__ u64 parts[kWarp][kWarp];
     u64 sum = 0;

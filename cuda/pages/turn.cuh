@@ -5,7 +5,7 @@
 #include "../common/layout.cuh"
 #include "../common/samples.cuh"
 
-constexpr int kPlaceBits = 32, kPhaseBits = 8;  // of a place's fraction, and those that count
+constexpr int kPlaceBits = 32, kPhaseBits = 8;  // A place has 32 bits of fraction, and 8 count.
 // In one bit, the rarer value is a thin stroke if it has this few of the 16 pixels around a place.
 constexpr int kThinStrokePixels = 4;
 
@@ -47,7 +47,7 @@ struct Cubic {
         for (int i = 0; i < 4; i++) weights[i] = scaled[i] * 0x1p-25;
     }
 
-    // Multiplied and added apart, as NumPy does.
+    // Returns the weighted sum. It multiplies and adds apart, as NumPy does.
     DEVICE double of(const double (&values)[4]) const {
         double sum = 0;
 #pragma unroll
@@ -64,7 +64,8 @@ struct Patch {
         return y.of({x.of(at[0]), x.of(at[1]), x.of(at[2]), x.of(at[3])});
     }
 
-    // The weights overshoot, which would leave the range of the type or of the picture.
+    // Clips a value to the patch's own. The weights overshoot, which would leave the range of the
+    // type or of the picture.
     DEVICE double withinItsValues(double value) const {
         double low = at[0][0], high = low;
 #pragma unroll
@@ -75,8 +76,9 @@ struct Patch {
         return value < low ? low : value > high ? high : value;
     }
 
-    // A threshold alone would wipe out dots, and break hairlines. So a thin stroke is all within
-    // half a diagonal of its pixels, and the joints between diagonal neighbours.
+    // Brings a value back to one bit. A threshold alone would wipe out dots, and break hairlines.
+    // So a thin stroke is all within half a diagonal of its pixels, and the joints between diagonal
+    // neighbours.
     DEVICE bool asBit(double value, const Cubic& x, const Cubic& y) const {
         int set = 0;
 #pragma unroll

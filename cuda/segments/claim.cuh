@@ -2,17 +2,17 @@
 // most of theirs take them off the map. No result depends on the order of the lists.
 #pragma once
 
-#include "trail.cuh"
+#include "track.cuh"
 
 constexpr int kTrackThreads = 128;
 // A track grows by a look at each end: a short one, while its slope is only the seed's own, and
 // then half a warp's worth.
 constexpr int kFirstLook = 8, kLook = kWarp / 2;
-constexpr int kBreakingGap = 6;  // misses in a row that end it
+constexpr int kBreakingGap = 6;  // So many misses in a row end a track.
 constexpr int kEndWindow = 4;
-constexpr int kEndHits = 3;       // it ends on a hit, and with this many of its last steps
-constexpr int kSlopeWeight = 4;   // an edge's own direction counts as a lever arm of 2 px
-constexpr int kLeastSupport = 9;  // in pixels of its length that have an edge
+constexpr int kEndHits = 3;       // It ends on a hit, with so many among its last kEndWindow steps.
+constexpr int kSlopeWeight = 4;   // An edge's own direction counts as a lever arm of 2 px.
+constexpr int kLeastSupport = 9;  // So many pixels of its length must have an edge.
 constexpr int kWonFifths = 4;
 // Above this much contrast for each pixel, an image is texture or noise, and a segment needs more.
 constexpr int kBusyContrast = 5;
@@ -45,10 +45,10 @@ struct RunningFit {
     Exact n = 1, sumT = 0, sumTT = 0;
 
     // Every lane brings its hit, or a miss.
-    DEVICE void add(Trail& trail, const Probe& probe, Exact stretch, Hit hit, int t) {
+    DEVICE void add(Track& track, const Probe& probe, Exact stretch, Hit hit, int t) {
         t = hit ? t : 0;
-        const int lean = -trail.polarity * (probe.along(hit.crest) * kTrackOne +
-                                            probe.across(hit.crest) * trail.slope) >>
+        const int lean = -track.polarity * (probe.along(hit.crest) * kTrackOne +
+                                            probe.across(hit.crest) * track.slope) >>
                          8;
         n = n + __popc(__ballot_sync(kAllLanes, bool(hit)));
         sumT = sumT + warpSum(t), sumTT = sumTT + warpSum(u32(t * t));
@@ -57,8 +57,8 @@ struct RunningFit {
         const Exact meanT = sumT / n;
         const Exact turn =
             (sumTD - meanT * sumD + pull) / (sumTT - meanT * sumT + n * kSlopeWeight);
-        trail.start += ((sumD / n - turn * meanT) * (kTrackOne / kPixel)).rounded();
-        trail.slope = clamp(trail.slope + (turn * (kTrackOne / kPixel)).rounded(), -kSteepestSlope,
+        track.start += ((sumD / n - turn * meanT) * (kTrackOne / kPixel)).rounded();
+        track.slope = clamp(track.slope + (turn * (kTrackOne / kPixel)).rounded(), -kSteepestSlope,
                             kSteepestSlope);
     }
 };
@@ -68,7 +68,7 @@ struct Advance {
     bool goesOn;
 };
 
-// How far one end moves, given a bit for each step of its look that is a hit.
+// Returns how far one end moves, given a bit for each step of its look that is a hit.
 DEVICE Advance advanceOf(u32 hits, int look) {
     static_assert(kBreakingGap == 6 && kEndWindow == 4 && kEndHits == 3,
                   "the shifts spell these out");
@@ -81,11 +81,11 @@ DEVICE Advance advanceOf(u32 hits, int look) {
 }
 
 // A warp grows the seed's track, with half its lanes at each end. Returns the hits.
-DEVICE Exact grow(const EdgePlane& plane, u32 seed, int round, Trail& trail) {
+DEVICE Exact grow(const EdgePlane& plane, u32 seed, int round, Track& track) {
     const Crest crest = plane.crests[plane.placeOf(seed)];
     const int across = crest.alongX() ? crest.x() : crest.y();
     const int along = crest.alongX() ? crest.y() : crest.x();
-    trail = {seed,
+    track = {seed,
              crest.offset() * (kTrackOne / kPixel),
              -along * kTrackOne / across,
              0,
@@ -97,24 +97,25 @@ DEVICE Exact grow(const EdgePlane& plane, u32 seed, int round, Trail& trail) {
     const int ahead = laneIndex() % kLook + 1;
     RunningFit fit;
     for (int look = kFirstLook;; look = kLook) {
-        const Exact stretch = trail.stretch();
-        const Probe probe(plane, trail, stretch, kPixel);
-        const int t = looksBack ? trail.first - ahead : trail.last + ahead;
+        const Exact stretch = track.stretch();
+        const Probe probe(plane, track, stretch, kPixel);
+        const int t = looksBack ? track.first - ahead : track.last + ahead;
         const Hit hit = ahead <= look && abs(t) <= kFarthestStep ? probe.freeEdge(t, round) : Hit{};
         const u32 hits = __ballot_sync(kAllLanes, bool(hit));
         const Advance back = advanceOf(hits & 0xffff, look), forth = advanceOf(hits >> kLook, look);
         if (back.steps + forth.steps == 0) return fit.n;
-        trail.first -= back.steps, trail.last += forth.steps;
-        fit.add(trail, probe, stretch, ahead <= (looksBack ? back : forth).steps ? hit : Hit{}, t);
+        track.first -= back.steps, track.last += forth.steps;
+        fit.add(track, probe, stretch, ahead <= (looksBack ? back : forth).steps ? hit : Hit{}, t);
         if (!back.goesOn && !forth.goesOn) return fit.n;
     }
 }
 
-// From the top: the round, the support in quarter pixels, and enough of the seed's place to tell it
-// from any other whose track runs with it. A seed's t is a multiple of 8, which leaves 3 bits free.
-DEVICE u32 bidOf(const Trail& trail, int round, Exact support) {
+// Returns a track's bid. From the top it has the round, the support in quarter pixels, and enough
+// of the seed's place to tell it from any other whose track runs with it. A seed's t is a multiple
+// of 8, which leaves 3 bits free.
+DEVICE u32 bidOf(const Track& track, int round, Exact support) {
     const u32 quarters = min((support * 4).rounded(), 16383);
-    const u32 seed = trail.seedT() | trail.seedV() % 4 << 1 | trail.isSteep;
+    const u32 seed = track.seedT() | track.seedV() % 4 << 1 | track.isSteep;
     return Crest::taking(round) | quarters << 15 | seed;
 }
 
@@ -123,25 +124,25 @@ DEVICE u32 bidOf(const Trail& trail, int round, Exact support) {
 // Needs: room for as many tracks as there are seeds.
 KERNEL __launch_bounds__(kTrackThreads)
     growTracks(u32* seeds, const u32* awake, Crest* map, i32 width, i32 height, i32 mostFactor,
-               i32 round, i32 leastSupport, SegmentTally* tally, u32* bids, Trail* trails) {
+               i32 round, i32 leastSupport, SegmentTally* tally, u32* bids, Track* tracks) {
     const EdgePlane plane(map, tally, width, height, mostFactor);
     const u32 count = tally->awake[round];
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
-        Trail trail;
-        const Exact hits = grow(plane, seeds[awake[i]], round, trail);
-        const Exact stretch = trail.stretch(), support = hits * stretch;
+        Track track;
+        const Exact hits = grow(plane, seeds[awake[i]], round, track);
+        const Exact stretch = track.stretch(), support = hits * stretch;
         if (support < kLeastSupport && laneIndex() == 0) seeds[awake[i]] = kSpentSeed;
         if (support < leastSupport) continue;
-        trail.bid = bidOf(trail, round, support);
-        const Probe probe(plane, trail, stretch, kPixel);
-        for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp)
-            if (const Hit hit = probe.freeEdge(t, round)) atomicMax(&bids[hit.place], trail.bid);
-        if (laneIndex() == 0) trails[atomicAdd(&tally->tracks[round], 1)] = trail;
+        track.bid = bidOf(track, round, support);
+        const Probe probe(plane, track, stretch, kPixel);
+        for (int t = track.first + laneIndex(); t <= track.last; t += kWarp)
+            if (const Hit hit = probe.freeEdge(t, round)) atomicMax(&bids[hit.place], track.bid);
+        if (laneIndex() == 0) tracks[atomicAdd(&tally->tracks[round], 1)] = track;
     }
 }
 
-// Whether support x root(gradient) / (mean squared offset + 0.01)^0.75 passes, in gray levels and
-// pixels. Fourth powers need no root.
+// Says whether support x root(gradient) / (mean squared offset + 0.01)^0.75 passes, in gray levels
+// and pixels. Fourth powers need no root.
 DEVICE bool hasMerit(Exact hits, Exact contrasts, Exact squares, Exact stretch, Exact leastMerit) {
     const Exact scatter = squares / (hits * stretch * stretch * (kPixel * kPixel)) + 0.01f;
     const Exact strength = contrasts * stretch / leastMerit;
@@ -150,7 +151,7 @@ DEVICE bool hasMerit(Exact hits, Exact contrasts, Exact squares, Exact stretch, 
 }
 
 struct Winner {
-    Trail trail;
+    Track track;
     i32 hits;
 };
 
@@ -159,23 +160,23 @@ struct Winner {
 // Launch: any of kTrackThreads.
 // Needs: room for as many winners as there are seeds.
 KERNEL __launch_bounds__(kTrackThreads)
-    claimEdges(const Trail* trails, const u32* bids, Crest* map, i32 width, i32 height,
+    claimEdges(const Track* tracks, const u32* bids, Crest* map, i32 width, i32 height,
                i32 mostFactor, i32 round, float leastMerit, SegmentTally* tally, Winner* winners) {
     const EdgePlane plane(map, tally, width, height, mostFactor);
     const u32 count = tally->tracks[round];
     const Exact busyness = Exact(tally->contrasts) / (kBusyContrast * plane.width * plane.height);
     if (busyness > 1) leastMerit = (busyness * leastMerit).value;
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
-        const Trail trail = trails[i];
-        const Exact stretch = trail.stretch();
-        const Probe probe(plane, trail, stretch, kPixel);
+        const Track track = tracks[i];
+        const Exact stretch = track.stretch();
+        const Probe probe(plane, track, stretch, kPixel);
         u32 hits = 0, won = 0, contrasts = 0, squares = 0;
-        for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp)
+        for (int t = track.first + laneIndex(); t <= track.last; t += kWarp)
             if (const Hit hit = probe.freeEdge(t, round))
-                hits++, won += bids[hit.place] == trail.bid;
+                hits++, won += bids[hit.place] == track.bid;
         hits = warpSum(hits);
         if (hits == 0 || 5 * warpSum(won) < kWonFifths * hits) continue;
-        for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp) {
+        for (int t = track.first + laneIndex(); t <= track.last; t += kWarp) {
             if (const Hit hit = probe.freeEdge(t, round)) {
                 map[hit.place].bits = hit.crest.bits | Crest::taking(round);
                 contrasts += hit.crest.contrast(), squares += hit.distance * hit.distance;
@@ -184,6 +185,6 @@ KERNEL __launch_bounds__(kTrackThreads)
         const bool counts =
             hasMerit(hits, warpSum(contrasts), warpSum(squares), stretch, leastMerit);
         if (counts && !(stretch * hits < kLeastSupport) && laneIndex() == 0)
-            winners[atomicAdd(&tally->accepted, 1)] = {trail, i32(hits)};
+            winners[atomicAdd(&tally->accepted, 1)] = {track, i32(hits)};
     }
 }

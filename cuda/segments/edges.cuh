@@ -16,8 +16,8 @@ struct SegmentTally {
     u64 contrasts;
     u64 differences[2 * kMostShrink - 1];  // for each distance
 
-    // The factor that makes the image sharp. Noise is sharp at any scale, so the last soft one
-    // counts.
+    // Returns the factor that makes the image sharp. Noise is sharp at any scale, so the last soft
+    // one counts.
     DEVICE int factor(int mostFactor) const {
         int factor = mostFactor;
         while (factor > 1 &&

@@ -20,55 +20,55 @@ KERNEL __launch_bounds__(kTrackThreads)
     const EdgePlane plane(map, tally, shape.width, shape.height, mostFactor);
     const u32 count = tally->accepted;
     for (u32 i = globalThread() / kWarp; i < count; i += globalThreads() / kWarp) {
-        const Trail trail = winners[i].trail;
-        const Exact stretch = trail.stretch();
-        const Probe probe(plane, trail, stretch, kThinStroke);
+        const Track track = winners[i].track;
+        const Exact stretch = track.stretch();
+        const Probe probe(plane, track, stretch, kThinStroke);
         int outbid = 0, paired = 0, gaps = 0;
-        for (int t = trail.first + laneIndex(); t <= trail.last; t += kWarp) {
+        for (int t = track.first + laneIndex(); t <= track.last; t += kWarp) {
             const Hit flank = probe.nearest<kStrokeReach>(
-                t, -trail.polarity, [](Crest crest) { return crest.takenBy(); });
+                t, -track.polarity, [](Crest crest) { return crest.takenBy(); });
             // Two flanks can make the same bid, and then their polarity decides.
             const bool isStronger =
-                flank && (bids[flank.place] & kBidOfAnyRound) + (trail.polarity < 0) >
-                             (trail.bid & kBidOfAnyRound);
+                flank && (bids[flank.place] & kBidOfAnyRound) + (track.polarity < 0) >
+                             (track.bid & kBidOfAnyRound);
             outbid += isStronger, paired += flank && !isStronger,
                 gaps += isStronger ? 0 : flank.distance;
         }
         outbid = warpSum(outbid), paired = warpSum(paired), gaps = warpSum(gaps);
-        const Exact length = (stretch * trail.steps() + 2) * plane.factor;
-        if (2 * outbid > trail.steps() || length < minLength) continue;
+        const Exact length = (stretch * track.steps() + 2) * plane.factor;
+        if (2 * outbid > track.steps() || length < minLength) continue;
 
-        const double slope = double(trail.slope) / kTrackOne;
+        const double slope = double(track.slope) / kTrackOne;
         const double dt = 1.0 / stretch.value;
         const double dv = slope * dt;
-        const double step = trail.first - 0.5 - dt, middle = 0.5 * gaps / (kPixel * trail.steps());
+        const double step = track.first - 0.5 - dt, middle = 0.5 * gaps / (kPixel * track.steps());
         double width = 0;
-        if (2 * paired > trail.steps()) {
+        if (2 * paired > track.steps()) {
             const double place =
-                trail.seedV() + double(trail.start) / kTrackOne + middle - slope * trail.seedT();
+                track.seedV() + double(track.start) / kTrackOne + middle - slope * track.seedT();
             const double apart = abs(gaps) * dt / (kPixel * paired);
             const FoundLine line = {place,
                                     slope,
-                                    double(trail.seedT() + trail.first),
-                                    double(trail.seedT() + trail.last),
+                                    double(track.seedT() + track.first),
+                                    double(track.seedT() + track.last),
                                     apart,
                                     0,
                                     0,
-                                    bool(trail.isSteep)};
+                                    bool(track.isSteep)};
             width = apart * plane.factor *
                     fmin(widthShare<kStrokeSamples>(image, shape, plane.factor, line), 1.0);
         }
         if (laneIndex() != 0) continue;
-        const double t = (trail.seedT() + step + 0.5) * plane.factor - 0.5;
+        const double t = (track.seedT() + step + 0.5) * plane.factor - 0.5;
         const double v =
-            (trail.seedV() + double(trail.start) / kTrackOne + middle + slope * step + 0.5) *
+            (track.seedV() + double(track.start) / kTrackOne + middle + slope * step + 0.5) *
                 plane.factor -
             0.5;
         const u32 votes = (stretch * winners[i].hits * plane.factor).rounded();
         const u32 place = atomicAdd(&tally->found, 1);
-        keys[place] = u64(~votes) << 32 | trail.seed;
+        keys[place] = u64(~votes) << 32 | track.seed;
         const double lastT = t + length.value * dt, lastV = v + length.value * dv;
-        lines[place] = trail.isSteep ? Segment::between(v, t, lastV, lastT, width, votes)
+        lines[place] = track.isSteep ? Segment::between(v, t, lastV, lastT, width, votes)
                                      : Segment::between(t, v, lastT, lastV, width, votes);
     }
 }

@@ -5,10 +5,10 @@
 #include "finish.cuh"
 
 constexpr int kTextureUnit = 256, kRowUnit = 256;
-constexpr int kPatch = 8;  // pixels on a side, which share one estimate
+constexpr int kPatch = 8;  // A square of this side shares one estimate.
 constexpr int kPlaceUnit = 256, kTrustUnit = 256;
 
-// In rows of the full size, times kRowUnit: at the centre, and the change across and down the view.
+// The offset at the centre, and its change across and down the view, in kRowUnit parts of a row.
 struct RowOffset {
     i32 centre, across, down;
 };
@@ -18,7 +18,7 @@ struct PlaneSums {
     i64 at[3][4];
 };
 
-// A column or a row, from -kPlaceUnit / 2 to kPlaceUnit / 2.
+// Returns a column or a row, from -kPlaceUnit / 2 to kPlaceUnit / 2.
 DEVICE int placeOf(int i, int size) {
     return i * kPlaceUnit / size - kPlaceUnit / 2;
 }
@@ -37,7 +37,7 @@ KERNEL moveRows(const u8* gray, i64 pitch, i32 width, i32 height, const RowOffse
     moved[y * width + x] = (blend + kRowUnit / 2) / kRowUnit;
 }
 
-// 81 times the 3x3 mean less the 9x9 mean.
+// Writes 81 times the difference between the 3x3 mean and the 9x9 mean.
 // Launch: (w / 128, h) of 128.
 // Needs: wh values out.
 KERNEL bandPass(const u8* gray, i32 width, i32 height, i16* band) {
@@ -46,7 +46,7 @@ KERNEL bandPass(const u8* gray, i32 width, i32 height, i16* band) {
     if (x < width) band[y * width + x] = 9 * plane.boxSum<1>(x, y) - plane.boxSum<4>(x, y);
 }
 
-// The band over its mean magnitude nearby plus 2 gray levels, which takes out the contrast.
+// Divides the band by its mean magnitude nearby plus 2 gray levels, which takes out the contrast.
 // Launch: (w / 128, h) of 128.
 // Needs: wh values out.
 KERNEL evenContrast(const i16* band, i32 width, i32 height, i16* texture) {
@@ -95,7 +95,7 @@ KERNEL measureRows(const i16* left, const i16* right, const float* labels, const
     }
 }
 
-// Of the three columns a, b and c.
+// Returns the determinant of the three columns a, b and c.
 DEVICE double determinant(const double (&m)[3][4], int a, int b, int c) {
     auto minor = [&](int i, int j) {
         return __dmul_rn(m[i][b], m[j][c]) - __dmul_rn(m[j][b], m[i][c]);

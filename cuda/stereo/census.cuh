@@ -14,7 +14,7 @@ struct Features {
         return right + (y * rightPitch + kRightPadding + x);
     }
 
-    // Of two labels at once, in the halves of a word.
+    // Returns the costs of two labels at once, in the halves of a word.
     DEVICE u32 costs(u32 mine, u32 low, u32 high) const {
         const u32 gaps = __vabsdiffu4(__byte_perm(low, high, 0x7733), __byte_perm(mine, 0, 0x3333));
         const u32 bits =
@@ -22,29 +22,29 @@ struct Features {
         return __vminu2(gaps & 0x00ff00ff, bothHalves(dataCap)) + bits;
     }
 
-    // Of the pixel that is `further` to the right of (x, y).
-    DEVICE void addCosts(Pairs& total, int x, int y, int further, Blocks blocks) const {
-        const u32 *low = theirs(x, y) - blocks.low, *high = theirs(x, y) - blocks.high;
+    // Adds the costs of the pixel that is `further` to the right of (x, y).
+    DEVICE void addCosts(Pairs& total, int x, int y, int further, Octets octets) const {
+        const u32 *low = theirs(x, y) - octets.low, *high = theirs(x, y) - octets.high;
 #pragma unroll
         for (int j = 0; j < kPairs; j++)
             total.at[j] += costs(mine(x, y)[further], low[further - j], high[further - j]);
     }
 
-    // A lane's costs at a pixel of level 0 or 1.
-    DEVICE Pairs at(int x, int y, u32 number, Blocks blocks) const {
+    // Returns a lane's costs at a pixel of level 0 or 1.
+    DEVICE Pairs at(int x, int y, u32 number, Octets octets) const {
         Pairs total = {};
         x <<= number;
 #pragma unroll 1
         for (int row = y << number; row < min((y + 1) << number, height); row++) {
-            addCosts(total, x, row, 0, blocks);
-            if (number == 1 && x + 1 < width) addCosts(total, x, row, 1, blocks);
+            addCosts(total, x, row, 0, octets);
+            if (number == 1 && x + 1 < width) addCosts(total, x, row, 1, octets);
         }
         return total;
     }
 };
 
-// The stored costs of level `number`, straight from the views. A thread owns one pair of labels of
-// a pixel, so that a warp reads neighbouring features.
+// Writes the stored costs of level `number`, straight from the views. A thread owns one pair of
+// labels of a pixel, so that a warp reads neighbouring features.
 // Launch: (8t x (w / 2^number) / kStereoThreads, h / 2^number) of kStereoThreads.
 // Needs: the finest level's size; a `number` of 2 at most; a buffer for that level's costs.
 KERNEL __launch_bounds__(kStereoThreads)
@@ -59,12 +59,12 @@ KERNEL __launch_bounds__(kStereoThreads)
     const int x = team.index() / kPairs, y = blockIdx.y;
     if (x >= level.width || team.rank >= team.used) return;
 
-    const int firstX = x * side, firstY = y * side, label = team.blocks().low + j;
+    const int firstX = x * side, firstY = y * side, label = team.octets().low + j;
     u32 total = 0;
     auto addChild = [&](int childX, int childY) {
         const u32* match = features.theirs(firstX, childY) - label + childX;
         total +=
-            features.costs(features.mine(firstX, childY)[childX], match[0], match[-kBlockLabels]);
+            features.costs(features.mine(firstX, childY)[childX], match[0], match[-kOctetLabels]);
     };
     if (side == 4 && firstX + 4 <= width && firstY + 4 <= height) {
 #pragma unroll

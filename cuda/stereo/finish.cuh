@@ -13,7 +13,7 @@ struct Validity {
     DEVICE u32 word(int i, int y) const { return words[y * rowWords() + i]; }
     DEVICE bool at(int x, int y) const { return word(x / 32, y) >> x % 32 & 1; }
 
-    // The nearest valid column on that side of x, or -1.
+    // These two return the nearest valid column on that side of x, or -1.
     DEVICE int before(int x, int y) const {
         int i = x / 32;
         u32 bits = word(i, y) & ((1u << x % 32) - 1);

@@ -4,7 +4,7 @@
 // level thought little of. So:
 //
 // - The coarse levels are wide: they hold all labels, and store their costs.
-// - Each pixel of the last wide level chooses a window: its four best blocks of 8 labels.
+// - Each pixel of the last wide level chooses a window: its four best octets of 8 labels.
 // - Its descendants are narrow: they hold only those, in two lanes, and recompute their costs.
 // - A message is stored as its support, which is what a jump costs less the message. A label
 //   outside the sender's window then has support 0.
@@ -12,22 +12,22 @@
 
 #include "census.cuh"
 
-constexpr int kWindowBlocks = 4, kWindowLabels = kWindowBlocks * kBlockLabels;
+constexpr int kWindowOctets = 4, kWindowLabels = kWindowOctets * kOctetLabels;
 
-// It has room for a whole window, however few the labels.
+// Returns a wide level's team, which has room for a whole window, however few the labels.
 DEVICE Team wideTeam(int labels) {
     return Team::of(max(labels, kWindowLabels));
 }
 
-// The numbers of four blocks, a byte each, rising.
+// The numbers of four octets, a byte each, rising.
 struct Window {
     u32 bytes;
 
-    DEVICE u32 block(int place) const { return bytes >> 8 * place & 255; }
+    DEVICE u32 octet(int place) const { return bytes >> 8 * place & 255; }
 
-    // Where this block is, or -1. Adding 0x7f sets the top bit of every byte that differs.
-    DEVICE int placeOf(u32 block) const {
-        const u32 equal = ~((bytes ^ block * 0x01010101) + 0x7f7f7f7f) & 0x80808080;
+    // Returns where this octet is, or -1. Adding 0x7f sets the top bit of every byte that differs.
+    DEVICE int placeOf(u32 octet) const {
+        const u32 equal = ~((bytes ^ octet * 0x01010101) + 0x7f7f7f7f) & 0x80808080;
         return (31 - __clz(equal)) >> 3;
     }
 };
@@ -40,7 +40,7 @@ struct Windows {
     DEVICE Window at(int x, int y) const { return all[(y >> depth) * width + (x >> depth)]; }
 };
 
-// What pixels last sent: [y][x][side][block], a byte for each label. With a `shift` of 1 they are
+// What pixels last sent: [y][x][side][octet], a byte for each label. With a `shift` of 1 they are
 // the level above, and each pixel has sent what its parent did. A border pixel supports nothing.
 struct Sent {
     const uint2* supports;  // null for none
@@ -52,12 +52,12 @@ struct Sent {
     }
 
     DEVICE const uint2* message(int x, int y, int side) const {
-        const u32 blocks = isWide ? 2 * wideTeam(senders.labels).used : kWindowBlocks;
-        return supports + u64(4 * ((y >> shift) * senders.width + (x >> shift)) + side) * blocks;
+        const u32 octets = isWide ? 2 * wideTeam(senders.labels).used : kWindowOctets;
+        return supports + u64(4 * ((y >> shift) * senders.width + (x >> shift)) + side) * octets;
     }
 };
 
-// From the order of labels to the one that widen takes, and back.
+// These two go from the order of the labels to the one that widen takes, and back.
 DEVICE uint4 interleaved(uint4 b) {
     return make_uint4(lows(b.x, b.z), highs(b.x, b.z), lows(b.y, b.w), highs(b.y, b.w));
 }
@@ -66,7 +66,7 @@ DEVICE uint4 inOrder(uint4 p) {
     return make_uint4(lows(p.x, p.y), lows(p.z, p.w), highs(p.x, p.y), highs(p.z, p.w));
 }
 
-// For a lane's two blocks: 0xffff in the half of one whose neighbouring label the team lacks.
+// For a lane's two octets: 0xffff in the half of one whose neighbouring label the team lacks.
 struct Gaps {
     u32 before, after;
 };
@@ -77,17 +77,17 @@ struct Wide {
     StoredCosts stored;
 
     DEVICE static Team team(int labels) { return wideTeam(labels); }
-    DEVICE Blocks blocks(int, int, const Team& team) const { return team.blocks(); }
+    DEVICE Octets octets(int, int, const Team& team) const { return team.octets(); }
 
     DEVICE Gaps gaps(int, int, const Team& team) const {
         return {team.rank == 0 ? 0xffffu : 0, team.rank == team.used - 1 ? 0xffff0000 : 0};
     }
 
-    DEVICE Pairs costs(const Level& level, int x, int y, const Team& team, Blocks) const {
+    DEVICE Pairs costs(const Level& level, int x, int y, const Team& team, Octets) const {
         return stored.at(level, x, y, team);
     }
 
-    DEVICE uint4 support(const Sent& sent, int x, int y, int side, const Team& team, Blocks) const {
+    DEVICE uint4 support(const Sent& sent, int x, int y, int side, const Team& team, Octets) const {
         return reinterpret_cast<const uint4*>(sent.message(x, y, side))[team.rank];
     }
 };
@@ -99,46 +99,46 @@ struct Narrow {
 
     DEVICE static Team team(int) { return {2, 2, threadIdx.x % 2}; }
 
-    DEVICE Blocks blocks(int x, int y, const Team& team) const {
+    DEVICE Octets octets(int x, int y, const Team& team) const {
         const Window mine = windows.at(x, y);
-        return {int(kBlockLabels * mine.block(2 * team.rank)),
-                int(kBlockLabels * mine.block(2 * team.rank + 1))};
+        return {int(kOctetLabels * mine.octet(2 * team.rank)),
+                int(kOctetLabels * mine.octet(2 * team.rank + 1))};
     }
 
     DEVICE Gaps gaps(int x, int y, const Team& team) const {
         const Window mine = windows.at(x, y);
         auto gapAfter = [&](int place) {
-            return mine.block(place + 1) - mine.block(place) == 1 ? 0 : 0xffffu;
+            return mine.octet(place + 1) - mine.octet(place) == 1 ? 0 : 0xffffu;
         };
         const u32 within = gapAfter(2 * team.rank), between = gapAfter(1);
         return {lows(team.rank == 0 ? 0xffff : between, within),
                 lows(within, team.rank == 0 ? between : 0xffff)};
     }
 
-    DEVICE Pairs costs(const Level&, int x, int y, const Team&, Blocks mine) const {
+    DEVICE Pairs costs(const Level&, int x, int y, const Team&, Octets mine) const {
         return features.at(x, y, number, mine);
     }
 
-    DEVICE uint4 support(const Sent& sent, int x, int y, int side, const Team&, Blocks mine) const {
+    DEVICE uint4 support(const Sent& sent, int x, int y, int side, const Team&, Octets mine) const {
         const uint2* message = sent.message(x, y, side);
         const Window theirs = windows.at(x, y);
-        auto of = [&](u32 block) {
-            const int place = theirs.placeOf(block);
-            return place < 0 ? make_uint2(0, 0) : message[sent.isWide ? block : place];
+        auto of = [&](u32 octet) {
+            const int place = theirs.placeOf(octet);
+            return place < 0 ? make_uint2(0, 0) : message[sent.isWide ? octet : place];
         };
-        const uint2 low = of(u32(mine.low) / kBlockLabels);
-        const uint2 high = of(u32(mine.high) / kBlockLabels);
+        const uint2 low = of(u32(mine.low) / kOctetLabels);
+        const uint2 high = of(u32(mine.high) / kOctetLabels);
         return make_uint4(low.x, low.y, high.x, high.y);
     }
 };
 
-// The cost less the four supports that arrive, raised so that it cannot be negative.
+// Returns the cost less the four supports that arrive, raised so that it cannot be negative.
 template <class Kind>
 DEVICE Beliefs gather(Kind kind, const Level& level, Place at, const Team& team, const Sent& sent,
                       uint4 (&supports)[4]) {
-    Beliefs beliefs = {{}, team.blocks(), team, level.labels};
+    Beliefs beliefs = {{}, team.octets(), team, level.labels};
     if (at.isActive) {
-        beliefs.mine = kind.blocks(at.x, at.y, team);
+        beliefs.mine = kind.octets(at.x, at.y, team);
 #pragma unroll
         for (int side = 0; side < 4; side++) {
             const int x = at.x + stepX(side), y = at.y + stepY(side);
@@ -232,18 +232,18 @@ DEVICE void inheritGuided(Kind kind, Level level, Sent sent, uint4* answers) {
     const Team team = Kind::team(level.labels);
     const Place at = Place::inSweep(level, team, 0, false);
     for (int side = 0; side < 4 && at.isActive; side++) {
-        const Blocks mine = kind.blocks(at.x, at.y, team);
+        const Octets mine = kind.octets(at.x, at.y, team);
         answers[answerChunk(level, at.x, at.y, side, team)] =
             sent.isFrom(at.x, at.y) ? kind.support(sent, at.x, at.y, side, team, mine) : uint4{};
     }
 }
 
-// The blocks of lowest belief. Of equal ones, the first.
+// Returns the octets of lowest belief. Of equal ones it takes the first.
 DEVICE Window bestWindow(const Beliefs& beliefs) {
     if (beliefs.labels <= kWindowLabels) return {0x03020100};
-    const u32 lowest = lowestOfHalves(beliefs.values), block = 2 * beliefs.team.rank;
-    u32 keys[] = {(lowest & 0xffff) << 8 | block, lowest >> 16 << 8 | (block + 1)};
-    u32 chosen[kWindowBlocks], bytes = 0;
+    const u32 lowest = lowestOfHalves(beliefs.values), octet = 2 * beliefs.team.rank;
+    u32 keys[] = {(lowest & 0xffff) << 8 | octet, lowest >> 16 << 8 | (octet + 1)};
+    u32 chosen[kWindowOctets], bytes = 0;
 #pragma unroll
     for (u32& best : chosen) {
         const u32 key = beliefs.least(min(keys[0], keys[1]));
@@ -287,7 +287,7 @@ DEVICE Beliefs chooseGuided(Kind kind, Level level, Sent sent, u32 firstRow, boo
 struct NarrowLevel {
     i32 width, height, labels;
     u32 number;
-    u32 windowWidth, depth;  // of the level that chose the windows, and how far above this it is
+    u32 windowWidth, depth;  // The level that chose the windows is so wide, and so far above.
     i32 fullWidth, fullHeight;
     u32 rightPitch, dataCap;
 };

@@ -5,17 +5,17 @@
 #include "../common/bytes.cuh"
 #include "views.cuh"
 
-constexpr int kLaneLabels = 16, kPairs = kLaneLabels / 2, kBlockLabels = kPairs;
+constexpr int kLaneLabels = 16, kPairs = kLaneLabels / 2, kOctetLabels = kPairs;
 // The cost of a label past the last. A 16-bit sum has room above it for four messages.
 constexpr u32 kNoBelief = 65535, kPaddingCost = kNoBelief - 4 * 255;
 static_assert(kMaxDisparities <= kWarp * kLaneLabels, "a team fits in a warp");
 
-// A lane's labels are two blocks of 8. Pair j holds label j of the first block in its low half, and
+// A lane's labels are two octets of 8. Pair j holds label j of the first octet in its low half, and
 // of the second in its high half. A scan along the labels then runs through both halves at once.
 using Pairs = Words<kPairs>;
 
-// The first label of each of a lane's blocks.
-struct Blocks {
+// The first label of each of a lane's octets.
+struct Octets {
     int low, high;
 };
 
@@ -56,12 +56,12 @@ struct Team {
         return {size, used, threadIdx.x & (size - 1)};
     }
 
-    // Where the team holds all labels.
-    DEVICE Blocks blocks() const {
-        return {int(kLaneLabels * rank), int(kLaneLabels * rank + kBlockLabels)};
+    // Returns this lane's labels, in a team that holds all of them.
+    DEVICE Octets octets() const {
+        return {int(kLaneLabels * rank), int(kLaneLabels * rank + kOctetLabels)};
     }
 
-    // Which team of the block's row this is.
+    // Returns which team of the block's row this is.
     DEVICE int index() const { return globalThread() >> (31 - __clz(size)); }
 
     template <class Combine>
@@ -84,8 +84,8 @@ DEVICE u32 highs(u32 a, u32 b) {
 }
 
 // Gives the labels past the last a cost that never wins.
-DEVICE void padLabels(Pairs& costs, Blocks mine, int labels) {
-    if (labels - mine.high >= kBlockLabels) return;
+DEVICE void padLabels(Pairs& costs, Octets mine, int labels) {
+    if (labels - mine.high >= kOctetLabels) return;
 #pragma unroll
     for (int j = 0; j < kPairs; j++) {
         if (j >= labels - mine.low) costs.at[j] = lows(kPaddingCost, costs.at[j] >> 16);
@@ -99,7 +99,7 @@ DEVICE u32 lowestOfHalves(const Pairs& h) {
     return __vimin3_u16x2(first, second, __vminu2(h.at[6], h.at[7]));
 }
 
-// Over all labels: a's lowest value in the low half, and b's in the high half.
+// Returns a's lowest value over all labels in the low half, and b's in the high half.
 DEVICE u32 lowestOfBoth(const Pairs& a, const Pairs& b, const Team& team) {
     const u32 lowA = lowestOfHalves(a), lowB = lowestOfHalves(b);
     return team.reduce(__vminu2(lows(lowA, lowB), highs(lowA, lowB)),
@@ -114,7 +114,7 @@ struct Best {
 // A pixel's beliefs. Each method gives its answer to every lane of the team.
 struct Beliefs {
     Pairs values;
-    Blocks mine;
+    Octets mine;
     Team team;
     int labels;
 
@@ -122,9 +122,9 @@ struct Beliefs {
         return team.reduce(value, [](u32 x, u32 y) { return min(x, y); });
     }
 
-    // The first label of lowest belief.
+    // Returns the first label of lowest belief.
     DEVICE Best best() const {
-        u32 low = ~0u, high = ~0u;  // belief << 16 | the label within the block
+        u32 low = ~0u, high = ~0u;  // belief << 16 | the label within the octet
 #pragma unroll
         for (int j = 0; j < kPairs; j++) {
             low = min(low, values.at[j] << 16 | j);
@@ -134,7 +134,7 @@ struct Beliefs {
         return {int(key & 0xffff), key >> 16};
     }
 
-    // The lowest belief among the labels that pass the test, or kNoBelief.
+    // Returns the lowest belief among the labels that pass the test, or kNoBelief.
     template <class Test>
     DEVICE u32 lowestWhere(Test test) const {
         u32 lowest = kNoBelief;
@@ -147,7 +147,7 @@ struct Beliefs {
         return least(lowest);
     }
 
-    // How far the best belief lies below that of any label which is not its neighbour.
+    // Returns how far the best belief lies below that of any label which is not its neighbour.
     DEVICE u32 margin(Best best) const {
         const u32 second = lowestWhere([&](int label) { return abs(label - best.label) > 1; });
         return min(second - best.belief, 255u);

@@ -1,8 +1,9 @@
 // The classic preset with 8-bit messages and 16-bit sums. Memory traffic bounds it, so:
 //
 // - A few lanes own a pixel as its team, and a lane 16 labels, which are one 16-byte access.
-// - Each edge of the grid has one slot. A pixel reads what arrived there and overwrites it with its
-//   answer. Every edge has one end with x + y odd, and its slot is [y][side][x / 2] of that pixel.
+// - Each link between two pixels has one slot. A pixel reads what arrived there and overwrites it
+// with its
+//   answer. Every link has one end with x + y odd, and its slot is [y][side][x / 2] of that pixel.
 // - The finest costs are recomputed from the views, and never stored.
 // - A level's first sweep reads its parents' messages directly, and its last can choose the labels.
 #pragma once
@@ -98,7 +99,7 @@ DEVICE void toMessages(Pairs& a, Pairs& b, const Team& team, Smoothness smoothne
     join(b, highs(fromBelow, below8), highs(above7, fromAbove));
 }
 
-// Where a lane's 16 labels lie in a buffer of slots.
+// Returns where a lane's 16 labels lie in a buffer of slots.
 DEVICE u64 slotChunk(const Level& level, int x, int y, int side, const Team& team) {
     if ((x + y) % 2 == 0) x += stepX(side), y += stepY(side), side ^= 1;
     return u64((4 * y + side) * ((level.width + 1) / 2) + (x >> 1)) * team.used + team.rank;
@@ -165,7 +166,7 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
             arrived[side] = arrivals.at(level, at.x, at.y, side, team);
         belief = costs.at(level, at.x, at.y, team);
     }
-    padLabels(belief, team.blocks(), level.labels);
+    padLabels(belief, team.octets(), level.labels);
 #pragma unroll
     for (int side = 0; side < 4; side++) add(belief, widen(arrived[side]));
 
@@ -181,7 +182,7 @@ DEVICE void sweep(Costs costs, Level level, Arrivals arrivals, Smoothness smooth
             answers[slotChunk(level, at.x, at.y, side + 1, team)] = narrow(b);
         }
     }
-    if (decision.labels) decision.make({belief, team.blocks(), team, level.labels}, level, at);
+    if (decision.labels) decision.make({belief, team.octets(), team, level.labels}, level, at);
 }
 
 // After a level of one iteration, the even pixels still hold what they inherited. This stores it.

@@ -17,7 +17,8 @@ struct Volume {
         return values[(u64(direction * labels + label) * height + y) * width + x];
     }
 
-    // What the neighbour on that side has sent to (x, y). Direction ^ 1 is the opposite one.
+    // Returns what the neighbour on that side has sent to (x, y). Direction ^ 1 is the opposite
+    // one.
     DEVICE float arriving(int label, int x, int y, int side) const {
         return at(label, x + stepX(side), y + stepY(side), side ^ 1);
     }
@@ -69,7 +70,7 @@ struct Sender {
         return {x, y, int(blockIdx.x % 4)};
     }
 
-    // The cost, plus what arrived from the three other sides.
+    // Returns the cost, plus what arrived from the three other sides.
     template <class T>
     DEVICE float h(int d, Volume<const T> costs, Volume<T> sent) const {
         const int a = direction < 1, b = 1 + (direction < 2), c = 2 + (direction < 3);

@@ -4,11 +4,11 @@
 
 #include "views.cuh"
 
-constexpr int kDetailScale = 81;  // a detail is 81 times a gray difference
+constexpr int kDetailScale = 81;  // A detail is 81 times a gray difference.
 constexpr int kSlopeScale = 4 * kDetailScale;
-constexpr int kPriorWeight = 300;  // against the sum of squared gradients, in gray levels
+constexpr int kPriorWeight = 300;  // It weighs against a sum of squared gradients, in levels.
 
-// The view less its 9x9 mean, which takes out differences of brightness.
+// Writes the view less its 9x9 mean, which takes out differences of brightness.
 // Launch: (w / 128, h) of 128.
 // Needs: wh details out.
 KERNEL findDetails(const u8* gray, i64 pitch, i32 width, i32 height, i16* details) {

@@ -26,7 +26,7 @@ struct Plane {
         return values[clamp(y, 0, height - 1) * pitch + clamp(x, 0, width - 1) * stepX];
     }
 
-    // The sum of the magnitudes in a square.
+    // Returns the sum of the magnitudes in a square.
     template <int Radius>
     DEVICE int boxSum(int x, int y) const {
         int total = 0;
@@ -37,7 +37,7 @@ struct Plane {
         return total;
     }
 
-    // The pixel (x, y) of the image at half the size.
+    // Returns the pixel (x, y) of the image at half the size.
     DEVICE int halvedAt(int x, int y) const {
         x *= 2, y *= 2;
         return (at(x, y) + at(x + 1, y) + at(x, y + 1) + at(x + 1, y + 1) + 2) >> 2;
@@ -162,7 +162,7 @@ KERNEL measureTies(const u8* guide, i64 pitch, i32 strideX, i32 width, i32 heigh
         halved[y / 2 * ((width + 1) / 2) + x / 2] = gray.halvedAt(x / 2, y / 2);
 }
 
-// The lowest point of the parabola through a label's belief and its neighbours'.
+// Returns the lowest point of the parabola through a label's belief and its neighbours'.
 DEVICE float interpolated(int label, float before, float at, float after) {
     const float fall = before - at, rise = after - at;
     return label + __fdiv_rn(fall - rise, 2 * (fall + rise));

@@ -1,4 +1,4 @@
-"""Lane: a stream with a workspace, on which a call queues its work."""
+"""Branch: a stream with a workspace, on which a call queues its work."""
 
 import math
 from collections.abc import Sequence
@@ -27,8 +27,8 @@ from pyhough.errors import CudaError
 from pyhough.kernels import Export, Sizes
 
 
-class Lane:
-    """`replay` is the fast way to queue a job. A Lane is also a Queue itself, which launches at
+class Branch:
+    """`replay` is the fast way to queue a job. A Branch is also a Queue itself, which launches at
     once, on temporary buffers that last until `free_temporaries` or the end of the call.
     """
 

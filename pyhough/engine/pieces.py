@@ -13,7 +13,7 @@ import numpy as np
 from pyhough.arrays.array import DeviceArray
 from pyhough.driver.calls import OUT_OF_MEMORY
 from pyhough.engine import convert
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.grids import MOST_GRID_ROWS, blocks
 from pyhough.engine.request import Job, Request
 from pyhough.engine.run import Run
@@ -53,7 +53,7 @@ def alone(run: Run, request: Request, function: Callable[..., Any], number: int)
     return result
 
 
-def _on_gpu(branch: Lane, request: Request, inputs: Sequence[Array]) -> list[DeviceArray]:
+def _on_gpu(branch: Branch, request: Request, inputs: Sequence[Array]) -> list[DeviceArray]:
     sources: list[DeviceArray] = []
     for values in inputs:
         if not isinstance(values, DeviceArray):
@@ -63,7 +63,7 @@ def _on_gpu(branch: Lane, request: Request, inputs: Sequence[Array]) -> list[Dev
 
 
 def _fill_piece(
-    branch: Lane,
+    branch: Branch,
     request: Request,
     inputs: Sequence[Array],
     results: Sequence[Array],
@@ -94,7 +94,7 @@ def _fill_piece(
 
 
 def _replay_stack(
-    branch: Lane, request: Request, inputs: Sequence[DeviceArray], outputs: Sequence[DeviceArray]
+    branch: Branch, request: Request, inputs: Sequence[DeviceArray], outputs: Sequence[DeviceArray]
 ) -> None:
     """Launch as many images at a time as the job takes, and as there is scratch for."""
     count, done = len(inputs[0]), 0
@@ -128,7 +128,7 @@ def _host_bytes(arrays: Sequence[Array]) -> int:
     return sum(array.nbytes for array in arrays if isinstance(array, np.ndarray))
 
 
-def _affordable_branches(first: Lane, wanted: int) -> int:
+def _affordable_branches(first: Branch, wanted: int) -> int:
     """Return how many branches fit in memory. Each has as much scratch as the first."""
     size = first.workspace.size
     room = first.device.allocator.limit // 2

@@ -14,7 +14,7 @@ from pyhough.arrays.device import Device
 from pyhough.arrays.ordering import order_for
 from pyhough.arrays.strided import Shape
 from pyhough.driver import capture, streams
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.workspace import Mailbox, Workspace, acquire, release
 from pyhough.errors import CudaError
 
@@ -22,7 +22,7 @@ _BYTE = np.dtype(np.uint8)
 _SMALLEST_MAILBOX = 1 << 12
 
 
-class Run(Lane):
+class Run(Branch):
     """The main branch of a call. `fork` gives more, whose work overlaps.
 
     A call goes `begin`, work, `end` and `release`. If anything fails or interrupts it before the
@@ -41,10 +41,10 @@ class Run(Lane):
             workspace = Workspace(device, capturing=order.capturing)
         else:
             workspace = acquire(device, order, self._is_apart)
-        Lane.__init__(self, order, workspace, order.stream, stepwise)
+        Branch.__init__(self, order, workspace, order.stream, stepwise)
         self.arrays = arrays
         """The caller's GPU arrays."""
-        self._forks: tuple[Lane, ...] = ()
+        self._forks: tuple[Branch, ...] = ()
         self._results: tuple[DeviceArray, ...] = ()
         self._relaxation: ExitStack | None = None
 
@@ -158,7 +158,7 @@ class Run(Lane):
             workspace.report = DeviceArray.over(mailbox.slab, shape, _BYTE, mailbox)
         return workspace.report
 
-    def fork(self, number: int) -> Lane:
+    def fork(self, number: int) -> Branch:
         """Return the side branch of this number. It starts behind the main branch's work so far."""
         if self.stepwise or self.order.capturing:
             return self
@@ -166,7 +166,7 @@ class Run(Lane):
             if number == len(self.workspace.branches):
                 self.workspace.branches.append(Workspace(self.device))
             workspace = self.workspace.branches[number]
-            branch = Lane(self.order, workspace, workspace.own_stream(), stepwise=False)
+            branch = Branch(self.order, workspace, workspace.own_stream(), stepwise=False)
             self._forks += (branch,)
             self.device.timelines.order([self.stream], [branch.stream])
         return self._forks[number]

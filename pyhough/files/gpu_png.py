@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.convert import layout_of
 from pyhough.engine.execute import execute
 from pyhough.engine.grids import blocks
@@ -25,7 +25,7 @@ _ZLIB_HEADER = 0x0178, 16
 _THREADS = 256
 
 
-def _compressed(branch: Lane, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8] | None:
+def _compressed(branch: Branch, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8] | None:
     """Return the zlib stream of the painted picture's rows, or None if it is no photo."""
     height, width = inks.shape
     size = height * (1 + 3 * width)

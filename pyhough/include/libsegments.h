@@ -49,7 +49,7 @@
 #define kReportBytes 16
 #define kSegmentBytes 32
 #define kSegmentTallyBytes 176
-#define kTrailBytes 24
+#define kTrackBytes 24
 #define kWinnerBytes 28
 
 /* Launch: samples / kSampleThreads of kSampleThreads, if mostFactor is above 1. Needs: a
@@ -127,16 +127,16 @@ static inline CUresult launch_growTracks(
     /* u32* */ CUdeviceptr seeds, /* const u32* */ CUdeviceptr awake,
     /* Crest* */ CUdeviceptr map, int32_t width, int32_t height, int32_t mostFactor,
     int32_t round, int32_t leastSupport, /* SegmentTally* */ CUdeviceptr tally,
-    /* u32* */ CUdeviceptr bids, /* Trail* */ CUdeviceptr trails) {
+    /* u32* */ CUdeviceptr bids, /* Track* */ CUdeviceptr tracks) {
     void* params[] = {
         &seeds, &awake, &map, &width, &height, &mostFactor, &round, &leastSupport,
-        &tally, &bids, &trails};
+        &tally, &bids, &tracks};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
     CUdeviceptr seeds; CUdeviceptr awake; CUdeviceptr map; int32_t width;
     int32_t height; int32_t mostFactor; int32_t round; int32_t leastSupport;
-    CUdeviceptr tally; CUdeviceptr bids; CUdeviceptr trails;
+    CUdeviceptr tally; CUdeviceptr bids; CUdeviceptr tracks;
 } growTracks_arguments;
 static const PyhoughKernel growTracks_kernel = {
     "libsegments", "growTracks", 0, sizeof(growTracks_arguments), 11, {
@@ -145,28 +145,28 @@ static const PyhoughKernel growTracks_kernel = {
     offsetof(growTracks_arguments, height), offsetof(growTracks_arguments, mostFactor),
     offsetof(growTracks_arguments, round), offsetof(growTracks_arguments, leastSupport),
     offsetof(growTracks_arguments, tally), offsetof(growTracks_arguments, bids),
-    offsetof(growTracks_arguments, trails)}};
+    offsetof(growTracks_arguments, tracks)}};
 
 /* Launch: any of kTrackThreads. Needs: room for as many winners as there are seeds. */
 static inline CUresult launch_claimEdges(
     CUfunction function, PyhoughLaunch launch,
-    /* const Trail* */ CUdeviceptr trails, /* const u32* */ CUdeviceptr bids,
+    /* const Track* */ CUdeviceptr tracks, /* const u32* */ CUdeviceptr bids,
     /* Crest* */ CUdeviceptr map, int32_t width, int32_t height, int32_t mostFactor,
     int32_t round, float leastMerit, /* SegmentTally* */ CUdeviceptr tally,
     /* Winner* */ CUdeviceptr winners) {
     void* params[] = {
-        &trails, &bids, &map, &width, &height, &mostFactor, &round, &leastMerit, &tally,
+        &tracks, &bids, &map, &width, &height, &mostFactor, &round, &leastMerit, &tally,
         &winners};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
-    CUdeviceptr trails; CUdeviceptr bids; CUdeviceptr map; int32_t width;
+    CUdeviceptr tracks; CUdeviceptr bids; CUdeviceptr map; int32_t width;
     int32_t height; int32_t mostFactor; int32_t round; float leastMerit;
     CUdeviceptr tally; CUdeviceptr winners;
 } claimEdges_arguments;
 static const PyhoughKernel claimEdges_kernel = {
     "libsegments", "claimEdges", 0, sizeof(claimEdges_arguments), 10, {
-    offsetof(claimEdges_arguments, trails), offsetof(claimEdges_arguments, bids),
+    offsetof(claimEdges_arguments, tracks), offsetof(claimEdges_arguments, bids),
     offsetof(claimEdges_arguments, map), offsetof(claimEdges_arguments, width),
     offsetof(claimEdges_arguments, height), offsetof(claimEdges_arguments, mostFactor),
     offsetof(claimEdges_arguments, round), offsetof(claimEdges_arguments, leastMerit),

@@ -26,11 +26,11 @@
 #define kChunk 16
 #define kLaneLabels 16
 #define kPairs 8
-#define kBlockLabels 8
+#define kOctetLabels 8
 #define kNoBelief 65535
 #define kPaddingCost 64515
 #define kStereoThreads 128
-#define kWindowBlocks 4
+#define kWindowOctets 4
 #define kWindowLabels 32
 #define kPackedThreads 64
 #define kSweepBlocks 16

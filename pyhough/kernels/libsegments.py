@@ -30,7 +30,7 @@ CREST_BYTES = 4
 REPORT_BYTES = 16
 SEGMENT_BYTES = 32
 SEGMENT_TALLY_BYTES = 176
-TRAIL_BYTES = 24
+TRACK_BYTES = 24
 WINNER_BYTES = 28
 
 EXPORTS = {
@@ -51,12 +51,12 @@ EXPORTS = {
     ),
     "growTracks": Export(
         "libsegments", "growTracks",
-        "seeds awake map width height mostFactor round leastSupport tally bids trails",
+        "seeds awake map width height mostFactor round leastSupport tally bids tracks",
         "P P P i i i i i P P P",
     ),
     "claimEdges": Export(
         "libsegments", "claimEdges",
-        "trails bids map width height mostFactor round leastMerit tally winners",
+        "tracks bids map width height mostFactor round leastMerit tally winners",
         "P P P i i i i f P P",
     ),
     "describeSegments": Export(
@@ -112,23 +112,23 @@ def grow_tracks(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     seeds: Pointer, awake: Pointer, map: Pointer, width: int, height: int,
     most_factor: int, round: int, least_support: int, tally: Pointer, bids: Pointer,
-    trails: Pointer,
+    tracks: Pointer,
 ) -> None:
     """Launch: any of kTrackThreads. Needs: room for as many tracks as there are seeds."""
     run.launch(EXPORTS["growTracks"], grid, block, shared, [
         seeds, awake, map, width, height, most_factor, round, least_support, tally,
-        bids, trails,
+        bids, tracks,
     ])
 
 
 def claim_edges(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    trails: Pointer, bids: Pointer, map: Pointer, width: int, height: int,
+    tracks: Pointer, bids: Pointer, map: Pointer, width: int, height: int,
     most_factor: int, round: int, least_merit: float, tally: Pointer, winners: Pointer,
 ) -> None:
     """Launch: any of kTrackThreads. Needs: room for as many winners as there are seeds."""
     run.launch(EXPORTS["claimEdges"], grid, block, shared, [
-        trails, bids, map, width, height, most_factor, round, least_merit, tally,
+        tracks, bids, map, width, height, most_factor, round, least_merit, tally,
         winners,
     ])
 

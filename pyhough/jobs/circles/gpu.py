@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.convert import RegionArguments, as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue, zeroed
@@ -155,7 +155,7 @@ def read_circles(content: memoryview, images: int, plan: Plan) -> list[Detection
 
 
 def find_many_circles(
-    branch: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+    branch: Branch, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
 ) -> Detection:
     """Search an image that outgrew a list or the report. Each try tells what room it lacked."""
     room = _usual_room(plan)

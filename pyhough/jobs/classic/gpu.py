@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.convert import as_pixels, to_pixels, within_region
 from pyhough.engine.grids import blocks
 from pyhough.jobs.classic.plan import Classic, describe, list_edges, list_peaks
@@ -12,7 +12,7 @@ from pyhough.kernels import libhough
 
 
 def find_lines(
-    branch: Lane, image: DeviceArray, settings: Classic, region: DeviceArray | None = None
+    branch: Branch, image: DeviceArray, settings: Classic, region: DeviceArray | None = None
 ) -> Detection:
     height, width = image.shape[:2]
     angles, radii = settings.ticks(height, width)

@@ -8,7 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.convert import within_region
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue
@@ -96,7 +96,7 @@ def read_lines(content: memoryview, images: int, search: Search) -> list[Detecti
 
 
 def find_many_lines(
-    branch: Lane, mask: DeviceArray, search: Search, region: DeviceArray | None = None
+    branch: Branch, mask: DeviceArray, search: Search, region: DeviceArray | None = None
 ) -> Detection:
     """Find the lines of a stack of one mask, which has more than its report holds."""
     keys, tally = _find_peaks(branch, mask, search, region)

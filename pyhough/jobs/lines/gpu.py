@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.convert import RegionArguments, as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue, zeroed
@@ -204,7 +204,7 @@ def read_lines(content: memoryview, images: int, plan: Plan) -> list[Detection |
 
 
 def find_many_lines(
-    branch: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+    branch: Branch, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
 ) -> Detection:
     """Search an image again that had more lines than its share of a batch's report."""
     report = branch.scratch("report", report_bytes(1, plan), np.uint8)

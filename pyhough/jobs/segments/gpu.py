@@ -5,7 +5,7 @@ from typing import NamedTuple, TypedDict
 import numpy as np
 
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Lane
+from pyhough.engine.branch import Branch
 from pyhough.engine.convert import as_picture, region_arguments, shape_of
 from pyhough.engine.grids import blocks
 from pyhough.engine.queue import Queue
@@ -80,7 +80,7 @@ def _find_edges(
 
 def _stage_edges(queue: Queue, plane: _Plane) -> None:
     """Show the edge map to a debugging tool. Only the GPU knows its size, so this waits."""
-    if isinstance(queue, Lane) and queue.wants("edge"):
+    if isinstance(queue, Branch) and queue.wants("edge"):
         differences = queue.download(plane["tally"]).view(np.uint64)[
             1 - 2 * libsegments.MOST_SHRINK :
         ]
@@ -103,7 +103,7 @@ def _search(queue: Queue, image: DeviceArray, plan: Plan, region: DeviceArray | 
     _stage_edges(queue, plane)
 
     awake = queue.scratch("awake", len(seeds), np.uint32)
-    trails = queue.scratch("trails", (len(seeds), libsegments.TRAIL_BYTES), np.uint8)
+    tracks = queue.scratch("tracks", (len(seeds), libsegments.TRACK_BYTES), np.uint8)
     winners = queue.scratch("winners", (len(seeds), libsegments.WINNER_BYTES), np.uint8)
     warps = _grid(queue, seeds, TRACK_THREADS), TRACK_THREADS
     for number, (spacing, least_support) in enumerate(ROUNDS):
@@ -126,12 +126,12 @@ def _search(queue: Queue, image: DeviceArray, plan: Plan, region: DeviceArray | 
             round=number,
             least_support=least_support,
             bids=bids,
-            trails=trails,
+            tracks=tracks,
         )
         libsegments.claim_edges(
             queue,
             *warps,
-            trails=trails,
+            tracks=tracks,
             bids=bids,
             **plane,
             round=number,
@@ -188,7 +188,7 @@ def read_segments(content: memoryview, images: int, plan: Plan) -> list[Detectio
 
 
 def find_many_segments(
-    branch: Lane, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
+    branch: Branch, image: DeviceArray, plan: Plan, region: DeviceArray | None = None
 ) -> Detection:
     """Search an image again that has more segments than its report holds."""
     keys, lines, tally = _search(branch, image, plan, region)

@@ -39,7 +39,7 @@ class _Level:
         self._size = {"width": self.width, "height": self.height, "labels": model.disparities}
         self._sum: Callable[..., None]
         self._sweep: Callable[..., None]
-        if number:  # A coarse level keeps its costs, and both directions of each edge.
+        if number:  # A coarse level keeps its costs, and both directions of each link.
             self.last_answers = queue.scratch(f"answers{number}", slots, np.uint8)
             self.costs = queue.scratch(f"costs{number}", slots, np.uint8)
             self._sum = partial(libstereo.sum_stored_costs, costs=self.costs)

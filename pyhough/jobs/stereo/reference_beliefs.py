@@ -11,12 +11,12 @@ from pyhough import observe
 from pyhough.jobs.stereo import reference_views as views
 from pyhough.jobs.stereo.plan import Stereo, level_shapes
 from pyhough.kernels.libstereo import (
-    BLOCK_LABELS,
     FULL_TIE,
     JUMP_UNIT,
     MOST_CONTRAST,
+    OCTET_LABELS,
     PADDING_COST,
-    WINDOW_BLOCKS,
+    WINDOW_OCTETS,
 )
 
 Array = NDArray[Any]
@@ -195,11 +195,11 @@ def _decide(level: _Level, model: Stereo) -> Solution:
     return Solution(labels, margins.astype(np.uint8))
 
 
-def _in_best_blocks(belief: Array) -> Array:
-    """Say whether each label is in one of the blocks of lowest belief."""
-    lowest = np.minimum.reduceat(belief[1:-1], range(0, len(belief) - 2, BLOCK_LABELS))
+def _in_best_octets(belief: Array) -> Array:
+    """Say whether each label is in one of the octets of lowest belief."""
+    lowest = np.minimum.reduceat(belief[1:-1], range(0, len(belief) - 2, OCTET_LABELS))
     rank = lowest.argsort(0, kind="stable").argsort(0)
-    return np.repeat(rank < WINDOW_BLOCKS, BLOCK_LABELS, 0)[: len(belief) - 2]
+    return np.repeat(rank < WINDOW_OCTETS, OCTET_LABELS, 0)[: len(belief) - 2]
 
 
 def _inherited(values: Array, height: int, width: int) -> Array:
@@ -233,6 +233,6 @@ def solve(
                 f"level{number}", _decide(level, model._replace(subpixel=False)).labels.view
             )
         if number == model.narrow_levels > 0:
-            held = _by_bands(level, model, _in_best_blocks)
+            held = _by_bands(level, model, _in_best_octets)
             sent *= held
     return _decide(level, model)
