@@ -134,7 +134,14 @@ struct Blob {
                max(warpSum(steps[0].bend + steps[1].bend), 1);
     }
 
-    DEVICE int tolerance() const { return 31 + ring.radius / 83 + (blur().root() * 10).rounded(); }
+    // Returns how far its rim may stray from the ellipse. A soft rim, as a real cell has, may stray
+    // by a twelfth of the radius more than a sharp one.
+    DEVICE int tolerance() const {
+        const Exact squared = blur();
+        const int softness = clamp((squared * 64).rounded() - 64 * (kSoftBlur - 1), 0, 64);
+        return 31 + ring.radius / 83 + (squared.root() * 10).rounded() +
+               ring.radius * softness / (12 * 64);
+    }
 
     DEVICE u64 raysOnRim() const {
         const int most = tolerance();

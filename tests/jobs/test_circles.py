@@ -132,6 +132,18 @@ def test_a_slightly_oval_cell_counts_once(radius, ratio, device):
     assert_array_equal(found, find(image))
 
 
+def test_soft_grainy_cells_with_uneven_outlines(rng, device):
+    y, x = np.mgrid[:48, :192]
+    places = [(24 + 48 * i, 24) for i in range(4)]
+    inside = sum(
+        abs(z := x - u + 1j * (y - v)) < 12 + 1.1 * np.cos(3 * np.angle(z) + u) for u, v in places
+    )
+    image = np.uint8(rng.normal(25 + 40 * cv2.GaussianBlur(inside * 1.0, (0, 0), 3), 3))
+    found = pyhough.find_circles(image, device=device)
+    assert_one_each(found, places, 12, 1)
+    assert_array_equal(found, find(image))
+
+
 @pytest.mark.parametrize("sigma", [3, 5, 9])
 def test_soft_spots(sigma, rng, device):
     y, x = np.mgrid[: 8 * sigma, : 16 * sigma]

@@ -76,7 +76,8 @@ def _judged(
     """Describe each fit as a candidate, and say whether it is a blob."""
     rings, bulges, strengths, errors, blur = fits
     radius, found = rings[:, 2], strengths > 0
-    tolerance = 31 + radius // 83 + rounded(10 * np.sqrt(blur))
+    softness = (rounded(blur * 64) - 64 * (k.SOFT_BLUR - 1)).clip(0, 64)
+    tolerance = 31 + radius // 83 + rounded(10 * np.sqrt(blur)) + radius * softness // (12 * 64)
     rays = found & (abs(errors) < tolerance[:, None])
     count = rays.sum(1)
     strength = (strengths * rays).sum(1) // np.maximum(count, 1)
