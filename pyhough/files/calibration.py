@@ -117,6 +117,8 @@ def _kitti(entries: Entries, numbers: Sequence[int] | None) -> Rig:
     for n in numbers:
         projection = _matrix(entries, f"p(rect0)?{n}", 4, f"camera {n}")
         camera = _camera(entries, f"k0{n}", f"d0{n}", f"rrect0{n}", f"p(rect0)?{n}")
+        if entries.name("[kd]0[0-9]") and not (camera.matrix and camera.rotation):
+            raise InputError(f"{entries.source} has raw cameras, but lacks K_0{n} or R_rect_0{n}")
         cameras.append(camera._replace(projection=projection))
     raw_size, size = (_size(entries, f"{name}0{numbers[0]}") for name in ("s", "srect"))
     return Rig(entries.source, tuple(cameras), None, raw_size, size)

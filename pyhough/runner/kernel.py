@@ -79,16 +79,14 @@ class Kernel(Function):
     def _thread_limit(self) -> int:
         return self.attribute("MAX_THREADS_PER_BLOCK")
 
-    def _new_launch(
+    def checked_shape(
         self, grid: Any, block: Any, shared: Any, cooperative: Any, cluster: Any
-    ) -> Launch:
+    ) -> LaunchShape:
         grid_sizes, block_sizes = _checked_sizes("grid", grid), _checked_sizes("block", block)
         if math.prod(block_sizes) > self._thread_limit:
             raise InputError(f"block: {self.demangled} takes {self._thread_limit} threads at most")
         if not (hasattr(shared, "__index__") and 0 <= shared <= self.shared_limit):
             raise InputError(f"shared must be from 0 to {self.shared_limit} bytes, not {shared}")
-        if len(self._idle_launches) > _MOST_SHAPES:
-            self._idle_launches.clear()
         cluster = None if cluster is None else self._checked_cluster(cluster, grid_sizes)
         if cooperative:
             device, threads = self.device, math.prod(block_sizes)
@@ -98,9 +96,7 @@ class Kernel(Function):
                 raise InputError(
                     f"grid: a cooperative launch must fit the GPU, which holds {most} such blocks"
                 )
-        return Launch(
-            self, LaunchShape(grid_sizes, block_sizes, int(shared), bool(cooperative), cluster)
-        )
+        return LaunchShape(grid_sizes, block_sizes, int(shared), bool(cooperative), cluster)
 
     def _checked_cluster(self, cluster: Any, grid: Dim3) -> Dim3:
         sizes = _checked_sizes("cluster", cluster)
@@ -147,7 +143,9 @@ class Kernel(Function):
         try:
             launch = self._idle_launches.pop(shape)  # Another thread makes its own.
         except (KeyError, TypeError):
-            launch = self._new_launch(*shape)
+            launch = Launch(self, self.checked_shape(*shape))
+            if len(self._idle_launches) > _MOST_SHAPES:
+                self._idle_launches.clear()
         if len(arguments) != len(self.signature):
             raise misfit(self.demangled, self.signature, arguments)
 

@@ -112,6 +112,8 @@ class Trial(NamedTuple):
 
     def facts(self) -> dict[str, Any]:
         kernel, (x, y, z) = self.kernel, self.shape.block
+        with as_usage():
+            kernel.checked_shape(*self.shape)
         return {
             "file": str(kernel.module.source),
             "kernel": kernel.name,

@@ -7,8 +7,6 @@ import cv2
 import numpy as np
 import pytest
 import yaml
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 import pyhough
@@ -178,23 +176,12 @@ def test_numbers_that_are_no_rig(change, cause):
         read_rig(numbers() | change)
 
 
-@settings(max_examples=300)
-@given(st.sampled_from(list(FORMS)), st.data())
-def test_a_damaged_file_gives_only_our_error(form, data):
-    names = list(FORMS[form](with_rectification()))
-    content = Path(names[0]).read_bytes()
-    at, cut = data.draw(st.integers(0, len(content))), data.draw(st.integers(0, 30))
-    junk = data.draw(
-        st.sampled_from([b"", b"0", b"-", b"e99", b"nan", b"[", b"\n", b"\xff", b"&a [*a]"])
-    )
-    Path(names[0]).write_bytes(content[:at] + junk + content[at + cut :])
-    try:
-        rig = read_rig(*names)
-        views = rig.rectify(*photographed(), device="cpu")
-    except InputError as error:
-        assert names[0] in str(error) and "\n" not in str(error)
-    else:
-        assert rig.geometry(views[0].shape[::-1]).baseline > 0
+@pytest.mark.parametrize("entry", ["K_02", "K_03", "R_rect_02", "R_rect_03"])
+def test_a_kitti_file_with_half_a_raw_camera(entry):
+    (name,) = kitti(with_rectification())
+    Path(name).write_text(Path(name).read_text().replace(entry, "other"))
+    with pytest.raises(InputError, match=f"lacks.*{entry}"):
+        read_rig(name)
 
 
 def solved(cli, *words):

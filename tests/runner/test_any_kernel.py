@@ -35,6 +35,11 @@ def assert_runs_in_c():
     assert (done.returncode, done.stderr) == (0, "") and "matches" in done.stdout, done.stdout
 
 
+@pytest.mark.parametrize("option", ["--block", "--shared", "--cluster"])
+def test_a_launch_too_large_for_an_int_is_bad_usage(run, option):
+    assert option[2:] in run(f"'fill(int*)' --grid 1 --block 1 {option} {2**64} null", status=2)[1]
+
+
 def test_arithmetic():
     names = {"N": "10", "nx": "N/4", "HALF": "0.5f", "BIG": "1<<4u", "LOOP": "LOOP"}
     assert arithmetic.lengths("Nxnxx2*BIG-1", names) == [10, 3, 31]

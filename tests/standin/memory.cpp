@@ -71,7 +71,7 @@ std::shared_ptr<Slab> forget(CUdeviceptr address) {
     const Slab& block = *entry.mapped();
     (block.kind == Slab::Pooled   ? pools[block.device].used
      : block.kind == Slab::Device ? unpooled[block.device]
-                                   : pinned) -= block.size;
+                                  : pinned) -= block.size;
     return entry.mapped();
 }
 
