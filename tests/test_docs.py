@@ -3,15 +3,25 @@
 import doctest
 import importlib
 import inspect
+import os
 import re
+import shlex
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 
 import pyhough
+from pyhough.toolchain.compiler import find_nvcc
 from tests.conftest import STANDIN
+from tests.files.test_calibrations import kalibr
+from tests.files.test_pages import film
 from tests.helpers import DATA, ROOT
+from tests.jobs.test_rigs import numbers, photographed
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -48,10 +58,97 @@ def test_python_examples(page, tmp_path, monkeypatch):
         exec(compile(block, str(page), "exec"), names)
 
 
+def indented(page, start):
+    """The commands of a page's code blocks that start so."""
+    return re.findall(rf"^    {start}(.*)", page.read_text().replace("\\\n", ""), re.M)
+
+
+IMAGE_COMMANDS = {
+    line.split("  #")[0].strip()
+    for page in PAGES
+    for line in indented(page, "pyhough ")
+    if line.split()[0] not in ("run", "inspect", "capture")
+}
+
+
+@pytest.mark.parametrize("line", sorted(IMAGE_COMMANDS))
+def test_image_commands(line, cli, photo):
+    """The files that the manual names are small here. The stand-in would be slow even on those."""
+    for folder in "data", "scans", "masks", "left", "right":
+        Path(folder).mkdir()
+    for path in DATA.glob("*.*g"):
+        pyhough.write_image(f"data/{path.name}", photo(path.name)[100:148, 100:180])
+    gray = photo("text.png")[:48, :64]
+    for name in "table.jpg", "scans/a.png", "masks/a.png":
+        pyhough.write_image(name, gray)
+    for name in "stack.tif", "cells.tif", "book.tif", "nuclei.ome.tif":
+        tifffile.imwrite(name, [gray > 99] * 2, dtype="u2", metadata={"axes": "ZYX"})
+    for side, view in zip(("left", "right"), photographed(), strict=True):
+        pyhough.write_image(f"{side}/a.png", view)
+    kalibr(numbers())
+    if "mp4" in line:
+        film("drive.mp4", [gray] * 2)
+    needs_gpu = not STANDIN or re.search("-g |--trace", line)
+    status, out, error = cli(*shlex.split(line), *([] if needs_gpu else ["--cpu"]))
+    assert status == 0 and out, error
+
+
+@pytest.mark.gpu
+@pytest.mark.spawns
+@pytest.mark.usefixtures("cli", "compiling")
+@pytest.mark.parametrize(
+    ("page", "phrases"),
+    [
+        (
+            "debugging.md",
+            [
+                "race in shared memory between a write at normalize.cu:18",
+                "the check found no fault",
+                "after kernel sobel, stage edge differs from the reference in 171",
+                "out-of-bounds read of 1 bytes at kernels.cuh",
+                "expected_report.bin: matches",
+            ],
+        ),
+        ("own-kernels.md", ["ROWS  PAD"]),
+    ],
+)
+def test_transcripts(page, phrases):
+    for name in "examples", "cuda", "data", "pyhough":
+        shutil.copytree(ROOT / name, name)
+    shutil.copy(ROOT / "Makefile", ".")
+    Path("bin").mkdir()
+    Path("bin/pyhough").write_text(f'#!/bin/sh\nexec "{sys.executable}" -m pyhough "$@"\n')
+    Path("bin/pyhough").chmod(0o755)
+    folders = Path("bin").resolve(), Path(find_nvcc()).parent, os.environ["PATH"]
+    settings = {"PATH": ":".join(map(str, folders)), "MAKEFLAGS": f"-j8 PYTHON={sys.executable}"}
+    script = "\n".join(["exec 2>&1", *indented(ROOT / "docs" / page, r"\$ ")])
+    said = subprocess.check_output(script, shell=True, text=True, env=os.environ | settings)
+    shown = " ".join((ROOT / "docs" / page).read_text().split())
+    assert [
+        each for each in phrases if each not in said or " ".join(each.split()) not in shown
+    ] == [], said
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+        target = page.parent / (path or page.name)
+        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
+
+
+def test_the_classes_have_the_members_that_their_page_lists():
+    module = pyhough.Module(ROOT / "build/saxpy.ptx")
+    things = pyhough.Device(), pyhough.DeviceArray(1), pyhough.Stream(), pyhough.Event()
+    for thing in *things, module, module.kernel("saxpy"), pyhough.read_rig(numbers()):
+        section = (ROOT / "docs/classes.md").read_text().split(f"## {type(thing).__name__}\n")[1]
+        cells = "".join(re.findall(r"^\| (`.*?) \|", section.split("\n## ")[0], re.M))
+        members = re.findall(r"`(\w+)", cells)
+        assert members and [name for name in members if not hasattr(thing, name)] == []
 
 
 @pytest.mark.parametrize("page", sorted(ROOT.glob("docs/jobs/*.md")), ids=lambda page: page.name)
