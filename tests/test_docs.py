@@ -113,7 +113,7 @@ def test_image_commands(line, cli, photo):
     ],
 )
 def test_transcripts(page, phrases):
-    for name in "examples", "cuda", "data", "pyhough":
+    for name in "examples", "c", "cuda", "data", "pyhough":
         shutil.copytree(ROOT / name, name)
     shutil.copy(ROOT / "Makefile", ".")
     Path("bin").mkdir()

@@ -102,8 +102,9 @@ def _parse(arguments: list[str]) -> tuple[Any, argparse.Namespace]:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     Image.MAX_IMAGE_PIXELS = None  # Our own limit, which is higher, applies.
-    for library in "tifffile", "imagecodecs", "nibabel.global":  # We report what matters ourselves.
+    for library in "tifffile", "nibabel.global":  # We report what matters ourselves.
         logging.getLogger(library).disabled = True
+    logging.getLogger("imagecodecs").handlers = [logging.NullHandler()]  # files/libtiff.py listens.
     console.prepare()
     try:
         with warnings.catch_warnings():

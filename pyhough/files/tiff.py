@@ -7,13 +7,12 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-import imagecodecs
 import numpy as np
 import tifffile
 from PIL import Image
 from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
-from pyhough.files import tiff_pages
+from pyhough.files import libtiff, tiff_pages
 from pyhough.files.kinds import UnusableError
 from pyhough.files.page import Page, Picture, Reading
 from pyhough.files.stacks import SEQUENCE, Stack
@@ -144,14 +143,6 @@ def _decode_band(page: Any, band: int) -> Samples:
     return values
 
 
-def _through_libtiff(page: Any, **options: Any) -> Samples:
-    """Decode a page with libtiff. The file is mapped, so a long book costs no more."""
-    file = page.parent.filehandle
-    file.seek(0)
-    content = file.memmap_array(np.uint8, (file.size,)) if file.is_file else file.read()
-    return imagecodecs.tiff_decode(content, page.index, **options)
-
-
 def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
     """Return (depth, h, w, channels) of the page, or of one of its bands.
 
@@ -165,9 +156,9 @@ def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
     elif band is not None:
         return _decode_band(page, band)
     elif tiff_pages.needs_converting(key):
-        return _through_libtiff(page, asrgb=True)[None, ..., :RGB]
+        return libtiff.decode(page, asrgb=True)[None, ..., :RGB]
     elif key.compression in tiff_pages.FAXES:  # tifffile is slower, and passes over damage.
-        values = _through_libtiff(page).reshape(key.shaped)
+        values = libtiff.decode(page).reshape(key.shaped)
     else:
         values = page.asarray(squeeze=False, maxworkers=1).reshape(key.shaped)
     return values[0] if len(values) == 1 else np.moveaxis(values[..., 0], 0, -1)

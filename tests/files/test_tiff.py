@@ -2,6 +2,7 @@
 
 import struct
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -290,11 +291,30 @@ def test_each_page_of_a_fax(compression, tags, rng, tmp_path):
     assert_array_equal(list(pyhough.read_pages(tmp_path / "a.tif")), 255 * pages)
 
 
-def test_a_fax_that_breaks_off_is_refused(rng, tmp_path):
-    Image.fromarray(rng.random((200, 300)) < 0.1).save(
-        path := tmp_path / "a.tif", compression="group4"
-    )
-    content = path.read_bytes()
-    path.write_bytes(content[:2000] + bytes(40) + content[2040:])
+def damaged_fax(path, compression, damage):
+    page = np.random.default_rng(7).random((200, 300)) < 0.1
+    Image.fromarray(page).save(path, compression=compression, tiffinfo={65000: "an unknown tag"})
+    content = Path(path).read_bytes()
+    Path(path).write_bytes(content[:2000] + damage + content[2000 + len(damage) :])
+    return page
+
+
+@pytest.mark.parametrize("compression", ["group3", "group4", "tiff_ccitt"])
+@pytest.mark.parametrize("damage", [bytes(900), b"\xff" * 900, bytes(range(256)) * 3], ids=len)
+def test_a_damaged_fax_is_refused_among_sound_ones(compression, damage, cli):
+    for number in range(12):
+        damaged_fax(f"{number}.tif", compression, damage * (number % 2))
+    status, out, error = cli("deskew", ".", "-o", "out", "-j", 4, "--cpu", "--json")
+    assert (status, out.count("\n"), error.count("it is damaged")) == (1, 6, 6)
+    assert sorted(int(path.stem.split(".")[0]) for path in Path("out").iterdir()) == [
+        *range(0, 12, 2)
+    ]
+
+
+def test_only_group_3_outlives_a_bad_row(tmp_path):
+    page = damaged_fax(path := tmp_path / "a.tif", "group3", bytes(40))
+    with pytest.warns(pyhough.Notice, match=r"a\.tif: the fax has damaged rows, 2 in all"):
+        assert (pyhough.read_image(path) != 255 * page).any(1).sum() == 2
+    damaged_fax(path, "group4", bytes(40))
     with pytest.raises(pyhough.InputError, match=r"a\.tif: it is damaged"):
         pyhough.read_image(path)
