@@ -133,9 +133,10 @@ SANITIZED_TESTS = --error-exitcode 1 --report-api-errors no --show-backtrace no 
 memcheck: cubins c $(USER_PTX) $(ENVIRONMENT)
 	PYHOUGH_EXACT_BUFFERS=1 compute-sanitizer --tool memcheck --padding 1024 $(SANITIZED_TESTS)
 
-# It loses track of launches in the soak test. These two run every kernel.
+# It loses track of launches in the soak test. These run every kernel.
 racecheck: cubins c $(USER_PTX) $(ENVIRONMENT)
-	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs tests/engine/test_batches.py
+	compute-sanitizer --tool racecheck $(SANITIZED_TESTS) tests/jobs \
+		tests/engine/test_batches.py tests/engine/test_ranges.py tests/files/test_gpu_png.py
 
 C_SOURCES := $(wildcard c/*.[ch] benchmarks/*.c cuda/*.cu pyhough/*/*.c pyhough/cases/*.h examples/c/*.[ch] examples/*.cu examples/*/*.cu tests/standin/*.cpp tests/standin/*.h tests/*.cu tests/*/*.cu)
 lint: $(ENVIRONMENT:test.installed=dev.installed)
