@@ -25,8 +25,8 @@ $(C_BUILD)/parallel_copy.o: pyhough/arrays/parallel_copy.c | $(TOOLKIT)
 # The list changes with ARCH, so it is written anew each time, and kept if it is the same.
 $(C_BUILD)/modules.c: always
 	@mkdir -p $(@D)
-	@sh c/modules.sh "$(abspath $(OUT_DIR))" "$(LINKED)" "$(ARCHS)" > $@.new
-	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@sh c/modules.sh "$(abspath $(OUT_DIR))" "$(LINKED)" "$(ARCHS)" > $@.$$$$ && \
+		if cmp -s $@.$$$$ $@; then rm $@.$$$$; else mv $@.$$$$ $@; fi
 
 $(C_BUILD)/modules.o: $(C_BUILD)/modules.c $(CUBINS) $(PTX)
 	$(CC) $(C_FLAGS) -Ic -c -o $@ $<

@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from pathlib import Path
 from typing import Any
 
 import imagecodecs
@@ -27,7 +28,7 @@ def _is_someone_elses(record: logging.LogRecord) -> bool:
 logging.getLogger("imagecodecs").addFilter(_is_someone_elses)
 
 
-def decode(page: Any, **options: Any) -> Samples:
+def decode(path: Path, page: Any, **options: Any) -> Samples:
     """Decode a page. The file is mapped, so a long book costs no more."""
     file, heard = page.parent.filehandle, list[str]()
     file.seek(0)
@@ -42,5 +43,5 @@ def decode(page: Any, **options: Any) -> Samples:
         recovers = key.compression == COMPRESSION.CCITTFAX3
         if not recovers or len(bad_rows) * _ROWS_PER_BAD_ROW > key.imagelength:
             raise UnusableError(f"it is damaged ({bad_rows[0]})")
-        warnings.warn(f"{file.name}: the fax has damaged rows, {len(bad_rows)} in all", Notice, 2)
+        warnings.warn(f"{path}: the fax has damaged rows, {len(bad_rows)} in all", Notice, 2)
     return samples

@@ -143,7 +143,7 @@ def _decode_band(page: Any, band: int) -> Samples:
     return values
 
 
-def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
+def _decode(path: Path, page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
     """Return (depth, h, w, channels) of the page, or of one of its bands.
 
     tifffile hashes a page by its form, so a cache needs the offset as well.
@@ -156,9 +156,9 @@ def _decode(page: Any, _offset: int, repeat: int, band: int | None) -> Samples:
     elif band is not None:
         return _decode_band(page, band)
     elif tiff_pages.needs_converting(key):
-        return libtiff.decode(page, asrgb=True)[None, ..., :RGB]
+        return libtiff.decode(path, page, asrgb=True)[None, ..., :RGB]
     elif key.compression in tiff_pages.FAXES:  # tifffile is slower, and passes over damage.
-        values = libtiff.decode(page).reshape(key.shaped)
+        values = libtiff.decode(path, page).reshape(key.shaped)
     else:
         values = page.asarray(squeeze=False, maxworkers=1).reshape(key.shaped)
     return values[0] if len(values) == 1 else np.moveaxis(values[..., 0], 0, -1)
@@ -196,7 +196,7 @@ def _read(path: Path, plane: _Plane, decode: Callable[..., Samples], how: Readin
     _check_usable(path, page)
     key = page.keyframe
     band = channels[0] if key.shaped[0] > 1 and len(channels) == 1 else None
-    samples = decode(page, page.offset, repeat, band)[depth]
+    samples = decode(path, page, page.offset, repeat, band)[depth]
     if band is None and len(channels) < samples.shape[2]:
         samples = samples[..., list(channels)]
     raster = _raster(key, samples, channels, how)

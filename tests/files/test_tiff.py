@@ -278,8 +278,9 @@ def test_commands_see_the_full_depth_of_colour(cli, saved):
 
 @pytest.mark.parametrize("compression", ["group3", "group4", "tiff_ccitt"])
 @pytest.mark.parametrize("tags", [{262: 0}, {262: 1}, {266: 2}])
-def test_each_page_of_a_fax(compression, tags, rng, tmp_path):
-    pages = rng.random((3, 41, 67)) < 0.2
+@pytest.mark.parametrize("height", [41, 20_000], ids=["read whole", "mapped"])
+def test_each_page_of_a_fax(compression, tags, height, rng, tmp_path):
+    pages = rng.random((3, height, 67)) < 0.2
     first, *rest = map(Image.fromarray, pages)
     first.save(
         tmp_path / "a.tif",
