@@ -194,6 +194,7 @@ def test_inspect(cli):
     assert status == 1 and "text.cubin does not load" in error
 
 
+@pytest.mark.spawns
 def test_run(cli):
     np.save("x.npy", np.arange(100, dtype="f4"))
     launch = "run", SAXPY, "saxpy", "--grid", 2, "--block", 64
