@@ -107,10 +107,9 @@ def scans(folder):
     def theirs(inputs):
         from jdeskew.estimator import get_angle
 
+        few = sorted(inputs.iterdir())[:THREADS]  # It takes seconds for each.
         with ThreadPoolExecutor(THREADS) as pool:
-            return list(
-                pool.map(lambda path: -get_angle(cv2.imread(path, 0)), sorted(inputs.iterdir()))
-            )
+            return list(pool.map(lambda path: -get_angle(cv2.imread(path, 0)), few))
 
     with ThreadPoolExecutor(THREADS) as pool:
         list(pool.map(save, range(len(angles))))
@@ -129,8 +128,9 @@ def scans(folder):
     print(f"A4 scans of 300 dpi on {THREADS} threads: pages a second; mean and worst error")
     for name, work in rows.items():
         start = time.perf_counter()
-        errors = abs(np.array(work(), float) - angles)
-        pace = len(angles) / (time.perf_counter() - start)
+        found = np.array(work(), float)
+        errors = abs(found - angles[: len(found)])
+        pace = len(found) / (time.perf_counter() - start)
         print(f"  {name}: {pace:.0f}; {errors.mean():.3f}° and {errors.max():.3f}°")
 
 
