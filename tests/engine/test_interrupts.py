@@ -179,7 +179,7 @@ def test_a_signal_leaves_no_half_written_file(sent, tmp_path):
     pytest.importorskip("av")
     words = "-m", "pyhough", "deskew", "book.tif", "--cpu", "--json", "-oout/", "--format=mkv"
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with command(*words, folder=tmp_path, sent=sent, **pipes) as child:
+    with command(*words, "--keep-size", folder=tmp_path, sent=sent, **pipes) as child:
         child.stdout.readline(), child.stdout.readline()
         assert any((tmp_path / "out").iterdir())
         child.send_signal(sent)

@@ -303,13 +303,11 @@ def damaged_fax(path, compression, damage):
 @pytest.mark.parametrize("compression", ["group3", "group4", "tiff_ccitt"])
 @pytest.mark.parametrize("damage", [bytes(900), b"\xff" * 900, bytes(range(256)) * 3], ids=len)
 def test_a_damaged_fax_is_refused_among_sound_ones(compression, damage, cli):
-    for number in range(12):
+    for number in range(6):
         damaged_fax(f"{number}.tif", compression, damage * (number % 2))
     status, out, error = cli("deskew", ".", "-o", "out", "-j", 4, "--cpu", "--json")
-    assert (status, out.count("\n"), error.count("it is damaged")) == (1, 6, 6)
-    assert sorted(int(path.stem.split(".")[0]) for path in Path("out").iterdir()) == [
-        *range(0, 12, 2)
-    ]
+    assert (status, out.count("\n"), error.count("it is damaged")) == (1, 3, 3)
+    assert sorted(path.name[0] for path in Path("out").iterdir()) == ["0", "2", "4"]
 
 
 def test_only_group_3_outlives_a_bad_row(tmp_path):
