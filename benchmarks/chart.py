@@ -17,19 +17,19 @@ def table(heading):
     return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
 
 
-def number(cell):
-    return float(cell.replace(",", ""))
+def lead(row, peer):
+    """Return a peer's time as a multiple of pyhough's."""
+    return float(row[peer].replace(",", "")) / float(row["pyhough"].replace(",", ""))
 
 
 def main():
     quoted, bars = table("Quoted baselines"), {}
     for job, row in table("Measured").items():
-        peers = {name: number(row[name]) for name in ("NPP", "CuPy") if row[name][:1].isdigit()}
+        leads = [(lead(row, name), name) for name in ("NPP", "CuPy") if row[name][:1].isdigit()]
         if job in quoted:
-            peers[quoted[job]["Peer"] + "*"] = number(quoted[job]["Time"])
-        if peers and not job.endswith(LEFT_OUT):
-            fastest = min(peers, key=peers.get)
-            bars[job] = peers[fastest] / number(row["pyhough"]), fastest
+            leads.append((lead(quoted[job], "Time"), quoted[job]["Peer"] + "*"))
+        if leads and not job.endswith(LEFT_OUT):
+            bars[job] = min(leads)
 
     plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "pyhough"}
     figure, axis = plt.subplots(figsize=(8, 7), layout="constrained")
@@ -39,7 +39,7 @@ def main():
     axis.bar_label(drawn, [f"{ratio:.1f}× {peer}" for ratio, peer in bars.values()], padding=4)
     axis.set(xscale="log", xlim=(1, 200), ylim=(len(bars) - 0.4, -0.6))
     axis.set_xticks([1, 2, 5, 10, 20, 50], ["1×", "2×", "5×", "10×", "20×", "50×"])
-    axis.set_xlabel("Speed over the fastest GPU peer on an H100 (* quoted, not in the same run)")
+    axis.set_xlabel("Speed over the fastest GPU peer on an H200 (* quoted, on an H100)")
     axis.spines[["top", "right"]].set_visible(False)
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
 
