@@ -27,6 +27,9 @@ PIECES = [
     *TOKENS.split(),
     *"+-*/%<(),;:=x.[]{}\"' \n\t",
     "",
+    "&a [*a]",
+    "\xff",
+    "e99",
     "9" * 5000,
     "(" * 300,
     "-" * 5000 + "1",
@@ -110,7 +113,7 @@ def test_calibrations(cli):
             left, _ = rig.rectify(*views, device="cpu")
             rig.points(np.ones(left.shape[:2]), device="cpu")
         except pyhough.InputError as error:
-            assert any(name in str(error) for name in names) and "\n" not in str(error)
+            assert str(file) in str(error) and "\n" not in str(error)
         else:
             assert rig.geometry(left.shape[::-1]).baseline > 0
 
