@@ -1,4 +1,4 @@
-"""Pinned NumPy arrays for callers."""
+"""Pinned NumPy arrays, for callers and for the commands."""
 
 import operator
 from typing import Any
@@ -39,3 +39,9 @@ def pinned_empty(
     if was_used:  # Some copy from the earlier array may still be queued.
         gpu.synchronize()
     return array
+
+
+def pooled_empty(shape: tuple[int, ...], dtype: DTypeLike, device: Device) -> NDArray[Any]:
+    """Return pinned memory with no wait, for a command, in which no other library copies late."""
+    with device:
+        return device.pinned.empty(shape, np.dtype(dtype), is_result=False)[0]

@@ -12,6 +12,7 @@ from pyhough.cli.options import ranged
 from pyhough.jobs.records import Lines
 from pyhough.pictures import ranges
 from pyhough.pictures.guessing import finite_extremes
+from pyhough.pictures.pixels import as_pixels
 
 _FAINT_LEVELS = 48
 _TERMINAL_ROWS = 50
@@ -22,6 +23,9 @@ def contrast_advice(image: Any, options: Namespace) -> str | None:
     """Say so if a picture is blank or has few gray levels, since no threshold helps then."""
     if not isinstance(image, np.ndarray):
         return None
+    is_as_seen = image.dtype == np.uint8 and not options.value_range
+    if is_as_seen and np.ptp(as_pixels(image[::16, ::16])) >= _FAINT_LEVELS:
+        return None  # A glance settles it for most pictures.
     low, high = finite_extremes(ranges.colours_of(image)) or (0, 0)
     if low == high:
         return "the picture is blank"

@@ -9,44 +9,48 @@ import threading
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from pyhough.errors import InputError
 from pyhough.paths import FilePath
 
-_unfinished: set[Path] = set()
-_starting = threading.RLock()
+_unfinished: dict[Path, Any] = {}
+"""Each hidden file, with a lock that is held while it is being created."""
+_is_leaving = threading.Event()
 _protected: dict[object, str] | None = None
 """During a command: what each of its inputs and outputs is, by `_identity`."""
 
 
-def _identity(path: FilePath) -> object:
+def _followed(path: FilePath) -> Path:
+    """Return the file that a link leads to. Resolving every folder too would slow a large run."""
+    return Path(os.path.realpath(path) if os.path.islink(path) else path)  # noqa: PTH114
+
+
+def _identity(target: Path) -> object:
     """Return a value that all the names of a file share, whether or not it exists yet."""
-    real = Path(os.path.realpath(path))
     try:
-        folder = real.parent.stat()
+        folder = target.parent.stat()
     except OSError:
-        return real
-    return folder.st_dev, folder.st_ino, real.name
+        return os.path.realpath(target)
+    return folder.st_dev, folder.st_ino, target.name
 
 
 @contextmanager
 def protecting(inputs: Iterable[FilePath]) -> Iterator[None]:
     """In every thread, refuse to write over these files, or twice to the same one."""
     global _protected
-    _protected = {_identity(path): f"the input {path}" for path in inputs}
+    _protected = {_identity(_followed(path)): f"the input {path}" for path in inputs}
     try:
         yield
     finally:
         _protected = None
 
 
-def _claim(path: FilePath) -> None:
+def _claim(path: FilePath, target: Path) -> None:
     if (protected := _protected) is not None:
-        identity = _identity(path)
-        if identity in protected:
-            raise InputError(f"{path} would overwrite {protected[identity]}")
-        protected[identity] = f"the output {path}"
+        mine = f"the output {path}"
+        if (owner := protected.setdefault(_identity(target), mine)) is not mine:
+            raise InputError(f"{path} would overwrite {owner}")
 
 
 def hidden_beside(target: Path) -> Path:
@@ -58,21 +62,24 @@ def hidden_beside(target: Path) -> Path:
 def replacing(path: FilePath) -> Iterator[BinaryIO]:
     """Give a hidden file to write. If all goes well, it then takes the path's place and mode."""
     try:
-        target = Path(os.path.realpath(path))
-        if target.is_char_device() or target.is_fifo():  # A rename would replace the device itself.
+        target, old = _followed(path).absolute(), None
+        with suppress(FileNotFoundError):
+            old = target.stat()
+        # A rename would replace a device itself.
+        if old and (stat.S_ISCHR(old.st_mode) or stat.S_ISFIFO(old.st_mode)):
             # Encoders seek, and a device cannot.
             with tempfile.TemporaryFile() as spool, target.open("wb") as device:
                 yield spool
                 spool.seek(0)
                 shutil.copyfileobj(spool, device)
             return
+        _claim(path, target)
         partial = hidden_beside(target)
-        old = target.stat() if target.exists() else None
         try:
-            with _starting:
-                _claim(path)
-                _unfinished.add(partial)
-                file = partial.open("x+b")
+            with _unfinished.setdefault(partial, threading.RLock()):
+                file = None if _is_leaving.is_set() else partial.open("x+b")
+            while file is None:
+                threading.Event().wait()  # The process is about to end.
             with file:
                 if old:
                     partial.chmod(0o600)
@@ -82,9 +89,11 @@ def replacing(path: FilePath) -> Iterator[BinaryIO]:
                     os.chown(partial, old.st_uid, old.st_gid)
                 partial.chmod(stat.S_IMODE(old.st_mode))
             partial.replace(target)
-        finally:
+        except BaseException:
             partial.unlink(missing_ok=True)
-            _unfinished.discard(partial)
+            raise
+        finally:
+            _unfinished.pop(partial, None)
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
@@ -103,7 +112,8 @@ def abandon(stack: ExitStack) -> None:
 
 def abandon_files() -> None:
     """For an abrupt end of the process: remove the half-written files, and let no other start."""
-    _starting.acquire(timeout=5)
-    for partial in list(_unfinished):
+    _is_leaving.set()
+    for partial, creating in _unfinished.copy().items():
+        creating.acquire(timeout=5)
         with suppress(OSError):
             partial.unlink()

@@ -4,77 +4,63 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyhough import observe
 from pyhough.arrays.array import DeviceArray
-from pyhough.engine.branch import Branch
+from pyhough.arrays.host import pooled_empty
 from pyhough.engine.convert import layout_of
 from pyhough.engine.execute import execute
 from pyhough.engine.grids import blocks
-from pyhough.engine.request import Job, Report, Request
-from pyhough.files import deflate_codes, png_files
+from pyhough.engine.queue import Queue, zeroed
+from pyhough.engine.request import Job, Request
+from pyhough.files import png_files
 from pyhough.files.atomic import replacing
 from pyhough.files.kinds import suffix_of
 from pyhough.files.writing import write_image
 from pyhough.kernels import liboverlay as k
+from pyhough.kernels.common import WARP
 from pyhough.pictures.drawing import INKS, Overlay
 
 FEWEST_PIXELS = 1 << 19  # The host compresses a smaller picture about as soon.
-_ZLIB_HEADER = 0x0178, 16
 _THREADS = 256
 
 
-def _compressed(branch: Branch, image: DeviceArray, inks: DeviceArray) -> NDArray[np.uint8] | None:
-    """Return the zlib stream of the painted picture's rows, or None if it is no photo."""
-    height, width = inks.shape
+def _paint(queue: Queue, image: DeviceArray, inks: DeviceArray | None, packed: DeviceArray) -> None:
+    """Fill the words of `packed` with a zlib stream's length in bytes, and then the stream."""
+    height, width = image.shape[:2]
     size = height * (1 + 3 * width)
-    shape = blocks(size, k.CODE_THREADS * k.PART_BYTES), k.CODE_THREADS
+    count = blocks(size, k.CODE_THREADS * k.PART_BYTES)
+    filtered = queue.scratch("filtered", size, np.uint8)
+    spans = queue.scratch("spans", count, np.uint64)
+    (coding,) = zeroed(queue, k.CODING_BYTES)
+    queue.zero(packed)
 
-    # 1. Paint and filter.
-    filtered = branch.scratch("filtered", size, np.uint8)
     k.paint_and_filter(
-        branch, (blocks(width, _THREADS), height), _THREADS,
-        source=image, image=layout_of(image[None]), inks=inks, layer=layout_of(inks[None]),
-        colours=branch.upload("colours", INKS), filtered=filtered,
+        queue, (blocks(width, _THREADS), height), _THREADS,
+        source=image, image=layout_of(image[None]), inks=inks, colours=queue.table("colours", INKS),
+        filtered=filtered,
     )  # fmt: skip
-
-    # 2. Count the tokens, and choose their codes on the host.
-    tally = branch.scratch("tally", 1, k.TOKEN_TALLY)
-    branch.zero(tally)
-    k.count_tokens(branch, *shape, bytes=filtered, size=size, tally=tally)
-    total, weighted, counts = branch.download(tally).item()
-    if 2 * counts[: k.RUNS].sum() < size:  # A page or a drawing is mostly runs, and has repeats.
-        return None
-    header, tokens, end = deflate_codes.block_for(counts.tolist())
-    header = deflate_codes.joined(_ZLIB_HEADER, header)
-    codes = branch.upload("codes", np.array(tokens, k.TOKEN_CODE))
-
-    # 3. Find where each block's bits start.
-    lengths = branch.scratch("lengths", shape[0], np.uint32)
-    k.measure_tokens(branch, *shape, bytes=filtered, size=size, codes=codes, lengths=lengths)
-    starts = np.cumsum(np.insert(branch.download(lengths), 0, header.length), dtype=np.uint64)
-
-    # 4. Write the tokens. The host adds what comes before and after them.
-    last, used = divmod(int(starts[-1]), 8)
-    checksum = (size + weighted) % k.ADLER_MODULUS << 16 | (1 + total) % k.ADLER_MODULUS
-    head = header.value.to_bytes(blocks(header.length, 8), "little")
-    tail = (end.value << used).to_bytes(blocks(used + end.length, 8), "little")
-    tail += checksum.to_bytes(4, "big")
-    stream = branch.scratch("stream", last + len(tail), np.uint8)
-    branch.zero(stream)
+    k.count_tokens(queue, count, k.CODE_THREADS, bytes=filtered, size=size, coding=coding)
+    k.choose_codes(queue, 1, WARP, size=size, coding=coding, packed=packed)
+    k.measure_tokens(
+        queue, count, k.CODE_THREADS, bytes=filtered, size=size, coding=coding, spans=spans
+    )
+    k.finish_stream(
+        queue, 1, WARP,
+        size=size, coding=coding, spans=spans, count=count, room=packed.nbytes - 4, packed=packed,
+    )  # fmt: skip
     k.write_tokens(
-        branch, *shape,
-        bytes=filtered, size=size, codes=codes, starts=branch.upload("starts", starts),
-        stream=stream,
+        queue, count, k.CODE_THREADS,
+        bytes=filtered, size=size, coding=coding, spans=spans, packed=packed,
     )  # fmt: skip
-    content = branch.download(stream)
-    content[: len(head)] |= np.frombuffer(head, np.uint8)
-    content[last:] |= np.frombuffer(tail, np.uint8)
-    return content
 
 
-_PAINT = Job(("image", "inks"), None, np.copy, report=Report("png", without_limit=_compressed))
+def _paint_nothing(queue: Queue, image: DeviceArray, packed: DeviceArray) -> None:
+    _paint(queue, image, None, packed)
+
+
+# They need no reference, since `suits` keeps them from the CPU and from the debugging tools.
+_PAINTED, _PLAIN = Job(("image", "inks"), _paint, np.copy), Job(("image",), _paint_nothing, np.copy)
 
 
 def suits(picture: Any, path: Path, device: Any) -> bool:
@@ -86,11 +72,15 @@ def suits(picture: Any, path: Path, device: Any) -> bool:
 
 
 def write(path: Path, overlay: Overlay, device: Any) -> None:
-    height, width = overlay.pixels.shape[:2]
-    inks = np.broadcast_to(np.uint8(0), (height, width)) if overlay.inks is None else overlay.inks
-    (stream,) = execute(Request(_PAINT, (overlay.pixels, inks), device=device))
-    if stream is None:
+    pixels, inks = overlay.pixels, overlay.inks
+    height, width = pixels.shape[:2]
+    # The header takes some room, and pure noise grows a little.
+    packed = pooled_empty((256 + pixels.size * 17 // 64,), np.uint32, device)
+    job, inputs = (_PLAIN, (pixels,)) if inks is None else (_PAINTED, (pixels, inks))
+    outputs = (("png", packed.shape, packed.dtype),)
+    execute(Request(job, inputs, outputs=outputs, device=device, out=packed))
+    if length := packed[0]:
+        with replacing(path) as file:
+            png_files.write_rgb(file, height, width, packed[1:].view(np.uint8)[:length].data)
+    else:
         write_image(path, np.asarray(overlay))
-        return
-    with replacing(path) as file:
-        png_files.write_rgb(file, height, width, stream.data)

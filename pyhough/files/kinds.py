@@ -25,6 +25,8 @@ VIDEO_SUFFIXES = (
     *[".m4v", ".mpg", ".mpeg", ".ts", ".mts", ".m2ts", ".wmv", ".flv", ".ogv", ".3gp", ".y4m"],
 )
 
+SMALL_TIFF_BYTES = 1 << 18
+"""A smaller TIFF is handled in memory, since a thread loses the GIL at each seek in a real file."""
 LOSSY_QUALITY = 92
 JPEG = b"\xff\xd8\xff"
 

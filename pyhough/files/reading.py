@@ -20,7 +20,6 @@ from pyhough.pictures.limits import check_image_size
 from pyhough.pictures.rasters import look_of, mask_of, stored_values_of
 
 _TIFF_SIGNATURES = b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"
-_SMALL_TIFF_BYTES = 1 << 18
 
 
 @contextmanager
@@ -77,8 +76,7 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
         elif head.startswith(_TIFF_SIGNATURES):
             from pyhough.files import tiff  # Importing tifffile would slow every start.
 
-            # At each of tifffile's many seeks in a real file, a thread would lose the GIL.
-            is_small = path.stat().st_size < _SMALL_TIFF_BYTES
+            is_small = path.stat().st_size < kinds.SMALL_TIFF_BYTES
             yield from tiff.pages(path, io.BytesIO(file.read()) if is_small else file, how)
         else:
             readers: Any = png_files, jpeg, netpbm, jpeg2000

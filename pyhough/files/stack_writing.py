@@ -12,14 +12,12 @@ import tifffile
 from pyhough.errors import InputError
 from pyhough.files import nifti, tiff_exif, tiff_pages, tiff_stacks
 from pyhough.files.atomic import replacing
-from pyhough.files.kinds import is_nifti
+from pyhough.files.kinds import SMALL_TIFF_BYTES, is_nifti
 from pyhough.files.stacks import ONE_PAGE, Stack
 from pyhough.files.tiff_pages import CodedPage
 
 LARGEST_CLASSIC_TIFF = 2**32 - 1
 _HEADER_BYTES, _SEGMENT_BYTES = 1024, 8  # These bound what a page and a strip add to their pixels.
-# A smaller file is put together in memory, since at each seek in a real one a thread loses the GIL.
-_SMALL_BYTES = 1 << 18
 Series = tuple[Stack, list[CodedPage]]
 
 
@@ -77,13 +75,16 @@ class StackWriter:
         self._stacks: dict[int, tuple[Stack, dict[int, CodedPage]]] = {}
         self._size = 0
 
+    def _new_spool(self) -> Any:
+        is_device = self.path.exists() and not self.path.is_file()
+        folder = None if is_device else str(self.path.parent)
+        return SpooledTemporaryFile(SMALL_TIFF_BYTES, dir=folder)
+
     def add(self, page: Any, stack: Stack, index: int) -> None:
         """Take an array or a CodedPage, with its place in its stack."""
         page = tiff_pages.plain(page) if isinstance(page, np.ndarray) else page
         try:
-            is_device = self.path.exists() and not self.path.is_file()
-            folder = None if is_device else str(self.path.parent)
-            self._spool = self._spool or SpooledTemporaryFile(_SMALL_BYTES, dir=folder)  # noqa: SIM115
+            self._spool = self._spool or self._new_spool()
             spans = [(self._spool.tell(), self._spool.write(each)) for each in page.segments]
         except OSError as error:
             raise InputError(f"cannot write {self.path}: {error.strerror}") from None
@@ -120,7 +121,7 @@ class StackWriter:
         stacks = [(s, [pages[n] for n in sorted(pages)]) for s, pages in self._stacks.values()]
         with self._spool, replacing(self.path) as file:
             if not is_nifti(self.path):
-                draft = io.BytesIO() if self._size < _SMALL_BYTES else file
+                draft = io.BytesIO() if self._size < SMALL_TIFF_BYTES else file
                 try:
                     self._write_tiff(draft, [one for each in stacks for one in _series(*each)])
                 except (ValueError, tifffile.OmeXmlError) as error:

@@ -58,7 +58,7 @@ class Stack:
     def place(self, index: int, without: str = "") -> dict[str, int]:
         """Say where a page lies along each named axis, counting from 1."""
         found = {} if self.is_whole_file else {"series": self.number}
-        steps = np.unravel_index(index, self.shape) if self.size else ()
+        steps = np.unravel_index(index, self.shape) if self.axes and self.size else ()
         named = zip(self.axes, steps, strict=False)
         return found | {axis: int(n) + 1 for axis, n in named if axis not in UNNAMED + without}
 

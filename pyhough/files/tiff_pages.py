@@ -79,20 +79,22 @@ def _compressed(samples: Samples, **form: Any) -> CodedPage:
 def _packed(samples: Samples, bits: int, form: dict[str, Any]) -> CodedPage:
     """Code samples that are no whole bytes. tifffile is told that they are, and deflated."""
     (height, width, channels), compression = samples.shape, form["compression"]
-    whole = samples.astype(np.uint8) if samples.dtype == bool else np.ascontiguousarray(samples)
+    dtype = np.dtype(np.uint8) if samples.dtype == bool else samples.dtype
     if compression in FAXES:
         coded = imagecodecs.tiff_encode(
-            whole[..., 0] > 0, compression=compression, photometric=1, rowsperstrip=height
-        )
+            np.ascontiguousarray(samples[..., 0], bool),
+            compression=compression, photometric=1, rowsperstrip=height,
+        )  # fmt: skip
         page = _through_a_file(coded)
     else:
+        whole = np.ascontiguousarray(samples, dtype)
         packed = imagecodecs.packints_encode(whole, bits, runlen=width * channels)
         page = _compressed(
             np.frombuffer(packed, np.uint8).reshape(height, -1), compression=compression
         )
     options = page.options | {
         "shape": samples.shape if channels > 1 else (height, width),
-        "dtype": whole.dtype,
+        "dtype": dtype,
         "planarconfig": "contig" if channels > 1 else None,
         "compression": COMPRESSION.ADOBE_DEFLATE,
     }

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import console, debug
+from pyhough.arrays.copies import share_cores
 from pyhough.errors import CudaError, Error, InputError
 from pyhough.files import gpu_jpeg, gpu_png
 from pyhough.files.atomic import write_atomically
@@ -29,6 +30,8 @@ from pyhough.folders.listing import first_names
 from pyhough.folders.paths import Plan
 from pyhough.folders.reporting import Outcome, Reporter, Result
 from pyhough.pictures import drawing
+
+_MOST_WAITING_FILES = 64
 
 
 class Command(NamedTuple):
@@ -172,15 +175,16 @@ def _attempt(
 def _in_order(
     items: Iterable[Item], attempt: Callable[[Item], Outcome], workers: Executor, threads: int
 ) -> Iterator[Outcome]:
-    # A file that waits is only a name, and an outcome only text, so memory is that of the images
-    # in the workers' hands. Items that hold pixels say how many of them may wait.
+    # A file that waits is open but not decoded, and an outcome is only text, so memory is that of
+    # the images in the workers' hands. Items that hold pixels say how many of them may wait.
+    usual = threads + min(3 * threads, _MOST_WAITING_FILES)
     waiting: deque[Future[Outcome]] = deque()
     for item in items:
         try:
             waiting.append(workers.submit(attempt, item))
         except RuntimeError as error:
             raise Error(f"{error}; pass a lower -j") from None
-        while waiting and (waiting[0].done() or len(waiting) > (item.ahead or 4 * threads)):
+        while waiting and (waiting[0].done() or len(waiting) > (item.ahead or usual)):
             yield waiting.popleft().result()
     while waiting:
         yield waiting.popleft().result()
@@ -209,9 +213,8 @@ def process(
     attempt = partial(
         _attempt, command, options, stop=threading.Event(), turnstile=Turnstile(threads)
     )
-    # One reader fetches files while the others' batches are decoded on the GPU.
-    readers = ThreadPoolExecutor((gpu_jpeg.BATCHES_AT_ONCE + 1) * len(devices))
-    workers = ThreadPoolExecutor(threads)
+    readers = ThreadPoolExecutor(gpu_jpeg.READERS * len(devices))
+    workers = ThreadPoolExecutor(threads, initializer=share_cores, initargs=(threads,))
     with ExitStack() as stack:
         for pool in readers, workers:  # After Ctrl-C, nothing is to wait for a stuck kernel.
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)

@@ -10,7 +10,9 @@ from itertools import count, cycle, groupby, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pyhough.arrays.host import pinned_empty
+import numpy as np
+
+from pyhough.arrays.host import pooled_empty
 from pyhough.errors import Error, InputError
 from pyhough.files import gpu_jpeg
 from pyhough.files.kinds import JPEG_SUFFIXES, holds_a_stack, is_video, suffix_of
@@ -91,10 +93,13 @@ class Items:
         self._options, self._volumes, self._has_range = options, volumes, has_range
         or_volume = "; --volume takes it as a volume" if volumes is not None else ""
         self._how = how._replace(shape_advice=or_volume)
+        if devices[0] != "cpu":  # The pool's memory needs no staging, and no fresh pages.
+            empty = partial(pooled_empty, dtype=np.uint8, device=devices[0])
+            self._how = self._how._replace(empty=empty)
         self._open: Opener = partial(open_volumes if volumes else open_pages, how=self._how)
         self._devices = cycle(devices)
         self._decoders = {}
-        if options.decoder == "gpu":
+        if options.decoder == "gpu" and not volumes:
             self._decoders = {device: gpu_jpeg.decoder_of(device) for device in devices}
         self.skipped = 0
         self.decoded_on_cpu: list[Path] = []
@@ -104,14 +109,14 @@ class Items:
         self.skipped += is_done
         return is_done
 
-    def _only_pages(self, task: Task, device: Any) -> list[Picture]:
-        how = self._how
-        if self._volumes:
-            with closing(self._open(task.source)) as volumes:
-                return [next(volumes).read()]
-        if device != "cpu":  # The pool's memory needs no pinning, and no fresh pages.
-            how = how._replace(empty=partial(pinned_empty, device=device))
-        return [first_page(path, how) for path in task.views]
+    def _first_pages(self, paths: Sequence[Path]) -> list[Picture]:
+        return [first_page(path, self._how) for path in paths]
+
+    def _read_open(
+        self, page: Page, file: Generator[Page, None, None], task: Task
+    ) -> list[Picture]:
+        with closing(file):
+            return [page.read(), *self._first_pages(task.partners)]
 
     def _first_item(self, task: Task, first: Page) -> Item:
         """Return what all the items of a file have in common."""
@@ -168,14 +173,18 @@ class Items:
     def _still(self, task: Task) -> Item | None:
         """Return the item of a file that holds one picture, which a worker is to decode."""
         wanted = self._options.pages
-        item = Item(task, None, list, page=1 if wanted else None)
         if (wanted and wanted.highest > 1) or not os.path.isfile(task.source):  # noqa: PTH113
             return None
-        if suffix_of(task.source) in JPEG_SUFFIXES:  # A look at each would hold up a large folder.
+        item = Item(task, None, partial(self._first_pages, task.views), page=1 if wanted else None)
+        # A look at each JPEG would hold up a large folder.
+        if suffix_of(task.source) in JPEG_SUFFIXES and not self._volumes:
             return item
-        with suppress(Error), closing(self._open(task.source)) as pages:
-            if (first := next(pages)).is_alone:
-                return item._replace(stack=first.stack, places=first.places)
+        file = self._open(task.source)
+        with suppress(Error):
+            if (first := next(file)).is_alone:
+                load = partial(self._read_open, first, file, task)
+                return item._replace(load=load, stack=first.stack, places=first.places)
+        file.close()
         return None
 
     def count(self, tasks: Sequence[Task]) -> int | None:
@@ -189,12 +198,12 @@ class Items:
                 total += sum(1 for _ in self._open(path))
         return total
 
-    def _from_batch(self, batch: Future[dict[Path, Any]], task: Task, device: Any) -> list[Picture]:
+    def _from_batch(self, batch: Future[dict[Path, Any]], task: Task) -> list[Picture]:
         # They are popped, so that each image's memory goes back as soon as it is done.
         arrays = [batch.result().pop(path, None) for path in task.views]
         if any(array is None for array in arrays):
             self.decoded_on_cpu.append(task.source)
-            return self._only_pages(task, device)
+            return self._first_pages(task.views)
         return list(map(Picture, arrays))
 
     def _stills(self, items: Iterator[Item], readers: Executor) -> Iterator[Item]:
@@ -202,15 +211,14 @@ class Items:
         for first in items:
             device = next(self._devices)
             if not (decoder := self._decoders.get(device)):
-                load = partial(self._only_pages, first.task, device)
-                yield first._replace(device=device, load=load)
+                yield first._replace(device=device)
                 continue
             length = decoder.batch_length(first.task.source) // len(first.task.views)
             group = [first, *islice(items, max(0, length - 1))]
             batch = readers.submit(decoder.decode, [p for each in group for p in each.task.views])
-            ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
+            ahead = (gpu_jpeg.READERS + 1) * len(group) * len(self._decoders)
             for item in group:
-                load = partial(self._from_batch, batch, item.task, device)
+                load = partial(self._from_batch, batch, item.task)
                 yield item._replace(device=device, load=load, ahead=ahead)
 
     def of(self, tasks: Sequence[Task], readers: Executor) -> Iterator[Item]:

@@ -11,100 +11,124 @@
 #define kRounder 12582912
 #define kCodeThreads 128
 #define kPartBytes 128
-#define kRuns 256
-#define kShortestRun 3
-#define kTokens 385
 #define kPaethFilter 4
+#define kEnd 256
+#define kSymbols 281
+#define kShortestRun 3
+#define kLongestCode 15
+#define kFixedHeaderBits 90
+#define kHeaderBits 1222
 #define kAdlerModulus 65521
-#define kTokenCodeBytes 8
-#define kTokenTallyBytes 1560
+#define kCodingBytes 3392
+#define kPackedBytes 4
 
-typedef struct {
-    uint32_t bits;
-    uint32_t length;
-} PyhoughTokenCode;
-
-typedef struct {
-    uint64_t sum;
-    uint64_t weightedSum;
-    uint32_t counts[385];
-} PyhoughTokenTally;
-
-/* Launch: (w / 256, h) of 256. Needs: 8-bit RGB; a byte of ink for each pixel, and three
-   bytes of colour for each ink; h rows of 1 + 3w bytes out. */
+/* Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks, or null; three bytes of colour
+   for each ink; h rows of 1 + 3w bytes out. */
 static inline CUresult launch_paintAndFilter(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,
-    /* const u8* */ CUdeviceptr inks, PyhoughImageLayout layer,
-    /* const u8* */ CUdeviceptr colours, /* u8* */ CUdeviceptr filtered) {
+    /* const u8* */ CUdeviceptr inks, /* const u8* */ CUdeviceptr colours,
+    /* u8* */ CUdeviceptr filtered) {
     void* params[] = {
-        &source, &image, &inks, &layer, &colours, &filtered};
+        &source, &image, &inks, &colours, &filtered};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
-    CUdeviceptr source; PyhoughImageLayout image; CUdeviceptr inks;
-    PyhoughImageLayout layer; CUdeviceptr colours; CUdeviceptr filtered;
+    CUdeviceptr source; PyhoughImageLayout image; CUdeviceptr inks; CUdeviceptr colours;
+    CUdeviceptr filtered;
 } paintAndFilter_arguments;
 static const PyhoughKernel paintAndFilter_kernel = {
-    "liboverlay", "paintAndFilter", 0, sizeof(paintAndFilter_arguments), 6, {
+    "liboverlay", "paintAndFilter", 0, sizeof(paintAndFilter_arguments), 5, {
     offsetof(paintAndFilter_arguments, source),
     offsetof(paintAndFilter_arguments, image), offsetof(paintAndFilter_arguments, inks),
-    offsetof(paintAndFilter_arguments, layer),
     offsetof(paintAndFilter_arguments, colours),
     offsetof(paintAndFilter_arguments, filtered)}};
 
-/* Launch: size / (kCodeThreads x kPartBytes) of kCodeThreads. Needs: a zeroed tally. */
+/* Launch: size / (kCodeThreads x kPartBytes) of kCodeThreads. Needs: a zeroed Coding. */
 static inline CUresult launch_countTokens(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr bytes, uint32_t size,
-    /* TokenTally* */ CUdeviceptr tally) {
+    /* const u8* */ CUdeviceptr bytes, uint32_t size, /* Coding* */ CUdeviceptr coding) {
     void* params[] = {
-        &bytes, &size, &tally};
+        &bytes, &size, &coding};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
-    CUdeviceptr bytes; uint32_t size; CUdeviceptr tally;
+    CUdeviceptr bytes; uint32_t size; CUdeviceptr coding;
 } countTokens_arguments;
 static const PyhoughKernel countTokens_kernel = {
     "liboverlay", "countTokens", 0, sizeof(countTokens_arguments), 3, {
     offsetof(countTokens_arguments, bytes), offsetof(countTokens_arguments, size),
-    offsetof(countTokens_arguments, tally)}};
+    offsetof(countTokens_arguments, coding)}};
 
-/* Launch: the same as countTokens. Needs: kTokens codes; a length out for each block, in
-   bits. */
-static inline CUresult launch_measureTokens(
+/* Launch: 1 of kWarp. Needs: what countTokens left; a zeroed result. */
+static inline CUresult launch_chooseCodes(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr bytes, uint32_t size,
-    /* const TokenCode* */ CUdeviceptr codes, /* u32* */ CUdeviceptr lengths) {
+    uint32_t size, /* Coding* */ CUdeviceptr coding, /* Packed* */ CUdeviceptr packed) {
     void* params[] = {
-        &bytes, &size, &codes, &lengths};
+        &size, &coding, &packed};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
-    CUdeviceptr bytes; uint32_t size; CUdeviceptr codes; CUdeviceptr lengths;
+    uint32_t size; CUdeviceptr coding; CUdeviceptr packed;
+} chooseCodes_arguments;
+static const PyhoughKernel chooseCodes_kernel = {
+    "liboverlay", "chooseCodes", 0, sizeof(chooseCodes_arguments), 3, {
+    offsetof(chooseCodes_arguments, size), offsetof(chooseCodes_arguments, coding),
+    offsetof(chooseCodes_arguments, packed)}};
+
+/* Launch: the same as countTokens. Needs: what chooseCodes left; a span out for each
+   block, which gets its length in bits. */
+static inline CUresult launch_measureTokens(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr bytes, uint32_t size,
+    /* const Coding* */ CUdeviceptr coding, /* u64* */ CUdeviceptr spans) {
+    void* params[] = {
+        &bytes, &size, &coding, &spans};
+    return pyhough_launch(function, launch, params);
+}
+typedef struct {
+    CUdeviceptr bytes; uint32_t size; CUdeviceptr coding; CUdeviceptr spans;
 } measureTokens_arguments;
 static const PyhoughKernel measureTokens_kernel = {
     "liboverlay", "measureTokens", 0, sizeof(measureTokens_arguments), 4, {
     offsetof(measureTokens_arguments, bytes), offsetof(measureTokens_arguments, size),
-    offsetof(measureTokens_arguments, codes), offsetof(measureTokens_arguments, lengths)}};
+    offsetof(measureTokens_arguments, coding), offsetof(measureTokens_arguments, spans)}};
 
-/* Launch: the same as countTokens. Needs: for each block, the bit at which it starts; a
-   zeroed stream. */
-static inline CUresult launch_writeTokens(
+/* Launch: 1 of kWarp. Needs: what measureTokens left; `room` bytes for the stream. */
+static inline CUresult launch_finishStream(
     CUfunction function, PyhoughLaunch launch,
-    /* const u8* */ CUdeviceptr bytes, uint32_t size,
-    /* const TokenCode* */ CUdeviceptr codes, /* const u64* */ CUdeviceptr starts,
-    /* u32* */ CUdeviceptr stream) {
+    uint32_t size, /* const Coding* */ CUdeviceptr coding, /* u64* */ CUdeviceptr spans,
+    uint32_t count, uint32_t room, /* Packed* */ CUdeviceptr packed) {
     void* params[] = {
-        &bytes, &size, &codes, &starts, &stream};
+        &size, &coding, &spans, &count, &room, &packed};
     return pyhough_launch(function, launch, params);
 }
 typedef struct {
-    CUdeviceptr bytes; uint32_t size; CUdeviceptr codes; CUdeviceptr starts;
-    CUdeviceptr stream;
+    uint32_t size; CUdeviceptr coding; CUdeviceptr spans; uint32_t count; uint32_t room;
+    CUdeviceptr packed;
+} finishStream_arguments;
+static const PyhoughKernel finishStream_kernel = {
+    "liboverlay", "finishStream", 0, sizeof(finishStream_arguments), 6, {
+    offsetof(finishStream_arguments, size), offsetof(finishStream_arguments, coding),
+    offsetof(finishStream_arguments, spans), offsetof(finishStream_arguments, count),
+    offsetof(finishStream_arguments, room), offsetof(finishStream_arguments, packed)}};
+
+/* Launch: the same as countTokens. Needs: what finishStream left. */
+static inline CUresult launch_writeTokens(
+    CUfunction function, PyhoughLaunch launch,
+    /* const u8* */ CUdeviceptr bytes, uint32_t size,
+    /* const Coding* */ CUdeviceptr coding, /* const u64* */ CUdeviceptr spans,
+    /* Packed* */ CUdeviceptr packed) {
+    void* params[] = {
+        &bytes, &size, &coding, &spans, &packed};
+    return pyhough_launch(function, launch, params);
+}
+typedef struct {
+    CUdeviceptr bytes; uint32_t size; CUdeviceptr coding; CUdeviceptr spans;
+    CUdeviceptr packed;
 } writeTokens_arguments;
 static const PyhoughKernel writeTokens_kernel = {
     "liboverlay", "writeTokens", 0, sizeof(writeTokens_arguments), 5, {
     offsetof(writeTokens_arguments, bytes), offsetof(writeTokens_arguments, size),
-    offsetof(writeTokens_arguments, codes), offsetof(writeTokens_arguments, starts),
-    offsetof(writeTokens_arguments, stream)}};
+    offsetof(writeTokens_arguments, coding), offsetof(writeTokens_arguments, spans),
+    offsetof(writeTokens_arguments, packed)}};

@@ -1,45 +1,50 @@
 """liboverlay's constants and launchers. `make generate` writes this file from cuda/."""
 
-from pyhough.kernels import Export, Launcher, Pointer, Sizes, record, struct_type
+from pyhough.kernels import Export, Launcher, Pointer, Sizes, record
 from pyhough.kernels.common import IMAGE_LAYOUT, ImageLayout
 
 CODE_THREADS = 128
 PART_BYTES = 128
-RUNS = 256
-SHORTEST_RUN = 3
-TOKENS = 385
 PAETH_FILTER = 4
+END = 256
+SYMBOLS = 281
+SHORTEST_RUN = 3
+LONGEST_CODE = 15
+FIXED_HEADER_BITS = 90
+HEADER_BITS = 1222
 ADLER_MODULUS = 65521
-TOKEN_CODE_BYTES = 8
-TOKEN_TALLY_BYTES = 1560
-
-TOKEN_CODE = struct_type(8, [
-    ("bits", "I"), ("length", "I"),
-])
-
-TOKEN_TALLY = struct_type(1560, [
-    ("sum", "Q"), ("weighted_sum", "Q"), ("counts", "I", 385),
-])
+CODING_BYTES = 3392
+PACKED_BYTES = 4
 
 EXPORTS = {
     "paintAndFilter": Export(
         "liboverlay", "paintAndFilter",
-        "source image inks layer colours filtered",
-        "P 56s P 56s P P",
+        "source image inks colours filtered",
+        "P 56s P P P",
     ),
     "countTokens": Export(
         "liboverlay", "countTokens",
-        "bytes size tally",
+        "bytes size coding",
         "P I P",
+    ),
+    "chooseCodes": Export(
+        "liboverlay", "chooseCodes",
+        "size coding packed",
+        "I P P",
     ),
     "measureTokens": Export(
         "liboverlay", "measureTokens",
-        "bytes size codes lengths",
+        "bytes size coding spans",
         "P I P P",
+    ),
+    "finishStream": Export(
+        "liboverlay", "finishStream",
+        "size coding spans count room packed",
+        "I P P I I P",
     ),
     "writeTokens": Export(
         "liboverlay", "writeTokens",
-        "bytes size codes starts stream",
+        "bytes size coding spans packed",
         "P I P P P",
     ),
 }
@@ -47,44 +52,62 @@ EXPORTS = {
 
 def paint_and_filter(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    source: Pointer, image: ImageLayout, inks: Pointer, layer: ImageLayout,
-    colours: Pointer, filtered: Pointer,
+    source: Pointer, image: ImageLayout, inks: Pointer, colours: Pointer,
+    filtered: Pointer,
 ) -> None:
-    """Launch: (w / 256, h) of 256. Needs: 8-bit RGB; a byte of ink for each pixel, and three
-    bytes of colour for each ink; h rows of 1 + 3w bytes out."""
+    """Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks, or null; three bytes of colour
+    for each ink; h rows of 1 + 3w bytes out."""
     run.launch(EXPORTS["paintAndFilter"], grid, block, shared, [
-        source, record(image, IMAGE_LAYOUT), inks, record(layer, IMAGE_LAYOUT), colours,
-        filtered,
+        source, record(image, IMAGE_LAYOUT), inks, colours, filtered,
     ])
 
 
 def count_tokens(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    bytes: Pointer, size: int, tally: Pointer,
+    bytes: Pointer, size: int, coding: Pointer,
 ) -> None:
-    """Launch: size / (kCodeThreads x kPartBytes) of kCodeThreads. Needs: a zeroed tally."""
+    """Launch: size / (kCodeThreads x kPartBytes) of kCodeThreads. Needs: a zeroed Coding."""
     run.launch(EXPORTS["countTokens"], grid, block, shared, [
-        bytes, size, tally,
+        bytes, size, coding,
+    ])
+
+
+def choose_codes(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    size: int, coding: Pointer, packed: Pointer,
+) -> None:
+    """Launch: 1 of kWarp. Needs: what countTokens left; a zeroed result."""
+    run.launch(EXPORTS["chooseCodes"], grid, block, shared, [
+        size, coding, packed,
     ])
 
 
 def measure_tokens(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    bytes: Pointer, size: int, codes: Pointer, lengths: Pointer,
+    bytes: Pointer, size: int, coding: Pointer, spans: Pointer,
 ) -> None:
-    """Launch: the same as countTokens. Needs: kTokens codes; a length out for each block, in
-    bits."""
+    """Launch: the same as countTokens. Needs: what chooseCodes left; a span out for each
+    block, which gets its length in bits."""
     run.launch(EXPORTS["measureTokens"], grid, block, shared, [
-        bytes, size, codes, lengths,
+        bytes, size, coding, spans,
+    ])
+
+
+def finish_stream(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    size: int, coding: Pointer, spans: Pointer, count: int, room: int, packed: Pointer,
+) -> None:
+    """Launch: 1 of kWarp. Needs: what measureTokens left; `room` bytes for the stream."""
+    run.launch(EXPORTS["finishStream"], grid, block, shared, [
+        size, coding, spans, count, room, packed,
     ])
 
 
 def write_tokens(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
-    bytes: Pointer, size: int, codes: Pointer, starts: Pointer, stream: Pointer,
+    bytes: Pointer, size: int, coding: Pointer, spans: Pointer, packed: Pointer,
 ) -> None:
-    """Launch: the same as countTokens. Needs: for each block, the bit at which it starts; a
-    zeroed stream."""
+    """Launch: the same as countTokens. Needs: what finishStream left."""
     run.launch(EXPORTS["writeTokens"], grid, block, shared, [
-        bytes, size, codes, starts, stream,
+        bytes, size, coding, spans, packed,
     ])

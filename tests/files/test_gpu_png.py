@@ -11,10 +11,14 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import pyhough
-from pyhough.files import deflate_codes, gpu_png
-from pyhough.kernels.liboverlay import TOKENS
+from pyhough.files import gpu_png
 from pyhough.pictures.drawing import Overlay
 from tests.helpers import DATA, laid_out
+
+
+def stream_of(path):
+    chunks = png.Reader(bytes=path.read_bytes()).chunks()
+    return b"".join(content for kind, content in chunks if kind == b"IDAT")
 
 
 @given(
@@ -29,26 +33,35 @@ def test_the_file_holds_what_the_host_paints(tmp_path_factory, height, width, le
     pixels = rng.integers(0, levels, (height, width, 3), np.uint8)
     pixels[rng.random(height) > busy], pixels[:, rng.random(width) > 0.9] = 4, 9
     inks = rng.choice(np.uint8([0] * 30 + [1, 2]), (height, width)) if height % 2 else None
-    gpu_png.write(path, Overlay(laid_out(pixels, layout), inks), 0)
+    gpu_png.write(path, Overlay(laid_out(pixels, layout), inks), pyhough.Device())
     assert_array_equal(cv2.imread(path)[..., ::-1], np.asarray(Overlay(pixels, inks)))
-    chunks = png.Reader(bytes=path.read_bytes()).chunks()
-    stream = b"".join(content for kind, content in chunks if kind == b"IDAT")
-    assert len(zlib.decompress(stream)) == height * (1 + 3 * width)  # This tests the checksum.
+    assert len(zlib.decompress(stream_of(path))) == height * (1 + 3 * width)  # It tests the sum.
 
 
-def test_no_code_is_too_long_however_uneven_the_counts():
-    counts = [int(1.7**power) for power in range(38)] + [0] * (TOKENS - 38)
-    header, codes, end = deflate_codes.block_for(counts)
-    stream = deflate_codes.joined(header, *codes[:38], end)
-    content = stream.value.to_bytes(stream.length // 8 + 1, "little")
-    assert zlib.decompress(content, -15) == bytes(range(38))
+@pytest.mark.parametrize("name", ["photo", "uneven", "runs"])
+def test_the_code_is_about_as_short_as_zlibs(name, monkeypatch, tmp_path):
+    monkeypatch.setattr(gpu_png, "write_image", None)  # The host is not to step in.
+    rng = np.random.default_rng(0)
+    ladder = np.repeat(np.arange(18), (3 * 1.7 ** np.arange(18)).astype(int))[:60_000]
+    steps = {
+        "uneven": rng.permutation(ladder.reshape(2, -1).T),  # Huffman alone passes 15 bits.
+        "runs": np.concatenate([[*rng.integers(0, 256, 201), *[7] * n] for n in range(1, 144)]),
+    }
+    pixels = pyhough.read_image(DATA / "coffee.png")[100:250]
+    if name in steps:
+        pixels = steps[name].reshape(1, -1, 3).cumsum(1).astype(np.uint8)
+    gpu_png.write(tmp_path / "a.png", Overlay(pixels, None), pyhough.Device())
+    assert_array_equal(pyhough.read_image(tmp_path / "a.png"), pixels)
+    stream = stream_of(tmp_path / "a.png")
+    packer = zlib.compressobj(memLevel=9, strategy=zlib.Z_RLE)
+    assert len(stream) < 1.03 * len(packer.compress(zlib.decompress(stream)) + packer.flush())
 
 
 def test_a_page_keeps_the_repeats_that_make_it_small(tmp_path):
     page = np.full((200, 600, 3), 255, np.uint8)
     for y in range(30, 200, 40):
         cv2.putText(page, "the same words " * 4, (0, y), 0, 0.6, (0, 30, 90), 1, cv2.LINE_AA)
-    gpu_png.write(tmp_path / "gpu.png", Overlay(page, None), 0)
+    gpu_png.write(tmp_path / "gpu.png", Overlay(page, None), pyhough.Device())
     pyhough.write_image(tmp_path / "host.png", page)
     assert (tmp_path / "gpu.png").stat().st_size <= (tmp_path / "host.png").stat().st_size
 

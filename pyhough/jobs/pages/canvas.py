@@ -1,7 +1,8 @@
 """How large a straightened page must be to keep its corners, or only its ink."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, reduce
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -25,19 +26,29 @@ def size_for_corners(page: tuple[int, int], degrees: float, tallness: float) -> 
     return math.ceil(round(down, 6)), math.ceil(round(across, 6))
 
 
-def _outermost_ink(band: NDArray[Any], paper: NDArray[Any], least: float) -> tuple[Any, Any]:
-    """Return the places of each row's first and last ink. No other can lie further out."""
-    band = band.view(np.uint8) if band.dtype == bool else band
-    is_ink = np.zeros(band.shape[:2], bool)
-    for channel, value in enumerate(paper):
-        low, high = value - least, value + least
-        if band.dtype.kind != "f":  # Integers compare several times as fast.
-            limits = np.iinfo(band.dtype)  # NumPy 2.1 crashes on a bound outside them.
-            low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
-        is_ink |= (band[..., channel] < low) | (band[..., channel] > high)
-    rows = np.flatnonzero(is_ink.any(1))
-    first, last = is_ink.argmax(1), band.shape[1] - 1 - is_ink[:, ::-1].argmax(1)
-    return np.tile(rows, 2), np.concatenate([first[rows], last[rows]])
+def _is_ink(values: NDArray[Any], paper: float, least: float) -> NDArray[np.bool_]:
+    values = values.view(np.uint8) if values.dtype == bool else values
+    low, high = paper - least, paper + least
+    if values.dtype.kind != "f":  # Integers compare several times as fast.
+        limits = np.iinfo(values.dtype)  # NumPy 2.1 crashes on a bound outside them.
+        low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
+    return (values < low) | (values > high)
+
+
+def _width_for_ink(
+    page: NDArray[Any], paper: NDArray[Any], least: float, cosine: float, slant: float
+) -> int:
+    """Return the width that holds the ink, once (x, y) has moved across to x cosine + y slant."""
+    height, width = page.shape[:2]
+    # Only a margin this deep can leave the page. Upside down, the right one is a left one too.
+    depth = min(width, math.ceil((width * (1 - cosine) + height * abs(slant)) / 2) + 1)
+    left, right = page[:, :depth], page[::-1, ::-1][:, :depth]
+    channels = (np.stack([left[..., c], right[..., c]]) for c in range(len(paper)))
+    is_ink = reduce(np.logical_or, map(_is_ink, channels, paper, repeat(least)))
+    # In each row, the first ink goes furthest out. Here x and y count from the page's corner.
+    across = is_ink.argmax(2) * cosine + np.arange(height) * slant
+    furthest = across.min(where=is_ink.any(2), initial=math.inf)
+    return math.ceil(max(width, 1 + (width - 1) * cosine + (height - 1) * slant - 2 * furthest))
 
 
 def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[int, int]:
@@ -51,19 +62,5 @@ def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[i
     darkest, paper, lightest = some[[0, len(some) // 2, -1]].astype(float)
     least = _FAINTEST_INK * max((paper - darkest).max(), (lightest - paper).max())
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-
-    # Only the pixels in these four bands can leave the page.
-    rows = min(height, math.ceil((height * (1 - cosine) + width * abs(sine) / tallness) / 2) + 1)
-    columns = min(width, math.ceil((width * (1 - cosine) + height * abs(sine) * tallness) / 2) + 1)
-    bands = [(0, 0, rows, width), (height - rows, 0, rows, width)]
-    bands += [(0, 0, height, columns), (0, width - columns, height, columns)]
-    down, across = float(height), float(width)
-    for top, left, tall, wide in bands:
-        band = page[top : top + tall, left : left + wide]
-        if paper.max() - least <= band.min() and band.max() <= paper.min() + least:
-            continue  # Most margins are blank.
-        y, x = _outermost_ink(band, paper, least)
-        y, x = y + top - (height - 1) / 2, x + left - (width - 1) / 2
-        down = max(down, 1 + 2 * abs(y * cosine + x * sine / tallness).max(initial=0))
-        across = max(across, 1 + 2 * abs(x * cosine - y * sine * tallness).max(initial=0))
-    return math.ceil(down), math.ceil(across)
+    down = _width_for_ink(page.swapaxes(0, 1), paper, least, cosine, sine / tallness)
+    return down, _width_for_ink(page, paper, least, cosine, -sine * tallness)
