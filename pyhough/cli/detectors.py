@@ -24,7 +24,7 @@ def contrast_advice(image: Any, options: Namespace) -> str | None:
     if not isinstance(image, np.ndarray):
         return None
     is_as_seen = image.dtype == np.uint8 and not options.value_range
-    if is_as_seen and np.ptp(as_pixels(image[::16, ::16])) >= _FAINT_LEVELS:
+    if is_as_seen and np.ptp(as_pixels(image[::32, ::32]).ravel()) >= _FAINT_LEVELS:
         return None  # A glance settles it for most pictures.
     low, high = finite_extremes(ranges.colours_of(image)) or (0, 0)
     if low == high:

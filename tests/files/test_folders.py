@@ -18,6 +18,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pyhough import CudaError, read_image, write_image
+from pyhough.files import png_files
 from pyhough.folders import names
 from pyhough.folders.crowding import Turnstile
 from tests.helpers import python
@@ -40,6 +41,21 @@ def test_results_keep_their_order_and_one_bad_file_stops_none(cli):
     status, out, error = cli("count", "in", "-j", 4, "--json")
     assert status == 1 and [r["count"] for r in records(out)] == [n for n in range(1, 31) if n != 8]
     assert "in/07.png" in error and error.endswith("29 done, 1 failed\n")
+
+
+def test_each_file_is_opened_once_and_few_at_a_time(cli, monkeypatch):
+    make(*(f"in/{n}.png" for n in range(300)))
+    pages, read, files, counts = png_files.pages, png_files._read, [], []
+
+    def slowly(*arguments):
+        time.sleep(0.2)
+        counts.append(sum(not file.closed for file in files))
+        return read(*arguments)
+
+    monkeypatch.setattr(png_files, "pages", lambda *a: files.append(a[1]) or pages(*a))
+    monkeypatch.setattr(png_files, "_read", slowly)
+    assert cli("count", "in", "--cpu", "-j", 60)[0] == 0
+    assert len(files) == 300 and all(file.closed for file in files) and max(counts) < 130
 
 
 def test_inputs_with_one_name_keep_their_own_outputs(cli):

@@ -13,6 +13,7 @@ from scipy import ndimage
 
 import pyhough
 from pyhough import debug
+from pyhough.jobs.pages.canvas import size_for_ink
 from tests.helpers import laid_out, layouts, seeds, shapes, typed_page
 
 SAMPLES = {"skew": pyhough.page_skew, "deskew": partial(pyhough.deskew, angle=7.5)}
@@ -190,3 +191,14 @@ def test_rules_decide_where_there_is_no_text(device):
         form, cv2.getRotationMatrix2D((150, 150), 3, 1), (300, 300), borderValue=245
     )
     assert pyhough.page_skew(turned, device=device) == pytest.approx(3, abs=0.1)
+
+
+@given(shapes(90, 90), seeds, st.floats(-45, 45), st.sampled_from([0.5, 1, 2]), st.integers(1, 3))
+def test_the_canvas_is_just_large_enough_for_the_ink(shape, seed, degrees, tallness, channels):
+    ink = np.random.default_rng(seed).random((shape[0] + 9, shape[1] + 9, channels)) < 0.01
+    y, x = np.nonzero(ink.any(2)) - (np.array(ink.shape[:2])[:, None] - 1) / 2
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    turned = abs(np.array([y * cos + x * sin / tallness, x * cos - y * sin * tallness]))
+    needed = np.maximum(ink.shape[:2], 1 + 2 * turned.max(1, initial=0))
+    spare = size_for_ink(np.uint8(200) * ~ink, degrees, tallness) - needed
+    assert (spare > -1e-9).all() and (spare < 1 + 1e-9).all()
