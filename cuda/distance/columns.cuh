@@ -87,8 +87,9 @@ struct Reach {
 
     DEVICE Reach(u32 word, u32 gaps, int row, bool marksChanges = false) {
         const u32 over = word << (31 - row), under = word >> row & ~u32(marksChanges);
-        back = (over ? __clz(over) : (gaps & 0xffff) + row) + marksChanges;
-        forth = under ? __ffs(under) - 1 : (gaps >> 16) + 31 - row;
+        // Where no bit is set, __ffs gives 0, and so the first operand is the largest number.
+        back = min(__ffs(__brev(over)) - 1u, (gaps & 0xffff) + row) + marksChanges;
+        forth = min(__ffs(under) - 1u, (gaps >> 16) + 31 - row);
     }
 
     DEVICE u32 distance() const { return min(back, forth); }

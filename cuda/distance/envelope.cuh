@@ -106,11 +106,11 @@ struct Envelope {
     // step moves the running minimum to the new quad's origin.
     DEVICE Best least(int x, int from, int to) const {
         const T slope = slopeAt(x);
-        const Quad<T>*quad = f + to, *first = f + from;
+        const Quad<T>* quad = f + to;
         T value = lowest(*quad, slope);
         if ((to - from) % 2) value = min(value + 4 * slope, lowest(*--quad, slope));
 #pragma unroll 1
-        for (; quad > first; quad -= 2)
+        for (u32 pairs = u32(to - from) / 2; pairs; pairs--, quad -= 2)
             value = min(min(value + 4 * slope, lowest(quad[-1], slope)) + 4 * slope,
                         lowest(quad[-2], slope));
         return {value + slope * T(4 * from - middle), from};
@@ -173,17 +173,25 @@ struct Envelope {
     // A warp calls `write(x, best)` for each pixel of a span.
     template <bool NeedsQuad, class Write>
     DEVICE void solveSpan(const u16* anchors, int span, int width, Write write) const {
-        int x[3], found[3], from = anchors[span];
-        for (int i = 0; i < 3; i++) x[i] = min(span * kSpan + (i + 1) * int(kWarp), width - 1);
+        const int left = span * kSpan, mine = left + laneIndex();
+        int found[3], from = anchors[span];
         const int end = anchors[span + 1];
-        locate(x, from, end, found);
+        locate({left + 32, left + 64, left + 96}, from, end, found);
+        Best best[4];
 #pragma unroll
-        for (int quarter = 0; quarter < 4; quarter++) {
-            const int left = span * kSpan + quarter * kWarp, mine = left + laneIndex();
-            const int to = quarter < 3 ? found[quarter] : end;
-            const Best best = scan<NeedsQuad>(left, min(mine, width - 1), from, to);
-            if (mine < width) write(mine, best);
+        for (int i = 0; i < 4; i++) {
+            const int to = i < 3 ? found[i] : end;
+            best[i] = scan<NeedsQuad>(left + 32 * i, mine + 32 * i, from, to);
             from = to;
+        }
+        // Written together, the four share the work on their address. Most spans need no bounds.
+        if (left + kSpan <= width) {
+#pragma unroll
+            for (int i = 0; i < 4; i++) write(mine + 32 * i, best[i]);
+        } else {
+#pragma unroll
+            for (int i = 0; i < 4; i++)
+                if (mine + 32 * i < width) write(mine + 32 * i, best[i]);
         }
     }
 

@@ -107,7 +107,7 @@ DEVICE void writeSquare(const Pass& pass, const LineOfPass& line, int x, int squ
     if (pass.ends.words)
         squared =
             min(squared, SquarePixels().rise(pass.ends.reach(line.number, x, true).distance()));
-    u32& out = pass.out[line.number * pass.length + x];
+    u32& out = (pass.out + line.number * pass.length)[x];
     const bool isSet =
         pass.writes != kForNextPass && pass.marks >= kMarksCrossing && line.isSet(pass, x);
     out = pass.writes == kForNextPass

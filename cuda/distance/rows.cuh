@@ -22,7 +22,7 @@ template <class Metric, bool General>
 DEVICE void writePixel(const Envelope<Metric>& row, typename Envelope<Metric>::Best best, int x,
                        int y, const Columns& in, const Results& out, Metric metric) {
     constexpr bool kSpaced = sizeof(typename Metric::Value) == 8;
-    const u32 pixel = y * in.width + x;
+    const i64 pixel = i64(y * in.width) + x;  // In 32 bits, each x would need its own address.
     if constexpr (!kSpaced) {
         const int squared = row.squareOf(best, x);
         if (General && out.squared)

@@ -36,6 +36,15 @@ struct Hits {
         }
         __syncthreads();
     }
+
+    // A warp counts those that markDense has written.
+    DEVICE int countOf(const u16* dense) const {
+        int count = 0;
+        for (int chunk = first / kChunkSteps + laneIndex(); chunk * kChunkSteps < stop;
+             chunk += kWarp)
+            count += __popc(dense[chunk]);
+        return warpSum(count);
+    }
 };
 
 struct Chunk {

@@ -108,7 +108,10 @@ DEVICE bool refit(Flank& flank, const Hits& hits, const signed char* aways, u16*
     __shared__ int totals[Correction::kSums];
     hits.markDense(dense);
     if (warpIndex() == 0) {
-        const Extent found = extentOf(dense, hits.first, hits.stop, settings.maxGap);
+        // Most spans have too few hits, and to count them is far quicker than to choose among them.
+        const bool hasEnough = pass > 0 || hits.countOf(dense) >= settings.fewestHits;
+        const Extent found =
+            hasEnough ? extentOf(dense, hits.first, hits.stop, settings.maxGap) : Extent{};
         if (laneIndex() == 0) best = found;
         if (laneIndex() < Correction::kSums) totals[laneIndex()] = 0;
     }
@@ -224,17 +227,18 @@ KERNEL __launch_bounds__(kFlankThreads, kFlankBlocks)
                 continue;
             }
             const Flank fitted = flank;
+            // The last thread lists the flank, since a short one leaves it nothing to bid for.
+            if (threadIdx.x == kFlankThreads - 1) {
+                waiting[depth] = make_ushort2(fitted.first, fitted.stop);
+                atomicOr(&fruitful[cell / 32], 1u << cell % 32);
+                if (const int place = atomicAdd(&tally->flanks, 1); place < settings.flankRoom)
+                    flanks[place] = flank;
+            }
             fitted.walk.forEachStep(edges, fitted.track, fitted.first, fitted.stop,
                                     [&](const Near& near) {
                                         if (const Hit hit = fitted.walk.pick(near, fitted.track))
                                             atomicMax(&claims[hit.pixel], fitted.bid);
                                     });
-            if (threadIdx.x == 0) {
-                waiting[depth] = make_ushort2(flank.first, flank.stop);
-                atomicOr(&fruitful[cell / 32], 1u << cell % 32);
-                if (const int place = atomicAdd(&tally->flanks, 1); place < settings.flankRoom)
-                    flanks[place] = flank;
-            }
             depth++, span.stop = flank.first;
         }
     }

@@ -24,14 +24,12 @@ from pyhough.driver import memory, streams
 from pyhough.errors import CudaError, InputError
 from pyhough.observe import observers
 from pyhough.paths import BUILT
-from pyhough.per_thread import PerThread
 
 T = TypeVar("T")
 SMALLEST_PINNED_RESULT = 1 << 19
 SMALLEST_STAGED = 1 << 20  # Below this, the driver's own staging is as fast.
 _MOST_CHUNKS, _MOST_THREADS = 8, 12
 _CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
-_busy_threads = PerThread(1)
 
 
 class Copy(NamedTuple):
@@ -49,12 +47,7 @@ def _host_copy() -> Callable[[int, int, int], object]:
     native = ctypes.CDLL(str(path)).parallel_copy
     native.argtypes = ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
     threads = min(_MOST_THREADS, len(os.sched_getaffinity(0)))
-    return lambda *what: native(*what, max(1, threads // _busy_threads.value))
-
-
-def share_cores(threads: int) -> None:
-    """Say that this thread is one of so many busy ones, so that its copies take fewer helpers."""
-    _busy_threads.value = threads
+    return lambda target, source, size: native(target, source, size, threads)
 
 
 def _check_copy(array: Strided, host: NDArray[Any]) -> None:

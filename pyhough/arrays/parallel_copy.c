@@ -97,7 +97,7 @@ static void startHelpers(int wanted) {
 }
 
 void parallel_copy(char* target, const char* source, size_t size, int threads) {
-    if (threads == 1 || pthread_mutex_trylock(&ownership) != 0) {
+    if (pthread_mutex_trylock(&ownership) != 0) {
         copyPastCache(target, source, size);
         return;
     }

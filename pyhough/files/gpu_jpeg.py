@@ -21,7 +21,6 @@ from pyhough.pictures.rasters import upright
 
 LARGEST_BATCH = 32
 BATCHES_AT_ONCE = 2  # The host prepares one while the GPU decodes another.
-READERS = 2 * BATCHES_AT_ONCE  # To fetch a batch takes about as long as to decode it.
 _BATCH_SHARE = 1 / 32  # of the GPU's memory. Several batches are alive at a time.
 
 
