@@ -24,12 +24,14 @@ from pyhough.driver import memory, streams
 from pyhough.errors import CudaError, InputError
 from pyhough.observe import observers
 from pyhough.paths import BUILT
+from pyhough.per_thread import PerThread
 
 T = TypeVar("T")
 SMALLEST_PINNED_RESULT = 1 << 19
 SMALLEST_STAGED = 1 << 20  # Below this, the driver's own staging is as fast.
 _MOST_CHUNKS, _MOST_THREADS = 8, 12
 _CUDA_LIBRARIES = "torch", "cupy", "jax", "numba"
+_stages = PerThread(True)
 
 
 class Copy(NamedTuple):
@@ -50,6 +52,11 @@ def _host_copy() -> Callable[[int, int, int], object]:
     return lambda target, source, size: native(target, source, size, threads)
 
 
+def leave_staging_to_driver() -> None:
+    """For a thread among many busy ones: no core is free to help, and each chunk costs the GIL."""
+    _stages.value = False
+
+
 def _check_copy(array: Strided, host: NDArray[Any]) -> None:
     # The driver copies bytes, and would ignore strides and overrun a short buffer.
     if (array.shape, array.dtype) != (host.shape, host.dtype):
@@ -63,8 +70,8 @@ def _check_copy(array: Strided, host: NDArray[Any]) -> None:
 
 def _needs_staging(address: int, size: int) -> bool:
     first = memory.pointer_attribute("BUFFER_ID", address)
-    if not first:
-        return size >= SMALLEST_STAGED and not observers()  # A tool is to see one plain copy.
+    if not first:  # A tool is to see one plain copy.
+        return size >= SMALLEST_STAGED and _stages.value and not observers()
     # The driver refuses a copy that starts in a pinned range and ends outside it.
     return first != memory.pointer_attribute("BUFFER_ID", address + size - 1)
 

@@ -64,8 +64,12 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
         yield Page(partial(_from_npy, path, how))
         return
     with path.open("rb") as opened:
-        file: Any = opened if opened.seekable() else io.BytesIO(opened.read())
-        head = file.read(8)
+        head = opened.read(kinds.SMALL_TIFF_BYTES)
+        file: Any = opened
+        if head.startswith(_TIFF_SIGNATURES) and len(head) < kinds.SMALL_TIFF_BYTES:
+            file = io.BytesIO(head)
+        elif not opened.seekable():
+            file = io.BytesIO(head + opened.read())
         file.seek(0)
         if not head:
             raise kinds.UnusableError("the file is empty")
@@ -76,8 +80,7 @@ def _pages(path: Path, how: Reading) -> Iterator[Page]:
         elif head.startswith(_TIFF_SIGNATURES):
             from pyhough.files import tiff  # Importing tifffile would slow every start.
 
-            is_small = path.stat().st_size < kinds.SMALL_TIFF_BYTES
-            yield from tiff.pages(path, io.BytesIO(file.read()) if is_small else file, how)
+            yield from tiff.pages(path, file, how)
         else:
             readers: Any = png_files, jpeg, netpbm, jpeg2000
             known = (reader for reader in readers if head.startswith(reader.SIGNATURES))

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyhough import console, debug
-from pyhough.arrays.copies import share_cores
+from pyhough.arrays.copies import leave_staging_to_driver
 from pyhough.errors import CudaError, Error, InputError
 from pyhough.files import gpu_jpeg, gpu_png
 from pyhough.files.atomic import write_atomically
@@ -57,7 +57,8 @@ class Command(NamedTuple):
 
 def _make_folder(folder: Path) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        if not folder.is_dir():  # Threads would queue for the lock that mkdir takes.
+            folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"cannot create {folder}: {error.strerror}") from None
 
@@ -213,8 +214,9 @@ def process(
     attempt = partial(
         _attempt, command, options, stop=threading.Event(), turnstile=Turnstile(threads)
     )
-    readers = ThreadPoolExecutor(gpu_jpeg.READERS * len(devices))
-    workers = ThreadPoolExecutor(threads, initializer=share_cores, initargs=(threads,))
+    # One reader fetches files while the others' batches are decoded on the GPU.
+    readers = ThreadPoolExecutor((gpu_jpeg.BATCHES_AT_ONCE + 1) * len(devices))
+    workers = ThreadPoolExecutor(threads, initializer=leave_staging_to_driver)
     with ExitStack() as stack:
         for pool in readers, workers:  # After Ctrl-C, nothing is to wait for a stuck kernel.
             stack.callback(pool.shutdown, wait=False, cancel_futures=True)

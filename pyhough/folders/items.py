@@ -216,7 +216,7 @@ class Items:
             length = decoder.batch_length(first.task.source) // len(first.task.views)
             group = [first, *islice(items, max(0, length - 1))]
             batch = readers.submit(decoder.decode, [p for each in group for p in each.task.views])
-            ahead = (gpu_jpeg.READERS + 1) * len(group) * len(self._decoders)
+            ahead = (gpu_jpeg.BATCHES_AT_ONCE + 2) * len(group) * len(self._decoders)
             for item in group:
                 load = partial(self._from_batch, batch, item.task)
                 yield item._replace(device=device, load=load, ahead=ahead)

@@ -45,14 +45,18 @@ def test_results_keep_their_order_and_one_bad_file_stops_none(cli):
 
 def test_each_file_is_opened_once_and_few_at_a_time(cli, monkeypatch):
     make(*(f"in/{n}.png" for n in range(300)))
-    pages, read, files, counts = png_files.pages, png_files._read, [], []
+    opening, read, files, counts = Path.open, png_files._read, [], []
+
+    def opened(path, *arguments):
+        files.append(opening(path, *arguments))
+        return files[-1]
 
     def slowly(*arguments):
         time.sleep(0.2)
         counts.append(sum(not file.closed for file in files))
         return read(*arguments)
 
-    monkeypatch.setattr(png_files, "pages", lambda *a: files.append(a[1]) or pages(*a))
+    monkeypatch.setattr(Path, "open", opened)
     monkeypatch.setattr(png_files, "_read", slowly)
     assert cli("count", "in", "--cpu", "-j", 60)[0] == 0
     assert len(files) == 300 and all(file.closed for file in files) and max(counts) < 130

@@ -28,27 +28,34 @@ def size_for_corners(page: tuple[int, int], degrees: float, tallness: float) -> 
 
 def _is_ink(values: NDArray[Any], paper: float, least: float) -> NDArray[np.bool_]:
     values = values.view(np.uint8) if values.dtype == bool else values
-    low, high = paper - least, paper + least
-    if values.dtype.kind != "f":  # Integers compare several times as fast.
-        limits = np.iinfo(values.dtype)  # NumPy 2.1 crashes on a bound outside them.
-        low, high = max(math.ceil(low), limits.min), min(math.floor(high), limits.max)
-    return (values < low) | (values > high)
+    if values.dtype.kind == "f":
+        return (values < paper - least) | (values > paper + least)
+    # Integers compare several times as fast, and white paper needs only one comparison.
+    low, high, limits = math.ceil(paper - least), math.floor(paper + least), np.iinfo(values.dtype)
+    is_darker = values < max(low, limits.min)  # NumPy 2.1 crashes on a bound outside the type.
+    return is_darker if high >= limits.max else is_darker | (values > high)
 
 
-def _width_for_ink(
+def _height_for_ink(
     page: NDArray[Any], paper: NDArray[Any], least: float, cosine: float, slant: float
 ) -> int:
-    """Return the width that holds the ink, once (x, y) has moved across to x cosine + y slant."""
+    """Return the height that holds the ink, once (x, y) has moved down to y cosine + x slant.
+
+    It makes few calls on large arrays, since each of those hands the GIL to another page.
+    """
     height, width = page.shape[:2]
-    # Only a margin this deep can leave the page. Upside down, the right one is a left one too.
-    depth = min(width, math.ceil((width * (1 - cosine) + height * abs(slant)) / 2) + 1)
-    left, right = page[:, :depth], page[::-1, ::-1][:, :depth]
-    channels = (np.stack([left[..., c], right[..., c]]) for c in range(len(paper)))
-    is_ink = reduce(np.logical_or, map(_is_ink, channels, paper, repeat(least)))
-    # In each row, the first ink goes furthest out. Here x and y count from the page's corner.
-    across = is_ink.argmax(2) * cosine + np.arange(height) * slant
-    furthest = across.min(where=is_ink.any(2), initial=math.inf)
-    return math.ceil(max(width, 1 + (width - 1) * cosine + (height - 1) * slant - 2 * furthest))
+    if slant < 0:
+        page, slant = page[:, ::-1], -slant
+    # Only a margin this deep can leave the page. Upside down, the bottom is a top too.
+    depth = min(height, math.ceil((height * (1 - cosine) + width * slant) / 2) + 1)
+    top, bottom = page[:depth], page[::-1, ::-1][:depth]
+    channels = (np.array([top[..., c], bottom[..., c]]) for c in range(len(paper)))
+    is_ink = reduce(np.logical_or, map(_is_ink, channels, paper, repeat(least))).reshape(-1, width)
+    # In each row, the first ink goes furthest up.
+    rows, first = np.arange(2 * depth), is_ink.argmax(1)
+    y, x = rows % depth - (height - 1) / 2, first - (width - 1) / 2
+    highest = (y * cosine + x * slant).min(where=is_ink[rows, first], initial=0)
+    return math.ceil(max(height, 1 - 2 * highest))
 
 
 def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[int, int]:
@@ -62,5 +69,5 @@ def size_for_ink(page: NDArray[Any], degrees: float, tallness: float) -> tuple[i
     darkest, paper, lightest = some[[0, len(some) // 2, -1]].astype(float)
     least = _FAINTEST_INK * max((paper - darkest).max(), (lightest - paper).max())
     cosine, sine = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-    down = _width_for_ink(page.swapaxes(0, 1), paper, least, cosine, sine / tallness)
-    return down, _width_for_ink(page, paper, least, cosine, -sine * tallness)
+    down = _height_for_ink(page, paper, least, cosine, sine / tallness)
+    return down, _height_for_ink(page.swapaxes(0, 1), paper, least, cosine, -sine * tallness)
