@@ -79,7 +79,11 @@ def folders(folder):
             continue
         work(files=paths[: 96 if "decoder" in name else THREADS])  # starting has a row of its own
         runs = 3 if "decoder" in name else 1  # Each of them takes about a second.
-        times = [clocks.once(partial(work, files=paths[:count])) for _ in range(runs)]
+        times = []
+        for _ in range(runs):
+            for path in out.iterdir():  # Gigabytes of earlier outputs would time the disk.
+                path.unlink()
+            times.append(clocks.once(partial(work, files=paths[:count])))
         print(f"  {name}: {count / statistics.median(times):.0f}")
 
 

@@ -7,8 +7,9 @@
 
 constexpr int kCodeThreads = 128, kPartBytes = 128;
 constexpr int kPaethFilter = 4;
-// A symbol below kEnd is a byte. Those above it are lengths of a run, of which we need 24.
-constexpr int kEnd = 256, kSymbols = kEnd + 25, kShortestRun = 3;
+// A symbol below kEnd is a byte, and those above it are lengths of a run. The last three only pad
+// the arrays: the compiler loads four elements at once, and would read past their ends.
+constexpr int kEnd = 256, kSymbols = kEnd + 28, kShortestRun = 3;
 constexpr int kLongestCode = 15;
 // The header has fixed fields, and then four bits for each symbol and for each of two distances.
 constexpr u32 kFixedHeaderBits = 90, kHeaderBits = kFixedHeaderBits + 4 * (kSymbols + 2);

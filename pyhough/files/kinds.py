@@ -3,6 +3,7 @@
 from pathlib import Path
 
 TIFF_SUFFIXES, NIFTI_SUFFIXES = (".tif", ".tiff", ".btf"), (".nii", ".nii.gz")
+STACK_SUFFIXES = *TIFF_SUFFIXES, *NIFTI_SUFFIXES
 NETPBM_SUFFIXES = ".pgm", ".ppm", ".pnm"
 JPEG_SUFFIXES = ".jpg", ".jpeg", ".jfif", ".jpe", ".mpo"
 SUFFIXES = (
@@ -11,7 +12,7 @@ SUFFIXES = (
     *NIFTI_SUFFIXES,
 )
 """pyhough writes these."""
-EXACT_SUFFIXES = ".npy", ".pfm", *TIFF_SUFFIXES, *NIFTI_SUFFIXES
+EXACT_SUFFIXES = ".npy", ".pfm", *STACK_SUFFIXES
 READ_SUFFIXES = *SUFFIXES, *JPEG_SUFFIXES, ".gif", ".jp2", ".j2k", ".avif", ".tga", ".btf"
 WRITTEN_VIDEO_SUFFIXES = ".mp4", ".mov", ".mkv", ".avi", ".webm"
 BARE_STREAMS = {
@@ -56,4 +57,4 @@ def is_nifti(path: Path) -> bool:
 
 
 def holds_a_stack(path: Path) -> bool:
-    return is_tiff(path) or is_nifti(path)
+    return suffix_of(path) in STACK_SUFFIXES

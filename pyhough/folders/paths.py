@@ -3,8 +3,9 @@
 import os
 from argparse import Namespace
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from pyhough.errors import InputError, UsageError
 from pyhough.files import video
 from pyhough.files.kinds import (
     READ_SUFFIXES,
+    STACK_SUFFIXES,
     SUFFIXES,
     WRITTEN_VIDEO_SUFFIXES,
     holds_a_stack,
@@ -112,12 +114,12 @@ def _check_folder(folder: Path, has_many: bool, options: Namespace) -> None:
         raise UsageError(f"-o {folder}: there is no folder {folder} ({folder}/ creates it){hint}")
 
 
-def _blocked_names(folder: Path, inputs: set[str], tags: Collection[str]) -> set[str]:
+def _blocked_names(folder: Path, inputs: Callable[[], set[str]], tags: Collection[str]) -> set[str]:
     """Return the names whose outputs would overwrite an input, perhaps through a link."""
     blocked: set[str] = set()
     with suppress(OSError):
         for entry in os.scandir(folder):
-            if (owners := names.owners(entry.name, tags)) and os.path.realpath(entry) in inputs:
+            if (owners := names.owners(entry.name, tags)) and os.path.realpath(entry) in inputs():
                 blocked |= owners
     return blocked
 
@@ -214,10 +216,11 @@ def plan(
     if partner:
         sources, unpaired = _with_partners(listing, partner, options, folder, tags)
     also_read = *also_read, *unpaired, *(path for source in sources for path in source.partners)
-    inputs = {os.path.realpath(path) for path in (*(s.path for s in sources), *also_read)}
+    inputs = *(source.path for source in sources), *also_read
+    real_inputs = cache(lambda: set(map(os.path.realpath, inputs)))  # Most runs never ask.
     has_pages = bool(options.pages) or any(is_video(source.path) for source in sources)
     if file:
-        _check_file(file, sources, inputs, options)
+        _check_file(file, sources, real_inputs(), options)
     else:
         _check_folder(folder, listing.has_folder or len(sources) > 1 or has_pages, options)
 
@@ -227,7 +230,7 @@ def plan(
         groups[source.subfolder].append(source.path)
     assigned = {}
     for subfolder, paths in groups.items():
-        blocked = _blocked_names(folder / subfolder, inputs, (tag, *stages))
+        blocked = _blocked_names(folder / subfolder, real_inputs, (tag, *stages))
         assigned[subfolder] = iter(names.assign(paths, blocked))
     tasks = []
     for path, subfolder, _, partners in sources:
@@ -238,13 +241,13 @@ def plan(
             usual = ".mkv" if is_lossless else ".mp4"
         suffix = options.format or (for_stack if volumes else usual)
         stem = folder / subfolder / next(assigned[subfolder])
-        task = Task(path, stem, f".{tag}{suffix}", file, subfolder, partners)
-        is_lossless &= suffix_of(task.picture()) in LOSSLESS_SUFFIXES
-        is_book = holds_a_stack(task.picture()) and bool(rewrites or file or not options.pages)
+        written = suffix_of(file) if file else suffix.lower()
+        is_lossless &= written in LOSSLESS_SUFFIXES
+        is_book = written in STACK_SUFFIXES and bool(rewrites or file or not options.pages)
         is_free = not (options.format or options.pages or file or rewrites or is_video(path))
-        ending = f".{tag}{for_stack}" if is_free else None
+        ending, of_stack = f".{tag}{suffix}", f".{tag}{for_stack}" if is_free else None
         tasks.append(
-            task._replace(is_book=is_book, is_lossless=is_lossless, ending_of_stack=ending)
+            Task(path, stem, ending, file, subfolder, partners, is_book, is_lossless, of_stack)
         )
     _check_named_outputs(tasks, tag, stages, options)
     return Plan(

@@ -13,13 +13,13 @@
 #define kPartBytes 128
 #define kPaethFilter 4
 #define kEnd 256
-#define kSymbols 281
+#define kSymbols 284
 #define kShortestRun 3
 #define kLongestCode 15
 #define kFixedHeaderBits 90
-#define kHeaderBits 1222
+#define kHeaderBits 1234
 #define kAdlerModulus 65521
-#define kCodingBytes 3392
+#define kCodingBytes 3424
 #define kPackedBytes 4
 
 /* Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks, or null; three bytes of colour
