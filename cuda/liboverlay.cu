@@ -51,8 +51,8 @@ DEVICE int paethGuess(int left, int above, int corner) {
 // A thread paints a pixel, and writes how it differs from what its neighbours suggest. Ink 0 leaves
 // the picture as it is.
 // Launch: (w / 256, h) of 256.
-// Needs: 8-bit RGB; wh inks, or null; three bytes of colour for each ink; h
-// rows of 1 + 3w bytes out.
+// Needs: 8-bit RGB; wh inks, or null; three bytes of colour for each ink; h rows of 1 + 3w bytes
+// out.
 KERNEL paintAndFilter(const u8* source, ImageLayout image, const u8* inks, const u8* colours,
                       u8* filtered) {
     const int x = globalThread(), y = blockIdx.y;

@@ -107,6 +107,7 @@ DEVICE void writeSquare(const Pass& pass, const LineOfPass& line, int x, int squ
     if (pass.ends.words)
         squared =
             min(squared, SquarePixels().rise(pass.ends.reach(line.number, x, true).distance()));
+    // The line's start is added first, so that a span's four voxels share one address.
     u32& out = (pass.out + line.number * pass.length)[x];
     const bool isSet =
         pass.writes != kForNextPass && pass.marks >= kMarksCrossing && line.isSet(pass, x);

@@ -23,13 +23,14 @@ def contrast_advice(image: Any, options: Namespace) -> str | None:
     """Say so if a picture is blank or has few gray levels, since no threshold helps then."""
     if not isinstance(image, np.ndarray):
         return None
-    is_as_seen = image.dtype == np.uint8 and not options.value_range
+    rule = ranges.checked_rule(options.value_range)
+    is_as_seen = ranges.keeps_its_bytes(image.dtype, rule)
     if is_as_seen and np.ptp(as_pixels(image[::32, ::32]).ravel()) >= _FAINT_LEVELS:
         return None  # A glance settles it for most pictures.
     low, high = finite_extremes(ranges.colours_of(image)) or (0, 0)
     if low == high:
         return "the picture is blank"
-    (scaled,) = ranges.scaled([image], ranges.checked_rule(options.value_range))
+    (scaled,) = ranges.scaled([image], rule)
     if np.ptp(scaled) < _FAINT_LEVELS and options.value_range != "auto":
         return f"its values, {low:g} to {high:g}, make a faint picture; try --value-range auto"
     return None
