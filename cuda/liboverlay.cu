@@ -1,4 +1,4 @@
-// Painting inks over a colour picture, and compressing it for a PNG file.
+// Drawing segments on a colour picture, and compressing it for a PNG file.
 //
 // The stream is one deflate block with one Huffman code, whose only matches are runs of a byte. On
 // a photo that is as small as a fast search for repeats, and each part of it can be coded alone.
@@ -40,6 +40,31 @@ struct Packed {
     }
 };
 
+// Returns the whole number nearest to the place `step` of `steps` along the way.
+DEVICE int between(int from, int to, int step, int steps) {
+    const int lowest = min(from, to);  // Division would round a negative number up.
+    return lowest + ((from - lowest) * (steps - step) + (to - lowest) * step + steps / 2) / steps;
+}
+
+// A block draws a segment, by stamping a round pen along it. Stamps that overlap write the same.
+// Launch: a block of any size for each segment.
+// Needs: x0, y0, x1 and y1 of each, under 46,000 apart; wh inks out.
+KERNEL drawSegments(const i32* ends, i32 ink, i32 pen, i32 width, i32 height, u8* inks) {
+    const i32* own = ends + 4 * blockIdx.x;
+    const int x0 = own[0], y0 = own[1], x1 = own[2], y1 = own[3];
+    // A wide pen leaves a smooth stroke even if it skips some pixels.
+    const int steps = 1 + max(abs(x1 - x0), abs(y1 - y0)) / (1 + pen / 5);
+    for (int step = threadIdx.x; step <= steps; step += blockDim.x) {
+        const int left = between(x0, x1, step, steps) - pen / 2;
+        const int top = between(y0, y1, step, steps) - pen / 2;
+        for (int y = max(top, 0); y < min(top + pen, height); y++)
+            for (int x = max(left, 0); x < min(left + pen, width); x++) {
+                const int across = 2 * (x - left) + 1 - pen, down = 2 * (y - top) + 1 - pen;
+                if (across * across + down * down <= pen * pen) inks[y * width + x] = ink;
+            }
+    }
+}
+
 DEVICE int paethGuess(int left, int above, int corner) {
     const int guess = left + above - corner;
     const int fromLeft = abs(guess - left), fromAbove = abs(guess - above);
@@ -51,8 +76,7 @@ DEVICE int paethGuess(int left, int above, int corner) {
 // A thread paints a pixel, and writes how it differs from what its neighbours suggest. Ink 0 leaves
 // the picture as it is.
 // Launch: (w / 256, h) of 256.
-// Needs: 8-bit RGB; wh inks, or null; three bytes of colour for each ink; h rows of 1 + 3w bytes
-// out.
+// Needs: 8-bit RGB; wh inks; three bytes of colour for each ink; h rows of 1 + 3w bytes out.
 KERNEL paintAndFilter(const u8* source, ImageLayout image, const u8* inks, const u8* colours,
                       u8* filtered) {
     const int x = globalThread(), y = blockIdx.y;
@@ -62,7 +86,7 @@ KERNEL paintAndFilter(const u8* source, ImageLayout image, const u8* inks, const
     for (int channel = 0; channel < 3; channel++) {
         auto at = [&](int x, int y) -> int {
             if (x < 0 || y < 0) return 0;
-            const int ink = inks ? inks[y * image.width + x] : 0;
+            const int ink = inks[y * image.width + x];
             return ink ? colours[3 * ink + channel]
                        : image.pixel(source, 0, x, y)[channel * image.strideChannel];
         };

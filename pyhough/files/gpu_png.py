@@ -1,4 +1,4 @@
-"""Painting an overlay and compressing it on the GPU, for a PNG file."""
+"""Drawing an overlay and compressing it on the GPU, for a PNG file."""
 
 from pathlib import Path
 from typing import Any
@@ -19,22 +19,29 @@ from pyhough.files.kinds import suffix_of
 from pyhough.files.writing import write_image
 from pyhough.kernels import liboverlay as k
 from pyhough.kernels.common import WARP
-from pyhough.pictures.drawing import INKS, Overlay
+from pyhough.pictures.drawing import INKS, Overlay, Pens
 
 FEWEST_PIXELS = 1 << 19  # The host compresses a smaller picture about as soon.
 _THREADS = 256
 
 
-def _paint(queue: Queue, image: DeviceArray, inks: DeviceArray | None, packed: DeviceArray) -> None:
+def _paint(
+    queue: Queue, image: DeviceArray, ends: DeviceArray, pens: Pens, packed: DeviceArray
+) -> None:
     """Fill the words of `packed` with a zlib stream's length in bytes, and then the stream."""
     height, width = image.shape[:2]
     size = height * (1 + 3 * width)
     count = blocks(size, k.CODE_THREADS * k.PART_BYTES)
     filtered = queue.scratch("filtered", size, np.uint8)
     spans = queue.scratch("spans", count, np.uint64)
-    (coding,) = zeroed(queue, k.CODING_BYTES)
+    coding, inks = zeroed(queue, k.CODING_BYTES, height * width)
     queue.zero(packed)
 
+    for ink, pen in pens:
+        k.draw_segments(
+            queue, len(ends), _THREADS,
+            ends=ends, ink=ink, pen=pen, width=width, height=height, inks=inks,
+        )  # fmt: skip
     k.paint_and_filter(
         queue, (blocks(width, _THREADS), height), _THREADS,
         source=image, image=layout_of(image[None]), inks=inks, colours=queue.table("colours", INKS),
@@ -55,12 +62,8 @@ def _paint(queue: Queue, image: DeviceArray, inks: DeviceArray | None, packed: D
     )  # fmt: skip
 
 
-def _paint_nothing(queue: Queue, image: DeviceArray, packed: DeviceArray) -> None:
-    _paint(queue, image, None, packed)
-
-
-# They need no reference, since `suits` keeps them from the CPU and from the debugging tools.
-_PAINTED, _PLAIN = Job(("image", "inks"), _paint, np.copy), Job(("image",), _paint_nothing, np.copy)
+# It needs no reference, since `suits` keeps it from the CPU and from the debugging tools.
+_PAINT = Job(("image", "ends"), _paint, np.copy)
 
 
 def suits(picture: Any, path: Path, device: Any) -> bool:
@@ -72,13 +75,14 @@ def suits(picture: Any, path: Path, device: Any) -> bool:
 
 
 def write(path: Path, overlay: Overlay, device: Any) -> None:
-    pixels, inks = overlay.pixels, overlay.inks
+    pixels, count = overlay.pixels, len(overlay.ends)
     height, width = pixels.shape[:2]
     # The header takes some room, and pure noise grows a little.
     packed = pooled_empty((256 + pixels.size * 17 // 64,), np.uint32, device)
-    job, inputs = (_PLAIN, (pixels,)) if inks is None else (_PAINTED, (pixels, inks))
+    # Repeating some segments lets pictures with about as many share one recording.
+    ends = np.resize(overlay.ends, (1 << count.bit_length(), 4))
     outputs = (("png", packed.shape, packed.dtype),)
-    execute(Request(job, inputs, outputs=outputs, device=device, out=packed))
+    execute(Request(_PAINT, (pixels, ends), (overlay.pens,), outputs, device=device, out=packed))
     if length := packed[0]:
         with replacing(path) as file:
             png_files.write_rgb(file, height, width, packed[1:].view(np.uint8)[:length].data)

@@ -22,8 +22,28 @@
 #define kCodingBytes 3424
 #define kPackedBytes 4
 
-/* Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks, or null; three bytes of colour
-   for each ink; h rows of 1 + 3w bytes out. */
+/* Launch: a block of any size for each segment. Needs: x0, y0, x1 and y1 of each, under
+   46,000 apart; wh inks out. */
+static inline CUresult launch_drawSegments(
+    CUfunction function, PyhoughLaunch launch,
+    /* const i32* */ CUdeviceptr ends, int32_t ink, int32_t pen, int32_t width,
+    int32_t height, /* u8* */ CUdeviceptr inks) {
+    void* params[] = {
+        &ends, &ink, &pen, &width, &height, &inks};
+    return pyhough_launch(function, launch, params);
+}
+typedef struct {
+    CUdeviceptr ends; int32_t ink; int32_t pen; int32_t width; int32_t height;
+    CUdeviceptr inks;
+} drawSegments_arguments;
+static const PyhoughKernel drawSegments_kernel = {
+    "liboverlay", "drawSegments", 0, sizeof(drawSegments_arguments), 6, {
+    offsetof(drawSegments_arguments, ends), offsetof(drawSegments_arguments, ink),
+    offsetof(drawSegments_arguments, pen), offsetof(drawSegments_arguments, width),
+    offsetof(drawSegments_arguments, height), offsetof(drawSegments_arguments, inks)}};
+
+/* Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks; three bytes of colour for each
+   ink; h rows of 1 + 3w bytes out. */
 static inline CUresult launch_paintAndFilter(
     CUfunction function, PyhoughLaunch launch,
     /* const u8* */ CUdeviceptr source, PyhoughImageLayout image,

@@ -17,6 +17,11 @@ CODING_BYTES = 3424
 PACKED_BYTES = 4
 
 EXPORTS = {
+    "drawSegments": Export(
+        "liboverlay", "drawSegments",
+        "ends ink pen width height inks",
+        "P i i i i P",
+    ),
     "paintAndFilter": Export(
         "liboverlay", "paintAndFilter",
         "source image inks colours filtered",
@@ -50,13 +55,24 @@ EXPORTS = {
 }
 
 
+def draw_segments(
+    run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
+    ends: Pointer, ink: int, pen: int, width: int, height: int, inks: Pointer,
+) -> None:
+    """Launch: a block of any size for each segment. Needs: x0, y0, x1 and y1 of each, under
+    46,000 apart; wh inks out."""
+    run.launch(EXPORTS["drawSegments"], grid, block, shared, [
+        ends, ink, pen, width, height, inks,
+    ])
+
+
 def paint_and_filter(
     run: Launcher, grid: Sizes, block: Sizes, *, shared: int = 0,
     source: Pointer, image: ImageLayout, inks: Pointer, colours: Pointer,
     filtered: Pointer,
 ) -> None:
-    """Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks, or null; three bytes of colour
-    for each ink; h rows of 1 + 3w bytes out."""
+    """Launch: (w / 256, h) of 256. Needs: 8-bit RGB; wh inks; three bytes of colour for each
+    ink; h rows of 1 + 3w bytes out."""
     run.launch(EXPORTS["paintAndFilter"], grid, block, shared, [
         source, record(image, IMAGE_LAYOUT), inks, colours, filtered,
     ])

@@ -1,13 +1,11 @@
 """Results as pictures that a person can read."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw
 
 # Dark blue to pale yellow, with brightness rising all the way.
 _RAMP = np.array(
@@ -29,7 +27,9 @@ INKS = np.array([(0, 0, 0), (255, 255, 255), (255, 0, 40)], np.uint8)
 _MOST_BOLD = 100  # More shapes would hide the picture, so they are drawn finer.
 _MOST_SIDES = 1000
 _BAND_PIXELS = 1 << 18  # So many stay in the cache from one channel to the next.
-_MARGIN = 128  # No stroke is wider.
+_STAMPS_AT_ONCE = 1 << 14  # So many stay in the cache from one row of the pen to the next.
+_MARGIN = 128  # No pen is wider.
+Pens = tuple[tuple[int, int], ...]
 
 
 def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
@@ -45,28 +45,59 @@ def packed_rgb(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     return rgb
 
 
+def _stamp(inks: NDArray[np.uint8], ends: NDArray[np.int64], ink: int, pen: int) -> None:
+    """Stamp a round pen along each segment, as liboverlay's drawSegments does."""
+    offsets = np.arange(pen) - pen // 2
+    twice_from_centre = 2 * np.arange(pen) + 1 - pen
+    is_in_pen = np.add.outer(twice_from_centre**2, twice_from_centre**2) <= pen**2
+    # A wide pen leaves a smooth stroke even if it skips some pixels.
+    all_steps = 1 + abs(ends[:, 2:] - ends[:, :2]).max(1) // (1 + pen // 5)
+    parts = 1 + all_steps.sum() // _STAMPS_AT_ONCE
+    for part in np.array_split(np.arange(len(ends)), parts):
+        owner, step = _counted_out(all_steps[part] + 1)
+        (x0, y0, x1, y1), steps = ends[part[owner]].T, all_steps[part[owner]]
+        x = (x0 * (steps - step) + x1 * step + steps // 2) // steps
+        y = (y0 * (steps - step) + y1 * step + steps // 2) // steps
+        centres = y * inks.shape[1] + x
+        for down, row in zip(offsets, is_in_pen, strict=True):
+            inks.ravel()[np.add.outer(down * inks.shape[1] + offsets[row], centres)] = ink
+
+
+def _counted_out(counts: NDArray[np.int64]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Number the members of groups: sizes of [2, 3] give [0, 0, 1, 1, 1], [0, 1, 0, 1, 2]."""
+    group = np.repeat(np.arange(len(counts)), counts)
+    return group, np.arange(len(group)) - (counts.cumsum() - counts)[group]
+
+
 @dataclass
 class Overlay:
     """A picture and what is drawn on it. `np.asarray` paints them together, on the host."""
 
     pixels: Any
     """8-bit gray or RGB, on the host or a GPU."""
-    inks: NDArray[np.uint8] | None
-    """The number of each pixel's ink, or None if nothing is drawn."""
+    ends: NDArray[np.int32]
+    """Each segment's x0, y0, x1 and y1, within _MARGIN of the picture."""
+    pens: Pens
+    """The ink and the width of each pen. One after another, they draw all the segments."""
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> NDArray[np.uint8]:
         picture = packed_rgb(np.asarray(self.pixels))
-        if self.inks is not None:
-            drawn = np.flatnonzero(self.inks != 0)
-            picture.reshape(-1, 3)[drawn] = INKS[self.inks.take(drawn)]
+        if self.pens:
+            border = 2 * _MARGIN  # No stamp reaches past it.
+            inks = np.zeros([side + 2 * border for side in picture.shape[:2]], np.uint8)
+            for ink, pen in self.pens:
+                _stamp(inks, self.ends.astype(np.int64) + border, ink, pen)
+            inks = inks[border:-border, border:-border]
+            is_drawn = inks != 0
+            drawn, inks = np.flatnonzero(is_drawn), inks[is_drawn]
+            for channel in range(3):
+                picture.reshape(-1)[channel::3][drawn] = INKS[:, channel].take(inks)
         return picture
 
 
-def _near(ends: list[float], width: int, height: int) -> list[int] | None:
-    """Clip a segment to the picture's surroundings, since Pillow walks all of its length."""
-    if min(ends) >= 0 and max(ends[::2]) <= width and max(ends[1::2]) <= height:
-        return [round(value) for value in ends]
-    points = np.array(ends).reshape(2, 2)
+def _clipped(ends: NDArray[np.float64], width: int, height: int) -> NDArray[np.float64] | None:
+    """Return the part of a segment that is within _MARGIN of the picture, if it has any."""
+    points = ends.reshape(2, 2).copy()
     for axis, size in enumerate((width, height)):
         low, high = -_MARGIN, size + _MARGIN
         if points[:, axis].max() < low or points[:, axis].min() > high:
@@ -74,61 +105,43 @@ def _near(ends: list[float], width: int, height: int) -> list[int] | None:
         for this, other in (points, points[::-1]):
             if (edge := min(max(this[axis], low), high)) != this[axis]:
                 slope = (this - other) / (this[axis] - other[axis])
-                # It is the more exact.
+                # The end that is nearer to the origin is the more exact.
                 anchor = min(this, other, key=lambda point: abs(point).max())
                 this[:] = anchor + slope * (edge - anchor[axis])
-    return [round(value) for value in points.ravel()]
+    return points.ravel()
 
 
-def _drawn(pixels: Any, shapes: Sequence[Any], draw: Callable[..., None]) -> Overlay:
-    """Draw shapes on a layer of one byte a pixel, by calling `draw(pen, shape, ink, stroke)`.
-
-    Pillow holds the GIL while it copies a picture, so it is given only this layer.
-    """
-    if not shapes:
-        return Overlay(pixels, None)
+def _drawn(pixels: Any, ends: NDArray[np.float64], shapes: int) -> Overlay:
+    """Clip the segments that make up so many shapes, and choose the pens."""
     height, width = pixels.shape[:2]
-    inks = np.zeros((height, width), np.uint8)
-    layer = Image.frombuffer("L", (width, height), inks, "raw", "L", 0, 1)
-    layer.readonly = False  # Pillow would otherwise draw on a copy.
-    pen = ImageDraw.Draw(layer)
+    low, high = -_MARGIN, np.add([width, height, width, height], _MARGIN)
+    is_near = ((ends >= low) & (ends <= high)).all(1)
+    clipped = (_clipped(each, width, height) for each in ends[~is_near])
+    ends = np.vstack([ends[is_near], *(each for each in clipped if each is not None)])
+    ends = np.fmin(np.fmax(ends, low), high)  # Rounding can spoil the clipping of very far ends.
     thin = 1 + 2 * round(math.hypot(width, height) / 1400)
-    strokes = [(1, thin + 2 * (1 + thin // 4)), (2, thin)]
-    for ink, stroke in strokes if len(shapes) <= _MOST_BOLD else [(2, 1 + thin // 2)]:
-        for shape in shapes:
-            draw(pen, shape, ink, stroke)
-    return Overlay(pixels, inks)
+    bold, fine = ((1, thin + 2 * (1 + thin // 4)), (2, thin)), ((2, 1 + thin // 2),)
+    pens = bold if shapes <= _MOST_BOLD else fine
+    return Overlay(pixels, np.rint(ends).astype(np.int32), pens if len(ends) else ())
 
 
 def overlay(pixels: Any, lines: NDArray[np.void]) -> Overlay:
-    height, width = pixels.shape[:2]
-    ends = np.stack(
-        [lines[key].ravel() for key in ("x0", "y0", "x1", "y1")], 1, dtype=float
-    ).tolist()
-    segments = [segment for each in ends if (segment := _near(each, width, height))]
-    return _drawn(pixels, segments, ImageDraw.ImageDraw.line)
+    ends = np.stack([lines[key].ravel() for key in ("x0", "y0", "x1", "y1")], 1, dtype=float)
+    return _drawn(pixels, ends, lines.size)
 
 
 def circle_overlay(pixels: Any, circles: NDArray[np.void]) -> Overlay:
-    """Draw circles as polygons, whose sides are clipped like any segments."""
-    (height, width), outlines = pixels.shape[:2], []
-    for x, y, radius in circles[["x", "y", "radius"]].ravel().tolist():
-        turns = np.linspace(0, 2 * np.pi, int(min(9 + 5 * math.sqrt(abs(radius)), _MOST_SIDES)))
-        corners = np.stack([x + radius * np.cos(turns), y + radius * np.sin(turns)], 1)
-        sides = np.hstack([corners[:-1], corners[1:]]).tolist()
-        outlines.append(
-            [
-                side
-                for each in [*sides, [x - 1, y, x + 1, y]]
-                if (side := _near(each, width, height))
-            ]
-        )
-
-    def draw(pen: ImageDraw.ImageDraw, sides: list[list[int]], ink: int, stroke: int) -> None:
-        for side in sides:
-            pen.line(side, ink, stroke)
-
-    return _drawn(pixels, outlines, draw)
+    """Draw each circle as a polygon, and its centre as a short dash."""
+    x, y, radius = (circles[key].ravel().astype(float) for key in ("x", "y", "radius"))
+    counts = np.minimum(8 + 5 * np.sqrt(abs(radius)), _MOST_SIDES).astype(int)
+    circle, side = _counted_out(counts)
+    ends = []
+    for corner in side, side + 1:
+        angle = 2 * np.pi * corner / counts[circle]
+        ends.append(x[circle] + radius[circle] * np.cos(angle))
+        ends.append(y[circle] + radius[circle] * np.sin(angle))
+    dashes = np.stack([x - 1, y, x + 1, y], 1)
+    return _drawn(pixels, np.vstack([np.stack(ends, 1), dashes]), circles.size)
 
 
 def _levels(values: NDArray[Any], top: float | None) -> NDArray[np.uint8]:

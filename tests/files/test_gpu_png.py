@@ -15,6 +15,8 @@ from pyhough.files import gpu_png
 from pyhough.pictures.drawing import Overlay
 from tests.helpers import DATA, laid_out
 
+NO_ENDS = np.empty((0, 4), np.int32)
+
 
 def stream_of(path):
     chunks = png.Reader(bytes=path.read_bytes()).chunks()
@@ -32,9 +34,10 @@ def test_the_file_holds_what_the_host_paints(tmp_path_factory, height, width, le
     rng, path = np.random.default_rng(width), tmp_path_factory.getbasetemp() / "overlay.png"
     pixels = rng.integers(0, levels, (height, width, 3), np.uint8)
     pixels[rng.random(height) > busy], pixels[:, rng.random(width) > 0.9] = 4, 9
-    inks = rng.choice(np.uint8([0] * 30 + [1, 2]), (height, width)) if height % 2 else None
-    gpu_png.write(path, Overlay(laid_out(pixels, layout), inks), pyhough.Device())
-    assert_array_equal(cv2.imread(path)[..., ::-1], np.asarray(Overlay(pixels, inks)))
+    ends = rng.integers(-20, [width + 20, height + 20] * 2, (height % 6, 4), np.int32)
+    pens = ((1, rng.integers(1, 14)), (2, rng.integers(1, 7))) if len(ends) else ()
+    gpu_png.write(path, Overlay(laid_out(pixels, layout), ends, pens), pyhough.Device())
+    assert_array_equal(cv2.imread(path)[..., ::-1], np.asarray(Overlay(pixels, ends, pens)))
     assert len(zlib.decompress(stream_of(path))) == height * (1 + 3 * width)  # It tests the sum.
 
 
@@ -50,7 +53,7 @@ def test_the_code_is_about_as_short_as_zlibs(name, monkeypatch, tmp_path):
     pixels = pyhough.read_image(DATA / "coffee.png")[100:250]
     if name in steps:
         pixels = steps[name].reshape(1, -1, 3).cumsum(1).astype(np.uint8)
-    gpu_png.write(tmp_path / "a.png", Overlay(pixels, None), pyhough.Device())
+    gpu_png.write(tmp_path / "a.png", Overlay(pixels, NO_ENDS, ()), pyhough.Device())
     assert_array_equal(pyhough.read_image(tmp_path / "a.png"), pixels)
     stream = stream_of(tmp_path / "a.png")
     packer = zlib.compressobj(memLevel=9, strategy=zlib.Z_RLE)
@@ -61,7 +64,7 @@ def test_a_page_keeps_the_repeats_that_make_it_small(tmp_path):
     page = np.full((200, 600, 3), 255, np.uint8)
     for y in range(30, 200, 40):
         cv2.putText(page, "the same words " * 4, (0, y), 0, 0.6, (0, 30, 90), 1, cv2.LINE_AA)
-    gpu_png.write(tmp_path / "gpu.png", Overlay(page, None), pyhough.Device())
+    gpu_png.write(tmp_path / "gpu.png", Overlay(page, NO_ENDS, ()), pyhough.Device())
     pyhough.write_image(tmp_path / "host.png", page)
     assert (tmp_path / "gpu.png").stat().st_size <= (tmp_path / "host.png").stat().st_size
 

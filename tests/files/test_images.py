@@ -14,7 +14,6 @@ from PIL import Image
 
 import pyhough
 from pyhough import read_image, write_image
-from pyhough.kernels.common import LINE
 from tests.helpers import DATA, python
 
 
@@ -295,17 +294,6 @@ def test_a_rewritten_file_keeps_its_mode(tmp_path):
     path.chmod(0o640)
     write_image(path, np.eye(3))
     assert path.stat().st_mode & 0o777 == 0o640
-
-
-def test_far_end_points_are_clipped():
-    blank = np.zeros((40, 60), np.uint8)
-
-    def drawn(*ends):
-        return pyhough.draw_lines(blank, np.array([(0, 0, 0, *ends)], LINE))
-
-    assert_array_equal(drawn(-1e30, 20, 3e38, 20), drawn(-5, 20, 70, 20))
-    assert_array_equal(drawn(10, 10, 1e12, 1e12), drawn(10, 10, 90, 90))
-    assert drawn(10, 10, 90, 90).any() and not drawn(1e9, 0, 0, 1e9).any()
 
 
 @pytest.mark.spawns
