@@ -44,11 +44,12 @@ def _work(image: Any, device: Any, options: Namespace) -> Result:
         value_range=options.value_range,
         device=device,
     )
-    rows = [detectors.counted(len(found), "segment"), *detectors.line_rows(found)]
+    # Printing thousands of segments takes far longer than finding them, so only one form is made.
+    rows = [] if options.json else detectors.line_rows(found)
     return Result(
         image.shape,
         {"segments": detectors.as_json(found)} if options.json else {},
-        "\n".join(rows),
+        "\n".join([detectors.counted(len(found), "segment"), *rows]),
         [] if len(found) else [_why_none(image, options)],
         lambda _: drawing.overlay(as_seen(image, options.value_range), found),
     )
