@@ -1,4 +1,4 @@
-"""Draws docs/speed.svg from the tables of docs/performance.md."""
+"""Draws docs/speed.svg from the measured table of docs/performance.md."""
 
 from pathlib import Path
 
@@ -23,23 +23,20 @@ def lead(row, peer):
 
 
 def main():
-    quoted, bars = table("Quoted baselines"), {}
+    bars = {}
     for job, row in table("Measured").items():
         leads = [(lead(row, name), name) for name in ("NPP", "CuPy") if row[name][:1].isdigit()]
-        if job in quoted:
-            leads.append((lead(quoted[job], "Time"), quoted[job]["Peer"] + "*"))
         if leads and not job.endswith(LEFT_OUT):
             bars[job] = min(leads)
 
     plt.rcParams |= {"svg.fonttype": "none", "svg.hashsalt": "pyhough"}
-    figure, axis = plt.subplots(figsize=(8, 7), layout="constrained")
-    drawn = axis.barh(
-        list(bars), [ratio - 1 for ratio, _ in bars.values()], left=1, color="#2a7f9e"
-    )
-    axis.bar_label(drawn, [f"{ratio:.1f}× {peer}" for ratio, peer in bars.values()], padding=4)
-    axis.set(xscale="log", xlim=(1, 200), ylim=(len(bars) - 0.4, -0.6))
+    figure, axis = plt.subplots(figsize=(8, 5.5), layout="constrained")
+    for job, (ratio, peer) in bars.items():
+        axis.barh(job, ratio - 1, left=1, color="#2a7f9e")
+        axis.text(1.03 * max(ratio, 1), job, f"{ratio:.1f}× {peer}", va="center")
+    axis.set(xscale="log", xlim=(0.9, 100), ylim=(len(bars) - 0.4, -0.6))
     axis.set_xticks([1, 2, 5, 10, 20, 50], ["1×", "2×", "5×", "10×", "20×", "50×"])
-    axis.set_xlabel("Speed over the fastest GPU peer on an H200 (* quoted, on an H100)")
+    axis.set_xlabel("Speed over the faster of NPP and CuPy, on an H200")
     axis.spines[["top", "right"]].set_visible(False)
     figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
 
